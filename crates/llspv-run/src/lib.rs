@@ -1,0 +1,1 @@
+//! Launches SPIR-V kernels on OpenCL or Vulkan.

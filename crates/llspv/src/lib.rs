@@ -1,0 +1,1 @@
+//! A compiler from LLVM IR to SPIR-V, with no LLVM inside.
