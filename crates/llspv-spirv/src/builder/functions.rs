@@ -1,0 +1,138 @@
+//! Functions: their blocks, their variables, and where each one lands when it ends.
+
+use super::Builder;
+use super::placement::Section;
+use crate::instruction::instructions;
+use crate::number::Cases;
+use crate::{ExtInst, Fault, FunctionControl, Id, Instruction, Op, Operands, StorageClass};
+
+/// A function whose `OpFunctionEnd` is still to come.
+pub(super) struct OpenFunction {
+    /// Where its `OpFunction` is in the code.
+    start: usize,
+    /// Its `OpVariable`s, which wait here to be put at the top of its entry block.
+    variables: Vec<u32>,
+}
+
+/// The types of values in functions. Few rules ask for one, so the table is filled only when one does.
+#[derive(Default)]
+pub(super) struct LocalTypes {
+    by_id: Vec<Option<Id>>,
+    /// How much of the code has been entered.
+    scanned: usize,
+}
+
+/// # Functions
+impl Builder {
+    /// Opens a function whose id came from [`id`](Self::id). [`function_end`](Self::function_end) closes it.
+    ///
+    /// A function with no block is a declaration, and is moved before all definitions. A function may be opened in
+    /// the middle of another, which goes on when the inner one ends.
+    pub fn function(&mut self, id: Id, return_type: Id, control: FunctionControl, function_type: Id) {
+        self.emit(Op::Function, Some(return_type), Some(id), (control, function_type));
+    }
+
+    /// Starts a block whose label came from [`id`](Self::id).
+    #[inline]
+    pub fn label(&mut self, label: Id) {
+        self.emit(Op::Label, None, Some(label), ());
+    }
+
+    /// Starts a block that nothing has branched to yet, and gives its label.
+    pub fn block(&mut self) -> Id {
+        self.value(Op::Label, None, ())
+    }
+
+    /// Adds a variable of type `pointee`: to the entry block if its storage is `Function`, and else to the globals.
+    pub fn variable_of(&mut self, pointee: Id, storage_class: StorageClass, initializer: Option<Id>) -> Id {
+        let pointer = self.type_pointer(storage_class, pointee);
+        self.variable(pointer, storage_class, initializer)
+    }
+
+    /// Appends an `OpSwitch` on a value of type `selector_type`. Each case's number is cut or extended to that type.
+    pub fn switch(&mut self, selector_type: Id, selector: Id, default: Id, cases: &[(u64, Id)]) {
+        let Some(format) = self.number_format(Op::Switch, selector_type) else { return };
+        self.effect(Op::Switch, (selector, default, Cases(format, cases)));
+    }
+
+    /// Appends an `OpExtInst`, and imports its set if no revision of it has been.
+    pub fn ext_inst<I: ExtInst>(&mut self, result_type: Id, instruction: I, operands: impl Operands) -> Id {
+        let set = self.import(I::SET);
+        self.value(Op::ExtInst, result_type, (set, instruction, operands))
+    }
+
+    /// Gets or creates an `OpExtInst` among the globals, as debug information and reflection need.
+    pub fn global_ext_inst<I: ExtInst>(&mut self, result_type: Id, instruction: I, operands: impl Operands) -> Id {
+        let set = self.import(I::SET);
+        self.intern(Op::ExtInst, result_type, (set, instruction, operands))
+    }
+
+    pub(super) fn add_to_function(&mut self, instruction: Instruction<'_>) -> Result<(), Fault> {
+        if instruction.op() == Op::Function {
+            self.open_functions.push(OpenFunction { start: self.code.words.len(), variables: Vec::new() });
+        } else if self.open_functions.is_empty() {
+            return Err(Fault::OutsideFunction);
+        }
+        self.code.words.extend_from_slice(instruction.words());
+        match self.open_functions.pop_if(|_| instruction.op() == Op::FunctionEnd) {
+            Some(function) => self.close(function),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn add_local_variable(&mut self, instruction: Instruction<'_>) -> Result<(), Fault> {
+        let function = self.open_functions.last_mut().ok_or(Fault::OutsideFunction)?;
+        function.variables.extend_from_slice(instruction.words());
+        Ok(())
+    }
+
+    fn close(&mut self, OpenFunction { start, variables }: OpenFunction) -> Result<(), Fault> {
+        let mut end = start;
+        let entry_block = instructions(&self.code.words[start..]).find_map(|instruction| {
+            end += instruction.words().len();
+            (instruction.op() == Op::Label).then_some(end)
+        });
+        self.local_types.scanned = self.local_types.scanned.min(start);
+        let section = match entry_block {
+            Some(top) => {
+                insert_words(&mut self.code.words, top, &variables);
+                if self.open_functions.is_empty() {
+                    return Ok(());
+                }
+                Section::InnerFunctions
+            }
+            None if variables.is_empty() => Section::Declarations,
+            None => return Err(Fault::NoEntryBlock),
+        };
+        self.sections[section as usize].extend(self.code.words.drain(start..));
+        Ok(())
+    }
+
+    /// The type of a value that has been defined, unless it is a function's variable.
+    pub(super) fn type_of(&mut self, value: Id) -> Option<Id> {
+        if let Some(definition) = self.definition(value) {
+            return definition.result_type();
+        }
+        let table = &mut self.local_types;
+        table.by_id.resize(self.next_id.get() as usize, None);
+        // Only the open functions can define a value that is used now.
+        let start = table.scanned.max(self.open_functions.first()?.start);
+        for instruction in instructions(&self.code.words[start..]) {
+            if let Some(slot) = instruction.result().and_then(|id| table.by_id.get_mut(id.word() as usize)) {
+                *slot = instruction.result_type();
+            }
+        }
+        table.scanned = self.code.words.len();
+        *table.by_id.get(value.word() as usize)?
+    }
+}
+
+/// Inserts `new` at index `at`, moving what follows only once.
+pub(super) fn insert_words(words: &mut Vec<u32>, at: usize, new: &[u32]) {
+    if !new.is_empty() {
+        let end = words.len();
+        words.extend_from_slice(new);
+        words.copy_within(at..end, at + new.len());
+        words[at..at + new.len()].copy_from_slice(new);
+    }
+}

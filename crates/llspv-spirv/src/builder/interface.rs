@@ -1,0 +1,139 @@
+//! Fills each entry point's interface with the global variables that it reaches.
+//!
+//! One pass over the finished words builds a graph of functions, variables, and the constants that mention either.
+//! Each entry point then searches it, so the cost is the size of the module plus what each entry point reaches.
+
+use std::ops::Range;
+
+use super::Builder;
+use super::placement::Section;
+use crate::grammar::walk::walk;
+use crate::grammar::{Category, Class};
+use crate::instruction::instructions;
+use crate::{Id, Instruction, Op, StorageClass, Version};
+
+#[derive(Default)]
+struct Node {
+    /// Set for a variable that belongs in an interface.
+    variable: Option<Id>,
+    /// The nodes that this one mentions.
+    edges: Vec<u32>,
+    /// The last node that was given an edge to this one, which keeps the lists free of repeats.
+    last_user: u32,
+    /// The number of the last search that reached it.
+    last_search: usize,
+}
+
+struct Graph {
+    /// Node 0 stands for no node.
+    nodes: Vec<Node>,
+    node_of_id: Vec<u32>,
+}
+
+impl Graph {
+    fn node_of(&self, word: u32) -> u32 {
+        self.node_of_id.get(word as usize).copied().unwrap_or(0)
+    }
+
+    /// The node of the instruction's result, which is created if need be.
+    fn add(&mut self, instruction: Instruction<'_>) -> u32 {
+        let Some(slot) = instruction.result().and_then(|id| self.node_of_id.get_mut(id.word() as usize)) else {
+            return 0;
+        };
+        if *slot == 0 {
+            *slot = self.nodes.len() as u32;
+            self.nodes.push(Node::default());
+        }
+        *slot
+    }
+
+    /// The variables that `root` reaches, in order of their ids. `search` differs from call to call, and from zero.
+    fn variables_from(&mut self, root: u32, search: usize) -> Vec<Id> {
+        let mut variables = Vec::new();
+        let mut pending = vec![self.node_of(root)];
+        while let Some(index) = pending.pop() {
+            let node = &mut self.nodes[index as usize];
+            if std::mem::replace(&mut node.last_search, search) != search {
+                variables.extend(node.variable);
+                pending.extend(&node.edges);
+            }
+        }
+        variables.sort_unstable();
+        variables
+    }
+}
+
+impl Builder {
+    pub(super) fn fill_interfaces(&mut self) {
+        if self.section(Section::EntryPoints).is_empty() {
+            return;
+        }
+        let Some(mut graph) = self.graph() else { return };
+        let entry_points = std::mem::take(&mut self.sections[Section::EntryPoints as usize]);
+        for (index, entry_point) in instructions(&entry_points).enumerate() {
+            let operands = entry_point.operands();
+            let function_at = if entry_point.op() == Op::EntryPoint { 1 } else { 2 };
+            let name_words = entry_point.text_at(function_at + 1).map_or(0, |name| name.len() / 4 + 1);
+            let mut listed = operands[function_at + 1 + name_words..].to_vec();
+            listed.sort_unstable();
+            let mut variables = graph.variables_from(operands[function_at], index + 1);
+            variables.retain(|variable| listed.binary_search(&variable.word()).is_err());
+            self.effect(entry_point.op(), (operands, variables));
+        }
+    }
+
+    /// The graph of the module, or `None` if no variable belongs in an interface.
+    fn graph(&self) -> Option<Graph> {
+        let lists_all = self.version() >= Version::V1_4;
+        let is_variable =
+            |instruction: Instruction<'_>| matches!(instruction.op(), Op::Variable | Op::UntypedVariableKHR);
+        let is_listed = |&global: &Instruction<'_>| {
+            is_variable(global)
+                && (lists_all
+                    || matches!(StorageClass(global.operands()[0]), StorageClass::Input | StorageClass::Output))
+        };
+        let globals = || instructions(self.section(Section::Globals));
+        globals().find(is_listed)?;
+
+        let mut graph = Graph { nodes: vec![Node::default()], node_of_id: vec![0; self.next_id.get() as usize] };
+        for variable in globals().filter(is_listed) {
+            let node = graph.add(variable);
+            graph.nodes[node as usize].variable = variable.result();
+        }
+        let code = || [self.section(Section::InnerFunctions), &self.code.words].into_iter().flat_map(instructions);
+        code().filter(|instruction| instruction.op() == Op::Function).for_each(|function| _ = graph.add(function));
+        for global in globals() {
+            let is_constant = global.op().info().is_some_and(|info| info.class() == Class::ConstantCreation);
+            if (is_constant || is_variable(global)) && global.operands().iter().any(|&word| graph.node_of(word) != 0) {
+                let node = graph.add(global);
+                self.add_edges(&mut graph, node, global);
+            }
+        }
+        let mut function = 0;
+        code().for_each(|instruction| match instruction.op() {
+            Op::Function => function = graph.add(instruction),
+            // Its literals are of any width, and its selector is no pointer.
+            Op::Switch => {}
+            _ if instruction.words()[1..].iter().all(|&word| graph.node_of(word) == 0) => {}
+            _ => self.add_edges(&mut graph, function, instruction),
+        });
+        Some(graph)
+    }
+
+    /// Adds an edge for each id among the operands. Only the grammar can tell one from a literal of the same value.
+    fn add_edges(&self, graph: &mut Graph, user: u32, instruction: Instruction<'_>) {
+        let Some(info) = instruction.op().info() else { return };
+        let operands = instruction.operands();
+        let mut visit = |kind: crate::grammar::OperandKind, place: Range<usize>| {
+            let used = graph.node_of(operands[place.start]);
+            if used != 0
+                && kind.category() == Category::Id
+                && std::mem::replace(&mut graph.nodes[used as usize].last_user, user) != user
+            {
+                graph.nodes[user as usize].edges.push(used);
+            }
+        };
+        // A malformed instruction has still had its whole operands visited, and validation is not the builder's job.
+        _ = walk(info, operands, self.context_of(instruction), &mut visit);
+    }
+}

@@ -1,0 +1,234 @@
+//! The module builder: its state, and the few calls that every instruction goes through.
+
+mod declarations;
+mod finish;
+mod functions;
+mod interface;
+mod placement;
+mod rules;
+
+use std::num::NonZeroU32;
+
+use rustc_hash::FxHashMap;
+
+use crate::operands::Encoder;
+use crate::requirements::{Need, Requirements};
+use crate::{
+    AddressingModel, BuiltIn, Capability, Error, ExtInstSet, Extension, Fault, Feature, Id, MAX_INSTRUCTION_WORDS,
+    MemoryModel, Op, Operands, Target, Version,
+};
+use functions::{LocalTypes, OpenFunction};
+use placement::Section;
+
+/// Only opcodes below this can take the quick path. All core instructions are.
+const QUICK_OPCODES: usize = 512;
+
+/// Writes a module, one instruction at a time and in any order of sections.
+///
+/// There is a method for each instruction, named after it. Each puts its instruction in the right section, and notes
+/// the capabilities, extensions and version that it needs. Types, constants, decorations, global variables and other
+/// functions may all be added in the middle of a function. Types and constants are created once and then reused.
+///
+/// No method fails. The first problem is kept: [`error`](Self::error) shows it at once, and
+/// [`finish`](Self::finish) returns it. The builder is not a validator, and does not check that types agree.
+pub struct Builder {
+    /// The function definitions. Every instruction is first written at the end of this, and moved if need be.
+    code: Encoder,
+    sections: [Vec<u32>; Section::COUNT],
+    /// Holds an instruction while it is moved.
+    scratch: Vec<u32>,
+    next_id: NonZeroU32,
+    error: Option<Error>,
+    requirements: Requirements,
+    memory_model: MemoryModel,
+    /// Opcodes that have been seen, belong in a function, and need nothing more whatever their operands.
+    quick: [bool; QUICK_OPCODES],
+    /// The innermost is last.
+    open_functions: Vec<OpenFunction>,
+    local_types: LocalTypes,
+    /// Where each id of the globals section is defined in it.
+    globals: FxHashMap<Id, u32>,
+    /// Where each interned instruction is in its section, by hash. A collision takes the next key.
+    interned: FxHashMap<u64, u32>,
+    imports: Vec<(Id, Option<ExtInstSet>)>,
+    built_ins: Vec<(BuiltIn, Id)>,
+}
+
+/// # Starting, and the general forms of an instruction
+impl Builder {
+    /// Starts a module. The `OpenCL` memory model makes it a kernel module, and any other a shader module.
+    ///
+    /// Capabilities of the other flavour count as forbidden, unless [`capability`](Self::capability) declares
+    /// `Shader`, `Kernel` or `Addresses`.
+    pub fn new(target: Target, addressing_model: AddressingModel, memory_model: MemoryModel) -> Self {
+        let mut builder = Self {
+            code: Encoder::default(),
+            sections: Default::default(),
+            scratch: Vec::new(),
+            next_id: NonZeroU32::MIN,
+            error: None,
+            requirements: Requirements::new(target, memory_model == MemoryModel::OpenCL),
+            memory_model,
+            quick: [false; QUICK_OPCODES],
+            open_functions: Vec::new(),
+            local_types: LocalTypes::default(),
+            globals: FxHashMap::default(),
+            interned: FxHashMap::default(),
+            imports: Vec::new(),
+            built_ins: Vec::new(),
+        };
+        builder.require(if builder.is_kernel() { Capability::Kernel } else { Capability::Shader });
+        builder.effect(Op::MemoryModel, (addressing_model, memory_model));
+        builder
+    }
+
+    /// A fresh id, for something that is used before [`emit`](Self::emit) defines it.
+    #[inline]
+    pub fn id(&mut self) -> Id {
+        let id = Id(self.next_id);
+        if id.word() < self.requirements.target.max_id_bound {
+            self.next_id = self.next_id.saturating_add(1);
+        } else {
+            self.fail(Error::TooManyIds { limit: self.requirements.target.max_id_bound });
+        }
+        id
+    }
+
+    /// Adds any instruction to the section that it belongs in. Nothing is interned.
+    ///
+    /// `OpLine`, `OpExtInst` and the like go to the open function, or among the globals if there is none.
+    #[inline]
+    pub fn emit(&mut self, op: Op, result_type: Option<Id>, result: Option<Id>, operands: impl Operands) {
+        let start = self.code.words.len();
+        let length = self.code.instruction(op, result_type, result, operands);
+        let is_quick = self.quick.get(op.0 as usize) == Some(&true)
+            && length <= MAX_INSTRUCTION_WORDS
+            && !self.open_functions.is_empty()
+            && has_plain_operands(op, &self.code.words[start..]);
+        if !is_quick {
+            self.place(op, start, [result_type, result], false);
+        }
+    }
+
+    /// Like [`emit`](Self::emit), but what could go in a function goes among the globals even while one is open.
+    pub fn emit_global(&mut self, op: Op, result_type: Option<Id>, result: Option<Id>, operands: impl Operands) {
+        let start = self.code.words.len();
+        self.code.instruction(op, result_type, result, operands);
+        self.place(op, start, [result_type, result], true);
+    }
+
+    /// Adds an instruction that defines a fresh id.
+    ///
+    /// This also makes a type or constant that is not shared, such as a struct that gets decorations of its own.
+    #[inline]
+    pub fn value(&mut self, op: Op, result_type: impl Into<Option<Id>>, operands: impl Operands) -> Id {
+        let result = self.id();
+        self.emit(op, result_type.into(), Some(result), operands);
+        result
+    }
+
+    /// Adds an instruction that has no result.
+    #[inline]
+    pub fn effect(&mut self, op: Op, operands: impl Operands) {
+        self.emit(op, None, None, operands);
+    }
+
+    /// The first problem so far. It is cheap enough to ask after every instruction.
+    #[inline]
+    pub fn error(&self) -> Option<&Error> {
+        self.error.as_ref()
+    }
+
+    #[cold]
+    fn fail(&mut self, error: Error) {
+        self.error.get_or_insert(error);
+    }
+
+    fn is_kernel(&self) -> bool {
+        self.memory_model == MemoryModel::OpenCL
+    }
+}
+
+/// Loads and stores are too common to leave the quick path for flags that need nothing.
+#[inline(always)]
+fn has_plain_operands(op: Op, words: &[u32]) -> bool {
+    const PLAIN: u32 = crate::MemoryAccess::Volatile.0 | crate::MemoryAccess::Aligned.0;
+    match op {
+        Op::Load => words.get(4).is_none_or(|flags| flags & !PLAIN == 0),
+        Op::Store => words.get(3).is_none_or(|flags| flags & !PLAIN == 0),
+        _ => true,
+    }
+}
+
+/// # Capabilities, extensions and the version
+///
+/// These are derived from the instructions. The module gets the lowest version that has all it uses, and extensions
+/// only for what no allowed version has, or where the target prefers them.
+///
+/// A few capabilities depend on how values are used, and are the caller's to declare: those for 8- and 16-bit
+/// storage, for variable pointers, and for indexing arrays of descriptors. Declaring `Float16Buffer` stands in for
+/// `Float16`. Declaring a storage capability stands in for `Int8`, `Int16` or `Float16` if the target forbids that.
+impl Builder {
+    /// Declares a capability, with the version or extension that it needs.
+    pub fn capability(&mut self, capability: Capability) {
+        self.requirements.admit(capability);
+        self.require(capability);
+    }
+
+    /// Declares an extension.
+    pub fn extension(&mut self, extension: Extension) {
+        self.require(extension);
+    }
+
+    /// Gives the module what a feature needs, as if it had used it.
+    pub fn require(&mut self, feature: impl Into<Feature>) {
+        self.require_for(None, feature.into());
+    }
+
+    /// Whether the module could use a feature without an error.
+    pub fn allows(&self, feature: impl Into<Feature>) -> bool {
+        feature.into().needs().all(|need| need.is_some_and(|need| self.requirements.check(need).is_ok()))
+    }
+
+    /// Whether the module, as it stands, could use a feature with no further version, capability or extension.
+    pub fn is_free(&self, feature: impl Into<Feature>) -> bool {
+        feature.into().needs().all(|need| need.is_some_and(|need| self.requirements.resolution().satisfies(need)))
+    }
+
+    /// Whether a feature that is only a hint is worth using: it is free, or comes with a preferred extension.
+    pub fn wants_hint(&self, feature: impl Into<Feature>) -> bool {
+        let requirements = &self.requirements;
+        let wants = |need: Need| {
+            requirements.resolution().satisfies(need)
+                || requirements.is_preferred(need) && requirements.check(need).is_ok()
+        };
+        feature.into().needs().all(|need| need.is_some_and(wants))
+    }
+
+    /// The version that the module would have if it ended here.
+    pub fn version(&self) -> Version {
+        self.requirements.resolution().version
+    }
+
+    fn require_for(&mut self, op: Option<Op>, feature: Feature) {
+        for need in feature.needs() {
+            match (need, feature) {
+                (Some(need), _) => self.record(op, feature, need),
+                (None, Feature::Enumerant(kind, value)) => {
+                    self.fail(Error::Malformed {
+                        op: op.unwrap_or(Op::Capability),
+                        fault: Fault::UnknownValue(kind, value),
+                    });
+                }
+                (None, Feature::Op(op)) => self.fail(Error::Malformed { op, fault: Fault::UnknownOpcode }),
+                (None, Feature::Extension(_) | Feature::Version(_)) => {}
+            }
+        }
+    }
+
+    fn record(&mut self, op: Option<Op>, feature: Feature, need: Need) {
+        if let Err(missing) = self.requirements.record(need) {
+            self.fail(Error::Forbidden { op, feature, missing });
+        }
+    }
+}
