@@ -1,0 +1,109 @@
+//! Why an input was refused, and where.
+
+use std::fmt;
+
+use crate::ir::{Global, Inst};
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// The reason for a refusal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input is not valid LLVM IR.
+    Invalid,
+    /// The input is valid, but has something that cannot be expressed for the target.
+    Unsupported,
+    /// The input needs an extension or a version that the options do not allow.
+    Forbidden,
+    /// The input exceeds a limit of llspv or of SPIR-V.
+    Limit,
+    /// A fault in llspv itself.
+    Internal,
+}
+
+/// A refusal: its cause, and its place in the input.
+#[derive(Clone, Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Details {
+    pub kind: ErrorKind,
+    pub message: String,
+    /// Raw places, which the driver turns into words. The innermost of each kind is kept.
+    pub offset: Option<usize>,
+    pub inst: Option<Inst>,
+    pub global: Option<Global>,
+}
+
+impl Error {
+    #[cold]
+    fn new(kind: ErrorKind, message: String) -> Self {
+        Self(Box::new(Details { kind, message, offset: None, inst: None, global: None }))
+    }
+
+    /// A message starts in lower case, has no final stop, and puts names in backquotes.
+    #[cold]
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Invalid, message.into())
+    }
+
+    #[cold]
+    pub(crate) fn unsupported(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Unsupported, message.into())
+    }
+
+    #[cold]
+    pub(crate) fn forbidden(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Forbidden, message.into())
+    }
+
+    #[cold]
+    pub(crate) fn internal(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Internal, message.into())
+    }
+
+    /// `quantity` is a noun phrase, such as "the length of a vector".
+    #[cold]
+    pub(crate) fn limit(quantity: &str, limit: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Limit, format!("{quantity} exceeds the limit of {limit}"))
+    }
+
+    /// Places the error at a byte of a text.
+    #[cold]
+    pub(crate) fn at_offset(mut self, offset: usize) -> Self {
+        self.0.offset.get_or_insert(offset);
+        self
+    }
+
+    /// Places the error at an instruction of the current body, named by its origin.
+    #[cold]
+    pub(crate) fn at_inst(mut self, origin: Inst) -> Self {
+        self.0.inst.get_or_insert(origin);
+        self
+    }
+
+    #[cold]
+    pub(crate) fn in_global(mut self, global: Global) -> Self {
+        self.0.global.get_or_insert(global);
+        self
+    }
+
+    /// The reason for the refusal.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The cause, without the place.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.message())
+    }
+}
+
+impl std::error::Error for Error {}

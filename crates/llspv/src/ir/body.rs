@@ -1,0 +1,258 @@
+//! The body of one function: an arena of instructions, and the blocks that put some of them in order.
+
+use super::{
+    Attachment, BinaryOp, Block, CastOp, DebugRecord, Definition, Entity, Features, Global, Inst, List, Location,
+    Metadata, Module, Op, Pool, Pools, SideTable, Table, Type, Value,
+};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Instruction {
+    pub op: Op,
+    /// `void` if there is no result.
+    pub ty: Type,
+    /// The instruction of the input that this one is, or was made for. What the input said of it is kept under that key.
+    pub origin: Inst,
+}
+
+const _: () = assert!(size_of::<Instruction>() == 28);
+
+/// One value of this type serves for function after function, and keeps its memory.
+#[derive(Clone, Debug)]
+pub struct Body {
+    pub function: Global,
+    pub params: Vec<Inst>,
+    pub insts: Table<Inst, Instruction>,
+    pub pools: Pools,
+    /// The blocks in use, the entry first.
+    pub layout: Vec<Block>,
+    /// Each block's run of `order`: phis, then other instructions, then one terminator.
+    pub blocks: Table<Block, List<Inst>>,
+    /// To change a block, add its new contents here and point the block at them.
+    pub order: Pool<Inst>,
+    pub features: Features,
+    pub source: Source,
+    has_aliases: bool,
+}
+
+/// What the input said beside the instructions, keyed by their origins.
+#[derive(Clone, Debug, Default)]
+pub struct Source {
+    /// For each parameter that has a name, in order.
+    pub param_names: Vec<(u32, Box<[u8]>)>,
+    /// Where each instruction starts in a text, in bytes. Empty for bitcode.
+    pub offsets: SideTable<Inst, u32>,
+    pub locations: SideTable<Inst, Option<Location>>,
+    /// Sorted by instruction. `!dbg` is in `locations`, and readers leave out what we never use, such as `!tbaa`.
+    pub attachments: Vec<(Inst, Attachment)>,
+    /// In the order of the input.
+    pub debug_records: Vec<DebugRecord>,
+}
+
+impl Default for Body {
+    fn default() -> Self {
+        Self {
+            function: Global::new(0),
+            params: Vec::new(),
+            insts: Table::default(),
+            pools: Pools::default(),
+            layout: Vec::new(),
+            blocks: Table::default(),
+            order: Pool::default(),
+            features: Features::empty(),
+            source: Source::default(),
+            has_aliases: false,
+        }
+    }
+}
+
+impl Body {
+    /// Starts over with no blocks, and the parameters of `function`.
+    pub fn reset(&mut self, module: &Module, function: Global) {
+        self.function = function;
+        self.params.clear();
+        self.insts.clear();
+        self.pools.clear();
+        self.layout.clear();
+        self.blocks.clear();
+        self.order.clear();
+        self.features = Features::empty();
+        self.source.param_names.clear();
+        self.source.offsets.clear();
+        self.source.locations.clear();
+        self.source.attachments.clear();
+        self.source.debug_records.clear();
+        self.has_aliases = false;
+        let Some((result, params)) = module.types.signature(module.globals[function].value_type) else { return };
+        self.features |= module.types.features(result);
+        for (number, &ty) in params.iter().enumerate() {
+            let param = self.create(module, Op::Param(number as u32), ty, None);
+            self.params.push(param);
+        }
+    }
+
+    /// Adds an instruction to the arena but to no block, and notes its features. With no `origin` it is its own.
+    #[inline]
+    pub fn create(&mut self, module: &Module, op: Op, ty: Type, origin: Option<Inst>) -> Inst {
+        self.features |= self.features_of(module, &op, ty);
+        let origin = origin.unwrap_or(self.insts.next_key());
+        self.insts.push(Instruction { op, ty, origin })
+    }
+
+    /// An empty block, not yet in the layout.
+    pub fn create_block(&mut self) -> Block {
+        self.blocks.push(List::EMPTY)
+    }
+
+    #[inline]
+    pub fn block(&self, block: Block) -> &[Inst] {
+        &self.order[self.blocks[block]]
+    }
+
+    pub fn set_block(&mut self, block: Block, insts: &[Inst]) {
+        self.blocks[block] = self.order.add(insts);
+    }
+
+    /// The instructions of all blocks, in order.
+    pub fn all_insts(&self) -> impl Iterator<Item = Inst> {
+        self.layout.iter().flat_map(|&block| self.block(block)).copied()
+    }
+
+    pub fn phis(&self, block: Block) -> &[Inst] {
+        let insts = self.block(block);
+        &insts[..insts.iter().take_while(|&&inst| matches!(self.insts[inst].op, Op::Phi(_))).count()]
+    }
+
+    #[inline]
+    pub fn terminator(&self, block: Block) -> Option<Inst> {
+        self.block(block).last().copied()
+    }
+
+    /// A block may come more than once.
+    #[inline]
+    pub fn for_each_successor(&self, block: Block, visit: impl FnMut(Block)) {
+        if let Some(terminator) = self.terminator(block) {
+            self.insts[terminator].op.for_each_successor(&self.pools, visit);
+        }
+    }
+
+    #[inline]
+    pub fn type_of(&self, module: &Module, value: Value) -> Type {
+        match value.definition() {
+            Definition::Inst(inst) => self.insts[inst].ty,
+            Definition::Const(constant) => module.constants.ty(constant),
+        }
+    }
+
+    /// The operation that gives `value`, unless it is a constant.
+    #[inline]
+    pub fn op_of(&self, value: Value) -> Option<Op> {
+        Some(self.insts[value.as_inst()?].op)
+    }
+
+    /// The node attached under `name` to the instruction that `inst` came from.
+    pub fn attachment(&self, module: &Module, inst: Inst, name: &str) -> Option<Metadata> {
+        let (origin, all) = (self.insts[inst].origin, &self.source.attachments);
+        let from_first = &all[all.partition_point(|entry| entry.0 < origin)..];
+        module.metadata.find(from_first.iter().take_while(|entry| entry.0 == origin).map(|entry| &entry.1), name)
+    }
+
+    /// Makes `inst`, which the caller takes out of its block, stand for `value`, which must not lead back to it.
+    /// Uses keep the old name until [`Self::resolve_aliases`].
+    pub fn alias(&mut self, inst: Inst, value: Value) {
+        self.insts[inst].op = Op::Alias(value);
+        self.has_aliases = true;
+    }
+
+    /// The value that `value` stands for.
+    #[inline]
+    pub fn resolve(&self, value: Value) -> Value {
+        resolve(&self.insts, value)
+    }
+
+    /// Replaces the aliases among the operands of one instruction.
+    #[inline]
+    pub fn resolve_operands(&mut self, inst: Inst) {
+        if self.has_aliases {
+            let mut op = self.insts[inst].op;
+            op.map_operands(&mut self.pools, |value| resolve_and_shorten(&mut self.insts, value));
+            self.insts[inst].op = op;
+        }
+    }
+
+    /// Replaces every use of an alias.
+    pub fn resolve_aliases(&mut self) {
+        if !self.has_aliases {
+            return;
+        }
+        for at in 0..self.layout.len() {
+            let insts = self.blocks[self.layout[at]];
+            for at in 0..insts.len() {
+                self.resolve_operands(self.order[insts][at]);
+            }
+        }
+        self.has_aliases = false;
+    }
+
+    /// The features of one instruction, less those of the instructions that it uses.
+    #[inline]
+    pub fn features_of(&self, module: &Module, op: &Op, ty: Type) -> Features {
+        let types = &module.types;
+        let mut features = types.features(ty);
+        op.for_each_operand(&self.pools, |operand| {
+            if let Some(constant) = operand.as_const() {
+                features |= module.constants.features(constant);
+            }
+        });
+        let of_value = |value: Value| types.features(self.type_of(module, value));
+        // These are the features of what an operation treats as a number, or keeps in memory.
+        let numeric = match *op {
+            Op::Binary { op: BinaryOp::And | BinaryOp::Or | BinaryOp::Xor, .. } => Features::empty(),
+            Op::Binary { .. } | Op::Load { .. } | Op::AtomicRmw { .. } => types.features(ty),
+            Op::ICmp { predicate, lhs, .. } if !predicate.is_equality() => of_value(lhs),
+            Op::Cast { op: CastOp::ZExt | CastOp::SExt | CastOp::UiToFp | CastOp::SiToFp, .. } => Features::empty(),
+            Op::Cast { value, .. } => types.features(ty) | of_value(value),
+            Op::Store { value, .. } | Op::Switch { value, .. } | Op::CmpXchg { desired: value, .. } => of_value(value),
+            Op::ExtractElement { index, .. } | Op::InsertElement { index, .. } => of_value(index),
+            Op::Alloca { allocated, count, .. } => types.features(allocated) | of_value(count),
+            Op::Gep { source, indices, .. } => {
+                self.pools.values[indices].iter().fold(types.features(source), |all, &index| all | of_value(index))
+            }
+            _ => Features::empty(),
+        };
+        features |= numeric;
+        if numeric.contains(Features::BOOL) {
+            features |= Features::BOOL_AS_INTEGER;
+        }
+        if types.is_aggregate(ty) {
+            features |= Features::AGGREGATE_VALUE;
+        }
+        features
+            | match *op {
+                Op::Call { callee, .. } => module.call_features(callee),
+                Op::Load { access, .. } | Op::Store { access, .. } if access.ordering.is_some() => Features::ATOMIC,
+                Op::AtomicRmw { .. } | Op::CmpXchg { .. } | Op::Fence { .. } => Features::ATOMIC,
+                Op::Freeze(_) => Features::FREEZE,
+                Op::Switch { .. } => Features::SWITCH,
+                Op::Foreign { .. } => Features::UNSUPPORTED,
+                _ => Features::empty(),
+            }
+    }
+}
+
+#[inline]
+fn resolve(insts: &Table<Inst, Instruction>, mut value: Value) -> Value {
+    while let Some(Op::Alias(next)) = value.as_inst().map(|inst| insts[inst].op) {
+        value = next;
+    }
+    value
+}
+
+/// Also points each alias on the way at the end, so that long chains cost linear time in all.
+#[inline]
+fn resolve_and_shorten(insts: &mut Table<Inst, Instruction>, mut value: Value) -> Value {
+    let end = resolve(insts, value);
+    while let Some(Op::Alias(next)) = value.as_inst().map(|inst| &mut insts[inst].op) {
+        value = std::mem::replace(next, end);
+    }
+    end
+}

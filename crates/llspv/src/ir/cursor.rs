@@ -1,0 +1,191 @@
+//! How passes change a body: they walk it once, and write a fresh sequence of instructions for each block.
+
+use super::{Align, Block, Body, Edge, Inst, Instruction, List, Module, Op, SideTable, Type, Value};
+use crate::error::Result;
+
+/// What becomes of an instruction, after whatever was pushed for it.
+#[derive(Clone, Copy, Debug)]
+pub enum Rewrite {
+    Keep,
+    /// Its uses take this value instead.
+    Replace(Value),
+    /// It has no uses, or the pass rewrites them all. A terminator must have been pushed in place of one.
+    Remove,
+}
+
+/// Appends instructions to the block being rewritten. `build.rs` has the shorthands.
+pub struct Cursor<'a> {
+    pub module: &'a mut Module,
+    pub body: &'a mut Body,
+    block: Block,
+    /// Where `block` starts in the body's order.
+    start: usize,
+    origin: Option<Inst>,
+    layout: Vec<Block>,
+    entry_insts: Vec<Inst>,
+}
+
+/// Calls `visit` on each instruction in the order of the layout, with its operands' replacements already in place.
+/// Only a phi can see an operand that is yet to be visited, if blocks come after their dominators.
+///
+/// What is pushed is not visited. Pushing may split a block; the phis that name it are put right. An error is given
+/// the instruction as its place.
+pub fn rewrite(
+    module: &mut Module,
+    body: &mut Body,
+    mut visit: impl FnMut(&mut Cursor<'_>, Inst) -> Result<Rewrite>,
+) -> Result<()> {
+    let old_layout = std::mem::take(&mut body.layout);
+    let Some(&entry) = old_layout.first() else { return Ok(()) };
+    let layout = Vec::with_capacity(old_layout.len());
+    let mut cursor = Cursor { module, body, block: entry, start: 0, origin: None, layout, entry_insts: Vec::new() };
+    let mut last_piece = SideTable::<Block, Option<Block>>::default();
+    for &block in &old_layout {
+        let insts = cursor.body.blocks[block];
+        cursor.open(block);
+        for at in 0..insts.len() {
+            let inst = cursor.body.order[insts][at];
+            let origin = cursor.body.insts[inst].origin;
+            cursor.origin = Some(origin);
+            cursor.body.resolve_operands(inst);
+            match visit(&mut cursor, inst).map_err(|error| error.at_inst(origin))? {
+                Rewrite::Replace(value) if value != inst.into() => cursor.body.alias(inst, value),
+                Rewrite::Keep | Rewrite::Replace(_) => cursor.body.order.push(inst),
+                Rewrite::Remove => {}
+            }
+        }
+        cursor.close();
+        if cursor.block != block {
+            last_piece[block] = Some(cursor.block);
+        }
+    }
+    let Cursor { body, layout, mut entry_insts, .. } = cursor;
+    body.layout = layout;
+    if !entry_insts.is_empty() {
+        entry_insts.extend_from_slice(body.block(entry));
+        body.set_block(entry, &entry_insts);
+    }
+    if !last_piece.is_empty() {
+        old_layout.iter().for_each(|&block| rename_predecessors(body, block, &last_piece));
+    }
+    body.resolve_aliases();
+    Ok(())
+}
+
+fn rename_predecessors(body: &mut Body, block: Block, renamed: &SideTable<Block, Option<Block>>) {
+    for &inst in &body.order[body.blocks[block]] {
+        let Op::Phi(incoming) = body.insts[inst].op else { break };
+        for edge in &mut body.pools.edges[incoming] {
+            edge.block = renamed[edge.block].unwrap_or(edge.block);
+        }
+    }
+}
+
+impl Cursor<'_> {
+    #[inline]
+    pub fn inst(&self, inst: Inst) -> Instruction {
+        self.body.insts[inst]
+    }
+
+    #[inline]
+    pub fn type_of(&self, value: Value) -> Type {
+        self.body.type_of(self.module, value)
+    }
+
+    pub fn values(&self, list: List<Value>) -> Vec<Value> {
+        self.body.pools.values[list].to_vec()
+    }
+
+    #[inline]
+    pub fn push(&mut self, op: Op, ty: Type) -> Value {
+        let inst = self.body.create(self.module, op, ty, self.origin);
+        self.body.order.push(inst);
+        inst.into()
+    }
+
+    /// Puts an instruction at the start of the function, after those put there before.
+    pub fn push_at_entry(&mut self, op: Op, ty: Type) -> Value {
+        let inst = self.body.create(self.module, op, ty, self.origin);
+        self.entry_insts.push(inst);
+        inst.into()
+    }
+
+    /// Private memory for one value, for the whole run of the function.
+    pub fn temporary(&mut self, allocated: Type, align: Align) -> Value {
+        let count = self.int(Type::I32, 1);
+        self.push_at_entry(Op::Alloca { allocated, count, align }, Type::PTR)
+    }
+
+    /// Changes the operation of an instruction in place.
+    pub fn set_op(&mut self, inst: Inst, op: Op) {
+        self.body.features |= self.body.features_of(self.module, &op, self.body.insts[inst].ty);
+        self.body.insts[inst].op = op;
+    }
+
+    /// The block that is being written.
+    pub fn block(&self) -> Block {
+        self.block
+    }
+
+    /// Ends the current block with `terminator`, and goes on in `next`, a new block.
+    pub fn continue_in(&mut self, terminator: Op, next: Block) {
+        self.push(terminator, Type::VOID);
+        self.close();
+        self.open(next);
+    }
+
+    pub fn phi(&mut self, ty: Type, incoming: &[Edge]) -> Value {
+        let incoming = self.body.pools.edges.add(incoming);
+        self.push(Op::Phi(incoming), ty)
+    }
+
+    /// Gives what `then` computes if `condition` holds, and otherwise `skipped`, without running it.
+    pub fn when(
+        &mut self,
+        condition: Value,
+        skipped: &[Value],
+        then: impl FnOnce(&mut Self) -> Result<Vec<Value>>,
+    ) -> Result<Vec<Value>> {
+        let (before, inside, after) = (self.block, self.body.create_block(), self.body.create_block());
+        self.continue_in(Op::Branch { condition, then: inside, otherwise: after }, inside);
+        let results = then(self)?;
+        let inside = self.block;
+        self.continue_in(Op::Jump(after), after);
+        let join = |(&skipped, result)| {
+            let incoming = [Edge { block: before, value: skipped }, Edge { block: inside, value: result }];
+            self.phi(self.type_of(skipped), &incoming)
+        };
+        Ok(skipped.iter().zip(results).map(join).collect())
+    }
+
+    /// A loop that runs at least once. `step` maps a state to the next, and to whether the loop goes on.
+    /// Gives the last state; all else that `step` computed is usable afterwards too.
+    pub fn repeat(
+        &mut self,
+        initial: &[Value],
+        step: impl FnOnce(&mut Self, &[Value]) -> Result<(Vec<Value>, Value)>,
+    ) -> Result<Vec<Value>> {
+        let (before, header, after) = (self.block, self.body.create_block(), self.body.create_block());
+        self.continue_in(Op::Jump(header), header);
+        let enter = |&value| self.phi(self.type_of(value), &[Edge { block: before, value }; 2]);
+        let state: Vec<Value> = initial.iter().map(enter).collect();
+        let (next, condition) = step(self, &state)?;
+        for (&phi, &value) in state.iter().zip(&next) {
+            if let Some(Op::Phi(incoming)) = self.body.op_of(phi) {
+                self.body.pools.edges[incoming][1] = Edge { block: self.block, value };
+            }
+        }
+        self.continue_in(Op::Branch { condition, then: header, otherwise: after }, after);
+        Ok(next)
+    }
+
+    fn open(&mut self, block: Block) {
+        self.layout.push(block);
+        self.block = block;
+        self.start = self.body.order.mark();
+    }
+
+    fn close(&mut self) {
+        self.body.blocks[self.block] = self.body.order.since(self.start);
+    }
+}

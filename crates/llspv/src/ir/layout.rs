@@ -1,0 +1,192 @@
+//! The target's data layout: how wide pointers are, and how scalars and vectors are aligned.
+
+use super::AddressSpace;
+use crate::error::{Error, Result};
+
+/// A power of two of bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Align(u8);
+
+impl Align {
+    pub const ONE: Self = Self(0);
+    /// LLVM allows one doubling more, which a SPIR-V literal cannot hold. Promising less is always right.
+    const MAX_LOG2: u32 = 31;
+
+    pub fn from_log2(log2: u64) -> Self {
+        Self(log2.min(Self::MAX_LOG2.into()) as u8)
+    }
+
+    /// The largest alignment that divides `bytes`.
+    pub fn of_offset(bytes: u64) -> Self {
+        Self::from_log2(bytes.trailing_zeros().into())
+    }
+
+    /// The smallest alignment of at least `bytes`.
+    pub fn covering(bytes: u64) -> Self {
+        Self::of_offset(bytes.checked_next_power_of_two().unwrap_or(0))
+    }
+
+    pub fn bytes(self) -> u64 {
+        1 << self.0
+    }
+
+    /// What is known of an address `offset` bytes past one with this alignment.
+    pub fn at_offset(self, offset: u64) -> Self {
+        self.min(Self::of_offset(offset))
+    }
+
+    /// Rounds up, saturating.
+    pub fn pad(self, size: u64) -> u64 {
+        size.checked_next_multiple_of(self.bytes()).unwrap_or(u64::MAX)
+    }
+}
+
+/// The parts of LLVM's `target datalayout` that decide sizes and offsets.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DataLayout {
+    pub big_endian: bool,
+    /// Where functions live.
+    pub program_space: AddressSpace,
+    pub alloca_space: AddressSpace,
+    pub aggregate_align: Align,
+    /// Width in bits and alignment. The first entry is for address space 0, and for those with no entry.
+    pointers: Vec<(AddressSpace, u32, Align)>,
+    /// Each of these is sorted by width in bits.
+    integers: Vec<(u64, Align)>,
+    floats: Vec<(u64, Align)>,
+    vectors: Vec<(u64, Align)>,
+}
+
+impl Default for DataLayout {
+    fn default() -> Self {
+        Self::natural(64)
+    }
+}
+
+impl DataLayout {
+    /// OpenCL C's layout: scalars and vectors are aligned to their size, rounded up to a power of two.
+    pub fn natural(pointer_bits: u32) -> Self {
+        Self {
+            big_endian: false,
+            program_space: AddressSpace::PRIVATE,
+            alloca_space: AddressSpace::PRIVATE,
+            aggregate_align: Align::ONE,
+            pointers: vec![(AddressSpace::PRIVATE, pointer_bits, Align::covering(u64::from(pointer_bits / 8)))],
+            integers: [8, 16, 32, 64].map(|bits| (bits, Align::covering(bits / 8))).into(),
+            floats: Vec::new(),
+            vectors: Vec::new(),
+        }
+    }
+
+    /// The layout of a module with this `target datalayout` and `target triple`, either of which may be empty.
+    pub fn new(description: &[u8], triple: &[u8]) -> Result<Self> {
+        let architecture = triple.split(|&byte| byte == b'-').next().unwrap_or_default();
+        let narrow = architecture == b"spir" || architecture.starts_with(b"spirv32");
+        let mut layout = Self::natural(if narrow { 32 } else { 64 });
+        if description.is_empty() {
+            return Ok(layout);
+        }
+        // LLVM's default, which every layout that means otherwise overrides.
+        set(&mut layout.integers, 64, Align::covering(4));
+        for item in String::from_utf8_lossy(description).split('-') {
+            layout
+                .apply(item)
+                .ok_or_else(|| Error::invalid(format!("the data layout has a malformed item `{item}`")))?;
+        }
+        Ok(layout)
+    }
+
+    fn apply(&mut self, item: &str) -> Option<()> {
+        let (letters, rest) = item.split_at(item.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(item.len()));
+        let number = |position: usize| match rest.split(':').nth(position)? {
+            "" => Some(0),
+            // An address space may carry a name in parentheses.
+            field => field.split('(').next()?.parse::<u32>().ok(),
+        };
+        let align = |position: usize| {
+            let bits = number(position).filter(|bits| *bits == 0 || bits.is_power_of_two())?;
+            Some(Align::covering(u64::from(bits / 8)))
+        };
+        match letters {
+            "e" | "E" => self.big_endian = letters == "E",
+            "P" => self.program_space = AddressSpace(number(0)?),
+            "A" => self.alloca_space = AddressSpace(number(0)?),
+            "a" => self.aggregate_align = align(1)?,
+            "i" => set(&mut self.integers, number(0)?.into(), align(1)?),
+            "f" => set(&mut self.floats, number(0)?.into(), align(1)?),
+            "v" => set(&mut self.vectors, number(0)?.into(), align(1)?),
+            _ if letters.starts_with('p') => {
+                let entry = (AddressSpace(number(0)?), number(1).filter(|bits| (1..=512).contains(bits))?, align(2)?);
+                match self.pointers.iter_mut().find(|known| known.0 == entry.0) {
+                    Some(known) => *known = entry,
+                    None => self.pointers.push(entry),
+                }
+            }
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn pointer(&self, space: AddressSpace) -> &(AddressSpace, u32, Align) {
+        self.pointers.iter().find(|entry| entry.0 == space).unwrap_or(&self.pointers[0])
+    }
+
+    pub fn pointer_bits(&self, space: AddressSpace) -> u32 {
+        self.pointer(space).1
+    }
+
+    pub fn pointer_align(&self, space: AddressSpace) -> Align {
+        self.pointer(space).2
+    }
+
+    /// A width with no entry takes that of the next wider integer, or else of the widest.
+    pub fn integer_align(&self, bits: u64) -> Align {
+        self.integers.iter().find(|entry| entry.0 >= bits).or(self.integers.last()).map_or(Align::ONE, |entry| entry.1)
+    }
+
+    pub fn float_align(&self, bits: u64) -> Align {
+        exact_or_natural(&self.floats, bits)
+    }
+
+    pub fn vector_align(&self, bits: u64) -> Align {
+        exact_or_natural(&self.vectors, bits)
+    }
+}
+
+fn set(entries: &mut Vec<(u64, Align)>, bits: u64, align: Align) {
+    match entries.binary_search_by_key(&bits, |entry| entry.0) {
+        Ok(at) => entries[at].1 = align,
+        Err(at) => entries.insert(at, (bits, align)),
+    }
+}
+
+fn exact_or_natural(entries: &[(u64, Align)], bits: u64) -> Align {
+    entries.iter().find(|entry| entry.0 == bits).map_or(Align::covering(bits.div_ceil(8)), |entry| entry.1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_description_starts_from_llvms_defaults_and_none_means_opencl() {
+        assert_eq!(DataLayout::new(b"e", b"spir64").unwrap().integer_align(64).bytes(), 4);
+        assert_eq!(DataLayout::new(b"", b"spir64").unwrap().integer_align(64).bytes(), 8);
+        assert_eq!(DataLayout::new(b"", b"spir-unknown-unknown").unwrap().pointer_bits(AddressSpace::GLOBAL), 32);
+    }
+
+    #[test]
+    fn items_override_by_width_and_address_space() {
+        let layout = DataLayout::new(b"e-m:e-p3:32:32-i64:64-i128:128-v96:32-n8:16-P4", b"").unwrap();
+        assert_eq!(layout.pointer_bits(AddressSpace::LOCAL), 32);
+        assert_eq!(layout.pointer_bits(AddressSpace::GLOBAL), 64);
+        assert_eq!([24, 65, 256].map(|bits| layout.integer_align(bits).bytes()), [4, 16, 16]);
+        assert_eq!([96, 48].map(|bits| layout.vector_align(bits).bytes()), [4, 8]);
+        assert_eq!(layout.program_space, AddressSpace::GENERIC);
+    }
+
+    #[test]
+    fn a_malformed_item_is_named() {
+        assert!(DataLayout::new(b"e-i64:63", b"").unwrap_err().to_string().contains("`i64:63`"));
+    }
+}

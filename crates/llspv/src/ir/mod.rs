@@ -1,0 +1,37 @@
+//! The one SSA form that both readers feed and both targets consume.
+//!
+//! Everything is a typed 32-bit index. Types and constants are interned in the [`Module`]; instructions live in the
+//! [`Body`] of one function. There are no use lists: a replaced instruction becomes an alias.
+
+mod attributes;
+mod body;
+mod build;
+mod constants;
+mod cursor;
+mod debug;
+mod entity;
+mod features;
+mod handle;
+mod layout;
+mod metadata;
+mod module;
+mod op;
+mod spirv;
+mod types;
+mod value;
+
+pub use attributes::*;
+pub use body::*;
+pub use build::*;
+pub use constants::*;
+pub use cursor::*;
+pub use debug::*;
+pub use entity::*;
+pub use features::*;
+pub use handle::*;
+pub use layout::*;
+pub use metadata::*;
+pub use module::*;
+pub use op::*;
+pub use types::*;
+pub use value::*;

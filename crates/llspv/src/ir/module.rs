@@ -1,0 +1,182 @@
+//! A module's tables. Bodies are not among them: they are decoded one at a time.
+
+use super::entity::entity;
+use super::op::keywords;
+use super::{
+    AddressSpace, Align, Attachment, AttributeList, Attributes, Const, ConstKind, Constants, Features, Metadata,
+    MetadataTable, Table, Type, Types, Value,
+};
+
+entity! {
+    /// A variable, function or alias. Those of one kind are numbered in the order of the input, but the two readers
+    /// interleave the kinds differently.
+    Global
+}
+
+keywords! {
+    Linkage {
+        External = "external", Internal = "internal", Private = "private", LinkOnce = "linkonce",
+        LinkOnceOdr = "linkonce_odr", Weak = "weak", WeakOdr = "weak_odr", Common = "common", Appending = "appending",
+        ExternWeak = "extern_weak", AvailableExternally = "available_externally",
+    }
+}
+
+impl Linkage {
+    /// Whether no other module can name it.
+    pub fn is_local(self) -> bool {
+        matches!(self, Self::Internal | Self::Private)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct GlobalData {
+    /// Empty if it has only a number.
+    pub name: Box<[u8]>,
+    pub linkage: Linkage,
+    pub space: AddressSpace,
+    /// What lies at its address: for a function, the function's type.
+    pub value_type: Type,
+    pub section: Box<[u8]>,
+    pub attachments: Vec<Attachment>,
+    /// Where a text defines it, in bytes.
+    pub offset: Option<u32>,
+    pub kind: GlobalKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum GlobalKind {
+    Variable(Variable),
+    Function(Function),
+    /// The target is `None` only while the module is being read.
+    Alias(Option<Const>),
+    IFunc,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Variable {
+    pub initializer: Option<Const>,
+    pub is_constant: bool,
+    pub thread_local: bool,
+    pub externally_initialized: bool,
+    pub align: Option<Align>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// Whether its calling convention is a kernel's: SPIR's, PTX's or AMD's.
+    pub is_kernel: bool,
+    pub has_body: bool,
+    pub attributes: Attributes,
+    /// With typed pointers, what each parameter points to. Otherwise empty.
+    pub pointees: Vec<Option<Type>>,
+}
+
+impl GlobalData {
+    /// An external global with no section or metadata.
+    pub fn new(name: &[u8], space: AddressSpace, value_type: Type, kind: GlobalKind) -> Self {
+        let (name, linkage) = (name.into(), Linkage::External);
+        Self { name, linkage, space, value_type, section: Box::default(), attachments: Vec::new(), offset: None, kind }
+    }
+
+    pub fn function(&self) -> Option<&Function> {
+        match &self.kind {
+            GlobalKind::Function(function) => Some(function),
+            _ => None,
+        }
+    }
+
+    pub fn variable(&self) -> Option<&Variable> {
+        match &self.kind {
+            GlobalKind::Variable(variable) => Some(variable),
+            _ => None,
+        }
+    }
+
+    pub fn is_declaration(&self) -> bool {
+        match &self.kind {
+            GlobalKind::Variable(variable) => variable.initializer.is_none(),
+            GlobalKind::Function(function) => !function.has_body,
+            GlobalKind::Alias(_) | GlobalKind::IFunc => false,
+        }
+    }
+
+    /// The name for a message.
+    pub fn display_name(&self) -> std::borrow::Cow<'_, str> {
+        if self.name.is_empty() { "(unnamed)".into() } else { String::from_utf8_lossy(&self.name) }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Module {
+    pub triple: Box<[u8]>,
+    pub source_filename: Box<[u8]>,
+    /// Whether there is any `module asm`.
+    pub has_assembly: bool,
+    pub types: Types,
+    pub constants: Constants,
+    pub globals: Table<Global, GlobalData>,
+    pub attributes: Table<Attributes, AttributeList>,
+    pub metadata: MetadataTable,
+}
+
+impl Default for Module {
+    fn default() -> Self {
+        let mut attributes = Table::default();
+        attributes.push(AttributeList::default());
+        Self {
+            triple: Box::default(),
+            source_filename: Box::default(),
+            has_assembly: false,
+            types: Types::default(),
+            constants: Constants::default(),
+            globals: Table::default(),
+            attributes,
+            metadata: MetadataTable::default(),
+        }
+    }
+}
+
+impl Module {
+    pub fn address_of(&mut self, global: Global) -> Const {
+        let ty = self.types.pointer(self.globals[global].space);
+        self.constants.intern(&self.types, ty, ConstKind::Global(global))
+    }
+
+    /// The global whose address `value` is, with no cast or offset.
+    #[inline]
+    pub fn as_global(&self, value: Value) -> Option<Global> {
+        match self.constants.kind(value.as_const()?) {
+            ConstKind::Global(global) => Some(global),
+            _ => None,
+        }
+    }
+
+    /// The bits of a constant integer or float, if they fit in 64.
+    #[inline]
+    pub fn as_bits(&self, value: Value) -> Option<u64> {
+        self.constants.as_bits(value.as_const()?)
+    }
+
+    /// A function's attributes. Empty for any other global.
+    pub fn attributes_of(&self, global: Global) -> &AttributeList {
+        &self.attributes[self.globals[global].function().map_or(Attributes::NONE, |function| function.attributes)]
+    }
+
+    pub fn attachment(&self, global: Global, name: &str) -> Option<Metadata> {
+        self.metadata.find(&self.globals[global].attachments, name)
+    }
+
+    /// The integer that a metadata node holds.
+    pub fn metadata_number(&self, node: Metadata) -> Option<u64> {
+        self.constants.as_bits(self.metadata.constant(node)?)
+    }
+
+    /// What a call to `callee` adds to its caller's features.
+    pub(super) fn call_features(&self, callee: Value) -> Features {
+        match self.as_global(callee).map(|global| &self.globals[global]) {
+            Some(global) if global.name.starts_with(b"llvm.") => Features::INTRINSIC,
+            Some(global) if !global.is_declaration() => Features::empty(),
+            _ => Features::EXTERNAL_CALL,
+        }
+    }
+}

@@ -1,0 +1,563 @@
+//! Interned types, each with its size, alignment and features worked out once.
+//!
+//! Pointers have no pointee, so types form no cycles, and a type's parts always come before it.
+
+use rustc_hash::FxHashMap;
+
+use super::entity::{InternedPool, entity};
+use super::{Align, DataLayout, Features, Handle, List, Pool, Table};
+use crate::error::{Error, Result};
+use crate::limits;
+
+entity! {
+    /// Two types are the same exactly when their indices are.
+    Type
+}
+
+/// Interned bytes, read with [`Types::name`].
+pub type TypeName = List<u8>;
+
+/// An address space, numbered as SPIR does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct AddressSpace(pub u32);
+
+impl AddressSpace {
+    pub const PRIVATE: Self = Self(0);
+    pub const GLOBAL: Self = Self(1);
+    pub const CONSTANT: Self = Self(2);
+    pub const LOCAL: Self = Self(3);
+    pub const GENERIC: Self = Self(4);
+    pub const GLOBAL_DEVICE: Self = Self(5);
+    pub const GLOBAL_HOST: Self = Self(6);
+    pub const INPUT: Self = Self(7);
+    pub const OUTPUT: Self = Self(8);
+    pub const CODE: Self = Self(9);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FloatKind {
+    Half,
+    BFloat,
+    Float,
+    Double,
+    X86Fp80,
+    Fp128,
+    PpcFp128,
+}
+
+impl FloatKind {
+    pub fn bits(self) -> u32 {
+        match self {
+            Self::Half | Self::BFloat => 16,
+            Self::Float => 32,
+            Self::Double => 64,
+            Self::X86Fp80 => 80,
+            Self::Fp128 | Self::PpcFp128 => 128,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TypeKind {
+    Void,
+    Label,
+    Metadata,
+    Token,
+    /// Also LLVM's byte types, such as `b32`.
+    Int(u32),
+    Float(FloatKind),
+    Pointer(AddressSpace),
+    Vector {
+        element: Type,
+        len: u32,
+    },
+    Array {
+        element: Type,
+        len: u64,
+    },
+    /// The name is empty for a literal struct, and for one that has only a number.
+    Struct {
+        fields: List<Type>,
+        packed: bool,
+        name: TypeName,
+    },
+    /// A struct with no body.
+    Opaque(TypeName),
+    Function {
+        result: Type,
+        params: List<Type>,
+        variadic: bool,
+    },
+    Handle(Handle),
+    /// What no device has, such as `x86_amx` or a scalable vector, under its spelling in LLVM's text.
+    Unsupported(TypeName),
+}
+
+/// Declares the types that every table starts with.
+macro_rules! common_types {
+    ($($index:literal $name:ident = $kind:expr,)*) => {
+        impl Type {
+            $(pub const $name: Self = Self::at($index);)*
+        }
+        const COMMON: &[TypeKind] = &[$($kind),*];
+    };
+}
+
+common_types! {
+    0 VOID = TypeKind::Void,
+    1 LABEL = TypeKind::Label,
+    2 METADATA = TypeKind::Metadata,
+    3 TOKEN = TypeKind::Token,
+    4 BOOL = TypeKind::Int(1),
+    5 I8 = TypeKind::Int(8),
+    6 I16 = TypeKind::Int(16),
+    7 I32 = TypeKind::Int(32),
+    8 I64 = TypeKind::Int(64),
+    9 F16 = TypeKind::Float(FloatKind::Half),
+    10 F32 = TypeKind::Float(FloatKind::Float),
+    11 F64 = TypeKind::Float(FloatKind::Double),
+    12 PTR = TypeKind::Pointer(AddressSpace::PRIVATE),
+}
+
+/// What follows from a type's kind and the data layout.
+#[derive(Clone, Copy, Debug, Default)]
+struct Facts {
+    /// The bits that hold the value: 24 for `i24`, 96 for `<3 x float>`. Saturates.
+    bits: u64,
+    /// The distance between two elements of an array. Saturates.
+    size: u64,
+    align: Align,
+    sized: bool,
+    depth: u16,
+    features: Features,
+    offsets: List<u64>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Types {
+    kinds: Table<Type, TypeKind>,
+    facts: Table<Type, Facts>,
+    interned: FxHashMap<TypeKind, Type>,
+    lists: InternedPool<Type>,
+    names: InternedPool<u8>,
+    numbers: InternedPool<u32>,
+    offsets: Pool<u64>,
+    layout: DataLayout,
+}
+
+impl Default for Types {
+    fn default() -> Self {
+        let mut types = Self {
+            kinds: Table::default(),
+            facts: Table::default(),
+            interned: FxHashMap::with_capacity_and_hasher(64, Default::default()),
+            lists: InternedPool::default(),
+            names: InternedPool::default(),
+            numbers: InternedPool::default(),
+            offsets: Pool::default(),
+            layout: DataLayout::default(),
+        };
+        for &kind in COMMON {
+            types.intern(kind);
+        }
+        types
+    }
+}
+
+/// Making types. Passes trust their own arguments; readers go through [`Types::checked`].
+impl Types {
+    pub fn intern(&mut self, kind: TypeKind) -> Type {
+        if let Some(&ty) = self.interned.get(&kind) {
+            return ty;
+        }
+        let facts = self.measure(kind);
+        self.facts.push(facts);
+        let ty = self.kinds.push(kind);
+        self.interned.insert(kind, ty);
+        ty
+    }
+
+    /// Interns a type that came from the input, if it is well formed and within the limits.
+    pub fn checked(&mut self, kind: TypeKind) -> Result<Type> {
+        let storable = |ty: &Type| {
+            use TypeKind::{Function, Label, Metadata, Token, Void};
+            !matches!(self.kind(*ty), Void | Label | Metadata | Token | Function { .. })
+        };
+        let is_function = |ty: Type| matches!(self.kind(ty), TypeKind::Function { .. });
+        let fault = match kind {
+            TypeKind::Int(0) => Some("an integer type has no bits"),
+            TypeKind::Int(bits) if bits > limits::INTEGER_BITS => {
+                return Err(Error::limit("the width of an integer", limits::INTEGER_BITS));
+            }
+            TypeKind::Vector { len: 0, .. } => Some("a vector type has no elements"),
+            TypeKind::Vector { len, .. } if len > limits::VECTOR_LENGTH => {
+                return Err(Error::limit("the length of a vector", limits::VECTOR_LENGTH));
+            }
+            TypeKind::Vector { element, .. } if !self.is_scalar(element) && self.handle(element).is_none() => {
+                Some("a vector's elements are not integers, floats or pointers")
+            }
+            TypeKind::Array { element, .. } if !storable(&element) => Some("an array has an invalid element type"),
+            TypeKind::Struct { fields, .. } if !self.lists[fields].iter().all(storable) => {
+                Some("a struct has an invalid field type")
+            }
+            TypeKind::Function { result, params, .. }
+                if is_function(result) || self.lists[params].iter().any(|&ty| ty == Type::VOID || is_function(ty)) =>
+            {
+                Some("a function type has an invalid parameter or result")
+            }
+            _ => None,
+        };
+        if let Some(fault) = fault {
+            return Err(Error::invalid(fault));
+        }
+        let ty = self.intern(kind);
+        if u32::from(self.facts[ty].depth) > limits::TYPE_DEPTH {
+            return Err(Error::limit("the nesting depth of a type", limits::TYPE_DEPTH));
+        }
+        Ok(ty)
+    }
+
+    pub fn int(&mut self, bits: u32) -> Type {
+        match bits {
+            1 => Type::BOOL,
+            8 => Type::I8,
+            16 => Type::I16,
+            32 => Type::I32,
+            64 => Type::I64,
+            _ => self.intern(TypeKind::Int(bits)),
+        }
+    }
+
+    pub fn pointer(&mut self, space: AddressSpace) -> Type {
+        self.intern(TypeKind::Pointer(space))
+    }
+
+    /// What a typed pointer becomes: a handle if the pointee is named like one, else a plain pointer.
+    pub fn typed_pointer(&mut self, pointee: Type, space: AddressSpace) -> Type {
+        if let TypeKind::Opaque(name) = self.kind(pointee) {
+            let name = String::from_utf8_lossy(self.name(name)).into_owned();
+            if let Some(handle) = Handle::from_struct_name(&name, self) {
+                return self.intern(TypeKind::Handle(handle));
+            }
+        }
+        self.pointer(space)
+    }
+
+    pub fn vector(&mut self, element: Type, len: u32) -> Type {
+        self.intern(TypeKind::Vector { element, len })
+    }
+
+    pub fn array(&mut self, element: Type, len: u64) -> Type {
+        self.intern(TypeKind::Array { element, len })
+    }
+
+    /// A literal struct.
+    pub fn structure(&mut self, fields: &[Type], packed: bool) -> Type {
+        let fields = self.intern_list(fields);
+        self.intern(TypeKind::Struct { fields, packed, name: List::EMPTY })
+    }
+
+    pub fn function(&mut self, result: Type, params: &[Type], variadic: bool) -> Type {
+        let params = self.intern_list(params);
+        self.intern(TypeKind::Function { result, params, variadic })
+    }
+
+    /// `element`, in a vector if `shape` is one, and then of the same length.
+    pub fn shaped_like(&mut self, shape: Type, element: Type) -> Type {
+        self.lanes(shape).map_or(element, |len| self.vector(element, len))
+    }
+
+    /// The integer as wide as a pointer into global memory.
+    pub fn size_type(&mut self) -> Type {
+        self.int(self.layout.pointer_bits(AddressSpace::GLOBAL))
+    }
+
+    pub fn intern_list(&mut self, types: &[Type]) -> List<Type> {
+        self.lists.intern(types)
+    }
+
+    pub fn intern_name(&mut self, name: &[u8]) -> TypeName {
+        self.names.intern(name)
+    }
+
+    pub fn intern_numbers(&mut self, numbers: &[u32]) -> List<u32> {
+        self.numbers.intern(numbers)
+    }
+}
+
+/// Asking about types.
+impl Types {
+    #[inline]
+    pub fn kind(&self, ty: Type) -> TypeKind {
+        self.kinds[ty]
+    }
+
+    pub fn list(&self, list: List<Type>) -> &[Type] {
+        &self.lists[list]
+    }
+
+    pub fn name(&self, name: TypeName) -> &[u8] {
+        &self.names[name]
+    }
+
+    pub fn numbers(&self, list: List<u32>) -> &[u32] {
+        &self.numbers[list]
+    }
+
+    #[inline]
+    pub fn features(&self, ty: Type) -> Features {
+        self.facts[ty].features
+    }
+
+    /// A vector's element, or any other type itself.
+    #[inline]
+    pub fn scalar(&self, ty: Type) -> Type {
+        match self.kind(ty) {
+            TypeKind::Vector { element, .. } => element,
+            _ => ty,
+        }
+    }
+
+    /// A vector's length.
+    #[inline]
+    pub fn lanes(&self, ty: Type) -> Option<u32> {
+        match self.kind(ty) {
+            TypeKind::Vector { len, .. } => Some(len),
+            _ => None,
+        }
+    }
+
+    /// The width of an integer, or of the elements of a vector of integers.
+    #[inline]
+    pub fn int_bits(&self, ty: Type) -> Option<u32> {
+        match self.kind(self.scalar(ty)) {
+            TypeKind::Int(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    /// The format of a float, or of the elements of a vector of floats.
+    #[inline]
+    pub fn float_kind(&self, ty: Type) -> Option<FloatKind> {
+        match self.kind(self.scalar(ty)) {
+            TypeKind::Float(kind) => Some(kind),
+            _ => None,
+        }
+    }
+
+    /// The address space of a pointer, or of the elements of a vector of pointers.
+    #[inline]
+    pub fn space(&self, ty: Type) -> Option<AddressSpace> {
+        match self.kind(self.scalar(ty)) {
+            TypeKind::Pointer(space) => Some(space),
+            _ => None,
+        }
+    }
+
+    pub fn handle(&self, ty: Type) -> Option<Handle> {
+        match self.kind(ty) {
+            TypeKind::Handle(handle) => Some(handle),
+            _ => None,
+        }
+    }
+
+    pub fn is_scalar(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::Pointer(_))
+    }
+
+    #[inline]
+    pub fn is_pointer(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::Pointer(_))
+    }
+
+    #[inline]
+    pub fn is_aggregate(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::Struct { .. } | TypeKind::Array { .. })
+    }
+
+    /// A struct's fields. Empty for any other type.
+    pub fn fields(&self, ty: Type) -> &[Type] {
+        match self.kind(ty) {
+            TypeKind::Struct { fields, .. } => self.list(fields),
+            _ => &[],
+        }
+    }
+
+    /// How many members a struct, array or vector has; 0 for any other type.
+    pub fn member_count(&self, ty: Type) -> u64 {
+        match self.kind(ty) {
+            TypeKind::Struct { fields, .. } => fields.len() as u64,
+            TypeKind::Array { len, .. } => len,
+            TypeKind::Vector { len, .. } => len.into(),
+            _ => 0,
+        }
+    }
+
+    /// The type of a member. As in address arithmetic, the index of an element may be out of range.
+    pub fn member(&self, ty: Type, index: u64) -> Option<Type> {
+        match self.kind(ty) {
+            TypeKind::Struct { fields, .. } => self.list(fields).get(usize::try_from(index).ok()?).copied(),
+            TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => Some(element),
+            _ => None,
+        }
+    }
+
+    /// The result and the parameters of a function type.
+    pub fn signature(&self, ty: Type) -> Option<(Type, &[Type])> {
+        match self.kind(ty) {
+            TypeKind::Function { result, params, .. } => Some((result, self.list(params))),
+            _ => None,
+        }
+    }
+}
+
+/// Sizes and offsets, in bytes unless they say otherwise.
+impl Types {
+    pub fn layout(&self) -> &DataLayout {
+        &self.layout
+    }
+
+    /// Measures every type anew. Constants keep the features that they were made with, so this comes before them.
+    pub fn set_layout(&mut self, layout: DataLayout) {
+        self.layout = layout;
+        self.offsets.clear();
+        for ty in self.kinds.keys() {
+            self.facts[ty] = self.measure(self.kinds[ty]);
+        }
+    }
+
+    pub fn is_sized(&self, ty: Type) -> bool {
+        self.facts[ty].sized
+    }
+
+    /// The bits that hold the value, which a bitcast must keep.
+    pub fn bits(&self, ty: Type) -> u64 {
+        self.facts[ty].bits
+    }
+
+    /// The bytes that a store may write.
+    pub fn store_size(&self, ty: Type) -> u64 {
+        self.bits(ty).div_ceil(8)
+    }
+
+    /// The distance between two elements of an array. Saturates.
+    pub fn size(&self, ty: Type) -> u64 {
+        self.facts[ty].size
+    }
+
+    pub fn align(&self, ty: Type) -> Align {
+        self.facts[ty].align
+    }
+
+    /// Where a member lies. The arithmetic wraps, as that of addresses does.
+    pub fn offset(&self, ty: Type, index: u64) -> u64 {
+        match self.kind(ty) {
+            TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => {
+                self.size(element).wrapping_mul(index)
+            }
+            _ => self.field_offsets(ty).get(index as usize).copied().unwrap_or(0),
+        }
+    }
+
+    /// Where each field of a struct lies.
+    pub fn field_offsets(&self, ty: Type) -> &[u64] {
+        &self.offsets[self.facts[ty].offsets]
+    }
+
+    fn measure(&mut self, kind: TypeKind) -> Facts {
+        let layout = &self.layout;
+        let with = |condition: bool, features: Features| if condition { features } else { Features::empty() };
+        let scalar = |bits: u64, align: Align, features: Features| {
+            let irregular = with(align != Align::covering(bits.div_ceil(8)), Features::IRREGULAR_LAYOUT);
+            let size = align.pad(bits.div_ceil(8));
+            Facts { bits, size, align, sized: true, features: features | irregular, ..Facts::default() }
+        };
+        let pointer = |space, features| {
+            let bits = layout.pointer_bits(space);
+            let irregular = with(bits != layout.pointer_bits(AddressSpace::GLOBAL), Features::IRREGULAR_LAYOUT);
+            scalar(bits.into(), layout.pointer_align(space), features | irregular)
+        };
+        match kind {
+            TypeKind::Int(bits) => {
+                let features = with(bits == 1, Features::BOOL)
+                    | with(!matches!(bits, 1 | 8 | 16 | 32 | 64), Features::ODD_INTEGER);
+                scalar(bits.into(), layout.integer_align(bits.into()), features)
+            }
+            TypeKind::Float(format) => {
+                let bits = format.bits().into();
+                scalar(bits, layout.float_align(bits), with(bits > 64, Features::UNSUPPORTED))
+            }
+            TypeKind::Pointer(space) => pointer(space, Features::empty()),
+            TypeKind::Handle(_) => pointer(AddressSpace::GLOBAL, Features::HANDLE),
+            TypeKind::Vector { element, len } => {
+                let odd = !matches!(len, 2 | 3 | 4 | 8 | 16) || self.is_pointer(element);
+                let features = self.features(element)
+                    | with(odd, Features::ODD_VECTOR)
+                    | with(len > 4, Features::LONG_VECTOR)
+                    | with(self.handle(element).is_some(), Features::UNSUPPORTED);
+                let bits = self.bits(element).saturating_mul(len.into());
+                scalar(bits, layout.vector_align(bits), features)
+            }
+            TypeKind::Array { element, len } => {
+                let element = self.facts[element];
+                let size = element.size.saturating_mul(len);
+                let features = element.features | with(len == 0, Features::IRREGULAR_LAYOUT);
+                let depth = element.depth.saturating_add(1);
+                Facts { bits: size.saturating_mul(8), size, depth, features, offsets: List::EMPTY, ..element }
+            }
+            TypeKind::Struct { fields, packed, .. } => self.measure_struct(fields, packed),
+            TypeKind::Unsupported(_) => Facts { sized: true, features: Features::UNSUPPORTED, ..Facts::default() },
+            _ => Facts::default(),
+        }
+    }
+
+    fn measure_struct(&mut self, fields: List<Type>, packed: bool) -> Facts {
+        let mut facts = Facts { sized: true, ..Facts::default() };
+        let first_offset = self.offsets.mark();
+        for &field in &self.lists[fields] {
+            let field = self.facts[field];
+            let align = if packed { Align::ONE } else { field.align };
+            let offset = align.pad(facts.size);
+            self.offsets.push(offset);
+            facts.size = offset.saturating_add(field.size);
+            facts.align = facts.align.max(align);
+            facts.sized &= field.sized;
+            facts.depth = facts.depth.max(field.depth.saturating_add(1));
+            facts.features |= field.features;
+        }
+        if !packed && facts.align < self.layout.aggregate_align {
+            facts.align = self.layout.aggregate_align;
+            facts.features |= Features::IRREGULAR_LAYOUT;
+        }
+        if fields.is_empty() {
+            facts.features |= Features::IRREGULAR_LAYOUT;
+        }
+        facts.size = facts.align.pad(facts.size);
+        Facts { bits: facts.size.saturating_mul(8), offsets: self.offsets.since(first_offset), ..facts }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_three_vector_takes_the_room_of_four() {
+        let mut types = Types::default();
+        let float3 = types.vector(Type::F32, 3);
+        assert_eq!((types.store_size(float3), types.size(float3), types.align(float3).bytes()), (12, 16, 16));
+        let padded = types.structure(&[Type::I8, float3, Type::I16], false);
+        assert_eq!((types.field_offsets(padded), types.size(padded)), (&[0, 16, 32][..], 48));
+        let packed = types.structure(&[Type::I8, float3, Type::I16], true);
+        assert_eq!((types.field_offsets(packed), types.size(packed)), (&[0, 1, 17][..], 19));
+    }
+
+    #[test]
+    fn a_new_layout_measures_existing_types_again() {
+        let mut types = Types::default();
+        let pair = types.structure(&[Type::I32, Type::I64], false);
+        types.set_layout(DataLayout::new(b"e-i64:32", b"").unwrap());
+        assert_eq!(types.size(pair), 12);
+        assert!(types.features(pair).contains(Features::IRREGULAR_LAYOUT));
+    }
+}

@@ -1,0 +1,80 @@
+//! What to compile for, and what the module may use.
+
+/// The interface that will load the module.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Target {
+    /// A `Kernel` module, for `clCreateProgramWithIL` or Level Zero.
+    #[default]
+    OpenCl,
+}
+
+/// Which SPIR-V extensions a module may declare.
+///
+/// By default an extension is used only for a call to its own builtin, or where there is no other way. Once any is
+/// enabled or disabled, only the enabled ones are used.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Extensions {
+    /// What holds for an extension that is not in `named`; `None` by default.
+    all: Option<bool>,
+    named: Vec<(String, bool)>,
+}
+
+impl Extensions {
+    /// Enables or disables an extension, or with the name `all` every one. A name that is unknown has no effect.
+    pub fn set(&mut self, name: &str, enabled: bool) {
+        if name == "all" {
+            *self = Self { all: Some(enabled), named: Vec::new() };
+        } else {
+            self.all.get_or_insert(false);
+            self.named.push((name.to_owned(), enabled));
+        }
+    }
+
+    /// Whether it may be used where there is no other way, or for its own builtin.
+    pub(crate) fn allows(&self, extension: &str) -> bool {
+        self.by_name(extension).or(self.all).unwrap_or(true)
+    }
+
+    /// Whether it is enabled, by name or by `all`, and so is to be preferred to an emulation.
+    pub(crate) fn enables(&self, extension: &str) -> bool {
+        self.by_name(extension).or(self.all).unwrap_or(false)
+    }
+
+    /// Whether it is enabled by name, which a hint or an unusual type needs.
+    pub(crate) fn names(&self, extension: &str) -> bool {
+        self.by_name(extension).unwrap_or(false)
+    }
+
+    fn by_name(&self, extension: &str) -> Option<bool> {
+        self.named.iter().rfind(|(name, _)| same_extension(name, extension)).map(|entry| entry.1)
+    }
+}
+
+/// Intel's extensions for FPGAs now go by `ALTERA`, and others became `EXT`, with the same numbers.
+fn same_extension(a: &str, b: &str) -> bool {
+    fn feature(name: &str) -> &str {
+        ["SPV_INTEL_", "SPV_ALTERA_", "SPV_EXT_"].iter().find_map(|vendor| name.strip_prefix(vendor)).unwrap_or(name)
+    }
+    feature(a) == feature(b)
+}
+
+/// How to compile. Start from `Options::default()` and set fields.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// The interface that will load the module.
+    pub target: Target,
+    /// The extensions that the module may declare.
+    pub extensions: Extensions,
+    /// The highest SPIR-V version allowed, as major and minor. The module gets the lowest that it needs.
+    pub max_version: Option<(u8, u8)>,
+    /// Calls to an unknown `llvm.*` function whose name starts with one of these become imports, not errors.
+    pub allowed_intrinsics: Vec<String>,
+}
+
+impl Options {
+    pub(crate) fn allows_version(&self, major: u8, minor: u8) -> bool {
+        self.max_version.is_none_or(|max| (major, minor) <= max)
+    }
+}

@@ -1,0 +1,210 @@
+//! What both readers share: putting a body together, result types, and the upgrades of older and newer forms.
+
+use crate::error::{Error, Result};
+use crate::ir::{
+    Attachment, Block, Body, CastOp, Const, ConstKind, DebugKind, Expr, Features, Field, Flags, Inst, Location,
+    Metadata, Module, Op, Type, TypeKind, Types, UNDEFINED_LANE, Value,
+};
+
+/// Fills a body that was just reset, one block after another.
+pub struct BodyBuilder<'a> {
+    pub module: &'a mut Module,
+    pub body: &'a mut Body,
+    /// The open block, and where it starts in the body's order.
+    open: Option<(Block, usize)>,
+    unresolved: usize,
+    has_forward_references: bool,
+    /// How many debug records know the instruction that they stand before.
+    placed_records: usize,
+}
+
+impl<'a> BodyBuilder<'a> {
+    pub fn new(module: &'a mut Module, body: &'a mut Body) -> Self {
+        Self { module, body, open: None, unresolved: 0, has_forward_references: false, placed_records: 0 }
+    }
+
+    #[inline]
+    pub fn type_of(&self, value: Value) -> Type {
+        self.body.type_of(self.module, value)
+    }
+
+    /// Whether a block was begun and has no terminator yet.
+    #[inline]
+    pub fn in_block(&self) -> bool {
+        self.open.is_some()
+    }
+
+    /// Starts a block made by [`Body::create_block`]. A terminator ends it.
+    pub fn begin_block(&mut self, block: Block) {
+        self.body.layout.push(block);
+        self.open = Some((block, self.body.order.mark()));
+    }
+
+    #[inline]
+    pub fn push(&mut self, op: Op, ty: Type) -> Inst {
+        let inst = self.body.create(self.module, op, ty, None);
+        self.body.order.push(inst);
+        for record in &mut self.body.source.debug_records[self.placed_records..] {
+            record.before = inst;
+            self.placed_records += 1;
+        }
+        if op.is_terminator()
+            && let Some((block, start)) = self.open.take()
+        {
+            self.body.blocks[block] = self.body.order.since(start);
+        }
+        inst
+    }
+
+    /// Pushes a cast, unless it only changes a pointee or turns bytes into an integer: then the result is `value`.
+    pub fn cast(&mut self, op: CastOp, flags: Flags, value: Value, ty: Type) -> Value {
+        match upgrade_cast(&self.module.types, op, self.type_of(value), ty) {
+            Some(op) => self.push(Op::Cast { op, flags, value }, ty).into(),
+            None => value,
+        }
+    }
+
+    /// Stands in for a value that is used before it is read.
+    pub fn forward(&mut self, ty: Type) -> Inst {
+        self.unresolved += 1;
+        self.has_forward_references = true;
+        self.body.create(self.module, Op::Forward, ty, None)
+    }
+
+    /// Gives a stand-in its value, once.
+    pub fn define(&mut self, forward: Inst, value: Value) -> Result<()> {
+        let value = self.body.resolve(value);
+        if self.body.insts[forward].ty != self.type_of(value) {
+            return Err(Error::invalid("a value is used with a type other than its own"));
+        }
+        if value == forward.into() {
+            // Only unreachable code can define a value as a cast of itself.
+            let undefined = self.module.constants.undef(&self.module.types, self.type_of(value));
+            self.body.alias(forward, undefined.into());
+        } else {
+            self.body.alias(forward, value);
+        }
+        self.unresolved -= 1;
+        Ok(())
+    }
+
+    /// Adds a debug record, which stands before the next instruction. A record whose variable is unknown is dropped.
+    pub fn debug_record(
+        &mut self,
+        is_address: bool,
+        value: Option<Value>,
+        nodes: [Metadata; 2],
+        location: Option<Location>,
+    ) {
+        let [variable, expression] = nodes;
+        if self.module.metadata.debug_kind(variable) == Some(DebugKind::LocalVariable) {
+            let before = self.body.insts.next_key();
+            let record = crate::ir::DebugRecord { before, is_address, value, variable, expression, location };
+            self.body.source.debug_records.push(record);
+        }
+    }
+
+    /// Attaches a node other than `!dbg`, in any order. The caller has asked [`is_kept_attachment`].
+    pub fn attach(&mut self, inst: Inst, attachment: Attachment) {
+        self.body.source.attachments.push((inst, attachment));
+    }
+
+    pub fn finish(self) -> Result<()> {
+        let Self { module, body, .. } = self;
+        if body.layout.is_empty() || self.open.is_some() {
+            return Err(Error::invalid("a function ends without a terminator"));
+        }
+        if body.layout.len() != body.blocks.len() {
+            return Err(Error::invalid("a block is named but never defined"));
+        }
+        if self.unresolved != 0 {
+            return Err(Error::invalid("a value is used but never defined"));
+        }
+        body.source.debug_records.truncate(self.placed_records);
+        body.source.attachments.sort_by_key(|entry| entry.0);
+        body.source.param_names.sort();
+        if self.has_forward_references {
+            body.resolve_aliases();
+            // A stand-in may have turned out to be a constant, whose features no instruction has noted.
+            let stand_ins = body.insts.iter().filter(|(_, inst)| matches!(inst.op, Op::Alias(_)));
+            let constants = stand_ins.filter_map(|(inst, _)| body.resolve(inst.into()).as_const());
+            body.features |= constants.fold(Features::empty(), |all, each| all | module.constants.features(each));
+        }
+        Ok(())
+    }
+}
+
+/// Whether any pass looks at an instruction's attachment of this name.
+pub fn is_kept_attachment(name: &[u8]) -> bool {
+    const KEPT: [&[u8]; 5] = [b"llvm.loop", b"nontemporal", b"fpmath", b"alias.scope", b"noalias"];
+    KEPT.contains(&name) || name.starts_with(b"spirv.")
+}
+
+/// The location that a `!DILocation` node gives.
+pub fn location(module: &Module, node: Metadata) -> Option<Location> {
+    let metadata = &module.metadata;
+    (metadata.debug_kind(node)? == DebugKind::Location).then_some(Location {
+        line: metadata.field_number(node, Field::Line) as u32,
+        column: metadata.field_number(node, Field::Column) as u32,
+        scope: metadata.field_node(node, Field::Scope)?,
+        inlined_at: metadata.field_node(node, Field::InlinedAt),
+    })
+}
+
+/// The cast that is left once pointees are erased and bytes are integers; `None` if that changes nothing.
+/// A reader passes `ptrtoaddr` as `ptrtoint`.
+fn upgrade_cast(types: &Types, op: CastOp, from: Type, to: Type) -> Option<CastOp> {
+    if op != CastOp::Bitcast {
+        return Some(op);
+    }
+    let same_shape = types.lanes(from) == types.lanes(to) && types.bits(from) == types.bits(to);
+    match (types.kind(types.scalar(from)), types.kind(types.scalar(to))) {
+        _ if from == to => None,
+        (TypeKind::Pointer(_), TypeKind::Int(_)) if same_shape => Some(CastOp::PtrToInt),
+        (TypeKind::Int(_), TypeKind::Pointer(_)) if same_shape => Some(CastOp::IntToPtr),
+        _ => Some(op),
+    }
+}
+
+/// A constant expression, with the same upgrades as an instruction gets.
+pub fn expression(module: &mut Module, expr: Expr, ty: Type) -> Const {
+    let expr = match expr {
+        Expr::Cast { op, value } => match upgrade_cast(&module.types, op, module.constants.ty(value), ty) {
+            Some(op) => Expr::Cast { op, value },
+            None => return value,
+        },
+        _ => expr,
+    };
+    module.constants.intern(&module.types, ty, ConstKind::Expr(expr))
+}
+
+/// The type of a `getelementptr`: its base's, in a vector if any index is one.
+pub fn gep_type(types: &mut Types, base: Type, indices: impl IntoIterator<Item = Type>) -> Type {
+    match indices.into_iter().find_map(|index| types.lanes(index)) {
+        Some(len) if types.is_pointer(base) => types.vector(base, len),
+        _ => base,
+    }
+}
+
+/// The type that the indices of `extractvalue` or `insertvalue` lead to.
+pub fn member_type(types: &Types, aggregate: Type, indices: &[u32]) -> Result<Type> {
+    let step = |ty: Type, &index: &u32| {
+        types.member(ty, index.into()).filter(|_| types.is_aggregate(ty) && u64::from(index) < types.member_count(ty))
+    };
+    let member = indices.iter().try_fold(aggregate, step).filter(|_| !indices.is_empty());
+    member.ok_or_else(|| Error::invalid("the indices do not lead to a member of the aggregate"))
+}
+
+/// The lanes that the constant mask of a `shufflevector` picks.
+pub fn shuffle_mask(module: &mut Module, mask: Value) -> Result<Vec<u32>> {
+    let (types, constants) = (&module.types, &mut module.constants);
+    let lanes = mask.as_const().and_then(|mask| {
+        let len = types.lanes(constants.ty(mask)).filter(|_| types.scalar(constants.ty(mask)) == Type::I32)?;
+        let lane = |index: u32| {
+            let lane = constants.member(types, mask, index.into())?;
+            if constants.is_undefined(lane) { Some(UNDEFINED_LANE) } else { Some(constants.as_bits(lane)? as u32) }
+        };
+        (0..len).map(lane).collect()
+    });
+    lanes.ok_or_else(|| Error::invalid("the mask of a `shufflevector` is not a constant vector of `i32`"))
+}
