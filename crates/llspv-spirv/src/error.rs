@@ -69,6 +69,8 @@ pub enum Fault {
     UnknownVersion,
     /// The input ends too soon.
     Truncated,
+    /// The instruction claims to have no words.
+    ZeroLength,
     /// The instruction has more than [`MAX_INSTRUCTION_WORDS`] words.
     TooLong,
     /// The grammar has no such opcode.
@@ -150,6 +152,7 @@ impl fmt::Display for Fault {
             Self::NotSpirv => "the input is not a SPIR-V module",
             Self::UnknownVersion => "the version is unknown",
             Self::Truncated => "the module ends too soon",
+            Self::ZeroLength => "an instruction has a length of zero",
             Self::UnknownOpcode => "the opcode is unknown",
             Self::MissingOperand => "an operand is missing",
             Self::ExtraOperand => "there are too many operands",

@@ -1,6 +1,6 @@
 //! Turns Rust values into the words of operands, with no allocation between.
 
-use crate::{Id, Op};
+use crate::{Fault, Id, MAX_INSTRUCTION_WORDS, Op};
 
 /// Anything that can be written as a run of operands.
 ///
@@ -37,7 +37,7 @@ pub struct Encoder {
 }
 
 impl Encoder {
-    /// Appends an instruction and gives its length, which the caller must check against the limit.
+    /// Appends an instruction and gives its length, which the caller must [`check`](Self::check).
     #[inline(always)]
     pub(crate) fn instruction(&mut self, op: Op, ty: Option<Id>, result: Option<Id>, operands: impl Operands) -> usize {
         let start = self.words.len();
@@ -50,6 +50,16 @@ impl Encoder {
         let length = self.words.len() - start;
         self.words[start] = (length as u32) << 16 | op.0;
         length
+    }
+
+    /// Whether the instruction just written, of this length, could be encoded.
+    pub(crate) fn check(&mut self, op: Op, length: usize) -> Result<(), Fault> {
+        match std::mem::take(&mut self.saw_nul) {
+            true => Err(Fault::NulInString),
+            false if op.0 > 0xFFFF => Err(Fault::UnknownOpcode),
+            false if length > MAX_INSTRUCTION_WORDS => Err(Fault::TooLong),
+            false => Ok(()),
+        }
     }
 }
 

@@ -6,9 +6,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::Builder;
 use crate::grammar::{Class, Info};
-use crate::{
-    Capability, Error, ExtInstSet, Extension, Fault, Id, Instruction, MAX_INSTRUCTION_WORDS, Op, Operands, StorageClass,
-};
+use crate::{Capability, Error, ExtInstSet, Extension, Fault, Id, Instruction, Op, Operands, StorageClass};
 
 /// The parts of a module that come before [`Builder::code`], in order.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -154,12 +152,7 @@ impl Builder {
         words.clear();
         words.extend_from_slice(&self.code.words[start..]);
         self.code.words.truncate(start);
-        let outcome = match std::mem::take(&mut self.code.saw_nul) {
-            true => Err(Fault::NulInString),
-            false if op.0 > 0xFFFF => Err(Fault::UnknownOpcode),
-            false if words.len() > MAX_INSTRUCTION_WORDS => Err(Fault::TooLong),
-            false => consume(self, Instruction::first(&words)),
-        };
+        let outcome = self.code.check(op, words.len()).and_then(|()| consume(self, Instruction::first(&words)));
         if let Err(fault) = outcome {
             self.fail(Error::Malformed { op, fault });
         }

@@ -1,0 +1,85 @@
+//! Khronos's tools, and the scaffolding of a module.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use llspv_spirv::*;
+
+/// Runs a tool on `input`, and gives its output or its complaint.
+fn run(tool: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
+    let mut command = Command::new(tool);
+    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap_or_else(|error| panic!("cannot run {tool} (try scripts/test): {error}"));
+    child.stdin.take().unwrap().write_all(input).unwrap();
+    let output = child.wait_with_output().unwrap();
+    if output.status.success() { Ok(output.stdout) } else { Err(String::from_utf8_lossy(&output.stderr).into()) }
+}
+
+/// What `spirv-val` says of a module, by the rules of the module's own version.
+pub fn validate(module: &Module) -> Result<(), String> {
+    run("spirv-val", &["--target-env", &format!("spv{}", module.version()), "-"], &module.to_bytes()).map(drop)
+}
+
+/// The module that `spirv-as` makes of `text`.
+pub fn assemble(text: &str) -> Module {
+    let bytes = run("spirv-as", &["--preserve-numeric-ids", "-o", "-", "-"], text.as_bytes());
+    Module::from_bytes(&bytes.unwrap_or_else(|complaint| panic!("{complaint}\n{text}"))).unwrap()
+}
+
+/// Checks that `spirv-as` makes the same instructions of a module's assembly, whatever numbers it gives the ids.
+pub fn assert_reassembles(module: &Module) {
+    let again = assemble(&module.to_string());
+    let results = |module: &Module| module.instructions().filter_map(Instruction::result).collect::<Vec<_>>();
+    let original: std::collections::HashMap<Id, Id> = results(&again).into_iter().zip(results(module)).collect();
+    let renumbered = again.instructions().map(|instruction| {
+        let mut operands = instruction.operands().to_vec();
+        for operand in again.operands(instruction) {
+            operands[operand.index] = operand.id().map_or(operand.words[0], |id| original[&id].word());
+        }
+        (instruction.op(), instruction.result_type().map(|id| original[&id]), operands)
+    });
+    assert_eq!(again.instructions().count(), module.instructions().count());
+    for (found, expected) in renumbered.zip(module.instructions()) {
+        assert_eq!(found, (expected.op(), expected.result_type(), expected.operands().to_vec()));
+    }
+}
+
+pub fn kernel_builder(target: Target) -> Builder {
+    Builder::new(target, AddressingModel::Physical64, MemoryModel::OpenCL)
+}
+
+pub fn shader_builder(target: Target) -> Builder {
+    Builder::new(target, AddressingModel::Logical, MemoryModel::GLSL450)
+}
+
+/// Adds a function with no parameters and no result. `body` starts in its first block, and ends in its last.
+pub fn function(b: &mut Builder, body: impl FnOnce(&mut Builder)) -> Id {
+    let (id, void) = (b.id(), b.type_void());
+    let signature = b.type_function(void, &[]);
+    b.function(id, void, FunctionControl::None, signature);
+    b.block();
+    body(b);
+    b.r#return();
+    b.function_end();
+    id
+}
+
+/// Finishes a module, and reads it back.
+pub fn finish(b: Builder) -> Module {
+    Module::from_words(b.finish().unwrap()).unwrap()
+}
+
+/// Finishes a module, and checks it with `spirv-val`.
+pub fn finish_valid(b: Builder) -> Module {
+    let module = finish(b);
+    validate(&module).unwrap_or_else(|complaint| panic!("{complaint}\n{module}"));
+    module
+}
+
+/// Loads a built-in that is one integer, and gives its variable.
+pub fn built_in_scalar(b: &mut Builder, built_in: BuiltIn) -> Id {
+    let uint = b.type_int(32, false);
+    let variable = b.built_in(built_in, uint);
+    b.load(uint, variable, ());
+    variable
+}
