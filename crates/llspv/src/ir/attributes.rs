@@ -67,7 +67,7 @@ attribute_kinds! {
 ///
 /// Newer spellings are read as the older ones: `memory(none)` as `readnone`, a `memory(...)` that never writes as
 /// `readonly`, and `captures(none)` as `nocapture`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct AttributeSet {
     kinds: u64,
     /// The type of `byval`, `sret` or `byref`. Old input leaves it to the typed pointer.
@@ -118,7 +118,7 @@ impl AttributeSet {
 }
 
 /// All that is said of a function or a call.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct AttributeList {
     pub function: AttributeSet,
     pub result: AttributeSet,

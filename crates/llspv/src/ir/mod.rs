@@ -16,6 +16,7 @@ mod layout;
 mod metadata;
 mod module;
 mod op;
+pub mod print;
 mod spirv;
 mod types;
 mod value;

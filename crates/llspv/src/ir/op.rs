@@ -189,6 +189,26 @@ bitflags::bitflags! {
     }
 }
 
+impl Flags {
+    /// The spellings in LLVM's text. A flag that stands for several comes before them.
+    pub const KEYWORDS: &[(Self, &str)] = &[
+        (Self::IN_BOUNDS, "inbounds"),
+        (Self::NO_UNSIGNED_WRAP, "nuw"),
+        (Self::NO_SIGNED_WRAP, "nsw"),
+        (Self::EXACT, "exact"),
+        (Self::DISJOINT, "disjoint"),
+        (Self::NON_NEGATIVE, "nneg"),
+        (Self::FAST, "fast"),
+        (Self::REASSOCIATE, "reassoc"),
+        (Self::NO_NANS, "nnan"),
+        (Self::NO_INFS, "ninf"),
+        (Self::NO_SIGNED_ZEROS, "nsz"),
+        (Self::RECIPROCAL, "arcp"),
+        (Self::CONTRACT, "contract"),
+        (Self::APPROXIMATE, "afn"),
+    ];
+}
+
 /// Numbered as SPIR-V's `FPRoundingMode`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Rounding {

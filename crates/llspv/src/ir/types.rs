@@ -5,6 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use super::entity::{InternedPool, entity};
+use super::op::keywords;
 use super::{Align, DataLayout, Features, Handle, List, Pool, Table};
 use crate::error::{Error, Result};
 use crate::limits;
@@ -34,15 +35,11 @@ impl AddressSpace {
     pub const CODE: Self = Self(9);
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum FloatKind {
-    Half,
-    BFloat,
-    Float,
-    Double,
-    X86Fp80,
-    Fp128,
-    PpcFp128,
+keywords! {
+    FloatKind {
+        Half = "half", BFloat = "bfloat", Float = "float", Double = "double", X86Fp80 = "x86_fp80", Fp128 = "fp128",
+        PpcFp128 = "ppc_fp128",
+    }
 }
 
 impl FloatKind {
@@ -287,6 +284,10 @@ impl Types {
 
 /// Asking about types.
 impl Types {
+    pub fn all(&self) -> impl Iterator<Item = Type> + use<> {
+        self.kinds.keys()
+    }
+
     #[inline]
     pub fn kind(&self, ty: Type) -> TypeKind {
         self.kinds[ty]
