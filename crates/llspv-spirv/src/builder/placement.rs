@@ -22,6 +22,8 @@ pub(super) enum Section {
     Sources,
     Names,
     Processes,
+    /// The scopes that decorations and memory accesses name to say what cannot alias.
+    AliasScopes,
     Annotations,
     /// Decorations that are kept only if they are free in the end.
     Hints,
@@ -33,6 +35,7 @@ pub(super) enum Section {
 
 impl Section {
     pub const COUNT: usize = Self::InnerFunctions as usize + 1;
+    const BITS: u32 = Self::COUNT.next_power_of_two().ilog2();
 
     /// The section of an instruction that is never in a function.
     fn of(op: Op, info: Info) -> Option<Self> {
@@ -46,7 +49,7 @@ impl Section {
             Op::String | Op::Source | Op::SourceContinued | Op::SourceExtension => Self::Sources,
             Op::Name | Op::MemberName => Self::Names,
             Op::ModuleProcessed => Self::Processes,
-            Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL => Self::Globals,
+            Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL => Self::AliasScopes,
             Op::AsmTargetINTEL | Op::AsmINTEL | Op::GraphConstantARM => Self::Globals,
             _ => match info.class() {
                 Class::Annotation => Self::Annotations,
@@ -73,11 +76,7 @@ impl Builder {
 
     /// Interns the instruction at `start`, which lacks its result. Given a result, it is added even if it is known.
     pub(super) fn intern_written(&mut self, op: Op, start: usize, result_type: Option<Id>, result: Option<Id>) -> Id {
-        let section = match op {
-            Op::String => Section::Sources,
-            Op::ExtInstImport => Section::Imports,
-            _ => Section::Globals,
-        };
+        let section = op.info().and_then(|info| Section::of(op, info)).unwrap_or(Section::Globals);
         let result_at = 1 + usize::from(result_type.is_some());
         self.code.words[start] = self.code.words[start].wrapping_add(1 << 16);
         let vacancy = match self.find_interned(section, &self.code.words[start..], result_at) {
@@ -101,13 +100,13 @@ impl Builder {
     fn find_interned(&self, section: Section, words: &[u32], result_at: usize) -> Result<Id, u64> {
         let (head, operands) = words.split_at(result_at);
         // The low bits of a key name the section, so that an offset is never read in the wrong one.
-        let mut key = FxBuildHasher.hash_one(words) << 4 | section as u64;
+        let mut key = FxBuildHasher.hash_one(words) << Section::BITS | section as u64;
         while let Some(&offset) = self.interned.get(&key) {
             let known = Instruction::first(&self.section(section)[offset as usize..]).words();
             if known.len() == words.len() + 1 && known.starts_with(head) && known.ends_with(operands) {
                 return Id::new(known[result_at]).ok_or(key);
             }
-            key = key.wrapping_add(1 << 4);
+            key = key.wrapping_add(1 << Section::BITS);
         }
         Err(key)
     }

@@ -83,3 +83,29 @@ pub fn built_in_scalar(b: &mut Builder, built_in: BuiltIn) -> Id {
     b.load(uint, variable, ());
     variable
 }
+
+/// Adds an entry point of the module's flavour around `body`.
+pub fn entry_point(b: &mut Builder, name: &str, body: impl FnOnce(&mut Builder)) -> Id {
+    let id = function(b, body);
+    if b.is_free(Capability::Kernel) {
+        b.entry_point(ExecutionModel::Kernel, id, name);
+    } else {
+        b.entry_point(ExecutionModel::GLCompute, id, name);
+        b.local_size(id, [1, 1, 1]);
+    }
+    id
+}
+
+/// The version, capabilities and extensions of a module, without the `Addresses`, `Kernel` or `Shader` that all have.
+pub fn declarations(module: &Module) -> String {
+    let common = [Capability::Addresses, Capability::Kernel, Capability::Shader];
+    let capabilities = module.capabilities().filter(|found| !common.contains(found)).map(|found| found.to_string());
+    let extensions = module.extensions().map(|name| String::from_utf8(name).unwrap());
+    [module.version().to_string()].into_iter().chain(capabilities).chain(extensions).collect::<Vec<_>>().join(" ")
+}
+
+/// What a valid module declares whose one entry point is `body`.
+pub fn declarations_for(mut b: Builder, body: impl FnOnce(&mut Builder)) -> String {
+    entry_point(&mut b, "main", body);
+    declarations(&finish_valid(b))
+}
