@@ -84,7 +84,7 @@ fn parameters(grammar: &Grammar, operand: &Operand) -> Result<Vec<(String, Strin
 
 fn parameter_name(operand: &Operand) -> String {
     // A list is named like "Member 0 type, member 1 type, ...".
-    let first = operand.name.split([',', '\n']).next().unwrap_or_default().replace("<<Invocation", "");
+    let first = operand.name.split([',', '\n']).next().unwrap_or_default().replace("The name of the opaque type", "Name");
     let words = first.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let is_list = operand.quantifier == "*";
     let words: Vec<&str> = words.filter(|word| !is_list || word.parse::<u32>().is_err()).collect();
@@ -95,6 +95,7 @@ fn parameter_name(operand: &Operand) -> String {
 /// Turns `ConvertFToU` into `convert_f_to_u`.
 fn snake_case(name: &str) -> String {
     let name = name.replace("NDrange", "Ndrange").replace("NDRange", "Ndrange").replace("DPd", "Dpd");
+    let name = name.replace("2DBlock", "_2d_Block");
     let letters: Vec<char> = name.chars().collect();
     let mut out = String::new();
     for (index, letter) in letters.iter().enumerate() {

@@ -76,7 +76,7 @@ impl Builder {
         Some(match op {
             Op::TypeInt => Self::integer_width,
             Op::TypeFloat => Self::float_width,
-            Op::TypeVector => Self::vector_length,
+            Op::TypeVector => Self::vector_type,
             Op::TypeImage => Self::image_type,
             Op::TypeCooperativeMatrixKHR => Self::matrix_component,
             Op::ExtInstImport => Self::non_semantic_import,
@@ -127,7 +127,11 @@ impl Builder {
         !self.allows(arithmetic) && storage.iter().any(|&capability| self.is_free(capability))
     }
 
-    fn vector_length(&mut self, ty: Instruction<'_>) -> Option<()> {
+    fn vector_type(&mut self, ty: Instruction<'_>) -> Option<()> {
+        let component = ty.id_at(0).and_then(|id| self.definition(id)).map(Instruction::op);
+        if matches!(component, Some(Op::TypePointer | Op::TypeUntypedPointerKHR)) {
+            self.needs(ty.op(), Cap::MaskedGatherScatterINTEL);
+        }
         match ty.operands()[1] {
             2..=4 => None,
             8 | 16 if self.is_kernel() => self.needs(ty.op(), Cap::Vector16),

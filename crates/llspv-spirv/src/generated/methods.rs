@@ -66,7 +66,7 @@ impl Builder {
     pub fn type_struct(&mut self, member_types: &[Id]) -> Id { self.intern(Op::TypeStruct, None, member_types) }
     /// Gets or creates an `OpTypeOpaque`.
     #[inline]
-    pub fn type_opaque(&mut self, the_name_of_the_opaque_type: impl AsRef<[u8]>) -> Id { self.intern(Op::TypeOpaque, None, Text(the_name_of_the_opaque_type.as_ref())) }
+    pub fn type_opaque(&mut self, name: impl AsRef<[u8]>) -> Id { self.intern(Op::TypeOpaque, None, Text(name.as_ref())) }
     /// Gets or creates an `OpTypePointer`.
     #[inline]
     pub fn type_pointer(&mut self, storage_class: StorageClass, r#type: Id) -> Id { self.intern(Op::TypePointer, None, (storage_class, r#type)) }
@@ -2475,19 +2475,19 @@ impl Builder {
     pub fn subgroup_block_prefetch_intel(&mut self, ptr: Id, num_bytes: Id, memory_access: impl Operands) { self.effect(Op::SubgroupBlockPrefetchINTEL, (ptr, num_bytes, memory_access)) }
     /// Appends an `OpSubgroup2DBlockLoadINTEL`.
     #[inline]
-    pub fn subgroup2_d_block_load_intel(&mut self, element_size: Id, block_width: Id, block_height: Id, block_count: Id, src_base_pointer: Id, memory_width: Id, memory_height: Id, memory_pitch: Id, coordinate: Id, dst_pointer: Id) { self.effect(Op::Subgroup2DBlockLoadINTEL, (element_size, block_width, block_height, block_count, src_base_pointer, memory_width, memory_height, (memory_pitch, coordinate, dst_pointer))) }
+    pub fn subgroup_2d_block_load_intel(&mut self, element_size: Id, block_width: Id, block_height: Id, block_count: Id, src_base_pointer: Id, memory_width: Id, memory_height: Id, memory_pitch: Id, coordinate: Id, dst_pointer: Id) { self.effect(Op::Subgroup2DBlockLoadINTEL, (element_size, block_width, block_height, block_count, src_base_pointer, memory_width, memory_height, (memory_pitch, coordinate, dst_pointer))) }
     /// Appends an `OpSubgroup2DBlockLoadTransformINTEL`.
     #[inline]
-    pub fn subgroup2_d_block_load_transform_intel(&mut self, element_size: Id, block_width: Id, block_height: Id, block_count: Id, src_base_pointer: Id, memory_width: Id, memory_height: Id, memory_pitch: Id, coordinate: Id, dst_pointer: Id) { self.effect(Op::Subgroup2DBlockLoadTransformINTEL, (element_size, block_width, block_height, block_count, src_base_pointer, memory_width, memory_height, (memory_pitch, coordinate, dst_pointer))) }
+    pub fn subgroup_2d_block_load_transform_intel(&mut self, element_size: Id, block_width: Id, block_height: Id, block_count: Id, src_base_pointer: Id, memory_width: Id, memory_height: Id, memory_pitch: Id, coordinate: Id, dst_pointer: Id) { self.effect(Op::Subgroup2DBlockLoadTransformINTEL, (element_size, block_width, block_height, block_count, src_base_pointer, memory_width, memory_height, (memory_pitch, coordinate, dst_pointer))) }
     /// Appends an `OpSubgroup2DBlockLoadTransposeINTEL`.
     #[inline]
-    pub fn subgroup2_d_block_load_transpose_intel(&mut self, element_size: Id, block_width: Id, block_height: Id, block_count: Id, src_base_pointer: Id, memory_width: Id, memory_height: Id, memory_pitch: Id, coordinate: Id, dst_pointer: Id) { self.effect(Op::Subgroup2DBlockLoadTransposeINTEL, (element_size, block_width, block_height, block_count, src_base_pointer, memory_width, memory_height, (memory_pitch, coordinate, dst_pointer))) }
+    pub fn subgroup_2d_block_load_transpose_intel(&mut self, element_size: Id, block_width: Id, block_height: Id, block_count: Id, src_base_pointer: Id, memory_width: Id, memory_height: Id, memory_pitch: Id, coordinate: Id, dst_pointer: Id) { self.effect(Op::Subgroup2DBlockLoadTransposeINTEL, (element_size, block_width, block_height, block_count, src_base_pointer, memory_width, memory_height, (memory_pitch, coordinate, dst_pointer))) }
     /// Appends an `OpSubgroup2DBlockPrefetchINTEL`.
     #[inline]
-    pub fn subgroup2_d_block_prefetch_intel(&mut self, element_size: Id, block_width: Id, block_height: Id, block_count: Id, src_base_pointer: Id, memory_width: Id, memory_height: Id, memory_pitch: Id, coordinate: Id) { self.effect(Op::Subgroup2DBlockPrefetchINTEL, (element_size, block_width, block_height, block_count, src_base_pointer, memory_width, memory_height, (memory_pitch, coordinate))) }
+    pub fn subgroup_2d_block_prefetch_intel(&mut self, element_size: Id, block_width: Id, block_height: Id, block_count: Id, src_base_pointer: Id, memory_width: Id, memory_height: Id, memory_pitch: Id, coordinate: Id) { self.effect(Op::Subgroup2DBlockPrefetchINTEL, (element_size, block_width, block_height, block_count, src_base_pointer, memory_width, memory_height, (memory_pitch, coordinate))) }
     /// Appends an `OpSubgroup2DBlockStoreINTEL`.
     #[inline]
-    pub fn subgroup2_d_block_store_intel(&mut self, element_size: Id, block_width: Id, block_height: Id, block_count: Id, src_pointer: Id, dst_base_pointer: Id, memory_width: Id, memory_height: Id, memory_pitch: Id, coordinate: Id) { self.effect(Op::Subgroup2DBlockStoreINTEL, (element_size, block_width, block_height, block_count, src_pointer, dst_base_pointer, memory_width, (memory_height, memory_pitch, coordinate))) }
+    pub fn subgroup_2d_block_store_intel(&mut self, element_size: Id, block_width: Id, block_height: Id, block_count: Id, src_pointer: Id, dst_base_pointer: Id, memory_width: Id, memory_height: Id, memory_pitch: Id, coordinate: Id) { self.effect(Op::Subgroup2DBlockStoreINTEL, (element_size, block_width, block_height, block_count, src_pointer, dst_base_pointer, memory_width, (memory_height, memory_pitch, coordinate))) }
     /// Appends an `OpSubgroupMatrixMultiplyAccumulateINTEL`.
     #[inline]
     pub fn subgroup_matrix_multiply_accumulate_intel(&mut self, result_type: Id, k_dim: Id, matrix_a: Id, matrix_b: Id, matrix_c: Id, matrix_multiply_accumulate_operands: Option<MatrixMultiplyAccumulateOperands>) -> Id { self.value(Op::SubgroupMatrixMultiplyAccumulateINTEL, result_type, (k_dim, matrix_a, matrix_b, matrix_c, matrix_multiply_accumulate_operands)) }

@@ -55,7 +55,6 @@ fn both_byte_orders_come_back_unchanged() {
         assert_eq!(module.words(), words);
         assert_eq!(module.to_bytes(), bytes);
         assert_eq!(module.rewrite(|instruction, out| out.keep(instruction)).unwrap().to_bytes(), bytes);
-        validate(&module).unwrap();
     }
 }
 

@@ -46,7 +46,12 @@ fn storage_capabilities_stand_in_only_for_forbidden_arithmetic() {
 }
 
 #[test]
-fn vector_lengths() {
+fn vector_types() {
+    kernel("1.0 MaskedGatherScatterINTEL SPV_INTEL_masked_gather_scatter", |b| {
+        let uint = int(b, 32);
+        let pointer = b.type_pointer(StorageClass::CrossWorkgroup, uint);
+        b.type_vector(pointer, 4)
+    });
     kernel("1.0", |b| [2, 3, 4].map(|length| vector(b, int, 32, length)));
     kernel("1.0 Vector16", |b| [8, 16].map(|length| vector(b, int, 32, length)));
     kernel("1.0 LongVectorEXT SPV_EXT_long_vector", |b| vector(b, int, 32, 5));
