@@ -1,1 +1,52 @@
-//! Launches SPIR-V kernels on OpenCL or Vulkan.
+//! Launches SPIR-V kernels on OpenCL or Vulkan, through one interface.
+//!
+//! ```no_run
+//! use llspv_run::{Api, Arg, Range};
+//!
+//! # fn main() -> Result<(), llspv_run::Error> {
+//! # let words: Vec<u32> = Vec::new();
+//! let device = llspv_run::devices(Api::Vulkan)?[0].open()?;
+//! let program = device.load(&words)?;
+//!
+//! let mut numbers = [1.0f32, 2.0, 3.0, 4.0];
+//! let report = program.run("scale", Range::new([4]), [Arg::buffer(&mut numbers), Arg::value(0.5f32)])?;
+//! println!("{numbers:?} in {:?}", report.time);
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! # Modules
+//! - On OpenCL, any module with `Kernel` entry points.
+//! - On Vulkan, a module that describes its interface in `NonSemantic.ClspvReflection`, as llspv's and clspv's do.
+//! - On Vulkan, a compute shader with no reflection. It takes its buffers in the order of their sets and bindings,
+//!   then one value for each member of its push constant block.
+//!
+//! # Drivers
+//! The OpenCL and Vulkan loaders are opened at first use, so a program that links this crate starts without them.
+//! `OPENCL_DYLIB_PATH` and `VULKAN_DYLIB_PATH` name a loader that is not on the system's search path.
+//!
+//! PoCL and a Mesa driver can crash each other if they are built on different versions of LLVM. To use both in one
+//! process, set `LLSPV_ISOLATE_VULKAN=1`, which with glibc gives Vulkan a linker namespace of its own.
+//!
+//! # Trust
+//! Arguments are checked against the kernel's signature before the driver sees them. The kernel itself is trusted,
+//! like a library that the process loads: on a CPU device, one that writes out of bounds corrupts the process.
+
+mod argument;
+mod device;
+mod error;
+mod image;
+mod module;
+mod opencl;
+mod program;
+mod range;
+mod signature;
+mod vulkan;
+
+pub use argument::{Arg, Pipe};
+pub use device::{Api, Device, DeviceInfo, OpenOptions, devices};
+pub use error::{Error, ErrorKind};
+pub use image::{Addressing, ChannelOrder, ChannelType, Filter, Image, Sampler, Shape};
+pub use program::{LoadOptions, Program, Report};
+pub use range::Range;
+pub use signature::{Kernel, Parameter, ParameterKind};

@@ -1,0 +1,141 @@
+//! Finding and opening devices.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::error::{Result, error};
+use crate::{LoadOptions, Pipe, Program, opencl, vulkan};
+
+/// An interface to compute devices.
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+#[non_exhaustive]
+pub enum Api {
+    /// OpenCL 2.1 or later, which runs `Kernel` entry points.
+    OpenCl,
+    /// Vulkan 1.1 or later, which runs `GLCompute` entry points.
+    Vulkan,
+}
+
+impl fmt::Display for Api {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::OpenCl => "OpenCL",
+            Self::Vulkan => "Vulkan",
+        })
+    }
+}
+
+/// Lists the devices that can run SPIR-V through `api`.
+///
+/// The list is never empty: having none is an error that says what to install.
+pub fn devices(api: Api) -> Result<Vec<DeviceInfo>> {
+    let found = match api {
+        Api::OpenCl => opencl::devices()?,
+        Api::Vulkan => vulkan::devices()?,
+    };
+    if found.is_empty() {
+        return Err(error!(NoDriver, "no {api} device runs SPIR-V: install your GPU's driver, or {}", cpu_driver(api)));
+    }
+    Ok(found)
+}
+
+fn cpu_driver(api: Api) -> &'static str {
+    match api {
+        Api::OpenCl => "PoCL for the CPU",
+        Api::Vulkan => "Mesa's lavapipe for the CPU",
+    }
+}
+
+/// A device that has been found, but not opened.
+#[derive(Clone, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub struct DeviceInfo {
+    /// The API that it was found through.
+    pub api: Api,
+    /// The device's own name.
+    pub name: String,
+    /// The name of its OpenCL platform or Vulkan driver.
+    pub driver: String,
+    /// Its place among all of the API's devices, the unusable ones included.
+    pub(crate) index: usize,
+}
+
+impl DeviceInfo {
+    /// Opens the device with the default options.
+    pub fn open(&self) -> Result<Device> {
+        self.open_with(&OpenOptions::default())
+    }
+
+    /// Opens the device. On Vulkan, the shader features that it has are all enabled.
+    pub fn open_with(&self, options: &OpenOptions) -> Result<Device> {
+        let backend = match self.api {
+            Api::OpenCl => Backend::OpenCl(Arc::new(opencl::Device::open(self.index)?)),
+            Api::Vulkan => Backend::Vulkan(Arc::new(vulkan::Device::open(self.index, options.validate)?)),
+        };
+        Ok(Device { info: self.clone(), backend })
+    }
+}
+
+impl fmt::Display for DeviceInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({}, {})", self.name, self.api, self.driver)
+    }
+}
+
+/// How to open a device.
+#[derive(Clone, Debug, Default)]
+pub struct OpenOptions {
+    validate: bool,
+}
+
+impl OpenOptions {
+    /// Runs Vulkan under the Khronos validation layer, whose complaints become errors. OpenCL has no such layer.
+    pub fn validate(mut self, validate: bool) -> Self {
+        self.validate = validate;
+        self
+    }
+}
+
+/// An open device. Clones share it, and any number of threads may use it at once.
+#[derive(Clone)]
+pub struct Device {
+    info: DeviceInfo,
+    pub(crate) backend: Backend,
+}
+
+#[derive(Clone)]
+pub(crate) enum Backend {
+    OpenCl(Arc<opencl::Device>),
+    Vulkan(Arc<vulkan::Device>),
+}
+
+impl Device {
+    /// What this device is.
+    pub fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    /// Loads a SPIR-V module with the default options.
+    pub fn load(&self, words: &[u32]) -> Result<Program> {
+        self.load_with(words, &LoadOptions::default())
+    }
+
+    /// Loads a SPIR-V module.
+    pub fn load_with(&self, words: &[u32], options: &LoadOptions) -> Result<Program> {
+        Program::load(self, words, options)
+    }
+
+    /// Creates an OpenCL pipe with room for `capacity` packets of `packet_size` bytes.
+    pub fn pipe(&self, packet_size: u32, capacity: u32) -> Result<Pipe> {
+        match &self.backend {
+            Backend::OpenCl(device) => device.pipe(packet_size, capacity).map(Pipe),
+            Backend::Vulkan(_) => Err(error!(Unsupported, "Vulkan has no pipes")),
+        }
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Device").field(&self.info).finish()
+    }
+}

@@ -1,0 +1,160 @@
+//! The OpenCL back end: devices, programs and launches.
+
+mod argument;
+mod signature;
+
+use std::ptr;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use llspv_spirv::Capability;
+use opencl3::command_queue::{
+    CL_QUEUE_ON_DEVICE, CL_QUEUE_ON_DEVICE_DEFAULT, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROFILING_ENABLE,
+    CommandQueue,
+};
+use opencl3::context::Context;
+use opencl3::device::CL_DEVICE_TYPE_ALL;
+use opencl3::error_codes::{CL_PLATFORM_NOT_FOUND_KHR, ClError, DLOPEN_RUNTIME_LOAD_FAILED};
+use opencl3::kernel::Kernel;
+use opencl3::memory::{CL_MEM_READ_WRITE, Pipe};
+use opencl3::platform::{Platform, get_platforms};
+
+use self::argument::Resource;
+use crate::error::{During, Result, error};
+use crate::module::Module;
+use crate::{Api, Arg, DeviceInfo, LoadOptions, Range, Report};
+
+impl<T> During<T> for opencl3::Result<T> {
+    fn during(self, action: &str) -> Result<T> {
+        self.map_err(|status| error!(Driver, "OpenCL could not {action}: {status}"))
+    }
+}
+
+/// Every device of every platform.
+fn all_devices() -> Result<Vec<(Platform, opencl3::device::Device)>> {
+    // Drivers start up during the first search, and some do not guard that against a second thread.
+    static SEARCH: Mutex<()> = Mutex::new(());
+    let _searching = SEARCH.lock().unwrap_or_else(PoisonError::into_inner);
+
+    let platforms = match get_platforms() {
+        Err(ClError(DLOPEN_RUNTIME_LOAD_FAILED)) => {
+            return Err(error!(NoDriver, "the OpenCL loader is missing: install it, or name it in OPENCL_DYLIB_PATH"));
+        }
+        Err(ClError(CL_PLATFORM_NOT_FOUND_KHR)) => Vec::new(),
+        other => other.during("list the platforms")?,
+    };
+    // One broken driver must not hide the others.
+    let devices_of = |platform: Platform| {
+        let ids = platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap_or_default();
+        ids.into_iter().map(move |id| (platform, opencl3::device::Device::new(id)))
+    };
+    Ok(platforms.into_iter().flat_map(devices_of).collect())
+}
+
+pub(crate) fn devices() -> Result<Vec<DeviceInfo>> {
+    let mut found = Vec::new();
+    for (index, (platform, device)) in all_devices()?.into_iter().enumerate() {
+        if device.il_version().is_ok_and(|languages| languages.contains("SPIR-V")) {
+            let name = device.name().during("name a device")?.trim().to_owned();
+            found.push(DeviceInfo {
+                api: Api::OpenCl,
+                name,
+                driver: platform.name().during("name a platform")?,
+                index,
+            });
+        }
+    }
+    Ok(found)
+}
+
+pub(crate) struct Device {
+    context: Context,
+}
+
+impl Device {
+    pub(crate) fn open(index: usize) -> Result<Self> {
+        let devices = all_devices()?;
+        let (_, device) = devices.get(index).ok_or_else(|| error!(NoDriver, "the OpenCL device is gone"))?;
+        Ok(Self { context: Context::from_device(device).during("create a context")? })
+    }
+
+    pub(crate) fn pipe(&self, packet_size: u32, capacity: u32) -> Result<Pipe> {
+        // SAFETY: no host memory is involved.
+        unsafe { Pipe::create(&self.context, CL_MEM_READ_WRITE, packet_size, capacity) }.during("create a pipe")
+    }
+
+    /// The context's one default device queue: asking again retains the same one.
+    fn device_queue(&self) -> Result<CommandQueue> {
+        let on_device = CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+        CommandQueue::create_default_with_properties(&self.context, on_device | CL_QUEUE_PROFILING_ENABLE, 0)
+            .during("create a device queue")
+    }
+}
+
+pub(crate) struct Program {
+    program: opencl3::program::Program,
+    device_queue: Option<CommandQueue>,
+    device: Arc<Device>,
+    pub(crate) kernels: Vec<crate::Kernel>,
+    pub(crate) log: String,
+}
+
+impl Program {
+    pub(crate) fn build(device: &Arc<Device>, module: &Module<'_>, options: &LoadOptions) -> Result<Self> {
+        if options.build_options.contains('\0') {
+            return Err(error!(Module, "the build options hold a null character"));
+        }
+        if !module.declares(Capability::Kernel) {
+            return Err(error!(Module, "this module is not for OpenCL: it lacks the Kernel capability"));
+        }
+        let constants = module.specialize(&options.constants, 1)?;
+        let kernels = signature::kernels(module, &constants)?;
+
+        let context = &device.context;
+        let mut program = opencl3::program::Program::create_from_il(context, bytemuck::cast_slice(module.words))
+            .map_err(|status| error!(Module, "OpenCL refused the module: {status}"))?;
+        for (&id, value) in &constants {
+            // SAFETY: the pointer and the size are one slice's.
+            unsafe { program.set_specialization_constant(id, value.len(), value.as_ptr().cast()) }
+                .during("set a specialization constant")?;
+        }
+        let built = program.build(context.devices(), &options.build_options);
+        let log = program.get_build_log(context.default_device()).during("read the build log")?.trim().to_owned();
+        built.map_err(|status| error!(Module, "OpenCL could not build the module: {status}\n{log}"))?;
+
+        let device_queue = module.declares(Capability::DeviceEnqueue).then(|| device.device_queue()).transpose()?;
+        Ok(Self { program, device_queue, device: Arc::clone(device), kernels, log })
+    }
+
+    /// Needs arguments that fit the kernel's signature, and a range that is fitted to it.
+    pub(crate) fn run(&self, name: &str, range: &Range, arguments: &mut [Arg<'_>]) -> Result<Report> {
+        // A kernel object holds its arguments, so with one for each launch, threads share nothing.
+        let kernel = Kernel::create(&self.program, name).during("create the kernel")?;
+        let context = &self.device.context;
+        let queue = CommandQueue::create_default_with_properties(context, CL_QUEUE_PROFILING_ENABLE, 0)
+            .during("create a queue")?;
+
+        let resources: Vec<_> = arguments.iter().map(|arg| Resource::create(context, arg)).collect::<Result<_>>()?;
+        argument::set_all(&kernel, arguments, &resources, self.device_queue.as_ref())?;
+        let time = launch(&queue, &kernel, range)?;
+        for (resource, argument) in resources.iter().zip(arguments) {
+            resource.read_back(&queue, argument)?;
+        }
+        Ok(Report { time, printed: String::new() })
+    }
+}
+
+fn launch(queue: &CommandQueue, kernel: &Kernel, range: &Range) -> Result<Duration> {
+    let pointer = |part: &Option<Vec<usize>>| part.as_ref().map_or(ptr::null(), Vec::as_ptr);
+    let (offset, local) = (pointer(&range.offset), pointer(&range.local));
+    let dimensions = range.global.len() as u32;
+    // SAFETY: each part of a fitted range has `dimensions` elements, and the kernel's arguments are set and alive.
+    let event =
+        unsafe { queue.enqueue_nd_range_kernel(kernel.get(), dimensions, offset, range.global.as_ptr(), local, &[]) }
+            .during("launch the kernel")?;
+    event.wait().and_then(|()| queue.finish()).during("finish the kernel")?;
+
+    let start = event.profiling_command_start().during("time the kernel")?;
+    let end = event.profiling_command_end().during("time the kernel")?;
+    Ok(Duration::from_nanos(end.saturating_sub(start)))
+}

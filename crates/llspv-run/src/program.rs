@@ -1,0 +1,109 @@
+//! A module that is loaded on a device.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::time::Duration;
+
+use bytemuck::NoUninit;
+
+use crate::device::Backend;
+use crate::error::{Result, error};
+use crate::module::Module;
+use crate::{Arg, Device, Kernel, Range, opencl, vulkan};
+
+/// The bytes of specialization constants, by their `SpecId`.
+pub(crate) type Constants = BTreeMap<u32, Vec<u8>>;
+
+/// How to load a module.
+#[derive(Clone, Debug, Default)]
+pub struct LoadOptions {
+    pub(crate) constants: Constants,
+    pub(crate) build_options: String,
+}
+
+impl LoadOptions {
+    /// Sets the specialization constant whose `SpecId` is `id`. The value must have the constant's size.
+    pub fn constant<T: NoUninit>(mut self, id: u32, value: T) -> Self {
+        self.constants.insert(id, bytemuck::bytes_of(&value).to_vec());
+        self
+    }
+
+    /// Sets the options of `clBuildProgram`, such as `-cl-std=CL2.0`. Vulkan has none.
+    pub fn build_options(mut self, options: impl Into<String>) -> Self {
+        self.build_options = options.into();
+        self
+    }
+}
+
+/// What a launch leaves besides its buffers and images.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// How long the kernel ran, by the device's clock, without the transfers.
+    pub time: Duration,
+    /// What the kernel printed on Vulkan. An OpenCL driver writes to standard output by itself.
+    pub printed: String,
+}
+
+/// A loaded module. Its program-scope variables last from one launch to the next.
+pub struct Program {
+    kernels: Vec<Kernel>,
+    loaded: Loaded,
+}
+
+enum Loaded {
+    OpenCl(opencl::Program),
+    Vulkan(vulkan::Program),
+}
+
+impl Program {
+    pub(crate) fn load(device: &Device, words: &[u32], options: &LoadOptions) -> Result<Self> {
+        let source = llspv_spirv::Module::from_words(words).map_err(|cause| error!(Module, "{cause}"))?;
+        let module = Module::read(&source);
+        Ok(match &device.backend {
+            Backend::OpenCl(device) => {
+                let program = opencl::Program::build(device, &module, options)?;
+                Self { kernels: program.kernels.clone(), loaded: Loaded::OpenCl(program) }
+            }
+            Backend::Vulkan(device) => {
+                let program = vulkan::Program::load(device, &module, &options.constants)?;
+                Self { kernels: program.kernels(), loaded: Loaded::Vulkan(program) }
+            }
+        })
+    }
+
+    /// The module's kernels.
+    pub fn kernels(&self) -> &[Kernel] {
+        &self.kernels
+    }
+
+    /// What the OpenCL driver said while it built the module. Vulkan keeps no log.
+    pub fn build_log(&self) -> &str {
+        match &self.loaded {
+            Loaded::OpenCl(program) => &program.log,
+            Loaded::Vulkan(_) => "",
+        }
+    }
+
+    /// Runs the kernel `name` over `range`, waits for it, and copies its buffers and images back into `arguments`.
+    pub fn run<'a>(&self, name: &str, range: Range, arguments: impl IntoIterator<Item = Arg<'a>>) -> Result<Report> {
+        let Some(index) = self.kernels.iter().position(|kernel| kernel.name == name) else {
+            let names: Vec<_> = self.kernels.iter().map(|kernel| kernel.name.as_str()).collect();
+            return Err(error!(Launch, "no kernel is named `{name}`; the module has: {}", names.join(", ")));
+        };
+        let kernel = &self.kernels[index];
+        let mut arguments: Vec<_> = arguments.into_iter().collect();
+        kernel.check(&arguments)?;
+        let range = range.fitted_to(kernel)?;
+        match &self.loaded {
+            Loaded::OpenCl(program) => program.run(name, &range, &mut arguments),
+            Loaded::Vulkan(program) => program.run(index, &range, &mut arguments),
+        }
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Program").field("kernels", &self.kernels).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,62 @@
+//! The work-items of a launch.
+
+use crate::Kernel;
+use crate::error::{Result, error};
+
+/// The index space of a launch, in one to three dimensions. Sizes count work-items, on Vulkan too.
+///
+/// ```
+/// let range = llspv_run::Range::new([640, 480]).local([16, 16]).offset([0, 8]);
+/// ```
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct Range {
+    pub(crate) global: Vec<usize>,
+    pub(crate) local: Option<Vec<usize>>,
+    pub(crate) offset: Option<Vec<usize>>,
+}
+
+impl Range {
+    /// A range with this many work-items in each dimension.
+    pub fn new(global: impl Into<Vec<usize>>) -> Self {
+        Self { global: global.into(), local: None, offset: None }
+    }
+
+    /// Sets the size of a work-group. The default is the size that the kernel requires, or else one that fits.
+    pub fn local(mut self, local: impl Into<Vec<usize>>) -> Self {
+        self.local = Some(local.into());
+        self
+    }
+
+    /// Sets the global id of the first work-item.
+    pub fn offset(mut self, offset: impl Into<Vec<usize>>) -> Self {
+        self.offset = Some(offset.into());
+        self
+    }
+
+    /// Checks the range, and gives it the work-group size that `kernel` requires.
+    /// In the result, all parts have the same one to three dimensions, and no size is zero.
+    pub(crate) fn fitted_to(mut self, kernel: &Kernel) -> Result<Self> {
+        let dimensions = self.global.len();
+        if !(1..=3).contains(&dimensions) {
+            return Err(error!(Launch, "a range has 1 to 3 dimensions, not {dimensions}"));
+        }
+        if let Some(part) = self.local.iter().chain(&self.offset).find(|part| part.len() != dimensions) {
+            return Err(error!(Launch, "{part:?} and the global size {:?} differ in dimensions", self.global));
+        }
+        if let Some(required) = kernel.required_local_size {
+            let local = self.local.get_or_insert_with(|| required[..dimensions].to_vec());
+            if padded(local, 1) != required {
+                return Err(error!(Launch, "`{}` requires a local size of {required:?}, not {local:?}", kernel.name));
+            }
+        }
+        if let Some(size) = self.local.iter().chain([&self.global]).find(|size| size.contains(&0)) {
+            return Err(error!(Launch, "the size {size:?} has no work-items"));
+        }
+        Ok(self)
+    }
+}
+
+/// Extends `values` to three dimensions.
+pub(crate) fn padded<T: Copy>(values: &[T], fill: T) -> [T; 3] {
+    std::array::from_fn(|axis| values.get(axis).copied().unwrap_or(fill))
+}

@@ -1,0 +1,117 @@
+//! The descriptor sets of one launch.
+
+use std::collections::BTreeMap;
+use std::slice;
+use std::sync::Arc;
+
+use ash::vk::{self, DescriptorType};
+
+use super::buffer::Buffer;
+use super::device::{Device, Owned};
+use super::image::View;
+use super::interface::Slot;
+use crate::error::{During, Result, error};
+
+/// What one descriptor refers to.
+pub(super) enum Descriptor {
+    Buffer(vk::DescriptorBufferInfo),
+    Image(vk::DescriptorImageInfo),
+    Texels(vk::BufferView),
+}
+
+impl Descriptor {
+    pub(super) fn buffer(device: &Device, kind: DescriptorType, buffer: Option<&Buffer>) -> Result<Self> {
+        let most = device.limits.max_uniform_buffer_range as usize;
+        let handle = match buffer {
+            Some(buffer) if kind == DescriptorType::UNIFORM_BUFFER && buffer.size() > most => {
+                return Err(error!(Unsupported, "a uniform buffer has at most {most} bytes, not {}", buffer.size()));
+            }
+            Some(buffer) => buffer.raw.handle,
+            None if device.null_descriptors => vk::Buffer::null(),
+            None => return Err(error!(Unsupported, "a null buffer needs nullDescriptor, which the device lacks")),
+        };
+        Ok(Self::Buffer(vk::DescriptorBufferInfo::default().buffer(handle).range(vk::WHOLE_SIZE)))
+    }
+
+    pub(super) fn view(view: &View) -> Self {
+        let general = vk::DescriptorImageInfo::default().image_layout(vk::ImageLayout::GENERAL);
+        match view {
+            View::Texels(texels) => Self::Texels(texels.handle),
+            View::Image(image) => Self::Image(general.image_view(image.view.handle)),
+        }
+    }
+
+    pub(super) fn sampler(sampler: &Owned<vk::Sampler>) -> Self {
+        Self::Image(vk::DescriptorImageInfo::default().sampler(sampler.handle))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Bindings(BTreeMap<Slot, (DescriptorType, Descriptor)>);
+
+impl Bindings {
+    pub(super) fn bind(&mut self, slot: Slot, kind: DescriptorType, descriptor: Descriptor) -> Result<()> {
+        match self.0.insert(slot, (kind, descriptor)) {
+            None => Ok(()),
+            Some(_) => Err(error!(Module, "set {}, binding {} is used twice", slot.set, slot.binding)),
+        }
+    }
+}
+
+/// Sets from 0 up to the last that is used, with their layouts.
+#[derive(Default)]
+pub(super) struct Sets {
+    pub(super) sets: Vec<vk::DescriptorSet>,
+    layouts: Vec<Owned<vk::DescriptorSetLayout>>,
+    _pool: Option<Owned<vk::DescriptorPool>>,
+}
+
+impl Sets {
+    /// # Safety
+    /// What the descriptors refer to is alive, and fits their types.
+    pub(super) unsafe fn new(device: &Arc<Device>, Bindings(bindings): &Bindings) -> Result<Self> {
+        let Some((last, _)) = bindings.last_key_value() else { return Ok(Self::default()) };
+        if last.set >= device.limits.max_bound_descriptor_sets {
+            return Err(error!(Unsupported, "the device has no descriptor set {}", last.set));
+        }
+        let layout = |set| {
+            let within = bindings.iter().filter(|(slot, _)| slot.set == set);
+            let entries: Vec<_> = within.map(|(slot, &(kind, _))| layout_binding(slot.binding, kind)).collect();
+            // SAFETY: the bindings are distinct.
+            unsafe { device.create(&vk::DescriptorSetLayoutCreateInfo::default().bindings(&entries)) }
+        };
+        let mut sets = Self { layouts: (0..=last.set).map(layout).collect::<Result<_>>()?, ..Self::default() };
+
+        let sizes: Vec<_> =
+            bindings.values().map(|&(ty, _)| vk::DescriptorPoolSize { ty, descriptor_count: 1 }).collect();
+        let (pool, layouts) = (vk::DescriptorPoolCreateInfo::default().max_sets(last.set + 1), sets.layouts());
+        // SAFETY: the pool has room for exactly these sets, and the caller vouches for the descriptors.
+        unsafe {
+            let pool = sets._pool.insert(device.create(&pool.pool_sizes(&sizes))?);
+            let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool.handle).set_layouts(&layouts);
+            sets.sets = device.raw.allocate_descriptor_sets(&info).during("create descriptors")?;
+            let writes: Vec<_> = bindings.iter().map(|(slot, (kind, what))| sets.write(*slot, *kind, what)).collect();
+            device.raw.update_descriptor_sets(&writes, &[]);
+        }
+        Ok(sets)
+    }
+
+    pub(super) fn layouts(&self) -> Vec<vk::DescriptorSetLayout> {
+        self.layouts.iter().map(|layout| layout.handle).collect()
+    }
+
+    fn write<'a>(&self, slot: Slot, kind: DescriptorType, descriptor: &'a Descriptor) -> vk::WriteDescriptorSet<'a> {
+        let set = self.sets[slot.set as usize];
+        let write = vk::WriteDescriptorSet::default().dst_set(set).dst_binding(slot.binding).descriptor_type(kind);
+        match descriptor {
+            Descriptor::Buffer(info) => write.buffer_info(slice::from_ref(info)),
+            Descriptor::Image(info) => write.image_info(slice::from_ref(info)),
+            Descriptor::Texels(view) => write.texel_buffer_view(slice::from_ref(view)),
+        }
+    }
+}
+
+fn layout_binding(binding: u32, kind: DescriptorType) -> vk::DescriptorSetLayoutBinding<'static> {
+    let one = vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(vk::ShaderStageFlags::COMPUTE);
+    one.binding(binding).descriptor_type(kind)
+}

@@ -1,0 +1,260 @@
+//! One launch: meets each need of the kernel, then dispatches each region of the range.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::ffi::CString;
+
+use ash::vk::{self, DescriptorType, PipelineBindPoint, ShaderStageFlags};
+
+use super::Program;
+use super::buffer::Buffer;
+use super::commands::Commands;
+use super::descriptors::{Bindings, Descriptor, Sets};
+use super::device::Owned;
+use super::grid::{Grid, Region};
+use super::image::create_sampler;
+use super::interface::{Datum, Need, Place, Resource, Slot};
+use super::resources::Resources;
+use crate::error::{Result, error};
+use crate::program::Constants;
+use crate::{Arg, Range, Report};
+
+/// The most that the values of one launch may take up in a buffer.
+const VALUE_BUFFER_LIMIT: u32 = 1 << 24;
+
+impl Program {
+    /// Needs arguments that fit the signature of the kernel at `index`, and a range that is fitted to it.
+    pub(crate) fn run(&self, index: usize, range: &Range, arguments: &mut [Arg<'_>]) -> Result<Report> {
+        super::loader::prepare_thread();
+        if !self.reflected && range.offset.iter().flatten().any(|&offset| offset != 0) {
+            return Err(error!(Launch, "a shader with no reflection cannot take a global offset"));
+        }
+        let entry = &self.interface.entries[index];
+        let needs = [entry.needs.as_slice(), &self.interface.needs].concat();
+        let takes = |quantity| needs.iter().any(|need| need.quantity() == Some(quantity));
+        let grid = Grid::new(range, takes, &self.device.limits, self.device.subgroup_size)?;
+        let resources = Resources::new(self, &needs, arguments)?;
+        let launch = Launch { program: self, needs: &needs, grid: &grid, arguments, resources: &resources };
+        let time = launch.run(&entry.kernel.name)?;
+        Ok(Report { time, printed: resources.read_back(arguments)? })
+    }
+}
+
+struct Launch<'a> {
+    program: &'a Program,
+    needs: &'a [Need],
+    grid: &'a Grid,
+    arguments: &'a [Arg<'a>],
+    resources: &'a Resources<'a>,
+}
+
+/// The descriptors of a launch, with the objects that exist only to be bound.
+#[derive(Default)]
+struct Bound {
+    bindings: Bindings,
+    samplers: Vec<Owned<vk::Sampler>>,
+    value_buffers: Vec<Buffer>,
+}
+
+struct Dispatch {
+    pipeline: vk::Pipeline,
+    push_constants: Vec<u8>,
+    groups: [u32; 3],
+}
+
+impl Launch<'_> {
+    fn run(&self, name: &str) -> Result<std::time::Duration> {
+        let device = &self.program.device;
+        let bound = self.bind()?;
+        // SAFETY: `bound` and the resources outlive the sets.
+        let sets = unsafe { Sets::new(device, &bound.bindings) }?;
+        let layout = self.pipeline_layout(&sets)?;
+
+        let (mut pipelines, mut dispatches) = (BTreeMap::new(), Vec::new());
+        for region in &self.grid.regions {
+            let pipeline = match pipelines.entry(self.constants(region)?) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    let pipeline = self.pipeline(name, new.key(), layout.handle)?;
+                    new.insert(pipeline)
+                }
+            };
+            let (push_constants, groups) = (self.block(None, region)?, region.0.map(|span| span.groups));
+            dispatches.push(Dispatch { pipeline: pipeline.handle, push_constants, groups });
+        }
+
+        let commands = Commands::begin(device)?;
+        // SAFETY: the pipelines and sets have this layout, and all that is used here lives to the end of the function.
+        unsafe {
+            self.resources.around(&commands, || record(&commands, layout.handle, &sets, &dispatches));
+            commands.run()
+        }
+    }
+
+    fn bind(&self) -> Result<Bound> {
+        let device = &self.program.device;
+        let (mut bound, mut blocks) = (Bound::default(), BTreeMap::new());
+        for need in self.needs {
+            match *need {
+                Need::Bind(slot, kind, resource) => {
+                    let descriptor = self.descriptor(kind, resource, &mut bound.samplers)?;
+                    bound.bindings.bind(slot, kind, descriptor)?;
+                }
+                Need::Write(Place { buffer: Some((slot, kind)), .. }, _) => drop(blocks.insert(slot, kind)),
+                _ => {}
+            }
+        }
+        for (slot, kind) in blocks {
+            // What differs between regions is only ever pushed.
+            let buffer = Buffer::new(device, &self.block(Some(slot), &self.grid.regions[0])?)?;
+            bound.bindings.bind(slot, kind, Descriptor::buffer(device, kind, Some(&buffer))?)?;
+            bound.value_buffers.push(buffer);
+        }
+        Ok(bound)
+    }
+
+    fn descriptor(
+        &self,
+        kind: DescriptorType,
+        resource: Resource,
+        samplers: &mut Vec<Owned<vk::Sampler>>,
+    ) -> Result<Descriptor> {
+        let device = &self.program.device;
+        let sampler = match resource {
+            Resource::Sampler(sampler) => Some(sampler),
+            Resource::Argument(position) => match (&self.arguments[position], self.resources.view(position)) {
+                (_, Some(view)) => return Ok(Descriptor::view(view)),
+                (Arg::Sampler(sampler), _) if self.scales_coordinates(position) => Some(sampler.normalized()),
+                (Arg::Sampler(sampler), _) => Some(*sampler),
+                _ => None,
+            },
+            Resource::Module(_) | Resource::Printf => None,
+        };
+        let Some(sampler) = sampler else { return Descriptor::buffer(device, kind, self.resources.buffer(resource)) };
+        // The reflection does not say which image a sampler is used with.
+        let integer = self.arguments.iter().any(|arg| matches!(arg, Arg::Image(image) if image.channel.is_integer()));
+        let sampler = create_sampler(device, sampler, integer)?;
+        let descriptor = Descriptor::sampler(&sampler);
+        samplers.push(sampler);
+        Ok(descriptor)
+    }
+
+    /// Whether the kernel normalizes the coordinates for this sampler argument by itself.
+    fn scales_coordinates(&self, sampler: usize) -> bool {
+        self.needs.iter().any(|need| matches!(need, Need::Write(_, Datum::SamplerMask(at)) if *at == sampler))
+    }
+
+    /// The contents of the buffer of values at `slot`, or with none, of the push constants. It is whole words.
+    fn block(&self, slot: Option<Slot>, region: &Region) -> Result<Vec<u8>> {
+        let limit = slot.map_or(self.program.device.limits.max_push_constants_size, |_| VALUE_BUFFER_LIMIT) as usize;
+        let mut block = Vec::new();
+        for need in self.needs {
+            let Need::Write(place, datum) = *need else { continue };
+            if place.buffer.map(|(slot, _)| slot) != slot {
+                continue;
+            }
+            let bytes = self.bytes(datum, region)?;
+            // A vector of three is passed with the size of four, and may have a slot without the padding.
+            let (start, size) = (place.offset as usize, place.size.map_or(bytes.len(), |size| size as usize));
+            let Some(bytes) = bytes.get(..size) else {
+                return Err(error!(Module, "the reflection has {size} bytes for {datum:?}, which has {}", bytes.len()));
+            };
+            let end = start.saturating_add(size);
+            if end > limit {
+                return Err(error!(Unsupported, "the kernel's values take {end} bytes, and there is room for {limit}"));
+            }
+            block.resize(block.len().max(end.next_multiple_of(4)), 0);
+            block[start..end].copy_from_slice(bytes);
+        }
+        Ok(block)
+    }
+
+    fn bytes(&self, datum: Datum, region: &Region) -> Result<Vec<u8>> {
+        let word = |word: u32| word.to_ne_bytes().to_vec();
+        let position = match datum {
+            Datum::Address(resource) => {
+                return Ok(self.resources.buffer(resource).map_or(Ok(0), Buffer::address)?.to_ne_bytes().to_vec());
+            }
+            Datum::Quantity(quantity) => {
+                return Ok((0..3).flat_map(|axis| word(self.grid.component(region, quantity, axis))).collect());
+            }
+            Datum::Value(at) | Datum::ChannelOrder(at) | Datum::ChannelType(at) | Datum::SamplerMask(at) => at,
+        };
+        match (datum, &self.arguments[position]) {
+            (Datum::Value(_), Arg::Value(bytes)) => Ok(bytes.clone()),
+            (Datum::ChannelOrder(_), Arg::Image(image)) => Ok(word(image.order as u32)),
+            (Datum::ChannelType(_), Arg::Image(image)) => Ok(word(image.channel as u32)),
+            (Datum::SamplerMask(_), Arg::Sampler(sampler)) => Ok(word(sampler.mask())),
+            _ => Err(error!(Module, "argument {position} has no {datum:?}")),
+        }
+    }
+
+    fn constants(&self, region: &Region) -> Result<Constants> {
+        let mut constants = self.program.constants.clone();
+        let mut local_memory = 0usize;
+        for need in self.needs {
+            let (id, value) = match *need {
+                Need::Specialize { id, quantity, axis } => (id, self.grid.component(region, quantity, axis)),
+                Need::LocalLength { id, argument, element_size } => {
+                    let Arg::Local(size) = self.arguments[argument] else { continue };
+                    local_memory = local_memory.saturating_add(size);
+                    (id, size.div_ceil(element_size as usize) as u32)
+                }
+                _ => continue,
+            };
+            constants.insert(id, value.to_ne_bytes().to_vec());
+        }
+        let most = self.program.device.limits.max_compute_shared_memory_size as usize;
+        if local_memory > most {
+            return Err(error!(Unsupported, "the device has {most} bytes of local memory, not {local_memory}"));
+        }
+        Ok(constants)
+    }
+
+    /// The range of push constants is no longer than the interface says, so that the validation layer checks that too.
+    fn pipeline_layout(&self, sets: &Sets) -> Result<Owned<vk::PipelineLayout>> {
+        let size = self.block(None, &self.grid.regions[0])?.len() as u32;
+        let range =
+            (size > 0).then_some(vk::PushConstantRange { stage_flags: ShaderStageFlags::COMPUTE, offset: 0, size });
+        let layouts = sets.layouts();
+        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts).push_constant_ranges(range.as_slice());
+        // SAFETY: the numbers of sets and of pushed bytes are within the device's limits.
+        unsafe { self.program.device.create(&info) }
+    }
+
+    fn pipeline(&self, name: &str, constants: &Constants, layout: vk::PipelineLayout) -> Result<Owned<vk::Pipeline>> {
+        let (mut entries, mut data) = (Vec::new(), Vec::new());
+        for (&constant_id, value) in constants {
+            entries.push(vk::SpecializationMapEntry { constant_id, offset: data.len() as u32, size: value.len() });
+            data.extend_from_slice(value);
+        }
+        let specialization = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
+        let name = CString::new(name).map_err(|_| error!(Module, "a kernel's name holds a null character"))?;
+        let stage = vk::PipelineShaderStageCreateInfo::default()
+            .stage(ShaderStageFlags::COMPUTE)
+            .module(self.program.shader.handle)
+            .name(&name)
+            .specialization_info(&specialization);
+        // SAFETY: the module has this entry point, and the layout is made from its interface.
+        unsafe { self.program.device.create(&vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout)) }
+    }
+}
+
+/// # Safety
+/// The sets and the pipelines have this layout, and outlive the commands.
+unsafe fn record(commands: &Commands, layout: vk::PipelineLayout, sets: &Sets, dispatches: &[Dispatch]) {
+    let device = &commands.device.raw;
+    // SAFETY: passed on to the caller.
+    unsafe {
+        if !sets.sets.is_empty() {
+            device.cmd_bind_descriptor_sets(commands.raw, PipelineBindPoint::COMPUTE, layout, 0, &sets.sets, &[]);
+        }
+        for Dispatch { pipeline, push_constants, groups: [x, y, z] } in dispatches {
+            device.cmd_bind_pipeline(commands.raw, PipelineBindPoint::COMPUTE, *pipeline);
+            if !push_constants.is_empty() {
+                device.cmd_push_constants(commands.raw, layout, ShaderStageFlags::COMPUTE, 0, push_constants);
+            }
+            device.cmd_dispatch(commands.raw, *x, *y, *z);
+        }
+    }
+}

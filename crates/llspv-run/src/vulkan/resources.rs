@@ -1,0 +1,97 @@
+//! The buffers and images of one launch.
+
+use ash::vk::DescriptorType;
+
+use super::Program;
+use super::buffer::Buffer;
+use super::commands::Commands;
+use super::image::{DeviceImage, View};
+use super::interface::{Need, Resource};
+use super::printf;
+use crate::Arg;
+use crate::error::Result;
+
+pub(super) struct Resources<'a> {
+    program: &'a Program,
+    /// By argument. These come first so that they are dropped before the buffers that they view.
+    views: Vec<Option<View>>,
+    /// By argument: a buffer's contents or an image's pixels.
+    buffers: Vec<Option<Buffer>>,
+    /// By argument: where its buffer is, which for an alias is elsewhere.
+    owners: Vec<usize>,
+    printf: Option<Buffer>,
+}
+
+impl<'a> Resources<'a> {
+    pub(super) fn new(program: &'a Program, needs: &[Need], arguments: &[Arg<'_>]) -> Result<Self> {
+        let device = &program.device;
+        let mut resources = Self { program, views: Vec::new(), buffers: Vec::new(), owners: Vec::new(), printf: None };
+        for (position, argument) in arguments.iter().enumerate() {
+            let (buffer, view) = match (argument, descriptor_type(needs, position)) {
+                (Arg::Image(image), Some(kind)) => {
+                    let pixels = Buffer::new(device, &image.bytes)?;
+                    let view = View::new(device, image, &pixels, kind)?;
+                    (Some(pixels), Some(view))
+                }
+                _ => (argument.contents().map(|contents| Buffer::new(device, contents)).transpose()?, None),
+            };
+            resources.buffers.push(buffer);
+            resources.views.push(view);
+            resources.owners.push(if let Arg::Alias(owner) = argument { *owner } else { position });
+        }
+        resources.printf = program.interface.printf_buffer_size.map(|size| printf::buffer(device, size)).transpose()?;
+        Ok(resources)
+    }
+
+    /// The buffer behind `resource`, unless it is null or no buffer.
+    pub(super) fn buffer(&self, resource: Resource) -> Option<&Buffer> {
+        match resource {
+            Resource::Argument(position) => self.buffers[self.owners[position]].as_ref(),
+            Resource::Module(index) => self.program.buffers[index].as_ref(),
+            Resource::Printf => self.printf.as_ref(),
+            Resource::Sampler(_) => None,
+        }
+    }
+
+    pub(super) fn view(&self, position: usize) -> Option<&View> {
+        self.views[position].as_ref()
+    }
+
+    fn images(&self) -> impl Iterator<Item = (&DeviceImage, &Buffer)> {
+        self.views.iter().zip(&self.buffers).filter_map(|pair| match pair {
+            (Some(View::Image(image)), Some(pixels)) => Some((image, pixels)),
+            _ => None,
+        })
+    }
+
+    /// Records the copies into the images, then `work`, then the copies out of them.
+    ///
+    /// # Safety
+    /// `self` outlives the commands.
+    pub(super) unsafe fn around(&self, commands: &Commands, work: impl FnOnce()) {
+        // SAFETY: each buffer was created from its image's pixels.
+        self.images().for_each(|(image, pixels)| unsafe { image.upload(commands, pixels) });
+        commands.timed(work);
+        // SAFETY: as above.
+        self.images().for_each(|(image, pixels)| unsafe { image.download(commands, pixels) });
+    }
+
+    /// Copies the results into the arguments, and returns what the kernel printed.
+    pub(super) fn read_back(mut self, arguments: &mut [Arg<'_>]) -> Result<String> {
+        for pair in self.buffers.iter_mut().zip(arguments) {
+            match pair {
+                (Some(buffer), Arg::Buffer(bytes)) => buffer.read(0, bytes)?,
+                (Some(buffer), Arg::Image(image)) => buffer.read(0, &mut image.bytes)?,
+                _ => {}
+            }
+        }
+        self.printf.as_mut().map_or(Ok(String::new()), |buffer| printf::read(buffer, &self.program.interface))
+    }
+}
+
+fn descriptor_type(needs: &[Need], argument: usize) -> Option<DescriptorType> {
+    needs.iter().find_map(|need| match *need {
+        Need::Bind(_, kind, Resource::Argument(position)) if position == argument => Some(kind),
+        _ => None,
+    })
+}
