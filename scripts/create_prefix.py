@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import os
 from pathlib import Path
 
 from rattler import VirtualPackage, install, solve
@@ -20,6 +21,8 @@ def main() -> None:
     parser.add_argument("packages", nargs="+")
     arguments = parser.parse_args()
     asyncio.run(create(arguments.prefix, arguments.packages))
+    # An ordinary exit often crashes: rattler's threads call into the interpreter while it shuts down.
+    os._exit(0)
 
 
 if __name__ == "__main__":
