@@ -2,36 +2,41 @@
 
 use std::collections::HashMap;
 
-use llspv_spirv::{AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Instruction, Op};
+use llspv_spirv::{
+    AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Id, Instruction, Op,
+};
 
 use crate::error::{Result, error};
 use crate::program::Constants;
 
 /// Lookups are by id. In a damaged module they find nothing, which is for the caller to report.
-#[derive(Default)]
 pub(crate) struct Module<'a> {
-    pub(crate) words: &'a [u32],
+    pub(crate) source: &'a llspv_spirv::Module,
     /// The instructions outside functions.
     globals: Vec<Instruction<'a>>,
-    definitions: HashMap<u32, Instruction<'a>>,
     /// The `OpName`, `OpDecorate`, `OpMemberDecorate` and execution modes of each id.
     annotations: HashMap<u32, Vec<Instruction<'a>>>,
-    /// The `OpFunctionParameter`s of each function.
-    parameters: HashMap<u32, Vec<Instruction<'a>>>,
-    pointer_size: Option<usize>,
+    /// The constant that overrides every entry point's work-group size.
+    local_size_constant: Option<u32>,
+    pointer_size: usize,
 }
 
 impl<'a> Module<'a> {
     pub(crate) fn read(source: &'a llspv_spirv::Module) -> Self {
-        let mut module = Self { words: source.words(), ..Self::default() };
-        let mut function = None;
+        let mut module = Self {
+            source,
+            globals: Vec::new(),
+            annotations: HashMap::new(),
+            local_size_constant: None,
+            pointer_size: 8,
+        };
+        let mut in_function = false;
         for instruction in source.instructions() {
-            match (instruction.op(), function) {
-                (Op::Function, _) => function = instruction.result().map(u32::from),
-                (Op::FunctionParameter, Some(id)) => module.parameters.entry(id).or_default().push(instruction),
-                (Op::FunctionEnd, _) => function = None,
-                (_, None) => module.add_global(instruction),
-                _ => {}
+            match instruction.op() {
+                Op::Function => in_function = true,
+                Op::FunctionEnd => in_function = false,
+                _ if in_function => {}
+                _ => module.add_global(instruction),
             }
         }
         module
@@ -39,14 +44,15 @@ impl<'a> Module<'a> {
 
     fn add_global(&mut self, instruction: Instruction<'a>) {
         self.globals.push(instruction);
-        self.definitions.extend(instruction.result().map(|id| (id.into(), instruction)));
-        let Some(&first) = instruction.operands().first() else { return };
+        let Some((&first, rest)) = instruction.operands().split_first() else { return };
         match instruction.op() {
+            Op::Decorate if rest == [Decoration::BuiltIn.0, BuiltIn::WorkgroupSize.0] => {
+                self.local_size_constant = Some(first);
+            }
             Op::Name | Op::Decorate | Op::MemberDecorate | Op::ExecutionMode | Op::ExecutionModeId => {
                 self.annotations.entry(first).or_default().push(instruction);
             }
-            Op::MemoryModel if AddressingModel(first) == AddressingModel::Physical32 => self.pointer_size = Some(4),
-            Op::MemoryModel => self.pointer_size = Some(8),
+            Op::MemoryModel if AddressingModel(first) == AddressingModel::Physical32 => self.pointer_size = 4,
             _ => {}
         }
     }
@@ -56,24 +62,18 @@ impl<'a> Module<'a> {
     }
 
     pub(crate) fn declares(&self, capability: Capability) -> bool {
-        self.all(Op::Capability).any(|instruction| instruction.operands() == [capability.0])
+        self.source.capabilities().any(|declared| declared == capability)
     }
 
     /// The function and the name of each entry point for `model`.
-    pub(crate) fn entry_points(&self, model: ExecutionModel) -> impl Iterator<Item = (u32, String)> {
-        self.all(Op::EntryPoint).filter_map(move |entry| match *entry.operands() {
-            [its_model, function, ..] if its_model == model.0 => Some((function, text(entry, 2)?)),
-            _ => None,
-        })
-    }
-
-    pub(crate) fn parameters(&self, function: u32) -> &[Instruction<'a>] {
-        self.parameters.get(&function).map_or(&[], Vec::as_slice)
+    pub(crate) fn entry_points(&self, model: ExecutionModel) -> impl Iterator<Item = (Id, String)> {
+        let chosen = self.source.entry_points().filter(move |entry| entry.model == model);
+        chosen.map(|entry| (entry.function, String::from_utf8_lossy(&entry.name).into_owned()))
     }
 
     /// The opcode and the operands that define `id`.
     pub(crate) fn definition(&self, id: u32) -> Option<(Op, &'a [u32])> {
-        self.definitions.get(&id).map(|instruction| (instruction.op(), instruction.operands()))
+        self.source.definition(Id::new(id)?).map(|instruction| (instruction.op(), instruction.operands()))
     }
 
     pub(crate) fn annotations(&self, id: u32, op: Op) -> impl Iterator<Item = Instruction<'a>> {
@@ -91,7 +91,7 @@ impl<'a> Module<'a> {
 
     /// The text of an `OpString`.
     pub(crate) fn string(&self, id: u32) -> Option<String> {
-        text(*self.definitions.get(&id).filter(|instruction| instruction.op() == Op::String)?, 0)
+        text(self.source.definition(Id::new(id)?).filter(|instruction| instruction.op() == Op::String)?, 0)
     }
 
     /// The value of a 32-bit constant, once `constants` have specialized it.
@@ -111,7 +111,7 @@ impl<'a> Module<'a> {
     pub(crate) fn size(&self, ty: u32) -> Option<usize> {
         let scalar = |ty| match self.definition(ty)? {
             (Op::TypeInt | Op::TypeFloat, &[bits, ..]) => Some(bits.div_ceil(8) as usize),
-            (Op::TypePointer, _) => self.pointer_size,
+            (Op::TypePointer, _) => Some(self.pointer_size),
             _ => None,
         };
         match self.definition(ty)? {
@@ -122,30 +122,26 @@ impl<'a> Module<'a> {
     }
 
     /// The work-group size of an entry point, once `constants` have specialized it.
-    pub(crate) fn local_size(&self, function: u32, constants: &Constants) -> Option<[usize; 3]> {
+    pub(crate) fn local_size(&self, function: Id, constants: &Constants) -> Option<[usize; 3]> {
+        let function = function.word();
         let mode = |op, mode: ExecutionMode| {
             let operands =
                 self.annotations(function, op).find_map(|found| found.operands().strip_prefix(&[function, mode.0]));
             <[u32; 3]>::try_from(operands?).ok()
         };
-        let sizes = match self.local_size_constant().or_else(|| mode(Op::ExecutionModeId, ExecutionMode::LocalSizeId)) {
+        let sizes = match self.local_size_components().or_else(|| mode(Op::ExecutionModeId, ExecutionMode::LocalSizeId))
+        {
             Some([x, y, z]) => [self.number(x, constants)?, self.number(y, constants)?, self.number(z, constants)?],
             None => mode(Op::ExecutionMode, ExecutionMode::LocalSize)?,
         };
         Some(sizes.map(|size| size as usize))
     }
 
-    /// The components of the constant that overrides every entry point's work-group size.
-    fn local_size_constant(&self) -> Option<[u32; 3]> {
-        self.all(Op::Decorate).find_map(|decoration| {
-            let &[id] = decoration.operands().strip_suffix(&[Decoration::BuiltIn.0, BuiltIn::WorkgroupSize.0])? else {
-                return None;
-            };
-            match self.definition(id)? {
-                (Op::ConstantComposite | Op::SpecConstantComposite, components) => components.try_into().ok(),
-                _ => None,
-            }
-        })
+    fn local_size_components(&self) -> Option<[u32; 3]> {
+        match self.definition(self.local_size_constant?)? {
+            (Op::ConstantComposite | Op::SpecConstantComposite, components) => components.try_into().ok(),
+            _ => None,
+        }
     }
 
     fn spec_id(&self, id: u32) -> Option<u32> {

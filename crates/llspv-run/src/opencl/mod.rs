@@ -111,8 +111,9 @@ impl Program {
         let kernels = signature::kernels(module, &constants)?;
 
         let context = &device.context;
-        let mut program = opencl3::program::Program::create_from_il(context, bytemuck::cast_slice(module.words))
-            .map_err(|status| error!(Module, "OpenCL refused the module: {status}"))?;
+        let mut program =
+            opencl3::program::Program::create_from_il(context, bytemuck::cast_slice(module.source.words()))
+                .map_err(|status| error!(Module, "OpenCL refused the module: {status}"))?;
         for (&id, value) in &constants {
             // SAFETY: the pointer and the size are one slice's.
             unsafe { program.set_specialization_constant(id, value.len(), value.as_ptr().cast()) }

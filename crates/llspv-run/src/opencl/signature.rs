@@ -1,6 +1,6 @@
 //! The signatures of an OpenCL module's kernels, from the types of their parameters.
 
-use llspv_spirv::{ExecutionModel, Instruction, Op, StorageClass};
+use llspv_spirv::{ExecutionModel, Id, Instruction, Op, StorageClass};
 
 use crate::error::{Result, error};
 use crate::module::Module;
@@ -8,9 +8,9 @@ use crate::program::Constants;
 use crate::{Kernel, Parameter, ParameterKind};
 
 pub(super) fn kernels(module: &Module<'_>, constants: &Constants) -> Result<Vec<Kernel>> {
-    let kernel = |(function, name): (u32, String)| {
-        let parameters = module.parameters(function).iter().map(|&instruction| parameter(module, instruction));
-        let Some(parameters) = parameters.collect() else {
+    let kernel = |(function, name): (Id, String)| {
+        let declared = module.source.function(function).filter(|inside| inside.op() == Op::FunctionParameter);
+        let Some(parameters) = declared.map(|instruction| parameter(module, instruction)).collect() else {
             return Err(error!(Module, "`{name}` has a parameter of a type that no host can pass"));
         };
         Ok(Kernel { name, parameters, required_local_size: module.local_size(function, constants) })

@@ -54,7 +54,7 @@ impl Program {
             None => (plain::read(module, &constants)?, false),
         };
         // SAFETY: the module is trusted, as the crate's documentation says.
-        let shader = unsafe { device.create(&vk::ShaderModuleCreateInfo::default().code(module.words)) }?;
+        let shader = unsafe { device.create(&vk::ShaderModuleCreateInfo::default().code(module.source.words())) }?;
         let buffers = create_buffers(device, &interface)?;
         Ok(Self { interface, reflected, shader, constants, buffers, device: Arc::clone(device) })
     }
