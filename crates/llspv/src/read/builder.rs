@@ -44,10 +44,7 @@ impl<'a> BodyBuilder<'a> {
     pub fn push(&mut self, op: Op, ty: Type) -> Inst {
         let inst = self.body.create(self.module, op, ty, None);
         self.body.order.push(inst);
-        for record in &mut self.body.source.debug_records[self.placed_records..] {
-            record.before = inst;
-            self.placed_records += 1;
-        }
+        self.place_debug_records(inst);
         if op.is_terminator()
             && let Some((block, start)) = self.open.take()
         {
@@ -101,6 +98,15 @@ impl<'a> BodyBuilder<'a> {
             let before = self.body.insts.next_key();
             let record = crate::ir::DebugRecord { before, is_address, value, variable, expression, location };
             self.body.source.debug_records.push(record);
+        }
+    }
+
+    /// Makes the debug records that wait for the next instruction stand before `inst`.
+    #[inline]
+    pub fn place_debug_records(&mut self, inst: Inst) {
+        for record in &mut self.body.source.debug_records[self.placed_records..] {
+            record.before = inst;
+            self.placed_records += 1;
         }
     }
 

@@ -1,5 +1,6 @@
 //! Reading LLVM IR. A reader decodes the module's tables at once, and each body when it is asked for.
 
+pub mod bitcode;
 mod builder;
 
 use crate::error::Result;

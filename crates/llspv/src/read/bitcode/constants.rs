@@ -1,0 +1,277 @@
+//! Blocks of constants. One may name another that comes later, so those that have parts are made at the block's end.
+
+use std::ops::Range;
+
+use super::operators::{self, Predicate};
+use super::record::{Record, damaged, lookup, make_in_order, signed, too_old};
+use super::stream::Block;
+use super::types::{TypeTable, Typed};
+use super::values::{self, Slot, missing_constant};
+use crate::error::{Error, Result};
+use crate::ir::{
+    BinaryOp, CastOp, Const, ConstKind, Expr, Flags, FloatKind, ForeignConst, Module, Type, TypeKind, data_element_size,
+};
+use crate::read::builder;
+
+const SET_TYPE: u64 = 1;
+const NULL: u64 = 2;
+const UNDEF: u64 = 3;
+const INTEGER: u64 = 4;
+const WIDE_INTEGER: u64 = 5;
+const FLOAT: u64 = 6;
+const AGGREGATE: u64 = 7;
+const STRING: u64 = 8;
+const TERMINATED_STRING: u64 = 9;
+const BINARY: u64 = 10;
+const CAST: u64 = 11;
+const PLAIN_GEP: u64 = 12;
+const SELECT: u64 = 13;
+const EXTRACT_ELEMENT: u64 = 14;
+const INSERT_ELEMENT: u64 = 15;
+const SHUFFLE: u64 = 16;
+const COMPARE: u64 = 17;
+const RESIZING_SHUFFLE: u64 = 19;
+const IN_BOUNDS_GEP: u64 = 20;
+const BLOCK_ADDRESS: u64 = 21;
+const DATA: u64 = 22;
+const GEP_WITH_RANGE_INDEX: u64 = 24;
+const UNARY: u64 = 25;
+const POISON: u64 = 26;
+const DSO_LOCAL_EQUIVALENT: u64 = 27;
+const NO_CFI: u64 = 29;
+const GEP_WITH_RANGE: u64 = 31;
+const GEP: u64 = 32;
+const BYTE: u64 = 35;
+const WIDE_BYTE: u64 = 36;
+const INLINE_ASM: [u64; 4] = [18, 23, 28, 30];
+const PTR_AUTH: [u64; 2] = [33, 34];
+
+/// What a constant does with its parts.
+#[derive(Clone, Copy)]
+enum Shape {
+    Aggregate,
+    /// Is its one part, under a mark that only a linker heeds.
+    Same,
+    FNeg,
+    Binary(BinaryOp),
+    Cast(CastOp),
+    Compare(Predicate),
+    Select,
+    ExtractElement,
+    InsertElement,
+    Shuffle,
+    Gep(Flags, Type),
+}
+
+/// A constant that waits for its parts.
+struct Compound {
+    /// Its place in the block.
+    index: usize,
+    shape: Shape,
+    part_numbers: Range<usize>,
+}
+
+#[derive(Clone, Copy)]
+enum State {
+    Made(Const),
+    /// Its place among the compounds.
+    Waiting(usize),
+}
+
+/// Holds only buffers, which serve for block after block.
+#[derive(Default)]
+pub struct ConstantReader {
+    record: Vec<u64>,
+    states: Vec<(State, Typed)>,
+    compounds: Vec<Compound>,
+    part_numbers: Vec<u64>,
+    parts: Vec<Const>,
+}
+
+impl ConstantReader {
+    /// Appends the constants of a block to `values`.
+    pub fn read(
+        &mut self,
+        mut block: Block,
+        types: &TypeTable,
+        values: &mut Vec<Slot>,
+        module: &mut Module,
+    ) -> Result<()> {
+        self.states.clear();
+        self.compounds.clear();
+        self.part_numbers.clear();
+        let mut typed = Typed::from(Type::I32);
+        while let Some(code) = block.next_record(&mut self.record)? {
+            let mut record = Record(&self.record);
+            if code == SET_TYPE {
+                typed = types.get(record.next()?)?;
+            } else if let Some(constant) = simple(code, record, typed.ty, &mut self.parts, module)? {
+                self.states.push((State::Made(constant), typed));
+            } else {
+                let start = self.part_numbers.len();
+                let on_floats = module.types.float_kind(typed.ty).is_some();
+                let shape = compound(code, record, on_floats, types, &mut self.part_numbers)?;
+                let part_numbers = start..self.part_numbers.len();
+                self.compounds.push(Compound { index: self.states.len(), shape, part_numbers });
+                self.states.push((State::Waiting(self.compounds.len() - 1), typed));
+            }
+        }
+        self.make_compounds(values, module)?;
+        values.extend(self.states.iter().filter_map(|&(state, typed)| match state {
+            State::Made(constant) => Some(Slot::new(constant, Typed { ty: module.constants.ty(constant), ..typed })),
+            State::Waiting(_) => None,
+        }));
+        Ok(())
+    }
+
+    fn make_compounds(&mut self, earlier: &[Slot], module: &mut Module) -> Result<()> {
+        make_in_order(self.compounds.len(), "a constant", |compound, missing| {
+            let Compound { index, shape, ref part_numbers } = self.compounds[compound];
+            self.parts.clear();
+            for &number in &self.part_numbers[part_numbers.clone()] {
+                let state = match number.checked_sub(earlier.len() as u64) {
+                    Some(index) => lookup(&self.states, index).ok_or_else(missing_constant)?.0,
+                    None => State::Made(values::constant(earlier, number)?),
+                };
+                match state {
+                    State::Made(part) => self.parts.push(part),
+                    State::Waiting(other) => missing.push(other),
+                }
+            }
+            if self.parts.len() == part_numbers.len() {
+                let (state, typed) = &mut self.states[index];
+                *state = State::Made(make(shape, &self.parts, typed.ty, module)?);
+            }
+            Ok(())
+        })
+    }
+}
+
+/// Makes a constant that names no other. `None` for any other code.
+#[inline]
+fn simple(
+    code: u64,
+    mut record: Record,
+    ty: Type,
+    buffer: &mut Vec<Const>,
+    module: &mut Module,
+) -> Result<Option<Const>> {
+    let Module { types, constants, .. } = module;
+    let scalar = types.scalar(ty);
+    let mut foreign = |what| Ok(Some(constants.intern(types, ty, ConstKind::Foreign(what))));
+    let element = match (code, types.kind(scalar)) {
+        (INTEGER | BYTE, TypeKind::Int(_)) => constants.int(types, scalar, signed(record.next()?)),
+        (WIDE_INTEGER | WIDE_BYTE, TypeKind::Int(_)) => {
+            let words: Vec<u64> = record.0.iter().map(|&word| signed(word) as u64).collect();
+            constants.wide_bits(types, scalar, &words, false)
+        }
+        (FLOAT, TypeKind::Float(FloatKind::X86Fp80)) => {
+            let [high, low] = record.array()?;
+            constants.wide_bits(types, scalar, &[high << 16 | low & 0xffff, high >> 48], false)
+        }
+        (FLOAT, TypeKind::Float(format)) if format.bits() > 64 => {
+            constants.wide_bits(types, scalar, &record.array::<2>()?, false)
+        }
+        (FLOAT, TypeKind::Float(_)) => constants.bits(types, scalar, record.next()?),
+        (INTEGER | BYTE | WIDE_INTEGER | WIDE_BYTE | FLOAT, TypeKind::Unsupported(_)) => {
+            return foreign(ForeignConst::Splat);
+        }
+        (INTEGER | BYTE | WIDE_INTEGER | WIDE_BYTE | FLOAT, _) => return Err(unsuited()),
+        (NULL, _) => return Ok(Some(constants.zero(types, ty))),
+        (UNDEF, _) => return Ok(Some(constants.undef(types, ty))),
+        (POISON, _) => return Ok(Some(constants.poison(types, ty))),
+        (DATA | STRING, _) => return data(record.0, None, ty, buffer, module).map(Some),
+        (TERMINATED_STRING, _) => return data(record.0, Some(0), ty, buffer, module).map(Some),
+        (BLOCK_ADDRESS, _) => return foreign(ForeignConst::BlockAddress),
+        _ if INLINE_ASM.contains(&code) => return foreign(ForeignConst::InlineAsm),
+        _ if PTR_AUTH.contains(&code) => return foreign(ForeignConst::PtrAuth),
+        _ => return Ok(None),
+    };
+    Ok(Some(constants.splat(types, ty, element)))
+}
+
+/// An array or a vector from the bits of its elements.
+fn data(elements: &[u64], last: Option<u64>, ty: Type, buffer: &mut Vec<Const>, module: &mut Module) -> Result<Const> {
+    let Module { types, constants, .. } = module;
+    let count = elements.len() + usize::from(last.is_some());
+    if count as u64 != types.member_count(ty) {
+        return Err(unsuited());
+    }
+    let elements = elements.iter().copied().chain(last);
+    if let Some(size) = data_element_size(types, ty) {
+        let mut bytes = Vec::with_capacity(count * size);
+        elements.for_each(|bits| bytes.extend(bits.to_le_bytes().into_iter().take(size)));
+        return Ok(constants.data(types, ty, &bytes));
+    }
+    let element = types.scalar(ty);
+    if !matches!(types.kind(element), TypeKind::Int(_) | TypeKind::Float(_)) {
+        return Err(unsuited());
+    }
+    buffer.clear();
+    buffer.extend(elements.map(|bits| constants.bits(types, element, bits)));
+    Ok(constants.aggregate(types, ty, buffer))
+}
+
+/// Decodes a constant that has parts, and appends their numbers.
+fn compound(code: u64, record: Record, on_floats: bool, types: &TypeTable, parts: &mut Vec<u64>) -> Result<Shape> {
+    let (shape, numbers): (_, &[u64]) = match (code, record.0) {
+        (AGGREGATE, members) => (Shape::Aggregate, members),
+        (DSO_LOCAL_EQUIVALENT | NO_CFI, &[_, global, ..]) => (Shape::Same, &[global]),
+        (UNARY, &[op, value, ..]) => (operators::unary(op).map(|()| Shape::FNeg)?, &[value]),
+        (BINARY, &[op, lhs, rhs, ..]) => (Shape::Binary(operators::binary(op, on_floats)?), &[lhs, rhs]),
+        (CAST, &[op, _, value, ..]) => (Shape::Cast(operators::cast(op)?), &[value]),
+        (COMPARE, &[_, lhs, rhs, predicate, ..]) => (Shape::Compare(operators::predicate(predicate)?), &[lhs, rhs]),
+        (SELECT, parts) => (Shape::Select, parts),
+        (EXTRACT_ELEMENT, &[_, vector, .., index]) => (Shape::ExtractElement, &[vector, index]),
+        (INSERT_ELEMENT, &[vector, element, .., index]) => (Shape::InsertElement, &[vector, element, index]),
+        (SHUFFLE, parts) | (RESIZING_SHUFFLE, [_, parts @ ..]) => (Shape::Shuffle, parts),
+        (PLAIN_GEP | IN_BOUNDS_GEP | GEP_WITH_RANGE_INDEX | GEP_WITH_RANGE | GEP, _) => {
+            return gep(code, record, types, parts);
+        }
+        (..=WIDE_BYTE, _) => return Err(damaged("a constant is malformed")),
+        _ => return Err(Error::unsupported(format!("the bitcode has an unknown constant, of code {code}"))),
+    };
+    parts.extend_from_slice(numbers);
+    Ok(shape)
+}
+
+fn gep(code: u64, mut record: Record, types: &TypeTable, parts: &mut Vec<u64>) -> Result<Shape> {
+    let has_flags = !matches!(code, PLAIN_GEP | IN_BOUNDS_GEP);
+    let source = if has_flags || record.0.len() % 2 == 1 {
+        types.ty(record.next()?)?
+    } else {
+        types.get(record.at(0))?.pointee.ok_or_else(too_old)?
+    };
+    let flags = if has_flags { record.next()? } else { u64::from(code == IN_BOUNDS_GEP) };
+    if code == GEP_WITH_RANGE {
+        record.next().and_then(|bits| record.skip_range(bits))?;
+    }
+    parts.extend(record.0.as_chunks().0.iter().map(|&[_type, number]| number));
+    Ok(Shape::Gep(operators::gep_flags(flags), source))
+}
+
+fn make(shape: Shape, parts: &[Const], ty: Type, module: &mut Module) -> Result<Const> {
+    let expr = match (shape, parts) {
+        (Shape::Aggregate, _) => return Ok(module.constants.aggregate(&module.types, ty, parts)),
+        (Shape::Same, &[global]) => return Ok(global),
+        (Shape::FNeg, &[value]) => Expr::FNeg(value),
+        (Shape::Binary(op), &[lhs, rhs]) => Expr::Binary { op, lhs, rhs },
+        (Shape::Cast(op), &[value]) => Expr::Cast { op, value },
+        (Shape::Compare(Predicate::Int(predicate)), &[lhs, rhs]) => Expr::ICmp { predicate, lhs, rhs },
+        (Shape::Compare(Predicate::Float(predicate)), &[lhs, rhs]) => Expr::FCmp { predicate, lhs, rhs },
+        (Shape::Select, &[condition, then, otherwise]) => Expr::Select { condition, then, otherwise },
+        (Shape::ExtractElement, &[vector, index]) => Expr::ExtractElement { vector, index },
+        (Shape::InsertElement, &[vector, element, index]) => Expr::InsertElement { vector, element, index },
+        (Shape::Shuffle, &[first, second, mask]) => Expr::Shuffle { first, second, mask },
+        (Shape::Gep(flags, source), &[base, ref indices @ ..]) => {
+            Expr::Gep { flags, source, base, indices: module.constants.intern_list(indices) }
+        }
+        _ => return Err(damaged("a constant is malformed")),
+    };
+    Ok(builder::expression(module, expr, ty))
+}
+
+#[cold]
+fn unsuited() -> Error {
+    Error::invalid("a constant does not suit its type")
+}

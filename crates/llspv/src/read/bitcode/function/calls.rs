@@ -1,0 +1,99 @@
+//! Calls, and the terminators that make one.
+
+use super::BodyReader;
+use crate::error::{Error, Result};
+use crate::ir::{Block, ConstKind, Flags, Foreign, List, Op, Type, TypeKind, Value};
+use crate::read::bitcode::operators;
+use crate::read::bitcode::record::{Record, damaged, too_old};
+
+impl BodyReader<'_> {
+    #[inline]
+    pub(super) fn call(&mut self, mut record: Record) -> Result<()> {
+        const EXPLICIT_TYPE: u64 = 1 << 15;
+        const FAST_MATH: u64 = 1 << 17;
+        let [attributes, marks] = record.array()?;
+        if marks & EXPLICIT_TYPE == 0 {
+            return Err(too_old());
+        }
+        let flags = if marks & FAST_MATH != 0 { operators::fast_math(record.next()?) } else { Flags::empty() };
+        self.call_with(record, attributes, flags)
+    }
+
+    pub(super) fn invoke(&mut self, mut record: Record) -> Result<()> {
+        const EXPLICIT_TYPE: u64 = 1 << 13;
+        let [attributes, marks, normal, unwinding] = record.array()?;
+        if marks & EXPLICIT_TYPE == 0 {
+            return Err(too_old());
+        }
+        let successors = self.successors(&[normal, unwinding])?;
+        self.call_and_leave(record, attributes, Foreign::Invoke, successors)
+    }
+
+    pub(super) fn call_branch(&mut self, mut record: Record) -> Result<()> {
+        let [attributes, _marks, default, count] = record.array()?;
+        let successors = self.successors([&default].into_iter().chain(record.take(count)?))?;
+        self.call_and_leave(record, attributes, Foreign::CallBr, successors)
+    }
+
+    fn call_and_leave(
+        &mut self,
+        record: Record,
+        attributes: u64,
+        what: Foreign,
+        successors: List<Block>,
+    ) -> Result<()> {
+        self.call_with(record, attributes, Flags::empty())?;
+        self.builder.push(Op::Foreign { what, successors }, Type::VOID);
+        Ok(())
+    }
+
+    /// The record goes on with the function's type, the callee and the arguments.
+    fn call_with(&mut self, mut record: Record, attributes: u64, flags: Flags) -> Result<()> {
+        let signature = record.next()?;
+        let callee = self.operand(&mut record)?.value;
+        let module = &mut *self.builder.module;
+        let TypeKind::Function { result, params, variadic } = module.types.kind(self.tables.types.ty(signature)?)
+        else {
+            return Err(damaged("a call has no function type"));
+        };
+        if module.types.list(params).first() == Some(&Type::METADATA)
+            && let Some(global) = module.as_global(callee)
+            && result == Type::VOID
+            && let Some(name) = module.globals[global].name.strip_prefix(b"llvm.dbg.")
+        {
+            let is_address = matches!(name, b"declare" | b"addr");
+            return self.debug_call(is_address, params, record);
+        }
+        let attributes = self.tables.attributes.get(attributes, signature, &self.tables.types, module)?;
+        let start = self.builder.body.pools.values.mark();
+        for index in 0..params.len() {
+            let argument = self.argument(&mut record, self.builder.module.types.list(params)[index])?;
+            self.builder.body.pools.values.push(argument);
+        }
+        while !record.is_empty() {
+            if !variadic {
+                return Err(damaged("a call has too many arguments"));
+            }
+            let argument = self.operand(&mut record)?.value;
+            self.builder.body.pools.values.push(argument);
+        }
+        let op = Op::Call { callee, args: self.builder.body.pools.values.since(start), flags, attributes };
+        if result == Type::VOID {
+            return self.statement(op);
+        }
+        self.expression(op, self.tables.types.get(self.tables.types.signature(signature)[0])?)
+    }
+
+    #[inline(always)]
+    fn argument(&mut self, record: &mut Record, ty: Type) -> Result<Value> {
+        match ty {
+            Type::METADATA => {
+                let node = self.definition.numbering.node(self.absolute(record.next()?))?;
+                let module = &mut *self.builder.module;
+                Ok(module.constants.intern(&module.types, ty, ConstKind::Metadata(node)).into())
+            }
+            Type::LABEL => Err(Error::unsupported("a call has a label as an argument")),
+            _ => self.operand_of(record, ty),
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! The type table. It remembers what the IR forgets: the pointees of typed pointers.
+
+use std::ops::Range;
+
+use super::record::{Record, damaged, lookup, make_in_order, narrow, too_old};
+use super::stream::Block;
+use crate::error::{Error, Result};
+use crate::ir::{AddressSpace, FloatKind, Handle, List, Type, TypeKind, TypeName, Types};
+
+const ENTRY_COUNT: u64 = 1;
+const VOID: u64 = 2;
+const FLOAT: u64 = 3;
+const DOUBLE: u64 = 4;
+const LABEL: u64 = 5;
+const OPAQUE: u64 = 6;
+const INTEGER: u64 = 7;
+const TYPED_POINTER: u64 = 8;
+const OLD_FUNCTION: u64 = 9;
+const HALF: u64 = 10;
+const ARRAY: u64 = 11;
+const VECTOR: u64 = 12;
+const X86_FP80: u64 = 13;
+const FP128: u64 = 14;
+const PPC_FP128: u64 = 15;
+const METADATA: u64 = 16;
+const X86_MMX: u64 = 17;
+const LITERAL_STRUCT: u64 = 18;
+const NAME: u64 = 19;
+const NAMED_STRUCT: u64 = 20;
+const FUNCTION: u64 = 21;
+const TOKEN: u64 = 22;
+const BFLOAT: u64 = 23;
+const X86_AMX: u64 = 24;
+const POINTER: u64 = 25;
+const TARGET: u64 = 26;
+const BYTE: u64 = 27;
+
+/// A type as the bitcode knows it.
+#[derive(Clone, Copy)]
+pub struct Typed {
+    pub ty: Type,
+    /// What a typed pointer points to.
+    pub pointee: Option<Type>,
+}
+
+impl From<Type> for Typed {
+    #[inline]
+    fn from(ty: Type) -> Self {
+        Self { ty, pointee: None }
+    }
+}
+
+/// A type's record. All are kept, because a type may name one that comes later.
+struct Definition {
+    code: u64,
+    name: TypeName,
+    numbers: Range<usize>,
+}
+
+#[derive(Default)]
+pub struct TypeTable {
+    definitions: Vec<Definition>,
+    numbers: Vec<u64>,
+    types: Vec<Typed>,
+    has_typed_pointers: bool,
+}
+
+impl TypeTable {
+    pub fn read(mut block: Block, record: &mut Vec<u64>, types: &mut Types) -> Result<Self> {
+        let (mut table, mut name) = (Self::default(), List::EMPTY);
+        while let Some(code) = block.next_record(record)? {
+            match code {
+                ENTRY_COUNT => {}
+                NAME => name = types.intern_name(&Record(record).text()),
+                _ => {
+                    let name =
+                        if matches!(code, NAMED_STRUCT | OPAQUE | TARGET) { &mut name } else { &mut List::default() };
+                    let numbers = table.numbers.len()..table.numbers.len() + record.len();
+                    table.definitions.push(Definition { code, name: std::mem::take(name), numbers });
+                    table.numbers.extend_from_slice(record);
+                    table.has_typed_pointers |= code == TYPED_POINTER;
+                }
+            }
+        }
+        table.types = table.make_all(types)?;
+        Ok(table)
+    }
+
+    #[inline]
+    pub fn get(&self, id: u64) -> Result<Typed> {
+        lookup(&self.types, id).copied().ok_or_else(unknown_type)
+    }
+
+    #[inline]
+    pub fn ty(&self, id: u64) -> Result<Type> {
+        Ok(self.get(id)?.ty)
+    }
+
+    pub fn has_typed_pointers(&self) -> bool {
+        self.has_typed_pointers
+    }
+
+    /// The ids of a function type's result and parameters. None for any other type.
+    pub fn signature(&self, id: u64) -> &[u64] {
+        let function = lookup(&self.definitions, id).filter(|definition| definition.code == FUNCTION);
+        function.map_or(&[], |function| &self.record(function).0[1..])
+    }
+
+    /// The most parameters that any function type has.
+    pub fn most_params(&self) -> usize {
+        (0..self.types.len() as u64).map(|id| self.signature(id).len().saturating_sub(1)).max().unwrap_or(0)
+    }
+
+    /// The id of a typed pointer's pointee, and its address space.
+    pub fn typed_pointer(&self, id: u64) -> Option<(u64, AddressSpace)> {
+        let record = self.record(lookup(&self.definitions, id).filter(|each| each.code == TYPED_POINTER)?);
+        Some((record.at(0), AddressSpace(record.at(1) as u32)))
+    }
+
+    fn record(&self, definition: &Definition) -> Record<'_> {
+        Record(&self.numbers[definition.numbers.clone()])
+    }
+
+    fn make_all(&self, types: &mut Types) -> Result<Vec<Typed>> {
+        let (mut made, mut parts) = (vec![None; self.definitions.len()], Vec::new());
+        make_in_order(made.len(), "a type", |id, missing| {
+            let definition = &self.definitions[id];
+            let part_ids = self.part_ids(definition)?;
+            parts.clear();
+            for &part in part_ids {
+                match *lookup(&made, part).ok_or_else(unknown_type)? {
+                    Some(part) => parts.push(part),
+                    None => missing.push(part as usize),
+                }
+            }
+            if parts.len() == part_ids.len() {
+                made[id] = Some(self.make(definition, &parts, types)?);
+            }
+            Ok(())
+        })?;
+        let pointee = |id: usize| *lookup(&made, self.typed_pointer(id as u64)?.0)?;
+        Ok(made.iter().flatten().enumerate().map(|(id, &ty)| Typed { ty, pointee: pointee(id) }).collect())
+    }
+
+    /// The types that must be made before this one.
+    fn part_ids(&self, definition: &Definition) -> Result<&[u64]> {
+        let mut record = self.record(definition);
+        match definition.code {
+            ARRAY | VECTOR => record.next().and_then(|_| record.take(1)),
+            LITERAL_STRUCT | NAMED_STRUCT | FUNCTION => record.next().map(|_| record.0),
+            TARGET => record.next().and_then(|count| record.take(count)),
+            // Only an opaque pointee matters, for it may name a handle. Any other may contain the pointer.
+            TYPED_POINTER => {
+                let pointee = lookup(&self.definitions, record.at(0)).ok_or_else(unknown_type)?;
+                record.take(u64::from(pointee.code == OPAQUE))
+            }
+            _ => Ok(&[]),
+        }
+    }
+
+    fn make(&self, definition: &Definition, parts: &[Type], types: &mut Types) -> Result<Type> {
+        let (record, name) = (self.record(definition), definition.name);
+        let first = record.at(0);
+        let kind = match (definition.code, parts) {
+            (VOID, _) => TypeKind::Void,
+            (LABEL, _) => TypeKind::Label,
+            (METADATA, _) => TypeKind::Metadata,
+            (TOKEN, _) => TypeKind::Token,
+            (INTEGER | BYTE, _) => TypeKind::Int(narrow(first)?),
+            (HALF, _) => TypeKind::Float(FloatKind::Half),
+            (BFLOAT, _) => TypeKind::Float(FloatKind::BFloat),
+            (FLOAT, _) => TypeKind::Float(FloatKind::Float),
+            (DOUBLE, _) => TypeKind::Float(FloatKind::Double),
+            (X86_FP80, _) => TypeKind::Float(FloatKind::X86Fp80),
+            (FP128, _) => TypeKind::Float(FloatKind::Fp128),
+            (PPC_FP128, _) => TypeKind::Float(FloatKind::PpcFp128),
+            (X86_MMX, _) => TypeKind::Unsupported(types.intern_name(b"x86_mmx")),
+            (X86_AMX, _) => TypeKind::Unsupported(types.intern_name(b"x86_amx")),
+            (POINTER, _) => TypeKind::Pointer(AddressSpace(narrow(first)?)),
+            (TYPED_POINTER, &[opaque]) => return Ok(types.typed_pointer(opaque, AddressSpace(narrow(record.at(1))?))),
+            (TYPED_POINTER, _) => TypeKind::Pointer(AddressSpace(narrow(record.at(1))?)),
+            (ARRAY, &[element]) => TypeKind::Array { element, len: first },
+            (VECTOR, &[element]) if record.at(2) == 0 => TypeKind::Vector { element, len: narrow(first)? },
+            (VECTOR, &[element]) => scalable_vector(types, element, first),
+            (OPAQUE, _) => TypeKind::Opaque(name),
+            (LITERAL_STRUCT | NAMED_STRUCT, _) => {
+                TypeKind::Struct { fields: types.intern_list(parts), packed: first != 0, name }
+            }
+            (FUNCTION, &[result, ref params @ ..]) => {
+                TypeKind::Function { result, params: types.intern_list(params), variadic: first != 0 }
+            }
+            (FUNCTION, []) => return Err(damaged("a function type has no result")),
+            (TARGET, _) => {
+                let numbers = record.0[1 + parts.len()..].iter().copied().map(narrow).collect::<Result<Vec<_>>>()?;
+                let name = types.name(name).to_vec();
+                TypeKind::Handle(Handle::from_target(&name, parts, &numbers, types))
+            }
+            (OLD_FUNCTION, _) => return Err(too_old()),
+            (code, _) => return Err(Error::unsupported(format!("the bitcode has an unknown type, of code {code}"))),
+        };
+        types.checked(kind)
+    }
+}
+
+fn scalable_vector(types: &mut Types, element: Type, len: u64) -> TypeKind {
+    let name = format!("<vscale x {len} x {:?}>", types.kind(element));
+    TypeKind::Unsupported(types.intern_name(name.as_bytes()))
+}
+
+#[cold]
+fn unknown_type() -> Error {
+    damaged("a type is named but never defined")
+}
