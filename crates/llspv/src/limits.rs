@@ -6,3 +6,16 @@ pub const INTEGER_BITS: u32 = 1 << 12;
 pub const VECTOR_LENGTH: u32 = 1 << 12;
 /// Arrays and structs within one another. It is also SPIR-V's limit for structs.
 pub const TYPE_DEPTH: u32 = 255;
+/// The members, at all depths, of a struct or an array that is a value and must be handled member by member.
+pub const SPLIT_MEMBERS: u32 = 1 << 15;
+/// The instructions that a function may grow to as its illegal types are split.
+pub const SPLIT_INSTRUCTIONS: u32 = 1 << 22;
+
+// SPIR-V's own limits. What exceeds one of these is split.
+
+pub const STRUCT_MEMBERS: u32 = 16_383;
+pub const SWITCH_CASES: u32 = 16_383;
+/// The members that fit in one `OpConstantComposite`.
+pub const CONSTANT_MEMBERS: u32 = 65_532;
+/// The first index of a `getelementptr` does not count toward SPIR-V's 255.
+pub const GEP_INDICES: u32 = 256;

@@ -4,6 +4,7 @@ use super::{
     Attachment, BinaryOp, Block, CastOp, DebugRecord, Definition, Entity, Features, Global, Inst, List, Location,
     Metadata, Module, Op, Pool, Pools, SideTable, Table, Type, Value,
 };
+use crate::limits;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Instruction {
@@ -213,6 +214,8 @@ impl Body {
             Op::Cast { value, .. } => types.features(ty) | of_value(value),
             Op::Store { value, .. } | Op::Switch { value, .. } | Op::CmpXchg { desired: value, .. } => of_value(value),
             Op::ExtractElement { index, .. } | Op::InsertElement { index, .. } => of_value(index),
+            Op::Copy { size, .. } => of_value(size),
+            Op::View { pointee, .. } => types.features(pointee),
             Op::Alloca { allocated, count, .. } => types.features(allocated) | of_value(count),
             Op::Gep { source, indices, .. } => {
                 self.pools.values[indices].iter().fold(types.features(source), |all, &index| all | of_value(index))
@@ -233,6 +236,9 @@ impl Body {
                 Op::AtomicRmw { .. } | Op::CmpXchg { .. } | Op::Fence { .. } => Features::ATOMIC,
                 Op::Freeze(_) => Features::FREEZE,
                 Op::Switch { .. } => Features::SWITCH,
+                Op::ExtractValue { .. } => Features::AGGREGATE_VALUE,
+                Op::Select { .. } if types.is_aggregate(ty) || types.handle(ty).is_some() => Features::COMPOSITE_SELECT,
+                Op::Gep { indices, .. } if indices.len() > limits::GEP_INDICES as usize => Features::IRREGULAR_LAYOUT,
                 Op::Foreign { .. } => Features::UNSUPPORTED,
                 _ => Features::empty(),
             }

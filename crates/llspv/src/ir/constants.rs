@@ -7,6 +7,7 @@ use super::{
     BinaryOp, CastOp, Features, Flags, FloatPredicate, Global, IntPredicate, List, Metadata, Table, Type, TypeKind,
     Types,
 };
+use crate::limits;
 
 entity! {
     /// Two constants are the same exactly when their indices are.
@@ -94,7 +95,7 @@ impl Constants {
 
     /// An integer or a float from words, the least significant first, which are cut or extended to the type's width.
     pub fn wide_bits(&mut self, types: &Types, ty: Type, words: &[u64], sign_extend: bool) -> Const {
-        let width = types.bits(ty).min(crate::limits::INTEGER_BITS.into());
+        let width = types.bits(ty).min(limits::INTEGER_BITS.into());
         let negative = sign_extend && words.last().is_some_and(|word| word >> 63 != 0);
         let mut words = words.to_vec();
         words.resize(width.div_ceil(64) as usize, if negative { u64::MAX } else { 0 });
@@ -188,6 +189,11 @@ impl Constants {
             ConstKind::Expr(Expr::Gep { source, .. }) => Features::CONSTANT_EXPRESSION | types.features(source),
             ConstKind::Expr(_) => Features::CONSTANT_EXPRESSION,
             ConstKind::Foreign(_) => Features::UNSUPPORTED,
+            ConstKind::Aggregate(_) | ConstKind::Data(_)
+                if types.member_count(ty) > limits::CONSTANT_MEMBERS.into() =>
+            {
+                Features::IRREGULAR_LAYOUT
+            }
             _ => Features::empty(),
         };
         self.for_each_part(kind, |part| features |= self.features(part));

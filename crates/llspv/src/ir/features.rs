@@ -17,9 +17,10 @@ bitflags::bitflags! {
         const BOOL = 1 << 3;
         /// An `i1` in memory or in an operation that SPIR-V's booleans lack.
         const BOOL_AS_INTEGER = 1 << 4;
-        /// A type that the data layout places otherwise than OpenCL C would, or one of no size.
+        /// A type that the data layout places otherwise than OpenCL C would, or one of no size. Also a type, constant
+        /// or `getelementptr` with more members or indices than SPIR-V allows.
         const IRREGULAR_LAYOUT = 1 << 5;
-        /// A struct or an array as the value of an instruction.
+        /// A struct or an array as the result of an instruction, or as what one takes apart.
         const AGGREGATE_VALUE = 1 << 6;
         /// A type, constant or instruction that has no meaning on a device.
         const UNSUPPORTED = 1 << 7;
@@ -33,5 +34,7 @@ bitflags::bitflags! {
         const FREEZE = 1 << 12;
         const HANDLE = 1 << 13;
         const SWITCH = 1 << 14;
+        /// A `select` between structs, arrays or handles.
+        const COMPOSITE_SELECT = 1 << 24;
     }
 }

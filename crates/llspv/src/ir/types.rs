@@ -502,7 +502,7 @@ impl Types {
             TypeKind::Array { element, len } => {
                 let element = self.facts[element];
                 let size = element.size.saturating_mul(len);
-                let features = element.features | with(len == 0, Features::IRREGULAR_LAYOUT);
+                let features = element.features | with(len == 0 || len > u32::MAX.into(), Features::IRREGULAR_LAYOUT);
                 let depth = element.depth.saturating_add(1);
                 Facts { bits: size.saturating_mul(8), size, depth, features, offsets: List::EMPTY, ..element }
             }
@@ -530,7 +530,7 @@ impl Types {
             facts.align = self.layout.aggregate_align;
             facts.features |= Features::IRREGULAR_LAYOUT;
         }
-        if fields.is_empty() {
+        if fields.is_empty() || fields.len() > limits::STRUCT_MEMBERS as usize {
             facts.features |= Features::IRREGULAR_LAYOUT;
         }
         facts.size = facts.align.pad(facts.size);

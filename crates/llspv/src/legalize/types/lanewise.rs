@@ -1,0 +1,165 @@
+//! Arithmetic and library functions on vectors that are cut into pieces.
+
+use llspv_spirv::{Op as Opcode, OpenClStd};
+
+use super::fold::Fold;
+use super::parts::{operands, push_with};
+use super::vectors::{Cut, Piece, Pieces};
+use crate::ir::{BinaryOp, Cursor, IntPredicate, Op, Type, Value};
+
+/// Besides the group operations, the instructions in which each lane of the result depends on that lane alone.
+#[rustfmt::skip]
+const LANEWISE_INSTRUCTIONS: &[Opcode] = &[
+    Opcode::IsNan, Opcode::IsInf, Opcode::IsFinite, Opcode::IsNormal, Opcode::SignBitSet, Opcode::LessOrGreater,
+    Opcode::Ordered, Opcode::Unordered, Opcode::SNegate, Opcode::Not, Opcode::LogicalNot, Opcode::SMod, Opcode::FMod,
+    Opcode::IAddCarry, Opcode::ISubBorrow, Opcode::UMulExtended, Opcode::SMulExtended, Opcode::BitCount,
+    Opcode::BitReverse, Opcode::BitFieldInsert, Opcode::BitFieldSExtract, Opcode::BitFieldUExtract,
+    Opcode::QuantizeToF16, Opcode::CopyObject, Opcode::ExpectKHR, Opcode::FmaKHR, Opcode::ArithmeticFenceEXT,
+    Opcode::ConvertFToBF16INTEL, Opcode::ConvertBF16ToFINTEL, Opcode::SubgroupShuffleINTEL,
+    Opcode::SubgroupShuffleDownINTEL, Opcode::SubgroupShuffleUpINTEL, Opcode::SubgroupShuffleXorINTEL,
+];
+
+#[rustfmt::skip]
+const FUNCTIONS_ACROSS_LANES: &[OpenClStd] = &[
+    OpenClStd::Cross, OpenClStd::Distance, OpenClStd::Length, OpenClStd::Normalize, OpenClStd::FastDistance,
+    OpenClStd::FastLength, OpenClStd::FastNormalize, OpenClStd::Printf,
+];
+
+pub fn is_lanewise(op: Op) -> bool {
+    match op {
+        Op::FNeg { .. } | Op::Binary { .. } | Op::ICmp { .. } | Op::FCmp { .. } | Op::Cast { .. } => true,
+        Op::Select { .. } | Op::Convert { .. } => true,
+        Op::Math { function, .. } => !FUNCTIONS_ACROSS_LANES.contains(&function),
+        Op::Spirv { opcode, .. } => {
+            LANEWISE_INSTRUCTIONS.contains(&opcode) || opcode.name().is_some_and(|name| name.starts_with("OpGroup"))
+        }
+        _ => false,
+    }
+}
+
+/// The parts of the result, or `None` if the operation cannot be cut.
+pub fn lower(cursor: &mut Cursor<'_>, pieces: Pieces<'_>, op: Op, ty: Type) -> Option<Vec<Value>> {
+    use OpenClStd as Cl;
+    let args = operands(cursor, op);
+    match op {
+        Op::Spirv { opcode: Opcode::Any, .. } => reduce(cursor, pieces, op, ty, BinaryOp::Or),
+        Op::Spirv { opcode: Opcode::All | Opcode::GroupNonUniformAllEqual, .. } => {
+            reduce(cursor, pieces, op, ty, BinaryOp::And)
+        }
+        Op::Spirv { opcode: Opcode::Dot, .. } => reduce(cursor, pieces, op, ty, BinaryOp::FAdd),
+        Op::Math { function: Cl::Shuffle | Cl::Shuffle2, .. } => shuffle(cursor, pieces, &args, ty),
+        Op::Math { function: Cl::Vloadn | Cl::VloadHalfn | Cl::VloadaHalfn, .. } => transfer(cursor, pieces, op, ty),
+        Op::Math {
+            function: Cl::Vstoren | Cl::VstoreHalfn | Cl::VstoreHalfnR | Cl::VstoreaHalfn | Cl::VstoreaHalfnR,
+            ..
+        } => transfer(cursor, pieces, op, ty),
+        _ if is_lanewise(op) => each_piece(cursor, pieces, op, &args, ty),
+        _ => None,
+    }
+}
+
+fn each_piece(cursor: &mut Cursor<'_>, pieces: Pieces<'_>, op: Op, args: &[Value], ty: Type) -> Option<Vec<Value>> {
+    let own = pieces.cut(cursor, ty);
+    let cuts = args.iter().map(|&arg| cursor.type_of(arg)).filter(|&ty| cursor.module.types.lanes(ty).is_some());
+    let cuts: Vec<Cut> = cuts.map(|ty| pieces.cut(cursor, ty)).collect();
+    if cursor.module.types.lanes(ty).is_none() || !cuts.iter().any(|cut| cut.len == own.len) {
+        return None;
+    }
+    // Vectors of one length are cut alike, unless one of them is all scalars.
+    let agree = cuts.iter().all(|&cut| cut == own || cut.len != own.len);
+    let cut = if agree { own } else { Cut { longest: 1, ..own } };
+    let compute = |piece: Piece| {
+        let args: Vec<Value> = args.iter().map(|&arg| operand(cursor, pieces, arg, own.len, piece)).collect();
+        let ty = piece.ty(&mut cursor.module.types, ty);
+        match (op, &args[..]) {
+            // On a scalar, this function tests the whole of its condition and not just the sign.
+            (Op::Math { function: OpenClStd::Select, .. }, &[otherwise, then, signs]) if piece.len == 1 => {
+                let condition = cursor.icmp(IntPredicate::Slt, signs, 0);
+                cursor.select(condition, then, otherwise)
+            }
+            _ => push_with(cursor, op, &args, ty),
+        }
+    };
+    let results: Vec<Value> = cut.pieces().map(compute).collect();
+    Some(if agree { results } else { pieces.regroup(cursor, ty, &results) })
+}
+
+/// What a piece of an operation on `len` lanes takes for `arg`. A function's second result goes through a view.
+fn operand(cursor: &mut Cursor<'_>, pieces: Pieces<'_>, arg: Value, len: u32, piece: Piece) -> Value {
+    if let (Some(view), Some(Op::View { pointer, pointee })) = (arg.as_inst(), cursor.body.op_of(arg)) {
+        let (element, piece_type) = (cursor.module.types.scalar(pointee), piece.ty(&mut cursor.module.types, pointee));
+        // The whole view is left unused, but it must have a legal type.
+        cursor.set_op(view, Op::View { pointer, pointee: element });
+        let pointer = cursor.element_address(element, pointer, i64::from(piece.start));
+        return cursor.view(pointer, piece_type);
+    }
+    if cursor.module.types.lanes(cursor.type_of(arg)) == Some(len) { pieces.piece(cursor, arg, piece) } else { arg }
+}
+
+/// An instruction whose last operands are vectors, and whose result combines those of the pieces.
+fn reduce(cursor: &mut Cursor<'_>, pieces: Pieces<'_>, op: Op, ty: Type, combine: BinaryOp) -> Option<Vec<Value>> {
+    let args = operands(cursor, op);
+    let cut = pieces.cut(cursor, cursor.type_of(*args.last()?));
+    let mut total = None;
+    for piece in cut.pieces() {
+        let args: Vec<Value> = args.iter().map(|&arg| operand(cursor, pieces, arg, cut.len, piece)).collect();
+        let result = match (op, &args[..]) {
+            (Op::Spirv { opcode: Opcode::Any | Opcode::All, .. }, &[lane]) if piece.len == 1 => lane,
+            (Op::Spirv { opcode: Opcode::Dot, .. }, &[lhs, rhs]) if piece.len == 1 => {
+                cursor.binary(BinaryOp::FMul, lhs, rhs)
+            }
+            _ => push_with(cursor, op, &args, ty),
+        };
+        total = Some(total.map_or(result, |total| cursor.binary(combine, total, result)));
+    }
+    Some(vec![total?])
+}
+
+/// OpenCL C's `shuffle` and `shuffle2`, which use only as many bits of each index as there are lanes to pick from.
+fn shuffle(cursor: &mut Cursor<'_>, pieces: Pieces<'_>, args: &[Value], ty: Type) -> Option<Vec<Value>> {
+    let (&mask, sources) = args.split_last()?;
+    let (&first, &last) = (sources.first()?, sources.last()?);
+    let len = i64::from(cursor.module.types.lanes(cursor.type_of(first))?);
+    let count = cursor.module.types.lanes(cursor.type_of(mask))?;
+    let pick = |lane| {
+        let index = pieces.lane(cursor, mask, lane);
+        let within = cursor.fold(BinaryOp::And, index, len - 1);
+        let from_first = pieces.extract(cursor, first, within);
+        if first == last {
+            return from_first;
+        }
+        let (from_last, source) = (pieces.extract(cursor, last, within), cursor.fold(BinaryOp::And, index, len));
+        let is_first = cursor.fold_icmp(IntPredicate::Eq, source, 0);
+        cursor.fold_select(is_first, from_first, from_last)
+    };
+    let lanes: Vec<Value> = (0..count).map(pick).collect();
+    Some(pieces.regroup(cursor, ty, &lanes))
+}
+
+/// The `vload` and `vstore` functions, whose operands start `offset, pointer, n` and `data, offset, pointer`. The
+/// offset counts whole vectors, so all pieces must be alike.
+fn transfer(cursor: &mut Cursor<'_>, pieces: Pieces<'_>, op: Op, ty: Type) -> Option<Vec<Value>> {
+    let (whole, is_store) = (operands(cursor, op), ty == Type::VOID);
+    let &[first, second, _, ..] = &whole[..] else { return None };
+    let (offset, cut) = match is_store {
+        true => (second, pieces.cut(cursor, cursor.type_of(first))),
+        false => (first, pieces.cut(cursor, ty)),
+    };
+    if cut.longest == 1 || cut.len % cut.longest != 0 {
+        return None;
+    }
+    let start = cursor.fold(BinaryOp::Mul, offset, i64::from(cut.len / cut.longest));
+    let mut loaded = Vec::new();
+    for (index, piece) in (0..).zip(cut.pieces()) {
+        let (mut args, offset) = (whole.clone(), cursor.fold(BinaryOp::Add, start, index));
+        if is_store {
+            (args[0], args[1]) = (pieces.piece(cursor, first, piece), offset);
+            push_with(cursor, op, &args, ty);
+        } else {
+            (args[0], args[2]) = (offset, cursor.word(piece.len));
+            let ty = piece.ty(&mut cursor.module.types, ty);
+            loaded.push(push_with(cursor, op, &args, ty));
+        }
+    }
+    Some(loaded)
+}

@@ -1,0 +1,92 @@
+//! Type legalization: leaves only the types that the target has, each in the operations that the target has for it.
+//!
+//! Each pass removes one kind of illegality, and may freely use the kinds that later passes remove. A function goes
+//! through a pass only if its features call for it, so that plain code goes through none.
+
+mod addresses;
+mod aggregates;
+mod bits;
+mod booleans;
+mod branches;
+mod fold;
+mod globals;
+mod lanewise;
+mod memory;
+mod native;
+mod parts;
+mod signatures;
+mod storage;
+mod sweep;
+mod vectors;
+mod widen;
+mod words;
+
+pub use native::Native;
+
+use crate::error::{Error, Result};
+use crate::ir::{Body, Features, Module, Type, print};
+use crate::program::Program;
+use aggregates::Aggregates;
+use signatures::Signatures;
+use storage::Storage;
+
+pub struct TypeLegalizer {
+    native: Native,
+    storage: Storage,
+    aggregates: Aggregates,
+    signatures: Signatures,
+}
+
+impl TypeLegalizer {
+    /// Gives variables, their initializers, and defined functions legal types.
+    pub fn new(program: &mut Program<'_>, native: Native) -> Result<Self> {
+        let mut storage = Storage::new(native);
+        let signatures = Signatures::new(program, native, &mut storage)?;
+        globals::legalize(&mut program.module, &mut storage)?;
+        storage.legalize_attributes(&mut program.module);
+        Ok(Self { native, storage, aggregates: Aggregates::new(native), signatures })
+    }
+
+    /// Needs: no intrinsics, builtin calls, constant expressions or `freeze`. Leaves: only legal types.
+    pub fn run(&mut self, module: &mut Module, body: &mut Body) -> Result<()> {
+        let (native, first_new) = (self.native, body.insts.next_key());
+        self.storage.legalize_attributes(module);
+        if self.signatures.any_illegal() || native.may_lack(body.features) {
+            self.signatures.run(module, body, &mut self.storage)?;
+        }
+        if native.may_lack(body.features) || body.features.contains(Features::BOOL_AS_INTEGER) {
+            addresses::run(module, body, native, &mut self.storage)?;
+            memory::run(module, body, native, &mut self.storage)?;
+            bits::run(module, body, native)?;
+        }
+        if native.may_lack(body.features) && body.features.contains(Features::AGGREGATE_VALUE) {
+            parts::split(module, body, &mut self.aggregates)?;
+        }
+        if body.features.contains(Features::COMPOSITE_SELECT) {
+            aggregates::expand_selects(module, body)?;
+        }
+        if native.may_lack_vector(body.features) {
+            parts::split(module, body, &mut vectors::Vectors(native))?;
+        }
+        if body.features.contains(Features::SWITCH) {
+            branches::legalize_switches(module, body, native)?;
+        }
+        if body.features.contains(Features::BOOL_AS_INTEGER) {
+            booleans::run(module, body)?;
+        }
+        if native.may_lack_integer(body.features) {
+            parts::split(module, body, &mut widen::Widen::new(native))?;
+            parts::split(module, body, &mut words::Words(native))?;
+        }
+        if body.insts.next_key() != first_new {
+            sweep::run(module, body, first_new);
+        }
+        Ok(())
+    }
+}
+
+/// `what` is a noun phrase that "of type T" can follow.
+#[cold]
+fn refuse(module: &Module, what: &str, ty: Type) -> Error {
+    Error::unsupported(format!("{what} of type `{}` is not supported", print::ty(module, ty)))
+}

@@ -1,0 +1,267 @@
+//! Passes each value of an illegal type between functions in a legal one, its carrier.
+//!
+//! A carrier depends on the declared type alone, so that separately compiled modules link. A kernel's argument keeps
+//! the bytes that the host passes: it becomes an integer of that size, or a `byval` pointer.
+//!
+//! Leaves: no illegal type in a parameter, an argument or a result.
+
+use rustc_hash::FxHashMap;
+
+use super::aggregates::Aggregates;
+use super::fold::Fold;
+use super::parts::{Walk, expand};
+use super::storage::{Storage, is_empty};
+use super::{Native, refuse};
+use crate::error::Result;
+use crate::ir::{
+    Access, Attribute, AttributeSet, BinaryOp, Body, Cursor, Global, GlobalKind, Inst, Instruction, Module, Op,
+    Rewrite, Type, TypeKind, Types, Value,
+};
+use crate::program::Program;
+
+pub struct Signatures {
+    native: Native,
+    aggregates: Aggregates,
+    carriers: FxHashMap<Type, Type>,
+    /// If so, all bodies have been read and verified, and functions may change their types.
+    any_illegal: bool,
+}
+
+/// How an argument is passed.
+#[derive(Clone, Copy, PartialEq)]
+enum Passing {
+    In(Type),
+    ByPointer,
+}
+
+impl Signatures {
+    /// Changes the types of definitions. A declaration keeps its own until a call to it proves to be no builtin.
+    pub fn new(program: &mut Program<'_>, native: Native, storage: &mut Storage) -> Result<Self> {
+        let aggregates = Aggregates::new(native);
+        let mut this = Self { native, aggregates, carriers: FxHashMap::default(), any_illegal: false };
+        let module = &mut program.module;
+        for global in module.globals.keys() {
+            let data = &module.globals[global];
+            if data.function().is_some() && !data.name.starts_with(b"llvm.") {
+                this.any_illegal |= this.legal_type(module, storage, global).is_some();
+            }
+        }
+        if this.any_illegal {
+            program.load_all()?;
+            for function in program.definitions() {
+                this.declare(&mut program.module, storage, function);
+            }
+        }
+        let Module { types, globals, .. } = &mut program.module;
+        for global in globals.keys() {
+            if let GlobalKind::Function(function) = &mut globals[global].kind {
+                function.pointees.iter_mut().flatten().for_each(|pointee| *pointee = storage.of(types, *pointee));
+            }
+        }
+        Ok(this)
+    }
+
+    pub fn any_illegal(&self) -> bool {
+        self.any_illegal
+    }
+
+    pub fn run(&mut self, module: &mut Module, body: &mut Body, storage: &mut Storage) -> Result<()> {
+        let mut at_entry = true;
+        expand(module, body, |cursor, inst| {
+            if std::mem::take(&mut at_entry) {
+                self.receive_params(cursor, storage)?;
+                cursor.body.resolve_operands(inst);
+            }
+            match cursor.inst(inst).op {
+                Op::Call { .. } => return self.call(cursor, storage, inst),
+                Op::Return(Some(value)) => {
+                    let ty = cursor.type_of(value);
+                    let carrier = self.carrier(&mut cursor.module.types, ty);
+                    let value = self.convert(cursor, value, carrier, &mut Walk::default())?;
+                    cursor.set_op(inst, Op::Return(Some(value)));
+                }
+                _ => {}
+            }
+            Ok(Rewrite::Keep)
+        })
+    }
+
+    fn receive_params(&mut self, cursor: &mut Cursor<'_>, storage: &mut Storage) -> Result<()> {
+        let is_kernel = is_kernel(cursor.module, cursor.body.function);
+        for number in 0..cursor.body.params.len() {
+            let old = cursor.body.params[number];
+            let Instruction { op, ty, origin } = cursor.inst(old);
+            let passing = self.passing(&mut cursor.module.types, storage, ty, is_kernel);
+            if passing == Passing::In(ty) {
+                continue;
+            }
+            let new = cursor.body.create(cursor.module, op, passing.ty(), Some(origin));
+            cursor.body.params[number] = new;
+            let value = match passing {
+                Passing::In(_) => self.convert(cursor, new.into(), ty, &mut Walk::default())?,
+                Passing::ByPointer => cursor.load(ty, new.into(), Access::aligned(cursor.module.types.align(ty))),
+            };
+            cursor.body.alias(old, value);
+        }
+        Ok(())
+    }
+
+    fn call(&mut self, cursor: &mut Cursor<'_>, storage: &mut Storage, inst: Inst) -> Result<Rewrite> {
+        let Instruction { op: op @ Op::Call { callee, args, .. }, ty: result, .. } = cursor.inst(inst) else {
+            return Ok(Rewrite::Keep);
+        };
+        let function = cursor.module.as_global(callee);
+        if let Some(function) = function {
+            if self.any_illegal {
+                self.declare(cursor.module, storage, function);
+            } else if self.legal_type(cursor.module, storage, function).is_some() {
+                return Err(refuse(cursor.module, "an unknown intrinsic", cursor.module.globals[function].value_type));
+            }
+        }
+        let is_kernel = function.is_some_and(|function| is_kernel(cursor.module, function));
+        for (number, arg) in cursor.values(args).into_iter().enumerate() {
+            let ty = cursor.type_of(arg);
+            cursor.body.pools.values[args][number] =
+                match self.passing(&mut cursor.module.types, storage, ty, is_kernel) {
+                    Passing::In(carrier) => self.convert(cursor, arg, carrier, &mut Walk::default())?,
+                    Passing::ByPointer => {
+                        let align = cursor.module.types.align(ty);
+                        let pointer = cursor.temporary(ty, align);
+                        cursor.store(pointer, arg, Access::aligned(align));
+                        pointer
+                    }
+                };
+        }
+        let carrier = self.carrier(&mut cursor.module.types, result);
+        if carrier == result {
+            return Ok(Rewrite::Keep);
+        }
+        let carried = cursor.push(op, carrier);
+        self.convert(cursor, carried, result, &mut Walk::default()).map(Rewrite::Replace)
+    }
+
+    /// The type that a function must have, if that is not the one that it has.
+    fn legal_type(&mut self, module: &mut Module, storage: &mut Storage, function: Global) -> Option<Type> {
+        let (ty, is_kernel) = (module.globals[function].value_type, is_kernel(module, function));
+        let types = &mut module.types;
+        let TypeKind::Function { result, params, variadic } = types.kind(ty) else { return None };
+        let is_suspect = |&ty: &Type| self.native.may_lack_in_memory(types.features(ty));
+        if !is_suspect(&result) && !types.list(params).iter().any(is_suspect) {
+            return None;
+        }
+        let mut params = types.list(params).to_vec();
+        params.iter_mut().for_each(|param| *param = self.passing(types, storage, *param, is_kernel).ty());
+        let result = self.carrier(types, result);
+        Some(types.function(result, &params, variadic)).filter(|&legal| legal != ty)
+    }
+
+    /// Gives a function its legal type, and attributes to match.
+    fn declare(&mut self, module: &mut Module, storage: &mut Storage, function: Global) {
+        let Some(legal) = self.legal_type(module, storage, function) else { return };
+        let (mut attributes, is_kernel) = (module.attributes_of(function).clone(), is_kernel(module, function));
+        let (types, data) = (&mut module.types, &mut module.globals[function]);
+        let Some((result, params)) = types.signature(data.value_type) else { return };
+        let params = params.to_vec();
+        for (number, ty) in params.into_iter().enumerate() {
+            let passing = self.passing(types, storage, ty, is_kernel);
+            if passing != Passing::In(ty) {
+                *attributes.param_mut(number) = AttributeSet::default();
+            }
+            if passing == Passing::ByPointer {
+                let param = attributes.param_mut(number);
+                param.add(Attribute::ByVal);
+                (param.pointee, param.align) = (Some(storage.of(types, ty)), Some(types.align(ty)));
+            }
+        }
+        if self.carrier(types, result) != result {
+            attributes.result = AttributeSet::default();
+        }
+        data.value_type = legal;
+        if let GlobalKind::Function(function) = &mut data.kind {
+            function.attributes = module.attributes.push(attributes);
+        }
+    }
+
+    fn passing(&mut self, types: &mut Types, storage: &mut Storage, ty: Type, is_kernel: bool) -> Passing {
+        if !is_kernel {
+            return Passing::In(self.carrier(types, ty));
+        }
+        let stored = storage.of(types, ty);
+        match (types.kind(ty), types.kind(stored)) {
+            (TypeKind::Int(_), TypeKind::Int(_)) => Passing::In(stored),
+            (TypeKind::Pointer(_) | TypeKind::Handle(_), _) => Passing::In(ty),
+            _ if stored == ty => Passing::In(ty),
+            _ => Passing::ByPointer,
+        }
+    }
+
+    fn carrier(&mut self, types: &mut Types, ty: Type) -> Type {
+        if self.aggregates.is_legal(types, ty) {
+            return ty;
+        }
+        if let Some(&known) = self.carriers.get(&ty) {
+            return known;
+        }
+        let word_bits = self.native.word_bits();
+        let carrier = match types.kind(ty) {
+            _ if is_empty(types, ty) => Type::I32,
+            TypeKind::Int(bits) if bits <= word_bits => types.int(self.native.widened(bits)),
+            TypeKind::Int(bits) => types.array(self.native.word(), bits.div_ceil(word_bits).into()),
+            TypeKind::Vector { element, .. } | TypeKind::Array { element, .. } => {
+                let element = self.carrier(types, element);
+                types.array(element, types.member_count(ty))
+            }
+            _ => {
+                let mut fields = types.fields(ty).to_vec();
+                fields.iter_mut().for_each(|field| *field = self.carrier(types, *field));
+                types.structure(&fields, false)
+            }
+        };
+        self.carriers.insert(ty, carrier);
+        carrier
+    }
+
+    /// Converts a value to its carrier, or back.
+    fn convert(&self, cursor: &mut Cursor<'_>, value: Value, to: Type, walk: &mut Walk) -> Result<Value> {
+        let (from, types) = (cursor.type_of(value), &cursor.module.types);
+        let shift = |index: usize| index as i64 * i64::from(self.native.word_bits());
+        Ok(match (types.kind(from), types.kind(to)) {
+            _ if from == to => value,
+            _ if is_empty(types, from) || is_empty(types, to) => cursor.zero(to),
+            (TypeKind::Int(_), TypeKind::Int(_)) => cursor.resize(value, to, false),
+            (TypeKind::Int(_), TypeKind::Array { element, len }) => {
+                let word = |index| {
+                    let shifted = cursor.fold(BinaryOp::LShr, value, shift(index));
+                    cursor.resize(shifted, element, false)
+                };
+                let words: Vec<Value> = (0..len as usize).map(word).collect();
+                cursor.construct(to, &words)
+            }
+            (TypeKind::Array { len, .. }, TypeKind::Int(_)) => {
+                let words: Vec<Value> = (0..len as u32).map(|index| cursor.member(value, index)).collect();
+                super::bits::join(cursor, &words, to)
+            }
+            _ => {
+                let mut members = Vec::new();
+                for (index, ty) in walk.expand(cursor, to)? {
+                    let member = cursor.member(value, index);
+                    members.push(self.convert(cursor, member, ty, walk)?);
+                }
+                cursor.construct(to, &members)
+            }
+        })
+    }
+}
+
+impl Passing {
+    fn ty(self) -> Type {
+        match self {
+            Self::In(ty) => ty,
+            Self::ByPointer => Type::PTR,
+        }
+    }
+}
+
+fn is_kernel(module: &Module, function: Global) -> bool {
+    module.globals[function].function().is_some_and(|function| function.is_kernel)
+}
