@@ -4,7 +4,7 @@
 //! the type of a function, first has them all loaded.
 
 use crate::error::Result;
-use crate::ir::{Body, Global, Module, SideTable};
+use crate::ir::{Body, Cfg, Global, Module, SideTable, Verifier, tidy_blocks};
 use crate::read::Bodies;
 
 pub struct Program<'a> {
@@ -13,11 +13,15 @@ pub struct Program<'a> {
     pub bodies: SideTable<Global, Option<Box<Body>>>,
     /// `None` once all bodies are loaded.
     reader: Option<Box<dyn Bodies + 'a>>,
+    verifier: Verifier,
+    cfg: Cfg,
 }
 
 impl<'a> Program<'a> {
     pub fn new(module: Module, reader: Box<dyn Bodies + 'a>) -> Result<Self> {
-        Ok(Self { module, bodies: SideTable::default(), reader: Some(reader) })
+        let mut verifier = Verifier::default();
+        verifier.module(&module)?;
+        Ok(Self { module, bodies: SideTable::default(), reader: Some(reader), verifier, cfg: Cfg::default() })
     }
 
     /// The functions that have a body, in order.
@@ -46,7 +50,12 @@ impl<'a> Program<'a> {
     pub fn take_body(&mut self, function: Global, body: &mut Body) -> Result<()> {
         match (self.bodies[function].take(), &mut self.reader) {
             (Some(loaded), _) => *body = *loaded,
-            (None, Some(reader)) => reader.read(function, &mut self.module, body)?,
+            (None, Some(reader)) => {
+                let read = reader.read(function, &mut self.module, body);
+                read.and_then(|()| self.verifier.body(&self.module, body, &mut self.cfg))
+                    .map_err(|error| error.placed_in(&self.module, body))?;
+                tidy_blocks(body, &self.cfg);
+            }
             (None, None) => return Err(crate::Error::internal("a body was taken twice")),
         }
         Ok(())

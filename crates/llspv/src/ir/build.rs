@@ -1,6 +1,7 @@
 //! Shorthands for the instructions that passes push. Each works on scalars and on vectors alike.
 
-use super::spirv::{Op as Opcode, OpenClStd};
+use llspv_spirv::{Op as Opcode, OpenClStd};
+
 use super::{
     Access, BinaryOp, CastOp, Cursor, Flags, FloatPredicate, IntPredicate, Op, Type, TypeKind, UNDEFINED_LANE, Value,
 };

@@ -1,6 +1,7 @@
 //! The operations of the IR: LLVM's instructions, and the few that builtins and intrinsics are lowered to.
 
-use super::spirv::{BuiltIn, Op as Opcode, OpenClStd};
+use llspv_spirv::{BuiltIn, Op as Opcode, OpenClStd};
+
 use super::{Align, Attributes, Block, List, Pool, Type, Value};
 
 /// Declares an enum whose variants have a spelling in LLVM's text.

@@ -403,6 +403,14 @@ impl Types {
         }
     }
 
+    /// The type that the indices of an `extractvalue` lead to, if there are any and all are in range.
+    pub fn nested_member(&self, aggregate: Type, indices: &[u32]) -> Option<Type> {
+        let step = |ty: Type, &index: &u32| {
+            self.member(ty, index.into()).filter(|_| self.is_aggregate(ty) && u64::from(index) < self.member_count(ty))
+        };
+        indices.iter().try_fold(aggregate, step).filter(|_| !indices.is_empty())
+    }
+
     /// The result and the parameters of a function type.
     pub fn signature(&self, ty: Type) -> Option<(Type, &[Type])> {
         match self.kind(ty) {

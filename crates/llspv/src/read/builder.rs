@@ -194,10 +194,7 @@ pub fn gep_type(types: &mut Types, base: Type, indices: impl IntoIterator<Item =
 
 /// The type that the indices of `extractvalue` or `insertvalue` lead to.
 pub fn member_type(types: &Types, aggregate: Type, indices: &[u32]) -> Result<Type> {
-    let step = |ty: Type, &index: &u32| {
-        types.member(ty, index.into()).filter(|_| types.is_aggregate(ty) && u64::from(index) < types.member_count(ty))
-    };
-    let member = indices.iter().try_fold(aggregate, step).filter(|_| !indices.is_empty());
+    let member = types.nested_member(aggregate, indices);
     member.ok_or_else(|| Error::invalid("the indices do not lead to a member of the aggregate"))
 }
 

@@ -1,8 +1,11 @@
 //! Why an input was refused, and where.
 
+mod place;
+
 use std::fmt;
 
 use crate::ir::{Global, Inst};
+use place::Place;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -23,23 +26,27 @@ pub enum ErrorKind {
 }
 
 /// A refusal: its cause, and its place in the input.
+///
+/// `Display` gives it on one line, and [`report`](Self::report) as a compiler would show it.
 #[derive(Clone, Debug)]
 pub struct Error(Box<Details>);
 
 #[derive(Clone, Debug)]
-pub(crate) struct Details {
-    pub kind: ErrorKind,
-    pub message: String,
-    /// Raw places, which the driver turns into words. The innermost of each kind is kept.
-    pub offset: Option<usize>,
-    pub inst: Option<Inst>,
-    pub global: Option<Global>,
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    /// Places as the passes know them. The innermost of each kind is kept.
+    offset: Option<usize>,
+    inst: Option<Inst>,
+    global: Option<Global>,
+    /// The same in words, once the error has left the pass.
+    place: Place,
 }
 
 impl Error {
     #[cold]
     fn new(kind: ErrorKind, message: String) -> Self {
-        Self(Box::new(Details { kind, message, offset: None, inst: None, global: None }))
+        Self(Box::new(Details { kind, message, offset: None, inst: None, global: None, place: Place::default() }))
     }
 
     /// A message starts in lower case, has no final stop, and puts names in backquotes.
@@ -97,12 +104,6 @@ impl Error {
     /// The cause, without the place.
     pub fn message(&self) -> &str {
         &self.0.message
-    }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.message())
     }
 }
 

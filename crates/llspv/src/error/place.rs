@@ -1,0 +1,128 @@
+//! Puts an error's place into words, and shows the two together.
+
+use std::fmt;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+
+use super::Error;
+use crate::ir::{Body, Field, Location, Module, print};
+
+/// How much of a long line is kept on either side of the place, in bytes.
+const CONTEXT: usize = 200;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Place {
+    excerpt: Option<Excerpt>,
+    /// Such as "function `f`".
+    global: Option<String>,
+    instruction: Option<String>,
+    /// `file:line:column`, from debug information.
+    source: Option<String>,
+}
+
+/// A place in a text.
+#[derive(Clone, Debug)]
+struct Excerpt {
+    line: usize,
+    column: usize,
+    before: String,
+    token: String,
+    after: String,
+}
+
+impl Excerpt {
+    fn new(text: &[u8], offset: usize) -> Self {
+        let (head, tail) = text.split_at(offset.min(text.len()));
+        let before = head.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+        let rest = tail.split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
+        let rest = &rest[..rest.len().min(CONTEXT)];
+        let (token, after) = rest.split_at(rest.iter().take_while(|byte| !b" \t,()".contains(byte)).count());
+        let lossy = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self {
+            line: 1 + head.iter().filter(|&&byte| byte == b'\n').count(),
+            column: 1 + String::from_utf8_lossy(before).chars().count(),
+            before: lossy(&before[before.len().saturating_sub(CONTEXT)..]),
+            token: lossy(token),
+            after: lossy(after),
+        }
+    }
+}
+
+impl Error {
+    /// Puts into words the place of an error that arose in `body`.
+    #[cold]
+    pub(crate) fn placed_in(mut self, module: &Module, body: &Body) -> Self {
+        if let Some(inst) = self.0.inst.take().filter(|&inst| body.insts.get(inst).is_some()) {
+            match body.source.offsets[inst] {
+                0 => self.0.place.instruction = Some(print::instruction(module, body, inst).to_string()),
+                offset => self = self.at_offset(offset as usize),
+            }
+            self.0.place.source = body.source.locations[inst].and_then(|location| source_line(module, location));
+        }
+        self.in_global(body.function).placed_among(module)
+    }
+
+    /// Puts into words which global of `module` an error arose in.
+    #[cold]
+    pub(crate) fn placed_among(mut self, module: &Module) -> Self {
+        let Some(global) = self.0.global.take().and_then(|global| module.globals.get(global)) else { return self };
+        let noun = if global.function().is_some() { "function" } else { "global" };
+        self.0.place.global.get_or_insert_with(|| format!("{noun} `{}`", global.display_name()));
+        match global.offset {
+            Some(offset) => self.at_offset(offset as usize),
+            None => self,
+        }
+    }
+
+    /// Finds the line and column of an error in the text that was read.
+    #[cold]
+    pub(crate) fn placed_in_text(mut self, text: &[u8]) -> Self {
+        self.0.place.excerpt = self.0.offset.take().map(|offset| Excerpt::new(text, offset));
+        self
+    }
+
+    /// The line and the column in a text input, each counted from 1.
+    pub fn line_and_column(&self) -> Option<(usize, usize)> {
+        self.0.place.excerpt.as_ref().map(|excerpt| (excerpt.line, excerpt.column))
+    }
+
+    /// The error on several lines, with a snippet of a text input. `path` is what to call the input.
+    pub fn report(&self, path: &str) -> String {
+        let place = &self.0.place;
+        let mut group = Group::with_title(Level::ERROR.primary_title(self.message()));
+        group = match &place.excerpt {
+            Some(Excerpt { line, before, token, after, .. }) => {
+                let mark = AnnotationKind::Primary.span(before.len()..before.len() + token.len());
+                let snippet = Snippet::source(format!("{before}{token}{after}\n"));
+                group.element(snippet.line_start(*line).path(path).annotation(mark))
+            }
+            None => group.element(Origin::path(path)),
+        };
+        group = group.elements(place.notes().map(|note| Level::NOTE.message(note)));
+        Renderer::plain().render(&[group])
+    }
+}
+
+impl Place {
+    fn notes(&self) -> impl Iterator<Item = String> {
+        let global = self.global.iter().map(|global| format!("in {global}"));
+        let instruction = self.instruction.iter().map(|instruction| format!("at `{instruction}`"));
+        global.chain(instruction).chain(self.source.iter().map(|source| format!("from {source}")))
+    }
+}
+
+fn source_line(module: &Module, location: Location) -> Option<String> {
+    let metadata = &module.metadata;
+    let file = metadata.field_string(metadata.field_node(location.scope, Field::File)?, Field::Filename);
+    (location.line != 0).then(|| format!("{}:{}:{}", String::from_utf8_lossy(file), location.line, location.column))
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some((line, column)) = self.line_and_column() {
+            write!(f, "{line}:{column}: ")?;
+        }
+        f.write_str(self.message())?;
+        self.0.place.notes().try_for_each(|note| write!(f, ", {note}"))
+    }
+}
