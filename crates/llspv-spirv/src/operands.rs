@@ -26,6 +26,15 @@ pub struct Text<'a>(pub &'a [u8]);
 /// The private half of [`Operands`].
 pub trait Encode {
     fn encode(&self, out: &mut Encoder);
+
+    /// Single words override this, to check the capacity once for the whole run.
+    #[inline]
+    fn encode_all(items: &[Self], out: &mut Encoder)
+    where
+        Self: Sized,
+    {
+        items.iter().for_each(|item| item.encode(out));
+    }
 }
 
 /// A growing run of instructions.
@@ -68,12 +77,22 @@ impl Encode for u32 {
     fn encode(&self, out: &mut Encoder) {
         out.words.push(*self);
     }
+
+    #[inline]
+    fn encode_all(words: &[Self], out: &mut Encoder) {
+        out.words.extend_from_slice(words);
+    }
 }
 
 impl Encode for Id {
     #[inline]
     fn encode(&self, out: &mut Encoder) {
         out.words.push(self.word());
+    }
+
+    #[inline]
+    fn encode_all(ids: &[Self], out: &mut Encoder) {
+        out.words.extend(ids.iter().map(|id| id.word()));
     }
 }
 
@@ -97,7 +116,7 @@ impl<T: Encode + ?Sized> Encode for &T {
 impl<T: Encode> Encode for [T] {
     #[inline]
     fn encode(&self, out: &mut Encoder) {
-        self.iter().for_each(|item| item.encode(out));
+        T::encode_all(self, out);
     }
 }
 

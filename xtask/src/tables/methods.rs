@@ -39,7 +39,10 @@ fn write_method(out: &mut String, grammar: &Grammar, entry: &Entry) -> Result<()
             names.push(name);
         }
     }
-    let (op, operands) = (&entry.name, tuple(&arguments));
+    let is_id = |operand: &Operand| operand.kind.starts_with("Id") && operand.quantifier.is_empty();
+    let is_array = arguments.len() > 1 && entry.operands.iter().all(is_id);
+    let operands = if is_array { format!("[{}]", arguments.join(", ")) } else { tuple(&arguments) };
+    let op = &entry.name;
     let result_type = if entry.has_result_type { "result_type" } else { "None" };
     let (verb, returns, call) = match entry.has_result {
         true if is_interned(entry) => ("Gets or creates", " -> Id", format!("intern(Op::{op}, {result_type}")),
@@ -84,7 +87,8 @@ fn parameters(grammar: &Grammar, operand: &Operand) -> Result<Vec<(String, Strin
 
 fn parameter_name(operand: &Operand) -> String {
     // A list is named like "Member 0 type, member 1 type, ...".
-    let first = operand.name.split([',', '\n']).next().unwrap_or_default().replace("The name of the opaque type", "Name");
+    let first =
+        operand.name.split([',', '\n']).next().unwrap_or_default().replace("The name of the opaque type", "Name");
     let words = first.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let is_list = operand.quantifier == "*";
     let words: Vec<&str> = words.filter(|word| !is_list || word.parse::<u32>().is_err()).collect();

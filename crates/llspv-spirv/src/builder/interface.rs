@@ -112,9 +112,7 @@ impl Builder {
         let mut function = 0;
         code().for_each(|instruction| match instruction.op() {
             Op::Function => function = graph.add(instruction),
-            // Its literals are of any width, and its selector is no pointer.
-            Op::Switch => {}
-            _ if instruction.words()[1..].iter().all(|&word| graph.node_of(word) == 0) => {}
+            _ if possible_uses(instruction).iter().all(|&word| graph.node_of(word) == 0) => {}
             _ => self.add_edges(&mut graph, function, instruction),
         });
         Some(graph)
@@ -136,4 +134,19 @@ impl Builder {
         // A malformed instruction has still had its whole operands visited, and validation is not the builder's job.
         _ = walk(info, operands, self.context_of(instruction), &mut visit);
     }
+}
+
+/// Words among which is every variable, constant or function that an instruction uses.
+///
+/// Small literals are common and often equal an id. Leaving them out here spares a walk over the grammar.
+#[inline]
+fn possible_uses(instruction: Instruction<'_>) -> &[u32] {
+    let words = instruction.words();
+    let uses = match instruction.op() {
+        Op::Line | Op::Switch => 0..0,
+        Op::Load | Op::CompositeExtract => 3..4,
+        Op::Store => 1..3,
+        _ => 1..words.len(),
+    };
+    words.get(uses).unwrap_or_default()
 }

@@ -11,6 +11,7 @@ use crate::{
 };
 
 /// Records the needs that the grammar omits. The instruction has the operands that the grammar gives it.
+/// The result means nothing: it lets a rule stop with `?` where a type or constant is not what it looks for.
 type Rule = fn(&mut Builder, Instruction<'_>) -> Option<()>;
 
 const STORAGE_8: &[Cap] = &[Cap::StorageBuffer8BitAccess, Cap::StoragePushConstant8];
@@ -35,7 +36,8 @@ impl Builder {
             matches!(kind, K::IdRef | K::LiteralInteger | K::PairIdRefIdRef | K::PairLiteralIntegerIdRef)
         };
         let has_plain_operands = || info.operands().iter().all(|operand| is_plain(operand.kind));
-        Ok(rule.is_none() && (matches!(op, Op::Load | Op::Store) || has_plain_operands()))
+        // The quick path looks at the flags of loads and stores itself, and no operand of a math function has needs.
+        Ok(rule.is_none() && (matches!(op, Op::Load | Op::Store | Op::ExtInst) || has_plain_operands()))
     }
 
     /// The builder does not know the width of a switch's literals, and nothing here depends on them.

@@ -57,7 +57,7 @@ impl Builder {
     pub fn type_sampled_image(&mut self, image_type: Id) -> Id { self.intern(Op::TypeSampledImage, None, image_type) }
     /// Gets or creates an `OpTypeArray`.
     #[inline]
-    pub fn type_array(&mut self, element_type: Id, length: Id) -> Id { self.intern(Op::TypeArray, None, (element_type, length)) }
+    pub fn type_array(&mut self, element_type: Id, length: Id) -> Id { self.intern(Op::TypeArray, None, [element_type, length]) }
     /// Gets or creates an `OpTypeRuntimeArray`.
     #[inline]
     pub fn type_runtime_array(&mut self, element_type: Id) -> Id { self.intern(Op::TypeRuntimeArray, None, element_type) }
@@ -120,7 +120,7 @@ impl Builder {
     pub fn variable(&mut self, result_type: Id, storage_class: StorageClass, initializer: Option<Id>) -> Id { self.value(Op::Variable, result_type, (storage_class, initializer)) }
     /// Appends an `OpImageTexelPointer`.
     #[inline]
-    pub fn image_texel_pointer(&mut self, result_type: Id, image: Id, coordinate: Id, sample: Id) -> Id { self.value(Op::ImageTexelPointer, result_type, (image, coordinate, sample)) }
+    pub fn image_texel_pointer(&mut self, result_type: Id, image: Id, coordinate: Id, sample: Id) -> Id { self.value(Op::ImageTexelPointer, result_type, [image, coordinate, sample]) }
     /// Appends an `OpLoad`.
     #[inline]
     pub fn load(&mut self, result_type: Id, pointer: Id, memory_access: impl Operands) -> Id { self.value(Op::Load, result_type, (pointer, memory_access)) }
@@ -168,10 +168,10 @@ impl Builder {
     pub fn group_member_decorate(&mut self, decoration_group: Id, targets: &[(Id, u32)]) { self.effect(Op::GroupMemberDecorate, (decoration_group, targets)) }
     /// Appends an `OpVectorExtractDynamic`.
     #[inline]
-    pub fn vector_extract_dynamic(&mut self, result_type: Id, vector: Id, index: Id) -> Id { self.value(Op::VectorExtractDynamic, result_type, (vector, index)) }
+    pub fn vector_extract_dynamic(&mut self, result_type: Id, vector: Id, index: Id) -> Id { self.value(Op::VectorExtractDynamic, result_type, [vector, index]) }
     /// Appends an `OpVectorInsertDynamic`.
     #[inline]
-    pub fn vector_insert_dynamic(&mut self, result_type: Id, vector: Id, component: Id, index: Id) -> Id { self.value(Op::VectorInsertDynamic, result_type, (vector, component, index)) }
+    pub fn vector_insert_dynamic(&mut self, result_type: Id, vector: Id, component: Id, index: Id) -> Id { self.value(Op::VectorInsertDynamic, result_type, [vector, component, index]) }
     /// Appends an `OpVectorShuffle`.
     #[inline]
     pub fn vector_shuffle(&mut self, result_type: Id, vector_1: Id, vector_2: Id, components: &[u32]) -> Id { self.value(Op::VectorShuffle, result_type, (vector_1, vector_2, components)) }
@@ -192,7 +192,7 @@ impl Builder {
     pub fn transpose(&mut self, result_type: Id, matrix: Id) -> Id { self.value(Op::Transpose, result_type, matrix) }
     /// Appends an `OpSampledImage`.
     #[inline]
-    pub fn sampled_image(&mut self, result_type: Id, image: Id, sampler: Id) -> Id { self.value(Op::SampledImage, result_type, (image, sampler)) }
+    pub fn sampled_image(&mut self, result_type: Id, image: Id, sampler: Id) -> Id { self.value(Op::SampledImage, result_type, [image, sampler]) }
     /// Appends an `OpImageSampleImplicitLod`.
     #[inline]
     pub fn image_sample_implicit_lod(&mut self, result_type: Id, sampled_image: Id, coordinate: Id, image_operands: impl Operands) -> Id { self.value(Op::ImageSampleImplicitLod, result_type, (sampled_image, coordinate, image_operands)) }
@@ -243,13 +243,13 @@ impl Builder {
     pub fn image_query_order(&mut self, result_type: Id, image: Id) -> Id { self.value(Op::ImageQueryOrder, result_type, image) }
     /// Appends an `OpImageQuerySizeLod`.
     #[inline]
-    pub fn image_query_size_lod(&mut self, result_type: Id, image: Id, level_of_detail: Id) -> Id { self.value(Op::ImageQuerySizeLod, result_type, (image, level_of_detail)) }
+    pub fn image_query_size_lod(&mut self, result_type: Id, image: Id, level_of_detail: Id) -> Id { self.value(Op::ImageQuerySizeLod, result_type, [image, level_of_detail]) }
     /// Appends an `OpImageQuerySize`.
     #[inline]
     pub fn image_query_size(&mut self, result_type: Id, image: Id) -> Id { self.value(Op::ImageQuerySize, result_type, image) }
     /// Appends an `OpImageQueryLod`.
     #[inline]
-    pub fn image_query_lod(&mut self, result_type: Id, sampled_image: Id, coordinate: Id) -> Id { self.value(Op::ImageQueryLod, result_type, (sampled_image, coordinate)) }
+    pub fn image_query_lod(&mut self, result_type: Id, sampled_image: Id, coordinate: Id) -> Id { self.value(Op::ImageQueryLod, result_type, [sampled_image, coordinate]) }
     /// Appends an `OpImageQueryLevels`.
     #[inline]
     pub fn image_query_levels(&mut self, result_type: Id, image: Id) -> Id { self.value(Op::ImageQueryLevels, result_type, image) }
@@ -312,79 +312,79 @@ impl Builder {
     pub fn f_negate(&mut self, result_type: Id, operand: Id) -> Id { self.value(Op::FNegate, result_type, operand) }
     /// Appends an `OpIAdd`.
     #[inline]
-    pub fn i_add(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::IAdd, result_type, (operand_1, operand_2)) }
+    pub fn i_add(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::IAdd, result_type, [operand_1, operand_2]) }
     /// Appends an `OpFAdd`.
     #[inline]
-    pub fn f_add(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FAdd, result_type, (operand_1, operand_2)) }
+    pub fn f_add(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FAdd, result_type, [operand_1, operand_2]) }
     /// Appends an `OpISub`.
     #[inline]
-    pub fn i_sub(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::ISub, result_type, (operand_1, operand_2)) }
+    pub fn i_sub(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::ISub, result_type, [operand_1, operand_2]) }
     /// Appends an `OpFSub`.
     #[inline]
-    pub fn f_sub(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FSub, result_type, (operand_1, operand_2)) }
+    pub fn f_sub(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FSub, result_type, [operand_1, operand_2]) }
     /// Appends an `OpIMul`.
     #[inline]
-    pub fn i_mul(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::IMul, result_type, (operand_1, operand_2)) }
+    pub fn i_mul(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::IMul, result_type, [operand_1, operand_2]) }
     /// Appends an `OpFMul`.
     #[inline]
-    pub fn f_mul(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FMul, result_type, (operand_1, operand_2)) }
+    pub fn f_mul(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FMul, result_type, [operand_1, operand_2]) }
     /// Appends an `OpUDiv`.
     #[inline]
-    pub fn u_div(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::UDiv, result_type, (operand_1, operand_2)) }
+    pub fn u_div(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::UDiv, result_type, [operand_1, operand_2]) }
     /// Appends an `OpSDiv`.
     #[inline]
-    pub fn s_div(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::SDiv, result_type, (operand_1, operand_2)) }
+    pub fn s_div(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::SDiv, result_type, [operand_1, operand_2]) }
     /// Appends an `OpFDiv`.
     #[inline]
-    pub fn f_div(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FDiv, result_type, (operand_1, operand_2)) }
+    pub fn f_div(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FDiv, result_type, [operand_1, operand_2]) }
     /// Appends an `OpUMod`.
     #[inline]
-    pub fn u_mod(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::UMod, result_type, (operand_1, operand_2)) }
+    pub fn u_mod(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::UMod, result_type, [operand_1, operand_2]) }
     /// Appends an `OpSRem`.
     #[inline]
-    pub fn s_rem(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::SRem, result_type, (operand_1, operand_2)) }
+    pub fn s_rem(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::SRem, result_type, [operand_1, operand_2]) }
     /// Appends an `OpSMod`.
     #[inline]
-    pub fn s_mod(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::SMod, result_type, (operand_1, operand_2)) }
+    pub fn s_mod(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::SMod, result_type, [operand_1, operand_2]) }
     /// Appends an `OpFRem`.
     #[inline]
-    pub fn f_rem(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FRem, result_type, (operand_1, operand_2)) }
+    pub fn f_rem(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FRem, result_type, [operand_1, operand_2]) }
     /// Appends an `OpFMod`.
     #[inline]
-    pub fn f_mod(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FMod, result_type, (operand_1, operand_2)) }
+    pub fn f_mod(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FMod, result_type, [operand_1, operand_2]) }
     /// Appends an `OpVectorTimesScalar`.
     #[inline]
-    pub fn vector_times_scalar(&mut self, result_type: Id, vector: Id, scalar: Id) -> Id { self.value(Op::VectorTimesScalar, result_type, (vector, scalar)) }
+    pub fn vector_times_scalar(&mut self, result_type: Id, vector: Id, scalar: Id) -> Id { self.value(Op::VectorTimesScalar, result_type, [vector, scalar]) }
     /// Appends an `OpMatrixTimesScalar`.
     #[inline]
-    pub fn matrix_times_scalar(&mut self, result_type: Id, matrix: Id, scalar: Id) -> Id { self.value(Op::MatrixTimesScalar, result_type, (matrix, scalar)) }
+    pub fn matrix_times_scalar(&mut self, result_type: Id, matrix: Id, scalar: Id) -> Id { self.value(Op::MatrixTimesScalar, result_type, [matrix, scalar]) }
     /// Appends an `OpVectorTimesMatrix`.
     #[inline]
-    pub fn vector_times_matrix(&mut self, result_type: Id, vector: Id, matrix: Id) -> Id { self.value(Op::VectorTimesMatrix, result_type, (vector, matrix)) }
+    pub fn vector_times_matrix(&mut self, result_type: Id, vector: Id, matrix: Id) -> Id { self.value(Op::VectorTimesMatrix, result_type, [vector, matrix]) }
     /// Appends an `OpMatrixTimesVector`.
     #[inline]
-    pub fn matrix_times_vector(&mut self, result_type: Id, matrix: Id, vector: Id) -> Id { self.value(Op::MatrixTimesVector, result_type, (matrix, vector)) }
+    pub fn matrix_times_vector(&mut self, result_type: Id, matrix: Id, vector: Id) -> Id { self.value(Op::MatrixTimesVector, result_type, [matrix, vector]) }
     /// Appends an `OpMatrixTimesMatrix`.
     #[inline]
-    pub fn matrix_times_matrix(&mut self, result_type: Id, left_matrix: Id, right_matrix: Id) -> Id { self.value(Op::MatrixTimesMatrix, result_type, (left_matrix, right_matrix)) }
+    pub fn matrix_times_matrix(&mut self, result_type: Id, left_matrix: Id, right_matrix: Id) -> Id { self.value(Op::MatrixTimesMatrix, result_type, [left_matrix, right_matrix]) }
     /// Appends an `OpOuterProduct`.
     #[inline]
-    pub fn outer_product(&mut self, result_type: Id, vector_1: Id, vector_2: Id) -> Id { self.value(Op::OuterProduct, result_type, (vector_1, vector_2)) }
+    pub fn outer_product(&mut self, result_type: Id, vector_1: Id, vector_2: Id) -> Id { self.value(Op::OuterProduct, result_type, [vector_1, vector_2]) }
     /// Appends an `OpDot`.
     #[inline]
-    pub fn dot(&mut self, result_type: Id, vector_1: Id, vector_2: Id) -> Id { self.value(Op::Dot, result_type, (vector_1, vector_2)) }
+    pub fn dot(&mut self, result_type: Id, vector_1: Id, vector_2: Id) -> Id { self.value(Op::Dot, result_type, [vector_1, vector_2]) }
     /// Appends an `OpIAddCarry`.
     #[inline]
-    pub fn i_add_carry(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::IAddCarry, result_type, (operand_1, operand_2)) }
+    pub fn i_add_carry(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::IAddCarry, result_type, [operand_1, operand_2]) }
     /// Appends an `OpISubBorrow`.
     #[inline]
-    pub fn i_sub_borrow(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::ISubBorrow, result_type, (operand_1, operand_2)) }
+    pub fn i_sub_borrow(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::ISubBorrow, result_type, [operand_1, operand_2]) }
     /// Appends an `OpUMulExtended`.
     #[inline]
-    pub fn u_mul_extended(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::UMulExtended, result_type, (operand_1, operand_2)) }
+    pub fn u_mul_extended(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::UMulExtended, result_type, [operand_1, operand_2]) }
     /// Appends an `OpSMulExtended`.
     #[inline]
-    pub fn s_mul_extended(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::SMulExtended, result_type, (operand_1, operand_2)) }
+    pub fn s_mul_extended(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::SMulExtended, result_type, [operand_1, operand_2]) }
     /// Appends an `OpAny`.
     #[inline]
     pub fn any(&mut self, result_type: Id, vector: Id) -> Id { self.value(Op::Any, result_type, vector) }
@@ -408,127 +408,127 @@ impl Builder {
     pub fn sign_bit_set(&mut self, result_type: Id, x: Id) -> Id { self.value(Op::SignBitSet, result_type, x) }
     /// Appends an `OpLessOrGreater`.
     #[inline]
-    pub fn less_or_greater(&mut self, result_type: Id, x: Id, y: Id) -> Id { self.value(Op::LessOrGreater, result_type, (x, y)) }
+    pub fn less_or_greater(&mut self, result_type: Id, x: Id, y: Id) -> Id { self.value(Op::LessOrGreater, result_type, [x, y]) }
     /// Appends an `OpOrdered`.
     #[inline]
-    pub fn ordered(&mut self, result_type: Id, x: Id, y: Id) -> Id { self.value(Op::Ordered, result_type, (x, y)) }
+    pub fn ordered(&mut self, result_type: Id, x: Id, y: Id) -> Id { self.value(Op::Ordered, result_type, [x, y]) }
     /// Appends an `OpUnordered`.
     #[inline]
-    pub fn unordered(&mut self, result_type: Id, x: Id, y: Id) -> Id { self.value(Op::Unordered, result_type, (x, y)) }
+    pub fn unordered(&mut self, result_type: Id, x: Id, y: Id) -> Id { self.value(Op::Unordered, result_type, [x, y]) }
     /// Appends an `OpLogicalEqual`.
     #[inline]
-    pub fn logical_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::LogicalEqual, result_type, (operand_1, operand_2)) }
+    pub fn logical_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::LogicalEqual, result_type, [operand_1, operand_2]) }
     /// Appends an `OpLogicalNotEqual`.
     #[inline]
-    pub fn logical_not_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::LogicalNotEqual, result_type, (operand_1, operand_2)) }
+    pub fn logical_not_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::LogicalNotEqual, result_type, [operand_1, operand_2]) }
     /// Appends an `OpLogicalOr`.
     #[inline]
-    pub fn logical_or(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::LogicalOr, result_type, (operand_1, operand_2)) }
+    pub fn logical_or(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::LogicalOr, result_type, [operand_1, operand_2]) }
     /// Appends an `OpLogicalAnd`.
     #[inline]
-    pub fn logical_and(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::LogicalAnd, result_type, (operand_1, operand_2)) }
+    pub fn logical_and(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::LogicalAnd, result_type, [operand_1, operand_2]) }
     /// Appends an `OpLogicalNot`.
     #[inline]
     pub fn logical_not(&mut self, result_type: Id, operand: Id) -> Id { self.value(Op::LogicalNot, result_type, operand) }
     /// Appends an `OpSelect`.
     #[inline]
-    pub fn select(&mut self, result_type: Id, condition: Id, object_1: Id, object_2: Id) -> Id { self.value(Op::Select, result_type, (condition, object_1, object_2)) }
+    pub fn select(&mut self, result_type: Id, condition: Id, object_1: Id, object_2: Id) -> Id { self.value(Op::Select, result_type, [condition, object_1, object_2]) }
     /// Appends an `OpIEqual`.
     #[inline]
-    pub fn i_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::IEqual, result_type, (operand_1, operand_2)) }
+    pub fn i_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::IEqual, result_type, [operand_1, operand_2]) }
     /// Appends an `OpINotEqual`.
     #[inline]
-    pub fn i_not_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::INotEqual, result_type, (operand_1, operand_2)) }
+    pub fn i_not_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::INotEqual, result_type, [operand_1, operand_2]) }
     /// Appends an `OpUGreaterThan`.
     #[inline]
-    pub fn u_greater_than(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::UGreaterThan, result_type, (operand_1, operand_2)) }
+    pub fn u_greater_than(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::UGreaterThan, result_type, [operand_1, operand_2]) }
     /// Appends an `OpSGreaterThan`.
     #[inline]
-    pub fn s_greater_than(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::SGreaterThan, result_type, (operand_1, operand_2)) }
+    pub fn s_greater_than(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::SGreaterThan, result_type, [operand_1, operand_2]) }
     /// Appends an `OpUGreaterThanEqual`.
     #[inline]
-    pub fn u_greater_than_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::UGreaterThanEqual, result_type, (operand_1, operand_2)) }
+    pub fn u_greater_than_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::UGreaterThanEqual, result_type, [operand_1, operand_2]) }
     /// Appends an `OpSGreaterThanEqual`.
     #[inline]
-    pub fn s_greater_than_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::SGreaterThanEqual, result_type, (operand_1, operand_2)) }
+    pub fn s_greater_than_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::SGreaterThanEqual, result_type, [operand_1, operand_2]) }
     /// Appends an `OpULessThan`.
     #[inline]
-    pub fn u_less_than(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::ULessThan, result_type, (operand_1, operand_2)) }
+    pub fn u_less_than(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::ULessThan, result_type, [operand_1, operand_2]) }
     /// Appends an `OpSLessThan`.
     #[inline]
-    pub fn s_less_than(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::SLessThan, result_type, (operand_1, operand_2)) }
+    pub fn s_less_than(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::SLessThan, result_type, [operand_1, operand_2]) }
     /// Appends an `OpULessThanEqual`.
     #[inline]
-    pub fn u_less_than_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::ULessThanEqual, result_type, (operand_1, operand_2)) }
+    pub fn u_less_than_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::ULessThanEqual, result_type, [operand_1, operand_2]) }
     /// Appends an `OpSLessThanEqual`.
     #[inline]
-    pub fn s_less_than_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::SLessThanEqual, result_type, (operand_1, operand_2)) }
+    pub fn s_less_than_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::SLessThanEqual, result_type, [operand_1, operand_2]) }
     /// Appends an `OpFOrdEqual`.
     #[inline]
-    pub fn f_ord_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FOrdEqual, result_type, (operand_1, operand_2)) }
+    pub fn f_ord_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FOrdEqual, result_type, [operand_1, operand_2]) }
     /// Appends an `OpFUnordEqual`.
     #[inline]
-    pub fn f_unord_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FUnordEqual, result_type, (operand_1, operand_2)) }
+    pub fn f_unord_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FUnordEqual, result_type, [operand_1, operand_2]) }
     /// Appends an `OpFOrdNotEqual`.
     #[inline]
-    pub fn f_ord_not_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FOrdNotEqual, result_type, (operand_1, operand_2)) }
+    pub fn f_ord_not_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FOrdNotEqual, result_type, [operand_1, operand_2]) }
     /// Appends an `OpFUnordNotEqual`.
     #[inline]
-    pub fn f_unord_not_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FUnordNotEqual, result_type, (operand_1, operand_2)) }
+    pub fn f_unord_not_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FUnordNotEqual, result_type, [operand_1, operand_2]) }
     /// Appends an `OpFOrdLessThan`.
     #[inline]
-    pub fn f_ord_less_than(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FOrdLessThan, result_type, (operand_1, operand_2)) }
+    pub fn f_ord_less_than(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FOrdLessThan, result_type, [operand_1, operand_2]) }
     /// Appends an `OpFUnordLessThan`.
     #[inline]
-    pub fn f_unord_less_than(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FUnordLessThan, result_type, (operand_1, operand_2)) }
+    pub fn f_unord_less_than(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FUnordLessThan, result_type, [operand_1, operand_2]) }
     /// Appends an `OpFOrdGreaterThan`.
     #[inline]
-    pub fn f_ord_greater_than(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FOrdGreaterThan, result_type, (operand_1, operand_2)) }
+    pub fn f_ord_greater_than(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FOrdGreaterThan, result_type, [operand_1, operand_2]) }
     /// Appends an `OpFUnordGreaterThan`.
     #[inline]
-    pub fn f_unord_greater_than(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FUnordGreaterThan, result_type, (operand_1, operand_2)) }
+    pub fn f_unord_greater_than(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FUnordGreaterThan, result_type, [operand_1, operand_2]) }
     /// Appends an `OpFOrdLessThanEqual`.
     #[inline]
-    pub fn f_ord_less_than_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FOrdLessThanEqual, result_type, (operand_1, operand_2)) }
+    pub fn f_ord_less_than_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FOrdLessThanEqual, result_type, [operand_1, operand_2]) }
     /// Appends an `OpFUnordLessThanEqual`.
     #[inline]
-    pub fn f_unord_less_than_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FUnordLessThanEqual, result_type, (operand_1, operand_2)) }
+    pub fn f_unord_less_than_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FUnordLessThanEqual, result_type, [operand_1, operand_2]) }
     /// Appends an `OpFOrdGreaterThanEqual`.
     #[inline]
-    pub fn f_ord_greater_than_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FOrdGreaterThanEqual, result_type, (operand_1, operand_2)) }
+    pub fn f_ord_greater_than_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FOrdGreaterThanEqual, result_type, [operand_1, operand_2]) }
     /// Appends an `OpFUnordGreaterThanEqual`.
     #[inline]
-    pub fn f_unord_greater_than_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FUnordGreaterThanEqual, result_type, (operand_1, operand_2)) }
+    pub fn f_unord_greater_than_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::FUnordGreaterThanEqual, result_type, [operand_1, operand_2]) }
     /// Appends an `OpShiftRightLogical`.
     #[inline]
-    pub fn shift_right_logical(&mut self, result_type: Id, base: Id, shift: Id) -> Id { self.value(Op::ShiftRightLogical, result_type, (base, shift)) }
+    pub fn shift_right_logical(&mut self, result_type: Id, base: Id, shift: Id) -> Id { self.value(Op::ShiftRightLogical, result_type, [base, shift]) }
     /// Appends an `OpShiftRightArithmetic`.
     #[inline]
-    pub fn shift_right_arithmetic(&mut self, result_type: Id, base: Id, shift: Id) -> Id { self.value(Op::ShiftRightArithmetic, result_type, (base, shift)) }
+    pub fn shift_right_arithmetic(&mut self, result_type: Id, base: Id, shift: Id) -> Id { self.value(Op::ShiftRightArithmetic, result_type, [base, shift]) }
     /// Appends an `OpShiftLeftLogical`.
     #[inline]
-    pub fn shift_left_logical(&mut self, result_type: Id, base: Id, shift: Id) -> Id { self.value(Op::ShiftLeftLogical, result_type, (base, shift)) }
+    pub fn shift_left_logical(&mut self, result_type: Id, base: Id, shift: Id) -> Id { self.value(Op::ShiftLeftLogical, result_type, [base, shift]) }
     /// Appends an `OpBitwiseOr`.
     #[inline]
-    pub fn bitwise_or(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::BitwiseOr, result_type, (operand_1, operand_2)) }
+    pub fn bitwise_or(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::BitwiseOr, result_type, [operand_1, operand_2]) }
     /// Appends an `OpBitwiseXor`.
     #[inline]
-    pub fn bitwise_xor(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::BitwiseXor, result_type, (operand_1, operand_2)) }
+    pub fn bitwise_xor(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::BitwiseXor, result_type, [operand_1, operand_2]) }
     /// Appends an `OpBitwiseAnd`.
     #[inline]
-    pub fn bitwise_and(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::BitwiseAnd, result_type, (operand_1, operand_2)) }
+    pub fn bitwise_and(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::BitwiseAnd, result_type, [operand_1, operand_2]) }
     /// Appends an `OpNot`.
     #[inline]
     pub fn not(&mut self, result_type: Id, operand: Id) -> Id { self.value(Op::Not, result_type, operand) }
     /// Appends an `OpBitFieldInsert`.
     #[inline]
-    pub fn bit_field_insert(&mut self, result_type: Id, base: Id, insert: Id, offset: Id, count: Id) -> Id { self.value(Op::BitFieldInsert, result_type, (base, insert, offset, count)) }
+    pub fn bit_field_insert(&mut self, result_type: Id, base: Id, insert: Id, offset: Id, count: Id) -> Id { self.value(Op::BitFieldInsert, result_type, [base, insert, offset, count]) }
     /// Appends an `OpBitFieldSExtract`.
     #[inline]
-    pub fn bit_field_s_extract(&mut self, result_type: Id, base: Id, offset: Id, count: Id) -> Id { self.value(Op::BitFieldSExtract, result_type, (base, offset, count)) }
+    pub fn bit_field_s_extract(&mut self, result_type: Id, base: Id, offset: Id, count: Id) -> Id { self.value(Op::BitFieldSExtract, result_type, [base, offset, count]) }
     /// Appends an `OpBitFieldUExtract`.
     #[inline]
-    pub fn bit_field_u_extract(&mut self, result_type: Id, base: Id, offset: Id, count: Id) -> Id { self.value(Op::BitFieldUExtract, result_type, (base, offset, count)) }
+    pub fn bit_field_u_extract(&mut self, result_type: Id, base: Id, offset: Id, count: Id) -> Id { self.value(Op::BitFieldUExtract, result_type, [base, offset, count]) }
     /// Appends an `OpBitReverse`.
     #[inline]
     pub fn bit_reverse(&mut self, result_type: Id, base: Id) -> Id { self.value(Op::BitReverse, result_type, base) }
@@ -576,58 +576,58 @@ impl Builder {
     pub fn end_stream_primitive(&mut self, stream: Id) { self.effect(Op::EndStreamPrimitive, stream) }
     /// Appends an `OpControlBarrier`.
     #[inline]
-    pub fn control_barrier(&mut self, execution: Id, memory: Id, semantics: Id) { self.effect(Op::ControlBarrier, (execution, memory, semantics)) }
+    pub fn control_barrier(&mut self, execution: Id, memory: Id, semantics: Id) { self.effect(Op::ControlBarrier, [execution, memory, semantics]) }
     /// Appends an `OpMemoryBarrier`.
     #[inline]
-    pub fn memory_barrier(&mut self, memory: Id, semantics: Id) { self.effect(Op::MemoryBarrier, (memory, semantics)) }
+    pub fn memory_barrier(&mut self, memory: Id, semantics: Id) { self.effect(Op::MemoryBarrier, [memory, semantics]) }
     /// Appends an `OpAtomicLoad`.
     #[inline]
-    pub fn atomic_load(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id) -> Id { self.value(Op::AtomicLoad, result_type, (pointer, memory, semantics)) }
+    pub fn atomic_load(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id) -> Id { self.value(Op::AtomicLoad, result_type, [pointer, memory, semantics]) }
     /// Appends an `OpAtomicStore`.
     #[inline]
-    pub fn atomic_store(&mut self, pointer: Id, memory: Id, semantics: Id, value: Id) { self.effect(Op::AtomicStore, (pointer, memory, semantics, value)) }
+    pub fn atomic_store(&mut self, pointer: Id, memory: Id, semantics: Id, value: Id) { self.effect(Op::AtomicStore, [pointer, memory, semantics, value]) }
     /// Appends an `OpAtomicExchange`.
     #[inline]
-    pub fn atomic_exchange(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id, value: Id) -> Id { self.value(Op::AtomicExchange, result_type, (pointer, memory, semantics, value)) }
+    pub fn atomic_exchange(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id, value: Id) -> Id { self.value(Op::AtomicExchange, result_type, [pointer, memory, semantics, value]) }
     /// Appends an `OpAtomicCompareExchange`.
     #[inline]
-    pub fn atomic_compare_exchange(&mut self, result_type: Id, pointer: Id, memory: Id, equal: Id, unequal: Id, value: Id, comparator: Id) -> Id { self.value(Op::AtomicCompareExchange, result_type, (pointer, memory, equal, unequal, value, comparator)) }
+    pub fn atomic_compare_exchange(&mut self, result_type: Id, pointer: Id, memory: Id, equal: Id, unequal: Id, value: Id, comparator: Id) -> Id { self.value(Op::AtomicCompareExchange, result_type, [pointer, memory, equal, unequal, value, comparator]) }
     /// Appends an `OpAtomicCompareExchangeWeak`.
     #[inline]
-    pub fn atomic_compare_exchange_weak(&mut self, result_type: Id, pointer: Id, memory: Id, equal: Id, unequal: Id, value: Id, comparator: Id) -> Id { self.value(Op::AtomicCompareExchangeWeak, result_type, (pointer, memory, equal, unequal, value, comparator)) }
+    pub fn atomic_compare_exchange_weak(&mut self, result_type: Id, pointer: Id, memory: Id, equal: Id, unequal: Id, value: Id, comparator: Id) -> Id { self.value(Op::AtomicCompareExchangeWeak, result_type, [pointer, memory, equal, unequal, value, comparator]) }
     /// Appends an `OpAtomicIIncrement`.
     #[inline]
-    pub fn atomic_i_increment(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id) -> Id { self.value(Op::AtomicIIncrement, result_type, (pointer, memory, semantics)) }
+    pub fn atomic_i_increment(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id) -> Id { self.value(Op::AtomicIIncrement, result_type, [pointer, memory, semantics]) }
     /// Appends an `OpAtomicIDecrement`.
     #[inline]
-    pub fn atomic_i_decrement(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id) -> Id { self.value(Op::AtomicIDecrement, result_type, (pointer, memory, semantics)) }
+    pub fn atomic_i_decrement(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id) -> Id { self.value(Op::AtomicIDecrement, result_type, [pointer, memory, semantics]) }
     /// Appends an `OpAtomicIAdd`.
     #[inline]
-    pub fn atomic_i_add(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id, value: Id) -> Id { self.value(Op::AtomicIAdd, result_type, (pointer, memory, semantics, value)) }
+    pub fn atomic_i_add(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id, value: Id) -> Id { self.value(Op::AtomicIAdd, result_type, [pointer, memory, semantics, value]) }
     /// Appends an `OpAtomicISub`.
     #[inline]
-    pub fn atomic_i_sub(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id, value: Id) -> Id { self.value(Op::AtomicISub, result_type, (pointer, memory, semantics, value)) }
+    pub fn atomic_i_sub(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id, value: Id) -> Id { self.value(Op::AtomicISub, result_type, [pointer, memory, semantics, value]) }
     /// Appends an `OpAtomicSMin`.
     #[inline]
-    pub fn atomic_s_min(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id, value: Id) -> Id { self.value(Op::AtomicSMin, result_type, (pointer, memory, semantics, value)) }
+    pub fn atomic_s_min(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id, value: Id) -> Id { self.value(Op::AtomicSMin, result_type, [pointer, memory, semantics, value]) }
     /// Appends an `OpAtomicUMin`.
     #[inline]
-    pub fn atomic_u_min(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id, value: Id) -> Id { self.value(Op::AtomicUMin, result_type, (pointer, memory, semantics, value)) }
+    pub fn atomic_u_min(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id, value: Id) -> Id { self.value(Op::AtomicUMin, result_type, [pointer, memory, semantics, value]) }
     /// Appends an `OpAtomicSMax`.
     #[inline]
-    pub fn atomic_s_max(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id, value: Id) -> Id { self.value(Op::AtomicSMax, result_type, (pointer, memory, semantics, value)) }
+    pub fn atomic_s_max(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id, value: Id) -> Id { self.value(Op::AtomicSMax, result_type, [pointer, memory, semantics, value]) }
     /// Appends an `OpAtomicUMax`.
     #[inline]
-    pub fn atomic_u_max(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id, value: Id) -> Id { self.value(Op::AtomicUMax, result_type, (pointer, memory, semantics, value)) }
+    pub fn atomic_u_max(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id, value: Id) -> Id { self.value(Op::AtomicUMax, result_type, [pointer, memory, semantics, value]) }
     /// Appends an `OpAtomicAnd`.
     #[inline]
-    pub fn atomic_and(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id, value: Id) -> Id { self.value(Op::AtomicAnd, result_type, (pointer, memory, semantics, value)) }
+    pub fn atomic_and(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id, value: Id) -> Id { self.value(Op::AtomicAnd, result_type, [pointer, memory, semantics, value]) }
     /// Appends an `OpAtomicOr`.
     #[inline]
-    pub fn atomic_or(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id, value: Id) -> Id { self.value(Op::AtomicOr, result_type, (pointer, memory, semantics, value)) }
+    pub fn atomic_or(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id, value: Id) -> Id { self.value(Op::AtomicOr, result_type, [pointer, memory, semantics, value]) }
     /// Appends an `OpAtomicXor`.
     #[inline]
-    pub fn atomic_xor(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id, value: Id) -> Id { self.value(Op::AtomicXor, result_type, (pointer, memory, semantics, value)) }
+    pub fn atomic_xor(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id, value: Id) -> Id { self.value(Op::AtomicXor, result_type, [pointer, memory, semantics, value]) }
     /// Appends an `OpPhi`.
     #[inline]
     pub fn phi(&mut self, result_type: Id, variables: &[(Id, Id)]) -> Id { self.value(Op::Phi, result_type, variables) }
@@ -663,19 +663,19 @@ impl Builder {
     pub fn lifetime_stop(&mut self, pointer: Id, size: u32) { self.effect(Op::LifetimeStop, (pointer, size)) }
     /// Appends an `OpGroupAsyncCopy`.
     #[inline]
-    pub fn group_async_copy(&mut self, result_type: Id, execution: Id, destination: Id, source: Id, num_elements: Id, stride: Id, event: Id) -> Id { self.value(Op::GroupAsyncCopy, result_type, (execution, destination, source, num_elements, stride, event)) }
+    pub fn group_async_copy(&mut self, result_type: Id, execution: Id, destination: Id, source: Id, num_elements: Id, stride: Id, event: Id) -> Id { self.value(Op::GroupAsyncCopy, result_type, [execution, destination, source, num_elements, stride, event]) }
     /// Appends an `OpGroupWaitEvents`.
     #[inline]
-    pub fn group_wait_events(&mut self, execution: Id, num_events: Id, events_list: Id) { self.effect(Op::GroupWaitEvents, (execution, num_events, events_list)) }
+    pub fn group_wait_events(&mut self, execution: Id, num_events: Id, events_list: Id) { self.effect(Op::GroupWaitEvents, [execution, num_events, events_list]) }
     /// Appends an `OpGroupAll`.
     #[inline]
-    pub fn group_all(&mut self, result_type: Id, execution: Id, predicate: Id) -> Id { self.value(Op::GroupAll, result_type, (execution, predicate)) }
+    pub fn group_all(&mut self, result_type: Id, execution: Id, predicate: Id) -> Id { self.value(Op::GroupAll, result_type, [execution, predicate]) }
     /// Appends an `OpGroupAny`.
     #[inline]
-    pub fn group_any(&mut self, result_type: Id, execution: Id, predicate: Id) -> Id { self.value(Op::GroupAny, result_type, (execution, predicate)) }
+    pub fn group_any(&mut self, result_type: Id, execution: Id, predicate: Id) -> Id { self.value(Op::GroupAny, result_type, [execution, predicate]) }
     /// Appends an `OpGroupBroadcast`.
     #[inline]
-    pub fn group_broadcast(&mut self, result_type: Id, execution: Id, value: Id, local_id: Id) -> Id { self.value(Op::GroupBroadcast, result_type, (execution, value, local_id)) }
+    pub fn group_broadcast(&mut self, result_type: Id, execution: Id, value: Id, local_id: Id) -> Id { self.value(Op::GroupBroadcast, result_type, [execution, value, local_id]) }
     /// Appends an `OpGroupIAdd`.
     #[inline]
     pub fn group_i_add(&mut self, result_type: Id, execution: Id, operation: GroupOperation, x: Id) -> Id { self.value(Op::GroupIAdd, result_type, (execution, operation, x)) }
@@ -702,67 +702,67 @@ impl Builder {
     pub fn group_s_max(&mut self, result_type: Id, execution: Id, operation: GroupOperation, x: Id) -> Id { self.value(Op::GroupSMax, result_type, (execution, operation, x)) }
     /// Appends an `OpReadPipe`.
     #[inline]
-    pub fn read_pipe(&mut self, result_type: Id, pipe: Id, pointer: Id, packet_size: Id, packet_alignment: Id) -> Id { self.value(Op::ReadPipe, result_type, (pipe, pointer, packet_size, packet_alignment)) }
+    pub fn read_pipe(&mut self, result_type: Id, pipe: Id, pointer: Id, packet_size: Id, packet_alignment: Id) -> Id { self.value(Op::ReadPipe, result_type, [pipe, pointer, packet_size, packet_alignment]) }
     /// Appends an `OpWritePipe`.
     #[inline]
-    pub fn write_pipe(&mut self, result_type: Id, pipe: Id, pointer: Id, packet_size: Id, packet_alignment: Id) -> Id { self.value(Op::WritePipe, result_type, (pipe, pointer, packet_size, packet_alignment)) }
+    pub fn write_pipe(&mut self, result_type: Id, pipe: Id, pointer: Id, packet_size: Id, packet_alignment: Id) -> Id { self.value(Op::WritePipe, result_type, [pipe, pointer, packet_size, packet_alignment]) }
     /// Appends an `OpReservedReadPipe`.
     #[inline]
-    pub fn reserved_read_pipe(&mut self, result_type: Id, pipe: Id, reserve_id: Id, index: Id, pointer: Id, packet_size: Id, packet_alignment: Id) -> Id { self.value(Op::ReservedReadPipe, result_type, (pipe, reserve_id, index, pointer, packet_size, packet_alignment)) }
+    pub fn reserved_read_pipe(&mut self, result_type: Id, pipe: Id, reserve_id: Id, index: Id, pointer: Id, packet_size: Id, packet_alignment: Id) -> Id { self.value(Op::ReservedReadPipe, result_type, [pipe, reserve_id, index, pointer, packet_size, packet_alignment]) }
     /// Appends an `OpReservedWritePipe`.
     #[inline]
-    pub fn reserved_write_pipe(&mut self, result_type: Id, pipe: Id, reserve_id: Id, index: Id, pointer: Id, packet_size: Id, packet_alignment: Id) -> Id { self.value(Op::ReservedWritePipe, result_type, (pipe, reserve_id, index, pointer, packet_size, packet_alignment)) }
+    pub fn reserved_write_pipe(&mut self, result_type: Id, pipe: Id, reserve_id: Id, index: Id, pointer: Id, packet_size: Id, packet_alignment: Id) -> Id { self.value(Op::ReservedWritePipe, result_type, [pipe, reserve_id, index, pointer, packet_size, packet_alignment]) }
     /// Appends an `OpReserveReadPipePackets`.
     #[inline]
-    pub fn reserve_read_pipe_packets(&mut self, result_type: Id, pipe: Id, num_packets: Id, packet_size: Id, packet_alignment: Id) -> Id { self.value(Op::ReserveReadPipePackets, result_type, (pipe, num_packets, packet_size, packet_alignment)) }
+    pub fn reserve_read_pipe_packets(&mut self, result_type: Id, pipe: Id, num_packets: Id, packet_size: Id, packet_alignment: Id) -> Id { self.value(Op::ReserveReadPipePackets, result_type, [pipe, num_packets, packet_size, packet_alignment]) }
     /// Appends an `OpReserveWritePipePackets`.
     #[inline]
-    pub fn reserve_write_pipe_packets(&mut self, result_type: Id, pipe: Id, num_packets: Id, packet_size: Id, packet_alignment: Id) -> Id { self.value(Op::ReserveWritePipePackets, result_type, (pipe, num_packets, packet_size, packet_alignment)) }
+    pub fn reserve_write_pipe_packets(&mut self, result_type: Id, pipe: Id, num_packets: Id, packet_size: Id, packet_alignment: Id) -> Id { self.value(Op::ReserveWritePipePackets, result_type, [pipe, num_packets, packet_size, packet_alignment]) }
     /// Appends an `OpCommitReadPipe`.
     #[inline]
-    pub fn commit_read_pipe(&mut self, pipe: Id, reserve_id: Id, packet_size: Id, packet_alignment: Id) { self.effect(Op::CommitReadPipe, (pipe, reserve_id, packet_size, packet_alignment)) }
+    pub fn commit_read_pipe(&mut self, pipe: Id, reserve_id: Id, packet_size: Id, packet_alignment: Id) { self.effect(Op::CommitReadPipe, [pipe, reserve_id, packet_size, packet_alignment]) }
     /// Appends an `OpCommitWritePipe`.
     #[inline]
-    pub fn commit_write_pipe(&mut self, pipe: Id, reserve_id: Id, packet_size: Id, packet_alignment: Id) { self.effect(Op::CommitWritePipe, (pipe, reserve_id, packet_size, packet_alignment)) }
+    pub fn commit_write_pipe(&mut self, pipe: Id, reserve_id: Id, packet_size: Id, packet_alignment: Id) { self.effect(Op::CommitWritePipe, [pipe, reserve_id, packet_size, packet_alignment]) }
     /// Appends an `OpIsValidReserveId`.
     #[inline]
     pub fn is_valid_reserve_id(&mut self, result_type: Id, reserve_id: Id) -> Id { self.value(Op::IsValidReserveId, result_type, reserve_id) }
     /// Appends an `OpGetNumPipePackets`.
     #[inline]
-    pub fn get_num_pipe_packets(&mut self, result_type: Id, pipe: Id, packet_size: Id, packet_alignment: Id) -> Id { self.value(Op::GetNumPipePackets, result_type, (pipe, packet_size, packet_alignment)) }
+    pub fn get_num_pipe_packets(&mut self, result_type: Id, pipe: Id, packet_size: Id, packet_alignment: Id) -> Id { self.value(Op::GetNumPipePackets, result_type, [pipe, packet_size, packet_alignment]) }
     /// Appends an `OpGetMaxPipePackets`.
     #[inline]
-    pub fn get_max_pipe_packets(&mut self, result_type: Id, pipe: Id, packet_size: Id, packet_alignment: Id) -> Id { self.value(Op::GetMaxPipePackets, result_type, (pipe, packet_size, packet_alignment)) }
+    pub fn get_max_pipe_packets(&mut self, result_type: Id, pipe: Id, packet_size: Id, packet_alignment: Id) -> Id { self.value(Op::GetMaxPipePackets, result_type, [pipe, packet_size, packet_alignment]) }
     /// Appends an `OpGroupReserveReadPipePackets`.
     #[inline]
-    pub fn group_reserve_read_pipe_packets(&mut self, result_type: Id, execution: Id, pipe: Id, num_packets: Id, packet_size: Id, packet_alignment: Id) -> Id { self.value(Op::GroupReserveReadPipePackets, result_type, (execution, pipe, num_packets, packet_size, packet_alignment)) }
+    pub fn group_reserve_read_pipe_packets(&mut self, result_type: Id, execution: Id, pipe: Id, num_packets: Id, packet_size: Id, packet_alignment: Id) -> Id { self.value(Op::GroupReserveReadPipePackets, result_type, [execution, pipe, num_packets, packet_size, packet_alignment]) }
     /// Appends an `OpGroupReserveWritePipePackets`.
     #[inline]
-    pub fn group_reserve_write_pipe_packets(&mut self, result_type: Id, execution: Id, pipe: Id, num_packets: Id, packet_size: Id, packet_alignment: Id) -> Id { self.value(Op::GroupReserveWritePipePackets, result_type, (execution, pipe, num_packets, packet_size, packet_alignment)) }
+    pub fn group_reserve_write_pipe_packets(&mut self, result_type: Id, execution: Id, pipe: Id, num_packets: Id, packet_size: Id, packet_alignment: Id) -> Id { self.value(Op::GroupReserveWritePipePackets, result_type, [execution, pipe, num_packets, packet_size, packet_alignment]) }
     /// Appends an `OpGroupCommitReadPipe`.
     #[inline]
-    pub fn group_commit_read_pipe(&mut self, execution: Id, pipe: Id, reserve_id: Id, packet_size: Id, packet_alignment: Id) { self.effect(Op::GroupCommitReadPipe, (execution, pipe, reserve_id, packet_size, packet_alignment)) }
+    pub fn group_commit_read_pipe(&mut self, execution: Id, pipe: Id, reserve_id: Id, packet_size: Id, packet_alignment: Id) { self.effect(Op::GroupCommitReadPipe, [execution, pipe, reserve_id, packet_size, packet_alignment]) }
     /// Appends an `OpGroupCommitWritePipe`.
     #[inline]
-    pub fn group_commit_write_pipe(&mut self, execution: Id, pipe: Id, reserve_id: Id, packet_size: Id, packet_alignment: Id) { self.effect(Op::GroupCommitWritePipe, (execution, pipe, reserve_id, packet_size, packet_alignment)) }
+    pub fn group_commit_write_pipe(&mut self, execution: Id, pipe: Id, reserve_id: Id, packet_size: Id, packet_alignment: Id) { self.effect(Op::GroupCommitWritePipe, [execution, pipe, reserve_id, packet_size, packet_alignment]) }
     /// Appends an `OpEnqueueMarker`.
     #[inline]
-    pub fn enqueue_marker(&mut self, result_type: Id, queue: Id, num_events: Id, wait_events: Id, ret_event: Id) -> Id { self.value(Op::EnqueueMarker, result_type, (queue, num_events, wait_events, ret_event)) }
+    pub fn enqueue_marker(&mut self, result_type: Id, queue: Id, num_events: Id, wait_events: Id, ret_event: Id) -> Id { self.value(Op::EnqueueMarker, result_type, [queue, num_events, wait_events, ret_event]) }
     /// Appends an `OpEnqueueKernel`.
     #[inline]
     pub fn enqueue_kernel(&mut self, result_type: Id, queue: Id, flags: Id, nd_range: Id, num_events: Id, wait_events: Id, ret_event: Id, invoke: Id, param: Id, param_size: Id, param_align: Id, local_sizes: &[Id]) -> Id { self.value(Op::EnqueueKernel, result_type, (queue, flags, nd_range, num_events, wait_events, ret_event, invoke, (param, param_size, param_align, local_sizes))) }
     /// Appends an `OpGetKernelNDrangeSubGroupCount`.
     #[inline]
-    pub fn get_kernel_ndrange_sub_group_count(&mut self, result_type: Id, nd_range: Id, invoke: Id, param: Id, param_size: Id, param_align: Id) -> Id { self.value(Op::GetKernelNDrangeSubGroupCount, result_type, (nd_range, invoke, param, param_size, param_align)) }
+    pub fn get_kernel_ndrange_sub_group_count(&mut self, result_type: Id, nd_range: Id, invoke: Id, param: Id, param_size: Id, param_align: Id) -> Id { self.value(Op::GetKernelNDrangeSubGroupCount, result_type, [nd_range, invoke, param, param_size, param_align]) }
     /// Appends an `OpGetKernelNDrangeMaxSubGroupSize`.
     #[inline]
-    pub fn get_kernel_ndrange_max_sub_group_size(&mut self, result_type: Id, nd_range: Id, invoke: Id, param: Id, param_size: Id, param_align: Id) -> Id { self.value(Op::GetKernelNDrangeMaxSubGroupSize, result_type, (nd_range, invoke, param, param_size, param_align)) }
+    pub fn get_kernel_ndrange_max_sub_group_size(&mut self, result_type: Id, nd_range: Id, invoke: Id, param: Id, param_size: Id, param_align: Id) -> Id { self.value(Op::GetKernelNDrangeMaxSubGroupSize, result_type, [nd_range, invoke, param, param_size, param_align]) }
     /// Appends an `OpGetKernelWorkGroupSize`.
     #[inline]
-    pub fn get_kernel_work_group_size(&mut self, result_type: Id, invoke: Id, param: Id, param_size: Id, param_align: Id) -> Id { self.value(Op::GetKernelWorkGroupSize, result_type, (invoke, param, param_size, param_align)) }
+    pub fn get_kernel_work_group_size(&mut self, result_type: Id, invoke: Id, param: Id, param_size: Id, param_align: Id) -> Id { self.value(Op::GetKernelWorkGroupSize, result_type, [invoke, param, param_size, param_align]) }
     /// Appends an `OpGetKernelPreferredWorkGroupSizeMultiple`.
     #[inline]
-    pub fn get_kernel_preferred_work_group_size_multiple(&mut self, result_type: Id, invoke: Id, param: Id, param_size: Id, param_align: Id) -> Id { self.value(Op::GetKernelPreferredWorkGroupSizeMultiple, result_type, (invoke, param, param_size, param_align)) }
+    pub fn get_kernel_preferred_work_group_size_multiple(&mut self, result_type: Id, invoke: Id, param: Id, param_size: Id, param_align: Id) -> Id { self.value(Op::GetKernelPreferredWorkGroupSizeMultiple, result_type, [invoke, param, param_size, param_align]) }
     /// Appends an `OpRetainEvent`.
     #[inline]
     pub fn retain_event(&mut self, event: Id) { self.effect(Op::RetainEvent, event) }
@@ -777,16 +777,16 @@ impl Builder {
     pub fn is_valid_event(&mut self, result_type: Id, event: Id) -> Id { self.value(Op::IsValidEvent, result_type, event) }
     /// Appends an `OpSetUserEventStatus`.
     #[inline]
-    pub fn set_user_event_status(&mut self, event: Id, status: Id) { self.effect(Op::SetUserEventStatus, (event, status)) }
+    pub fn set_user_event_status(&mut self, event: Id, status: Id) { self.effect(Op::SetUserEventStatus, [event, status]) }
     /// Appends an `OpCaptureEventProfilingInfo`.
     #[inline]
-    pub fn capture_event_profiling_info(&mut self, event: Id, profiling_info: Id, value: Id) { self.effect(Op::CaptureEventProfilingInfo, (event, profiling_info, value)) }
+    pub fn capture_event_profiling_info(&mut self, event: Id, profiling_info: Id, value: Id) { self.effect(Op::CaptureEventProfilingInfo, [event, profiling_info, value]) }
     /// Appends an `OpGetDefaultQueue`.
     #[inline]
     pub fn get_default_queue(&mut self, result_type: Id) -> Id { self.value(Op::GetDefaultQueue, result_type, ()) }
     /// Appends an `OpBuildNDRange`.
     #[inline]
-    pub fn build_ndrange(&mut self, result_type: Id, global_work_size: Id, local_work_size: Id, global_work_offset: Id) -> Id { self.value(Op::BuildNDRange, result_type, (global_work_size, local_work_size, global_work_offset)) }
+    pub fn build_ndrange(&mut self, result_type: Id, global_work_size: Id, local_work_size: Id, global_work_offset: Id) -> Id { self.value(Op::BuildNDRange, result_type, [global_work_size, local_work_size, global_work_offset]) }
     /// Appends an `OpImageSparseSampleImplicitLod`.
     #[inline]
     pub fn image_sparse_sample_implicit_lod(&mut self, result_type: Id, sampled_image: Id, coordinate: Id, image_operands: impl Operands) -> Id { self.value(Op::ImageSparseSampleImplicitLod, result_type, (sampled_image, coordinate, image_operands)) }
@@ -828,10 +828,10 @@ impl Builder {
     pub fn no_line(&mut self) { self.effect(Op::NoLine, ()) }
     /// Appends an `OpAtomicFlagTestAndSet`.
     #[inline]
-    pub fn atomic_flag_test_and_set(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id) -> Id { self.value(Op::AtomicFlagTestAndSet, result_type, (pointer, memory, semantics)) }
+    pub fn atomic_flag_test_and_set(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id) -> Id { self.value(Op::AtomicFlagTestAndSet, result_type, [pointer, memory, semantics]) }
     /// Appends an `OpAtomicFlagClear`.
     #[inline]
-    pub fn atomic_flag_clear(&mut self, pointer: Id, memory: Id, semantics: Id) { self.effect(Op::AtomicFlagClear, (pointer, memory, semantics)) }
+    pub fn atomic_flag_clear(&mut self, pointer: Id, memory: Id, semantics: Id) { self.effect(Op::AtomicFlagClear, [pointer, memory, semantics]) }
     /// Appends an `OpImageSparseRead`.
     #[inline]
     pub fn image_sparse_read(&mut self, result_type: Id, image: Id, coordinate: Id, image_operands: impl Operands) -> Id { self.value(Op::ImageSparseRead, result_type, (image, coordinate, image_operands)) }
@@ -849,10 +849,10 @@ impl Builder {
     pub fn create_pipe_from_pipe_storage(&mut self, result_type: Id, pipe_storage: Id) -> Id { self.value(Op::CreatePipeFromPipeStorage, result_type, pipe_storage) }
     /// Appends an `OpGetKernelLocalSizeForSubgroupCount`.
     #[inline]
-    pub fn get_kernel_local_size_for_subgroup_count(&mut self, result_type: Id, subgroup_count: Id, invoke: Id, param: Id, param_size: Id, param_align: Id) -> Id { self.value(Op::GetKernelLocalSizeForSubgroupCount, result_type, (subgroup_count, invoke, param, param_size, param_align)) }
+    pub fn get_kernel_local_size_for_subgroup_count(&mut self, result_type: Id, subgroup_count: Id, invoke: Id, param: Id, param_size: Id, param_align: Id) -> Id { self.value(Op::GetKernelLocalSizeForSubgroupCount, result_type, [subgroup_count, invoke, param, param_size, param_align]) }
     /// Appends an `OpGetKernelMaxNumSubgroups`.
     #[inline]
-    pub fn get_kernel_max_num_subgroups(&mut self, result_type: Id, invoke: Id, param: Id, param_size: Id, param_align: Id) -> Id { self.value(Op::GetKernelMaxNumSubgroups, result_type, (invoke, param, param_size, param_align)) }
+    pub fn get_kernel_max_num_subgroups(&mut self, result_type: Id, invoke: Id, param: Id, param_size: Id, param_align: Id) -> Id { self.value(Op::GetKernelMaxNumSubgroups, result_type, [invoke, param, param_size, param_align]) }
     /// Gets or creates an `OpTypeNamedBarrier`.
     #[inline]
     pub fn type_named_barrier(&mut self) -> Id { self.intern(Op::TypeNamedBarrier, None, ()) }
@@ -861,7 +861,7 @@ impl Builder {
     pub fn named_barrier_initialize(&mut self, result_type: Id, subgroup_count: Id) -> Id { self.value(Op::NamedBarrierInitialize, result_type, subgroup_count) }
     /// Appends an `OpMemoryNamedBarrier`.
     #[inline]
-    pub fn memory_named_barrier(&mut self, named_barrier: Id, memory: Id, semantics: Id) { self.effect(Op::MemoryNamedBarrier, (named_barrier, memory, semantics)) }
+    pub fn memory_named_barrier(&mut self, named_barrier: Id, memory: Id, semantics: Id) { self.effect(Op::MemoryNamedBarrier, [named_barrier, memory, semantics]) }
     /// Appends an `OpModuleProcessed`.
     #[inline]
     pub fn module_processed(&mut self, process: impl AsRef<[u8]>) { self.effect(Op::ModuleProcessed, Text(process.as_ref())) }
@@ -876,49 +876,49 @@ impl Builder {
     pub fn group_non_uniform_elect(&mut self, result_type: Id, execution: Id) -> Id { self.value(Op::GroupNonUniformElect, result_type, execution) }
     /// Appends an `OpGroupNonUniformAll`.
     #[inline]
-    pub fn group_non_uniform_all(&mut self, result_type: Id, execution: Id, predicate: Id) -> Id { self.value(Op::GroupNonUniformAll, result_type, (execution, predicate)) }
+    pub fn group_non_uniform_all(&mut self, result_type: Id, execution: Id, predicate: Id) -> Id { self.value(Op::GroupNonUniformAll, result_type, [execution, predicate]) }
     /// Appends an `OpGroupNonUniformAny`.
     #[inline]
-    pub fn group_non_uniform_any(&mut self, result_type: Id, execution: Id, predicate: Id) -> Id { self.value(Op::GroupNonUniformAny, result_type, (execution, predicate)) }
+    pub fn group_non_uniform_any(&mut self, result_type: Id, execution: Id, predicate: Id) -> Id { self.value(Op::GroupNonUniformAny, result_type, [execution, predicate]) }
     /// Appends an `OpGroupNonUniformAllEqual`.
     #[inline]
-    pub fn group_non_uniform_all_equal(&mut self, result_type: Id, execution: Id, value: Id) -> Id { self.value(Op::GroupNonUniformAllEqual, result_type, (execution, value)) }
+    pub fn group_non_uniform_all_equal(&mut self, result_type: Id, execution: Id, value: Id) -> Id { self.value(Op::GroupNonUniformAllEqual, result_type, [execution, value]) }
     /// Appends an `OpGroupNonUniformBroadcast`.
     #[inline]
-    pub fn group_non_uniform_broadcast(&mut self, result_type: Id, execution: Id, value: Id, invocation_id: Id) -> Id { self.value(Op::GroupNonUniformBroadcast, result_type, (execution, value, invocation_id)) }
+    pub fn group_non_uniform_broadcast(&mut self, result_type: Id, execution: Id, value: Id, invocation_id: Id) -> Id { self.value(Op::GroupNonUniformBroadcast, result_type, [execution, value, invocation_id]) }
     /// Appends an `OpGroupNonUniformBroadcastFirst`.
     #[inline]
-    pub fn group_non_uniform_broadcast_first(&mut self, result_type: Id, execution: Id, value: Id) -> Id { self.value(Op::GroupNonUniformBroadcastFirst, result_type, (execution, value)) }
+    pub fn group_non_uniform_broadcast_first(&mut self, result_type: Id, execution: Id, value: Id) -> Id { self.value(Op::GroupNonUniformBroadcastFirst, result_type, [execution, value]) }
     /// Appends an `OpGroupNonUniformBallot`.
     #[inline]
-    pub fn group_non_uniform_ballot(&mut self, result_type: Id, execution: Id, predicate: Id) -> Id { self.value(Op::GroupNonUniformBallot, result_type, (execution, predicate)) }
+    pub fn group_non_uniform_ballot(&mut self, result_type: Id, execution: Id, predicate: Id) -> Id { self.value(Op::GroupNonUniformBallot, result_type, [execution, predicate]) }
     /// Appends an `OpGroupNonUniformInverseBallot`.
     #[inline]
-    pub fn group_non_uniform_inverse_ballot(&mut self, result_type: Id, execution: Id, value: Id) -> Id { self.value(Op::GroupNonUniformInverseBallot, result_type, (execution, value)) }
+    pub fn group_non_uniform_inverse_ballot(&mut self, result_type: Id, execution: Id, value: Id) -> Id { self.value(Op::GroupNonUniformInverseBallot, result_type, [execution, value]) }
     /// Appends an `OpGroupNonUniformBallotBitExtract`.
     #[inline]
-    pub fn group_non_uniform_ballot_bit_extract(&mut self, result_type: Id, execution: Id, value: Id, index: Id) -> Id { self.value(Op::GroupNonUniformBallotBitExtract, result_type, (execution, value, index)) }
+    pub fn group_non_uniform_ballot_bit_extract(&mut self, result_type: Id, execution: Id, value: Id, index: Id) -> Id { self.value(Op::GroupNonUniformBallotBitExtract, result_type, [execution, value, index]) }
     /// Appends an `OpGroupNonUniformBallotBitCount`.
     #[inline]
     pub fn group_non_uniform_ballot_bit_count(&mut self, result_type: Id, execution: Id, operation: GroupOperation, value: Id) -> Id { self.value(Op::GroupNonUniformBallotBitCount, result_type, (execution, operation, value)) }
     /// Appends an `OpGroupNonUniformBallotFindLSB`.
     #[inline]
-    pub fn group_non_uniform_ballot_find_lsb(&mut self, result_type: Id, execution: Id, value: Id) -> Id { self.value(Op::GroupNonUniformBallotFindLSB, result_type, (execution, value)) }
+    pub fn group_non_uniform_ballot_find_lsb(&mut self, result_type: Id, execution: Id, value: Id) -> Id { self.value(Op::GroupNonUniformBallotFindLSB, result_type, [execution, value]) }
     /// Appends an `OpGroupNonUniformBallotFindMSB`.
     #[inline]
-    pub fn group_non_uniform_ballot_find_msb(&mut self, result_type: Id, execution: Id, value: Id) -> Id { self.value(Op::GroupNonUniformBallotFindMSB, result_type, (execution, value)) }
+    pub fn group_non_uniform_ballot_find_msb(&mut self, result_type: Id, execution: Id, value: Id) -> Id { self.value(Op::GroupNonUniformBallotFindMSB, result_type, [execution, value]) }
     /// Appends an `OpGroupNonUniformShuffle`.
     #[inline]
-    pub fn group_non_uniform_shuffle(&mut self, result_type: Id, execution: Id, value: Id, invocation_id: Id) -> Id { self.value(Op::GroupNonUniformShuffle, result_type, (execution, value, invocation_id)) }
+    pub fn group_non_uniform_shuffle(&mut self, result_type: Id, execution: Id, value: Id, invocation_id: Id) -> Id { self.value(Op::GroupNonUniformShuffle, result_type, [execution, value, invocation_id]) }
     /// Appends an `OpGroupNonUniformShuffleXor`.
     #[inline]
-    pub fn group_non_uniform_shuffle_xor(&mut self, result_type: Id, execution: Id, value: Id, mask: Id) -> Id { self.value(Op::GroupNonUniformShuffleXor, result_type, (execution, value, mask)) }
+    pub fn group_non_uniform_shuffle_xor(&mut self, result_type: Id, execution: Id, value: Id, mask: Id) -> Id { self.value(Op::GroupNonUniformShuffleXor, result_type, [execution, value, mask]) }
     /// Appends an `OpGroupNonUniformShuffleUp`.
     #[inline]
-    pub fn group_non_uniform_shuffle_up(&mut self, result_type: Id, execution: Id, value: Id, delta: Id) -> Id { self.value(Op::GroupNonUniformShuffleUp, result_type, (execution, value, delta)) }
+    pub fn group_non_uniform_shuffle_up(&mut self, result_type: Id, execution: Id, value: Id, delta: Id) -> Id { self.value(Op::GroupNonUniformShuffleUp, result_type, [execution, value, delta]) }
     /// Appends an `OpGroupNonUniformShuffleDown`.
     #[inline]
-    pub fn group_non_uniform_shuffle_down(&mut self, result_type: Id, execution: Id, value: Id, delta: Id) -> Id { self.value(Op::GroupNonUniformShuffleDown, result_type, (execution, value, delta)) }
+    pub fn group_non_uniform_shuffle_down(&mut self, result_type: Id, execution: Id, value: Id, delta: Id) -> Id { self.value(Op::GroupNonUniformShuffleDown, result_type, [execution, value, delta]) }
     /// Appends an `OpGroupNonUniformIAdd`.
     #[inline]
     pub fn group_non_uniform_i_add(&mut self, result_type: Id, execution: Id, operation: GroupOperation, value: Id, cluster_size: Option<Id>) -> Id { self.value(Op::GroupNonUniformIAdd, result_type, (execution, operation, value, cluster_size)) }
@@ -969,22 +969,22 @@ impl Builder {
     pub fn group_non_uniform_logical_xor(&mut self, result_type: Id, execution: Id, operation: GroupOperation, value: Id, cluster_size: Option<Id>) -> Id { self.value(Op::GroupNonUniformLogicalXor, result_type, (execution, operation, value, cluster_size)) }
     /// Appends an `OpGroupNonUniformQuadBroadcast`.
     #[inline]
-    pub fn group_non_uniform_quad_broadcast(&mut self, result_type: Id, execution: Id, value: Id, index: Id) -> Id { self.value(Op::GroupNonUniformQuadBroadcast, result_type, (execution, value, index)) }
+    pub fn group_non_uniform_quad_broadcast(&mut self, result_type: Id, execution: Id, value: Id, index: Id) -> Id { self.value(Op::GroupNonUniformQuadBroadcast, result_type, [execution, value, index]) }
     /// Appends an `OpGroupNonUniformQuadSwap`.
     #[inline]
-    pub fn group_non_uniform_quad_swap(&mut self, result_type: Id, execution: Id, value: Id, direction: Id) -> Id { self.value(Op::GroupNonUniformQuadSwap, result_type, (execution, value, direction)) }
+    pub fn group_non_uniform_quad_swap(&mut self, result_type: Id, execution: Id, value: Id, direction: Id) -> Id { self.value(Op::GroupNonUniformQuadSwap, result_type, [execution, value, direction]) }
     /// Appends an `OpCopyLogical`.
     #[inline]
     pub fn copy_logical(&mut self, result_type: Id, operand: Id) -> Id { self.value(Op::CopyLogical, result_type, operand) }
     /// Appends an `OpPtrEqual`.
     #[inline]
-    pub fn ptr_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::PtrEqual, result_type, (operand_1, operand_2)) }
+    pub fn ptr_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::PtrEqual, result_type, [operand_1, operand_2]) }
     /// Appends an `OpPtrNotEqual`.
     #[inline]
-    pub fn ptr_not_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::PtrNotEqual, result_type, (operand_1, operand_2)) }
+    pub fn ptr_not_equal(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::PtrNotEqual, result_type, [operand_1, operand_2]) }
     /// Appends an `OpPtrDiff`.
     #[inline]
-    pub fn ptr_diff(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::PtrDiff, result_type, (operand_1, operand_2)) }
+    pub fn ptr_diff(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::PtrDiff, result_type, [operand_1, operand_2]) }
     /// Appends an `OpColorAttachmentReadEXT`.
     #[inline]
     pub fn color_attachment_read_ext(&mut self, result_type: Id, attachment: Id, sample: Option<Id>) -> Id { self.value(Op::ColorAttachmentReadEXT, result_type, (attachment, sample)) }
@@ -1005,7 +1005,7 @@ impl Builder {
     pub fn tensor_write_arm(&mut self, tensor: Id, coordinates: Id, object: Id, tensor_operands: impl Operands) { self.effect(Op::TensorWriteARM, (tensor, coordinates, object, tensor_operands)) }
     /// Appends an `OpTensorQuerySizeARM`.
     #[inline]
-    pub fn tensor_query_size_arm(&mut self, result_type: Id, tensor: Id, dimension: Id) -> Id { self.value(Op::TensorQuerySizeARM, result_type, (tensor, dimension)) }
+    pub fn tensor_query_size_arm(&mut self, result_type: Id, tensor: Id, dimension: Id) -> Id { self.value(Op::TensorQuerySizeARM, result_type, [tensor, dimension]) }
     /// Appends an `OpGraphConstantARM`.
     #[inline]
     pub fn graph_constant_arm(&mut self, result_type: Id, graph_constant_id: u32) -> Id { self.value(Op::GraphConstantARM, result_type, graph_constant_id) }
@@ -1029,7 +1029,7 @@ impl Builder {
     pub fn type_graph_arm(&mut self, num_inputs: u32, in_out_types: &[Id]) -> Id { self.intern(Op::TypeGraphARM, None, (num_inputs, in_out_types)) }
     /// Appends an `OpBitcastExtractEXT`.
     #[inline]
-    pub fn bitcast_extract_ext(&mut self, result_type: Id, base: Id, offset: Id) -> Id { self.value(Op::BitcastExtractEXT, result_type, (base, offset)) }
+    pub fn bitcast_extract_ext(&mut self, result_type: Id, base: Id, offset: Id) -> Id { self.value(Op::BitcastExtractEXT, result_type, [base, offset]) }
     /// Appends an `OpTerminateInvocation`.
     #[inline]
     pub fn terminate_invocation(&mut self) { self.effect(Op::TerminateInvocation, ()) }
@@ -1065,7 +1065,7 @@ impl Builder {
     pub fn untyped_prefetch_khr(&mut self, pointer_type: Id, num_bytes: Id, rw: Option<Id>, locality: Option<Id>, cache_type: Option<Id>) { self.effect(Op::UntypedPrefetchKHR, (pointer_type, num_bytes, rw, locality, cache_type)) }
     /// Appends an `OpFmaKHR`.
     #[inline]
-    pub fn fma_khr(&mut self, result_type: Id, operand_1: Id, operand_2: Id, operand_3: Id) -> Id { self.value(Op::FmaKHR, result_type, (operand_1, operand_2, operand_3)) }
+    pub fn fma_khr(&mut self, result_type: Id, operand_1: Id, operand_2: Id, operand_3: Id) -> Id { self.value(Op::FmaKHR, result_type, [operand_1, operand_2, operand_3]) }
     /// Appends an `OpSubgroupAllKHR`.
     #[inline]
     pub fn subgroup_all_khr(&mut self, result_type: Id, predicate: Id) -> Id { self.value(Op::SubgroupAllKHR, result_type, predicate) }
@@ -1080,7 +1080,7 @@ impl Builder {
     pub fn group_non_uniform_rotate_khr(&mut self, result_type: Id, execution: Id, value: Id, delta: Id, cluster_size: Option<Id>) -> Id { self.value(Op::GroupNonUniformRotateKHR, result_type, (execution, value, delta, cluster_size)) }
     /// Appends an `OpSubgroupReadInvocationKHR`.
     #[inline]
-    pub fn subgroup_read_invocation_khr(&mut self, result_type: Id, value: Id, index: Id) -> Id { self.value(Op::SubgroupReadInvocationKHR, result_type, (value, index)) }
+    pub fn subgroup_read_invocation_khr(&mut self, result_type: Id, value: Id, index: Id) -> Id { self.value(Op::SubgroupReadInvocationKHR, result_type, [value, index]) }
     /// Appends an `OpExtInstWithForwardRefsKHR`.
     #[inline]
     pub fn ext_inst_with_forward_refs_khr(&mut self, result_type: Id, set: Id, instruction: u32, operands: &[Id]) -> Id { self.value(Op::ExtInstWithForwardRefsKHR, result_type, (set, instruction, operands)) }
@@ -1089,10 +1089,10 @@ impl Builder {
     pub fn untyped_group_async_copy_khr(&mut self, result_type: Id, execution: Id, destination: Id, source: Id, element_num_bytes: Id, num_elements: Id, stride: Id, event: Id, destination_memory_operands: impl Operands, source_memory_operands: impl Operands) -> Id { self.value(Op::UntypedGroupAsyncCopyKHR, result_type, (execution, destination, source, element_num_bytes, num_elements, stride, event, (destination_memory_operands, source_memory_operands))) }
     /// Appends an `OpTraceRayKHR`.
     #[inline]
-    pub fn trace_ray_khr(&mut self, accel: Id, ray_flags: Id, cull_mask: Id, sbt_offset: Id, sbt_stride: Id, miss_index: Id, ray_origin: Id, ray_tmin: Id, ray_direction: Id, ray_tmax: Id, payload: Id) { self.effect(Op::TraceRayKHR, (accel, ray_flags, cull_mask, sbt_offset, sbt_stride, miss_index, ray_origin, (ray_tmin, ray_direction, ray_tmax, payload))) }
+    pub fn trace_ray_khr(&mut self, accel: Id, ray_flags: Id, cull_mask: Id, sbt_offset: Id, sbt_stride: Id, miss_index: Id, ray_origin: Id, ray_tmin: Id, ray_direction: Id, ray_tmax: Id, payload: Id) { self.effect(Op::TraceRayKHR, [accel, ray_flags, cull_mask, sbt_offset, sbt_stride, miss_index, ray_origin, ray_tmin, ray_direction, ray_tmax, payload]) }
     /// Appends an `OpExecuteCallableKHR`.
     #[inline]
-    pub fn execute_callable_khr(&mut self, sbt_index: Id, callable_data: Id) { self.effect(Op::ExecuteCallableKHR, (sbt_index, callable_data)) }
+    pub fn execute_callable_khr(&mut self, sbt_index: Id, callable_data: Id) { self.effect(Op::ExecuteCallableKHR, [sbt_index, callable_data]) }
     /// Appends an `OpConvertUToAccelerationStructureKHR`.
     #[inline]
     pub fn convert_u_to_acceleration_structure_khr(&mut self, result_type: Id, accel: Id) -> Id { self.value(Op::ConvertUToAccelerationStructureKHR, result_type, accel) }
@@ -1122,7 +1122,7 @@ impl Builder {
     pub fn su_dot_acc_sat(&mut self, result_type: Id, vector_1: Id, vector_2: Id, accumulator: Id, packed_vector_format: Option<PackedVectorFormat>) -> Id { self.value(Op::SUDotAccSat, result_type, (vector_1, vector_2, accumulator, packed_vector_format)) }
     /// Gets or creates an `OpTypeCooperativeMatrixKHR`.
     #[inline]
-    pub fn type_cooperative_matrix_khr(&mut self, component_type: Id, scope: Id, rows: Id, columns: Id, r#use: Id) -> Id { self.intern(Op::TypeCooperativeMatrixKHR, None, (component_type, scope, rows, columns, r#use)) }
+    pub fn type_cooperative_matrix_khr(&mut self, component_type: Id, scope: Id, rows: Id, columns: Id, r#use: Id) -> Id { self.intern(Op::TypeCooperativeMatrixKHR, None, [component_type, scope, rows, columns, r#use]) }
     /// Appends an `OpCooperativeMatrixLoadKHR`.
     #[inline]
     pub fn cooperative_matrix_load_khr(&mut self, result_type: Id, pointer: Id, memory_layout: Id, stride: Option<Id>, memory_operand: impl Operands) -> Id { self.value(Op::CooperativeMatrixLoadKHR, result_type, (pointer, memory_layout, stride, memory_operand)) }
@@ -1149,13 +1149,13 @@ impl Builder {
     pub fn type_ray_query_khr(&mut self) -> Id { self.intern(Op::TypeRayQueryKHR, None, ()) }
     /// Appends an `OpRayQueryInitializeKHR`.
     #[inline]
-    pub fn ray_query_initialize_khr(&mut self, ray_query: Id, accel: Id, ray_flags: Id, cull_mask: Id, ray_origin: Id, ray_t_min: Id, ray_direction: Id, ray_t_max: Id) { self.effect(Op::RayQueryInitializeKHR, (ray_query, accel, ray_flags, cull_mask, ray_origin, ray_t_min, ray_direction, ray_t_max)) }
+    pub fn ray_query_initialize_khr(&mut self, ray_query: Id, accel: Id, ray_flags: Id, cull_mask: Id, ray_origin: Id, ray_t_min: Id, ray_direction: Id, ray_t_max: Id) { self.effect(Op::RayQueryInitializeKHR, [ray_query, accel, ray_flags, cull_mask, ray_origin, ray_t_min, ray_direction, ray_t_max]) }
     /// Appends an `OpRayQueryTerminateKHR`.
     #[inline]
     pub fn ray_query_terminate_khr(&mut self, ray_query: Id) { self.effect(Op::RayQueryTerminateKHR, ray_query) }
     /// Appends an `OpRayQueryGenerateIntersectionKHR`.
     #[inline]
-    pub fn ray_query_generate_intersection_khr(&mut self, ray_query: Id, hit_t: Id) { self.effect(Op::RayQueryGenerateIntersectionKHR, (ray_query, hit_t)) }
+    pub fn ray_query_generate_intersection_khr(&mut self, ray_query: Id, hit_t: Id) { self.effect(Op::RayQueryGenerateIntersectionKHR, [ray_query, hit_t]) }
     /// Appends an `OpRayQueryConfirmIntersectionKHR`.
     #[inline]
     pub fn ray_query_confirm_intersection_khr(&mut self, ray_query: Id) { self.effect(Op::RayQueryConfirmIntersectionKHR, ray_query) }
@@ -1164,34 +1164,34 @@ impl Builder {
     pub fn ray_query_proceed_khr(&mut self, result_type: Id, ray_query: Id) -> Id { self.value(Op::RayQueryProceedKHR, result_type, ray_query) }
     /// Appends an `OpRayQueryGetIntersectionTypeKHR`.
     #[inline]
-    pub fn ray_query_get_intersection_type_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionTypeKHR, result_type, (ray_query, intersection)) }
+    pub fn ray_query_get_intersection_type_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionTypeKHR, result_type, [ray_query, intersection]) }
     /// Appends an `OpImageSampleWeightedQCOM`.
     #[inline]
-    pub fn image_sample_weighted_qcom(&mut self, result_type: Id, texture: Id, coordinates: Id, weights: Id) -> Id { self.value(Op::ImageSampleWeightedQCOM, result_type, (texture, coordinates, weights)) }
+    pub fn image_sample_weighted_qcom(&mut self, result_type: Id, texture: Id, coordinates: Id, weights: Id) -> Id { self.value(Op::ImageSampleWeightedQCOM, result_type, [texture, coordinates, weights]) }
     /// Appends an `OpImageBoxFilterQCOM`.
     #[inline]
-    pub fn image_box_filter_qcom(&mut self, result_type: Id, texture: Id, coordinates: Id, box_size: Id) -> Id { self.value(Op::ImageBoxFilterQCOM, result_type, (texture, coordinates, box_size)) }
+    pub fn image_box_filter_qcom(&mut self, result_type: Id, texture: Id, coordinates: Id, box_size: Id) -> Id { self.value(Op::ImageBoxFilterQCOM, result_type, [texture, coordinates, box_size]) }
     /// Appends an `OpImageBlockMatchSSDQCOM`.
     #[inline]
-    pub fn image_block_match_ssd_qcom(&mut self, result_type: Id, target: Id, target_coordinates: Id, reference: Id, reference_coordinates: Id, block_size: Id) -> Id { self.value(Op::ImageBlockMatchSSDQCOM, result_type, (target, target_coordinates, reference, reference_coordinates, block_size)) }
+    pub fn image_block_match_ssd_qcom(&mut self, result_type: Id, target: Id, target_coordinates: Id, reference: Id, reference_coordinates: Id, block_size: Id) -> Id { self.value(Op::ImageBlockMatchSSDQCOM, result_type, [target, target_coordinates, reference, reference_coordinates, block_size]) }
     /// Appends an `OpImageBlockMatchSADQCOM`.
     #[inline]
-    pub fn image_block_match_sad_qcom(&mut self, result_type: Id, target: Id, target_coordinates: Id, reference: Id, reference_coordinates: Id, block_size: Id) -> Id { self.value(Op::ImageBlockMatchSADQCOM, result_type, (target, target_coordinates, reference, reference_coordinates, block_size)) }
+    pub fn image_block_match_sad_qcom(&mut self, result_type: Id, target: Id, target_coordinates: Id, reference: Id, reference_coordinates: Id, block_size: Id) -> Id { self.value(Op::ImageBlockMatchSADQCOM, result_type, [target, target_coordinates, reference, reference_coordinates, block_size]) }
     /// Appends an `OpBitCastArrayQCOM`.
     #[inline]
     pub fn bit_cast_array_qcom(&mut self, result_type: Id, source_array: Id) -> Id { self.value(Op::BitCastArrayQCOM, result_type, source_array) }
     /// Appends an `OpImageBlockMatchWindowSSDQCOM`.
     #[inline]
-    pub fn image_block_match_window_ssd_qcom(&mut self, result_type: Id, target_sampled_image: Id, target_coordinates: Id, reference_sampled_image: Id, reference_coordinates: Id, block_size: Id) -> Id { self.value(Op::ImageBlockMatchWindowSSDQCOM, result_type, (target_sampled_image, target_coordinates, reference_sampled_image, reference_coordinates, block_size)) }
+    pub fn image_block_match_window_ssd_qcom(&mut self, result_type: Id, target_sampled_image: Id, target_coordinates: Id, reference_sampled_image: Id, reference_coordinates: Id, block_size: Id) -> Id { self.value(Op::ImageBlockMatchWindowSSDQCOM, result_type, [target_sampled_image, target_coordinates, reference_sampled_image, reference_coordinates, block_size]) }
     /// Appends an `OpImageBlockMatchWindowSADQCOM`.
     #[inline]
-    pub fn image_block_match_window_sad_qcom(&mut self, result_type: Id, target_sampled_image: Id, target_coordinates: Id, reference_sampled_image: Id, reference_coordinates: Id, block_size: Id) -> Id { self.value(Op::ImageBlockMatchWindowSADQCOM, result_type, (target_sampled_image, target_coordinates, reference_sampled_image, reference_coordinates, block_size)) }
+    pub fn image_block_match_window_sad_qcom(&mut self, result_type: Id, target_sampled_image: Id, target_coordinates: Id, reference_sampled_image: Id, reference_coordinates: Id, block_size: Id) -> Id { self.value(Op::ImageBlockMatchWindowSADQCOM, result_type, [target_sampled_image, target_coordinates, reference_sampled_image, reference_coordinates, block_size]) }
     /// Appends an `OpImageBlockMatchGatherSSDQCOM`.
     #[inline]
-    pub fn image_block_match_gather_ssd_qcom(&mut self, result_type: Id, target_sampled_image: Id, target_coordinates: Id, reference_sampled_image: Id, reference_coordinates: Id, block_size: Id) -> Id { self.value(Op::ImageBlockMatchGatherSSDQCOM, result_type, (target_sampled_image, target_coordinates, reference_sampled_image, reference_coordinates, block_size)) }
+    pub fn image_block_match_gather_ssd_qcom(&mut self, result_type: Id, target_sampled_image: Id, target_coordinates: Id, reference_sampled_image: Id, reference_coordinates: Id, block_size: Id) -> Id { self.value(Op::ImageBlockMatchGatherSSDQCOM, result_type, [target_sampled_image, target_coordinates, reference_sampled_image, reference_coordinates, block_size]) }
     /// Appends an `OpImageBlockMatchGatherSADQCOM`.
     #[inline]
-    pub fn image_block_match_gather_sad_qcom(&mut self, result_type: Id, target_sampled_image: Id, target_coordinates: Id, reference_sampled_image: Id, reference_coordinates: Id, block_size: Id) -> Id { self.value(Op::ImageBlockMatchGatherSADQCOM, result_type, (target_sampled_image, target_coordinates, reference_sampled_image, reference_coordinates, block_size)) }
+    pub fn image_block_match_gather_sad_qcom(&mut self, result_type: Id, target_sampled_image: Id, target_coordinates: Id, reference_sampled_image: Id, reference_coordinates: Id, block_size: Id) -> Id { self.value(Op::ImageBlockMatchGatherSADQCOM, result_type, [target_sampled_image, target_coordinates, reference_sampled_image, reference_coordinates, block_size]) }
     /// Appends an `OpCompositeConstructCoopMatQCOM`.
     #[inline]
     pub fn composite_construct_coop_mat_qcom(&mut self, result_type: Id, source_array: Id) -> Id { self.value(Op::CompositeConstructCoopMatQCOM, result_type, source_array) }
@@ -1200,7 +1200,7 @@ impl Builder {
     pub fn composite_extract_coop_mat_qcom(&mut self, result_type: Id, source_cooperative_matrix: Id) -> Id { self.value(Op::CompositeExtractCoopMatQCOM, result_type, source_cooperative_matrix) }
     /// Appends an `OpExtractSubArrayQCOM`.
     #[inline]
-    pub fn extract_sub_array_qcom(&mut self, result_type: Id, source_array: Id, index: Id) -> Id { self.value(Op::ExtractSubArrayQCOM, result_type, (source_array, index)) }
+    pub fn extract_sub_array_qcom(&mut self, result_type: Id, source_array: Id, index: Id) -> Id { self.value(Op::ExtractSubArrayQCOM, result_type, [source_array, index]) }
     /// Appends an `OpGroupIAddNonUniformAMD`.
     #[inline]
     pub fn group_i_add_non_uniform_amd(&mut self, result_type: Id, execution: Id, operation: GroupOperation, x: Id) -> Id { self.value(Op::GroupIAddNonUniformAMD, result_type, (execution, operation, x)) }
@@ -1227,16 +1227,16 @@ impl Builder {
     pub fn group_s_max_non_uniform_amd(&mut self, result_type: Id, execution: Id, operation: GroupOperation, x: Id) -> Id { self.value(Op::GroupSMaxNonUniformAMD, result_type, (execution, operation, x)) }
     /// Appends an `OpFragmentMaskFetchAMD`.
     #[inline]
-    pub fn fragment_mask_fetch_amd(&mut self, result_type: Id, image: Id, coordinate: Id) -> Id { self.value(Op::FragmentMaskFetchAMD, result_type, (image, coordinate)) }
+    pub fn fragment_mask_fetch_amd(&mut self, result_type: Id, image: Id, coordinate: Id) -> Id { self.value(Op::FragmentMaskFetchAMD, result_type, [image, coordinate]) }
     /// Appends an `OpFragmentFetchAMD`.
     #[inline]
-    pub fn fragment_fetch_amd(&mut self, result_type: Id, image: Id, coordinate: Id, fragment_index: Id) -> Id { self.value(Op::FragmentFetchAMD, result_type, (image, coordinate, fragment_index)) }
+    pub fn fragment_fetch_amd(&mut self, result_type: Id, image: Id, coordinate: Id, fragment_index: Id) -> Id { self.value(Op::FragmentFetchAMD, result_type, [image, coordinate, fragment_index]) }
     /// Appends an `OpReadClockKHR`.
     #[inline]
     pub fn read_clock_khr(&mut self, result_type: Id, scope: Id) -> Id { self.value(Op::ReadClockKHR, result_type, scope) }
     /// Appends an `OpAllocateNodePayloadsAMDX`.
     #[inline]
-    pub fn allocate_node_payloads_amdx(&mut self, result_type: Id, visibility: Id, payload_count: Id, node_index: Id) -> Id { self.value(Op::AllocateNodePayloadsAMDX, result_type, (visibility, payload_count, node_index)) }
+    pub fn allocate_node_payloads_amdx(&mut self, result_type: Id, visibility: Id, payload_count: Id, node_index: Id) -> Id { self.value(Op::AllocateNodePayloadsAMDX, result_type, [visibility, payload_count, node_index]) }
     /// Appends an `OpEnqueueNodePayloadsAMDX`.
     #[inline]
     pub fn enqueue_node_payloads_amdx(&mut self, payload_array: Id) { self.effect(Op::EnqueueNodePayloadsAMDX, payload_array) }
@@ -1251,7 +1251,7 @@ impl Builder {
     pub fn node_payload_array_length_amdx(&mut self, result_type: Id, payload_array: Id) -> Id { self.value(Op::NodePayloadArrayLengthAMDX, result_type, payload_array) }
     /// Appends an `OpIsNodePayloadValidAMDX`.
     #[inline]
-    pub fn is_node_payload_valid_amdx(&mut self, result_type: Id, payload_type: Id, node_index: Id) -> Id { self.value(Op::IsNodePayloadValidAMDX, result_type, (payload_type, node_index)) }
+    pub fn is_node_payload_valid_amdx(&mut self, result_type: Id, payload_type: Id, node_index: Id) -> Id { self.value(Op::IsNodePayloadValidAMDX, result_type, [payload_type, node_index]) }
     /// Gets or creates an `OpConstantStringAMDX`.
     #[inline]
     pub fn constant_string_amdx(&mut self, literal_string: impl AsRef<[u8]>) -> Id { self.intern(Op::ConstantStringAMDX, None, Text(literal_string.as_ref())) }
@@ -1272,10 +1272,10 @@ impl Builder {
     pub fn buffer_pointer_ext(&mut self, result_type: Id, buffer: Id) -> Id { self.value(Op::BufferPointerEXT, result_type, buffer) }
     /// Appends an `OpAbortKHR`.
     #[inline]
-    pub fn abort_khr(&mut self, message_type: Id, message: Id) { self.effect(Op::AbortKHR, (message_type, message)) }
+    pub fn abort_khr(&mut self, message_type: Id, message: Id) { self.effect(Op::AbortKHR, [message_type, message]) }
     /// Appends an `OpUntypedImageTexelPointerEXT`.
     #[inline]
-    pub fn untyped_image_texel_pointer_ext(&mut self, result_type: Id, image_type: Id, image: Id, coordinate: Id, sample: Id) -> Id { self.value(Op::UntypedImageTexelPointerEXT, result_type, (image_type, image, coordinate, sample)) }
+    pub fn untyped_image_texel_pointer_ext(&mut self, result_type: Id, image_type: Id, image: Id, coordinate: Id, sample: Id) -> Id { self.value(Op::UntypedImageTexelPointerEXT, result_type, [image_type, image, coordinate, sample]) }
     /// Appends an `OpMemberDecorateIdEXT`.
     #[inline]
     pub fn member_decorate_id_ext(&mut self, structure_type: Id, member: u32, decoration: Decoration, parameters: impl Operands) { self.effect(Op::MemberDecorateIdEXT, (structure_type, member, decoration, parameters)) }
@@ -1296,13 +1296,13 @@ impl Builder {
     pub fn freeze_khr(&mut self, result_type: Id, value: Id) -> Id { self.value(Op::FreezeKHR, result_type, value) }
     /// Appends an `OpHitObjectRecordHitMotionNV`.
     #[inline]
-    pub fn hit_object_record_hit_motion_nv(&mut self, hit_object: Id, acceleration_structure: Id, instance_id: Id, primitive_id: Id, geometry_index: Id, hit_kind: Id, sbt_record_offset: Id, sbt_record_stride: Id, origin: Id, t_min: Id, direction: Id, t_max: Id, current_time: Id, hit_object_attributes: Id) { self.effect(Op::HitObjectRecordHitMotionNV, (hit_object, acceleration_structure, instance_id, primitive_id, geometry_index, hit_kind, sbt_record_offset, (sbt_record_stride, origin, t_min, direction, t_max, current_time, hit_object_attributes))) }
+    pub fn hit_object_record_hit_motion_nv(&mut self, hit_object: Id, acceleration_structure: Id, instance_id: Id, primitive_id: Id, geometry_index: Id, hit_kind: Id, sbt_record_offset: Id, sbt_record_stride: Id, origin: Id, t_min: Id, direction: Id, t_max: Id, current_time: Id, hit_object_attributes: Id) { self.effect(Op::HitObjectRecordHitMotionNV, [hit_object, acceleration_structure, instance_id, primitive_id, geometry_index, hit_kind, sbt_record_offset, sbt_record_stride, origin, t_min, direction, t_max, current_time, hit_object_attributes]) }
     /// Appends an `OpHitObjectRecordHitWithIndexMotionNV`.
     #[inline]
-    pub fn hit_object_record_hit_with_index_motion_nv(&mut self, hit_object: Id, acceleration_structure: Id, instance_id: Id, primitive_id: Id, geometry_index: Id, hit_kind: Id, sbt_record_index: Id, origin: Id, t_min: Id, direction: Id, t_max: Id, current_time: Id, hit_object_attributes: Id) { self.effect(Op::HitObjectRecordHitWithIndexMotionNV, (hit_object, acceleration_structure, instance_id, primitive_id, geometry_index, hit_kind, sbt_record_index, (origin, t_min, direction, t_max, current_time, hit_object_attributes))) }
+    pub fn hit_object_record_hit_with_index_motion_nv(&mut self, hit_object: Id, acceleration_structure: Id, instance_id: Id, primitive_id: Id, geometry_index: Id, hit_kind: Id, sbt_record_index: Id, origin: Id, t_min: Id, direction: Id, t_max: Id, current_time: Id, hit_object_attributes: Id) { self.effect(Op::HitObjectRecordHitWithIndexMotionNV, [hit_object, acceleration_structure, instance_id, primitive_id, geometry_index, hit_kind, sbt_record_index, origin, t_min, direction, t_max, current_time, hit_object_attributes]) }
     /// Appends an `OpHitObjectRecordMissMotionNV`.
     #[inline]
-    pub fn hit_object_record_miss_motion_nv(&mut self, hit_object: Id, sbt_index: Id, origin: Id, t_min: Id, direction: Id, t_max: Id, current_time: Id) { self.effect(Op::HitObjectRecordMissMotionNV, (hit_object, sbt_index, origin, t_min, direction, t_max, current_time)) }
+    pub fn hit_object_record_miss_motion_nv(&mut self, hit_object: Id, sbt_index: Id, origin: Id, t_min: Id, direction: Id, t_max: Id, current_time: Id) { self.effect(Op::HitObjectRecordMissMotionNV, [hit_object, sbt_index, origin, t_min, direction, t_max, current_time]) }
     /// Appends an `OpHitObjectGetWorldToObjectNV`.
     #[inline]
     pub fn hit_object_get_world_to_object_nv(&mut self, result_type: Id, hit_object: Id) -> Id { self.value(Op::HitObjectGetWorldToObjectNV, result_type, hit_object) }
@@ -1317,7 +1317,7 @@ impl Builder {
     pub fn hit_object_get_object_ray_origin_nv(&mut self, result_type: Id, hit_object: Id) -> Id { self.value(Op::HitObjectGetObjectRayOriginNV, result_type, hit_object) }
     /// Appends an `OpHitObjectTraceRayMotionNV`.
     #[inline]
-    pub fn hit_object_trace_ray_motion_nv(&mut self, hit_object: Id, acceleration_structure: Id, ray_flags: Id, cullmask: Id, sbt_record_offset: Id, sbt_record_stride: Id, miss_index: Id, origin: Id, t_min: Id, direction: Id, t_max: Id, time: Id, payload: Id) { self.effect(Op::HitObjectTraceRayMotionNV, (hit_object, acceleration_structure, ray_flags, cullmask, sbt_record_offset, sbt_record_stride, miss_index, (origin, t_min, direction, t_max, time, payload))) }
+    pub fn hit_object_trace_ray_motion_nv(&mut self, hit_object: Id, acceleration_structure: Id, ray_flags: Id, cullmask: Id, sbt_record_offset: Id, sbt_record_stride: Id, miss_index: Id, origin: Id, t_min: Id, direction: Id, t_max: Id, time: Id, payload: Id) { self.effect(Op::HitObjectTraceRayMotionNV, [hit_object, acceleration_structure, ray_flags, cullmask, sbt_record_offset, sbt_record_stride, miss_index, origin, t_min, direction, t_max, time, payload]) }
     /// Appends an `OpHitObjectGetShaderRecordBufferHandleNV`.
     #[inline]
     pub fn hit_object_get_shader_record_buffer_handle_nv(&mut self, result_type: Id, hit_object: Id) -> Id { self.value(Op::HitObjectGetShaderRecordBufferHandleNV, result_type, hit_object) }
@@ -1329,25 +1329,25 @@ impl Builder {
     pub fn hit_object_record_empty_nv(&mut self, hit_object: Id) { self.effect(Op::HitObjectRecordEmptyNV, hit_object) }
     /// Appends an `OpHitObjectTraceRayNV`.
     #[inline]
-    pub fn hit_object_trace_ray_nv(&mut self, hit_object: Id, acceleration_structure: Id, ray_flags: Id, cullmask: Id, sbt_record_offset: Id, sbt_record_stride: Id, miss_index: Id, origin: Id, t_min: Id, direction: Id, t_max: Id, payload: Id) { self.effect(Op::HitObjectTraceRayNV, (hit_object, acceleration_structure, ray_flags, cullmask, sbt_record_offset, sbt_record_stride, miss_index, (origin, t_min, direction, t_max, payload))) }
+    pub fn hit_object_trace_ray_nv(&mut self, hit_object: Id, acceleration_structure: Id, ray_flags: Id, cullmask: Id, sbt_record_offset: Id, sbt_record_stride: Id, miss_index: Id, origin: Id, t_min: Id, direction: Id, t_max: Id, payload: Id) { self.effect(Op::HitObjectTraceRayNV, [hit_object, acceleration_structure, ray_flags, cullmask, sbt_record_offset, sbt_record_stride, miss_index, origin, t_min, direction, t_max, payload]) }
     /// Appends an `OpHitObjectRecordHitNV`.
     #[inline]
-    pub fn hit_object_record_hit_nv(&mut self, hit_object: Id, acceleration_structure: Id, instance_id: Id, primitive_id: Id, geometry_index: Id, hit_kind: Id, sbt_record_offset: Id, sbt_record_stride: Id, origin: Id, t_min: Id, direction: Id, t_max: Id, hit_object_attributes: Id) { self.effect(Op::HitObjectRecordHitNV, (hit_object, acceleration_structure, instance_id, primitive_id, geometry_index, hit_kind, sbt_record_offset, (sbt_record_stride, origin, t_min, direction, t_max, hit_object_attributes))) }
+    pub fn hit_object_record_hit_nv(&mut self, hit_object: Id, acceleration_structure: Id, instance_id: Id, primitive_id: Id, geometry_index: Id, hit_kind: Id, sbt_record_offset: Id, sbt_record_stride: Id, origin: Id, t_min: Id, direction: Id, t_max: Id, hit_object_attributes: Id) { self.effect(Op::HitObjectRecordHitNV, [hit_object, acceleration_structure, instance_id, primitive_id, geometry_index, hit_kind, sbt_record_offset, sbt_record_stride, origin, t_min, direction, t_max, hit_object_attributes]) }
     /// Appends an `OpHitObjectRecordHitWithIndexNV`.
     #[inline]
-    pub fn hit_object_record_hit_with_index_nv(&mut self, hit_object: Id, acceleration_structure: Id, instance_id: Id, primitive_id: Id, geometry_index: Id, hit_kind: Id, sbt_record_index: Id, origin: Id, t_min: Id, direction: Id, t_max: Id, hit_object_attributes: Id) { self.effect(Op::HitObjectRecordHitWithIndexNV, (hit_object, acceleration_structure, instance_id, primitive_id, geometry_index, hit_kind, sbt_record_index, (origin, t_min, direction, t_max, hit_object_attributes))) }
+    pub fn hit_object_record_hit_with_index_nv(&mut self, hit_object: Id, acceleration_structure: Id, instance_id: Id, primitive_id: Id, geometry_index: Id, hit_kind: Id, sbt_record_index: Id, origin: Id, t_min: Id, direction: Id, t_max: Id, hit_object_attributes: Id) { self.effect(Op::HitObjectRecordHitWithIndexNV, [hit_object, acceleration_structure, instance_id, primitive_id, geometry_index, hit_kind, sbt_record_index, origin, t_min, direction, t_max, hit_object_attributes]) }
     /// Appends an `OpHitObjectRecordMissNV`.
     #[inline]
-    pub fn hit_object_record_miss_nv(&mut self, hit_object: Id, sbt_index: Id, origin: Id, t_min: Id, direction: Id, t_max: Id) { self.effect(Op::HitObjectRecordMissNV, (hit_object, sbt_index, origin, t_min, direction, t_max)) }
+    pub fn hit_object_record_miss_nv(&mut self, hit_object: Id, sbt_index: Id, origin: Id, t_min: Id, direction: Id, t_max: Id) { self.effect(Op::HitObjectRecordMissNV, [hit_object, sbt_index, origin, t_min, direction, t_max]) }
     /// Appends an `OpHitObjectExecuteShaderNV`.
     #[inline]
-    pub fn hit_object_execute_shader_nv(&mut self, hit_object: Id, payload: Id) { self.effect(Op::HitObjectExecuteShaderNV, (hit_object, payload)) }
+    pub fn hit_object_execute_shader_nv(&mut self, hit_object: Id, payload: Id) { self.effect(Op::HitObjectExecuteShaderNV, [hit_object, payload]) }
     /// Appends an `OpHitObjectGetCurrentTimeNV`.
     #[inline]
     pub fn hit_object_get_current_time_nv(&mut self, result_type: Id, hit_object: Id) -> Id { self.value(Op::HitObjectGetCurrentTimeNV, result_type, hit_object) }
     /// Appends an `OpHitObjectGetAttributesNV`.
     #[inline]
-    pub fn hit_object_get_attributes_nv(&mut self, hit_object: Id, hit_object_attribute: Id) { self.effect(Op::HitObjectGetAttributesNV, (hit_object, hit_object_attribute)) }
+    pub fn hit_object_get_attributes_nv(&mut self, hit_object: Id, hit_object_attribute: Id) { self.effect(Op::HitObjectGetAttributesNV, [hit_object, hit_object_attribute]) }
     /// Appends an `OpHitObjectGetHitKindNV`.
     #[inline]
     pub fn hit_object_get_hit_kind_nv(&mut self, result_type: Id, hit_object: Id) -> Id { self.value(Op::HitObjectGetHitKindNV, result_type, hit_object) }
@@ -1389,7 +1389,7 @@ impl Builder {
     pub fn reorder_thread_with_hit_object_nv(&mut self, hit_object: Id, hint: Option<Id>, bits: Option<Id>) { self.effect(Op::ReorderThreadWithHitObjectNV, (hit_object, hint, bits)) }
     /// Appends an `OpReorderThreadWithHintNV`.
     #[inline]
-    pub fn reorder_thread_with_hint_nv(&mut self, hint: Id, bits: Id) { self.effect(Op::ReorderThreadWithHintNV, (hint, bits)) }
+    pub fn reorder_thread_with_hint_nv(&mut self, hint: Id, bits: Id) { self.effect(Op::ReorderThreadWithHintNV, [hint, bits]) }
     /// Gets or creates an `OpTypeHitObjectNV`.
     #[inline]
     pub fn type_hit_object_nv(&mut self) -> Id { self.intern(Op::TypeHitObjectNV, None, ()) }
@@ -1398,7 +1398,7 @@ impl Builder {
     pub fn image_sample_footprint_nv(&mut self, result_type: Id, sampled_image: Id, coordinate: Id, granularity: Id, coarse: Id, image_operands: impl Operands) -> Id { self.value(Op::ImageSampleFootprintNV, result_type, (sampled_image, coordinate, granularity, coarse, image_operands)) }
     /// Gets or creates an `OpTypeVectorIdEXT`.
     #[inline]
-    pub fn type_vector_id_ext(&mut self, component_type: Id, component_count: Id) -> Id { self.intern(Op::TypeVectorIdEXT, None, (component_type, component_count)) }
+    pub fn type_vector_id_ext(&mut self, component_type: Id, component_count: Id) -> Id { self.intern(Op::TypeVectorIdEXT, None, [component_type, component_count]) }
     /// Appends an `OpCooperativeVectorMatrixMulNV`.
     #[inline]
     pub fn cooperative_vector_matrix_mul_nv(&mut self, result_type: Id, input: Id, input_interpretation: Id, matrix: Id, matrix_offset: Id, matrix_interpretation: Id, m: Id, k: Id, memory_layout: Id, transpose: Id, matrix_stride: Option<Id>, cooperative_matrix_operands: Option<CooperativeMatrixOperands>) -> Id { self.value(Op::CooperativeVectorMatrixMulNV, result_type, (input, input_interpretation, matrix, matrix_offset, matrix_interpretation, m, k, (memory_layout, transpose, matrix_stride, cooperative_matrix_operands))) }
@@ -1407,7 +1407,7 @@ impl Builder {
     pub fn cooperative_vector_outer_product_accumulate_nv(&mut self, pointer: Id, offset: Id, a: Id, b: Id, memory_layout: Id, matrix_interpretation: Id, matrix_stride: Option<Id>) { self.effect(Op::CooperativeVectorOuterProductAccumulateNV, (pointer, offset, a, b, memory_layout, matrix_interpretation, matrix_stride)) }
     /// Appends an `OpCooperativeVectorReduceSumAccumulateNV`.
     #[inline]
-    pub fn cooperative_vector_reduce_sum_accumulate_nv(&mut self, pointer: Id, offset: Id, v: Id) { self.effect(Op::CooperativeVectorReduceSumAccumulateNV, (pointer, offset, v)) }
+    pub fn cooperative_vector_reduce_sum_accumulate_nv(&mut self, pointer: Id, offset: Id, v: Id) { self.effect(Op::CooperativeVectorReduceSumAccumulateNV, [pointer, offset, v]) }
     /// Appends an `OpCooperativeVectorMatrixMulAddNV`.
     #[inline]
     pub fn cooperative_vector_matrix_mul_add_nv(&mut self, result_type: Id, input: Id, input_interpretation: Id, matrix: Id, matrix_offset: Id, matrix_interpretation: Id, bias: Id, bias_offset: Id, bias_interpretation: Id, m: Id, k: Id, memory_layout: Id, transpose: Id, matrix_stride: Option<Id>, cooperative_matrix_operands: Option<CooperativeMatrixOperands>) -> Id { self.value(Op::CooperativeVectorMatrixMulAddNV, result_type, (input, input_interpretation, matrix, matrix_offset, matrix_interpretation, bias, bias_offset, (bias_interpretation, m, k, memory_layout, transpose, matrix_stride, cooperative_matrix_operands))) }
@@ -1419,19 +1419,19 @@ impl Builder {
     pub fn emit_mesh_tasks_ext(&mut self, group_count_x: Id, group_count_y: Id, group_count_z: Id, payload: Option<Id>) { self.effect(Op::EmitMeshTasksEXT, (group_count_x, group_count_y, group_count_z, payload)) }
     /// Appends an `OpSetMeshOutputsEXT`.
     #[inline]
-    pub fn set_mesh_outputs_ext(&mut self, vertex_count: Id, primitive_count: Id) { self.effect(Op::SetMeshOutputsEXT, (vertex_count, primitive_count)) }
+    pub fn set_mesh_outputs_ext(&mut self, vertex_count: Id, primitive_count: Id) { self.effect(Op::SetMeshOutputsEXT, [vertex_count, primitive_count]) }
     /// Appends an `OpGroupNonUniformPartitionEXT`.
     #[inline]
     pub fn group_non_uniform_partition_ext(&mut self, result_type: Id, value: Id) -> Id { self.value(Op::GroupNonUniformPartitionEXT, result_type, value) }
     /// Appends an `OpWritePackedPrimitiveIndices4x8NV`.
     #[inline]
-    pub fn write_packed_primitive_indices4x8_nv(&mut self, index_offset: Id, packed_indices: Id) { self.effect(Op::WritePackedPrimitiveIndices4x8NV, (index_offset, packed_indices)) }
+    pub fn write_packed_primitive_indices4x8_nv(&mut self, index_offset: Id, packed_indices: Id) { self.effect(Op::WritePackedPrimitiveIndices4x8NV, [index_offset, packed_indices]) }
     /// Appends an `OpFetchMicroTriangleVertexPositionNV`.
     #[inline]
-    pub fn fetch_micro_triangle_vertex_position_nv(&mut self, result_type: Id, accel: Id, instance_id: Id, geometry_index: Id, primitive_index: Id, barycentric: Id) -> Id { self.value(Op::FetchMicroTriangleVertexPositionNV, result_type, (accel, instance_id, geometry_index, primitive_index, barycentric)) }
+    pub fn fetch_micro_triangle_vertex_position_nv(&mut self, result_type: Id, accel: Id, instance_id: Id, geometry_index: Id, primitive_index: Id, barycentric: Id) -> Id { self.value(Op::FetchMicroTriangleVertexPositionNV, result_type, [accel, instance_id, geometry_index, primitive_index, barycentric]) }
     /// Appends an `OpFetchMicroTriangleVertexBarycentricNV`.
     #[inline]
-    pub fn fetch_micro_triangle_vertex_barycentric_nv(&mut self, result_type: Id, accel: Id, instance_id: Id, geometry_index: Id, primitive_index: Id, barycentric: Id) -> Id { self.value(Op::FetchMicroTriangleVertexBarycentricNV, result_type, (accel, instance_id, geometry_index, primitive_index, barycentric)) }
+    pub fn fetch_micro_triangle_vertex_barycentric_nv(&mut self, result_type: Id, accel: Id, instance_id: Id, geometry_index: Id, primitive_index: Id, barycentric: Id) -> Id { self.value(Op::FetchMicroTriangleVertexBarycentricNV, result_type, [accel, instance_id, geometry_index, primitive_index, barycentric]) }
     /// Appends an `OpCooperativeVectorLoadNV`.
     #[inline]
     pub fn cooperative_vector_load_nv(&mut self, result_type: Id, pointer: Id, offset: Id, memory_access: impl Operands) -> Id { self.value(Op::CooperativeVectorLoadNV, result_type, (pointer, offset, memory_access)) }
@@ -1440,13 +1440,13 @@ impl Builder {
     pub fn cooperative_vector_store_nv(&mut self, pointer: Id, offset: Id, object: Id, memory_access: impl Operands) { self.effect(Op::CooperativeVectorStoreNV, (pointer, offset, object, memory_access)) }
     /// Appends an `OpHitObjectRecordFromQueryEXT`.
     #[inline]
-    pub fn hit_object_record_from_query_ext(&mut self, hit_object: Id, ray_query: Id, sbt_record_index: Id, hit_object_attributes: Id) { self.effect(Op::HitObjectRecordFromQueryEXT, (hit_object, ray_query, sbt_record_index, hit_object_attributes)) }
+    pub fn hit_object_record_from_query_ext(&mut self, hit_object: Id, ray_query: Id, sbt_record_index: Id, hit_object_attributes: Id) { self.effect(Op::HitObjectRecordFromQueryEXT, [hit_object, ray_query, sbt_record_index, hit_object_attributes]) }
     /// Appends an `OpHitObjectRecordMissEXT`.
     #[inline]
-    pub fn hit_object_record_miss_ext(&mut self, hit_object: Id, ray_flags: Id, miss_index: Id, ray_origin: Id, ray_tmin: Id, ray_direction: Id, ray_tmax: Id) { self.effect(Op::HitObjectRecordMissEXT, (hit_object, ray_flags, miss_index, ray_origin, ray_tmin, ray_direction, ray_tmax)) }
+    pub fn hit_object_record_miss_ext(&mut self, hit_object: Id, ray_flags: Id, miss_index: Id, ray_origin: Id, ray_tmin: Id, ray_direction: Id, ray_tmax: Id) { self.effect(Op::HitObjectRecordMissEXT, [hit_object, ray_flags, miss_index, ray_origin, ray_tmin, ray_direction, ray_tmax]) }
     /// Appends an `OpHitObjectRecordMissMotionEXT`.
     #[inline]
-    pub fn hit_object_record_miss_motion_ext(&mut self, hit_object: Id, ray_flags: Id, miss_index: Id, ray_origin: Id, ray_tmin: Id, ray_direction: Id, ray_tmax: Id, current_time: Id) { self.effect(Op::HitObjectRecordMissMotionEXT, (hit_object, ray_flags, miss_index, ray_origin, ray_tmin, ray_direction, ray_tmax, current_time)) }
+    pub fn hit_object_record_miss_motion_ext(&mut self, hit_object: Id, ray_flags: Id, miss_index: Id, ray_origin: Id, ray_tmin: Id, ray_direction: Id, ray_tmax: Id, current_time: Id) { self.effect(Op::HitObjectRecordMissMotionEXT, [hit_object, ray_flags, miss_index, ray_origin, ray_tmin, ray_direction, ray_tmax, current_time]) }
     /// Appends an `OpHitObjectGetIntersectionTriangleVertexPositionsEXT`.
     #[inline]
     pub fn hit_object_get_intersection_triangle_vertex_positions_ext(&mut self, result_type: Id, hit_object: Id) -> Id { self.value(Op::HitObjectGetIntersectionTriangleVertexPositionsEXT, result_type, hit_object) }
@@ -1455,7 +1455,7 @@ impl Builder {
     pub fn hit_object_get_ray_flags_ext(&mut self, result_type: Id, hit_object: Id) -> Id { self.value(Op::HitObjectGetRayFlagsEXT, result_type, hit_object) }
     /// Appends an `OpHitObjectSetShaderBindingTableRecordIndexEXT`.
     #[inline]
-    pub fn hit_object_set_shader_binding_table_record_index_ext(&mut self, hit_object: Id, sbt_record_index: Id) { self.effect(Op::HitObjectSetShaderBindingTableRecordIndexEXT, (hit_object, sbt_record_index)) }
+    pub fn hit_object_set_shader_binding_table_record_index_ext(&mut self, hit_object: Id, sbt_record_index: Id) { self.effect(Op::HitObjectSetShaderBindingTableRecordIndexEXT, [hit_object, sbt_record_index]) }
     /// Appends an `OpHitObjectReorderExecuteShaderEXT`.
     #[inline]
     pub fn hit_object_reorder_execute_shader_ext(&mut self, hit_object: Id, payload: Id, hint: Option<Id>, bits: Option<Id>) { self.effect(Op::HitObjectReorderExecuteShaderEXT, (hit_object, payload, hint, bits)) }
@@ -1470,28 +1470,28 @@ impl Builder {
     pub fn type_hit_object_ext(&mut self) -> Id { self.intern(Op::TypeHitObjectEXT, None, ()) }
     /// Appends an `OpReorderThreadWithHintEXT`.
     #[inline]
-    pub fn reorder_thread_with_hint_ext(&mut self, hint: Id, bits: Id) { self.effect(Op::ReorderThreadWithHintEXT, (hint, bits)) }
+    pub fn reorder_thread_with_hint_ext(&mut self, hint: Id, bits: Id) { self.effect(Op::ReorderThreadWithHintEXT, [hint, bits]) }
     /// Appends an `OpReorderThreadWithHitObjectEXT`.
     #[inline]
     pub fn reorder_thread_with_hit_object_ext(&mut self, hit_object: Id, hint: Option<Id>, bits: Option<Id>) { self.effect(Op::ReorderThreadWithHitObjectEXT, (hit_object, hint, bits)) }
     /// Appends an `OpHitObjectTraceRayEXT`.
     #[inline]
-    pub fn hit_object_trace_ray_ext(&mut self, hit_object: Id, acceleration_structure: Id, ray_flags: Id, cull_mask: Id, sbt_offset: Id, sbt_stride: Id, miss_index: Id, ray_origin: Id, ray_tmin: Id, ray_direction: Id, ray_tmax: Id, payload: Id) { self.effect(Op::HitObjectTraceRayEXT, (hit_object, acceleration_structure, ray_flags, cull_mask, sbt_offset, sbt_stride, miss_index, (ray_origin, ray_tmin, ray_direction, ray_tmax, payload))) }
+    pub fn hit_object_trace_ray_ext(&mut self, hit_object: Id, acceleration_structure: Id, ray_flags: Id, cull_mask: Id, sbt_offset: Id, sbt_stride: Id, miss_index: Id, ray_origin: Id, ray_tmin: Id, ray_direction: Id, ray_tmax: Id, payload: Id) { self.effect(Op::HitObjectTraceRayEXT, [hit_object, acceleration_structure, ray_flags, cull_mask, sbt_offset, sbt_stride, miss_index, ray_origin, ray_tmin, ray_direction, ray_tmax, payload]) }
     /// Appends an `OpHitObjectTraceRayMotionEXT`.
     #[inline]
-    pub fn hit_object_trace_ray_motion_ext(&mut self, hit_object: Id, acceleration_structure: Id, ray_flags: Id, cull_mask: Id, sbt_offset: Id, sbt_stride: Id, miss_index: Id, ray_origin: Id, ray_tmin: Id, ray_direction: Id, ray_tmax: Id, current_time: Id, payload: Id) { self.effect(Op::HitObjectTraceRayMotionEXT, (hit_object, acceleration_structure, ray_flags, cull_mask, sbt_offset, sbt_stride, miss_index, (ray_origin, ray_tmin, ray_direction, ray_tmax, current_time, payload))) }
+    pub fn hit_object_trace_ray_motion_ext(&mut self, hit_object: Id, acceleration_structure: Id, ray_flags: Id, cull_mask: Id, sbt_offset: Id, sbt_stride: Id, miss_index: Id, ray_origin: Id, ray_tmin: Id, ray_direction: Id, ray_tmax: Id, current_time: Id, payload: Id) { self.effect(Op::HitObjectTraceRayMotionEXT, [hit_object, acceleration_structure, ray_flags, cull_mask, sbt_offset, sbt_stride, miss_index, ray_origin, ray_tmin, ray_direction, ray_tmax, current_time, payload]) }
     /// Appends an `OpHitObjectRecordEmptyEXT`.
     #[inline]
     pub fn hit_object_record_empty_ext(&mut self, hit_object: Id) { self.effect(Op::HitObjectRecordEmptyEXT, hit_object) }
     /// Appends an `OpHitObjectExecuteShaderEXT`.
     #[inline]
-    pub fn hit_object_execute_shader_ext(&mut self, hit_object: Id, payload: Id) { self.effect(Op::HitObjectExecuteShaderEXT, (hit_object, payload)) }
+    pub fn hit_object_execute_shader_ext(&mut self, hit_object: Id, payload: Id) { self.effect(Op::HitObjectExecuteShaderEXT, [hit_object, payload]) }
     /// Appends an `OpHitObjectGetCurrentTimeEXT`.
     #[inline]
     pub fn hit_object_get_current_time_ext(&mut self, result_type: Id, hit_object: Id) -> Id { self.value(Op::HitObjectGetCurrentTimeEXT, result_type, hit_object) }
     /// Appends an `OpHitObjectGetAttributesEXT`.
     #[inline]
-    pub fn hit_object_get_attributes_ext(&mut self, hit_object: Id, hit_object_attribute: Id) { self.effect(Op::HitObjectGetAttributesEXT, (hit_object, hit_object_attribute)) }
+    pub fn hit_object_get_attributes_ext(&mut self, hit_object: Id, hit_object_attribute: Id) { self.effect(Op::HitObjectGetAttributesEXT, [hit_object, hit_object_attribute]) }
     /// Appends an `OpHitObjectGetHitKindEXT`.
     #[inline]
     pub fn hit_object_get_hit_kind_ext(&mut self, result_type: Id, hit_object: Id) -> Id { self.value(Op::HitObjectGetHitKindEXT, result_type, hit_object) }
@@ -1530,7 +1530,7 @@ impl Builder {
     pub fn hit_object_get_ray_t_max_ext(&mut self, result_type: Id, hit_object: Id) -> Id { self.value(Op::HitObjectGetRayTMaxEXT, result_type, hit_object) }
     /// Appends an `OpReportIntersectionKHR`.
     #[inline]
-    pub fn report_intersection_khr(&mut self, result_type: Id, hit: Id, hit_kind: Id) -> Id { self.value(Op::ReportIntersectionKHR, result_type, (hit, hit_kind)) }
+    pub fn report_intersection_khr(&mut self, result_type: Id, hit: Id, hit_kind: Id) -> Id { self.value(Op::ReportIntersectionKHR, result_type, [hit, hit_kind]) }
     /// Appends an `OpIgnoreIntersectionNV`.
     #[inline]
     pub fn ignore_intersection_nv(&mut self) { self.effect(Op::IgnoreIntersectionNV, ()) }
@@ -1539,25 +1539,25 @@ impl Builder {
     pub fn terminate_ray_nv(&mut self) { self.effect(Op::TerminateRayNV, ()) }
     /// Appends an `OpTraceNV`.
     #[inline]
-    pub fn trace_nv(&mut self, accel: Id, ray_flags: Id, cull_mask: Id, sbt_offset: Id, sbt_stride: Id, miss_index: Id, ray_origin: Id, ray_tmin: Id, ray_direction: Id, ray_tmax: Id, payload_id: Id) { self.effect(Op::TraceNV, (accel, ray_flags, cull_mask, sbt_offset, sbt_stride, miss_index, ray_origin, (ray_tmin, ray_direction, ray_tmax, payload_id))) }
+    pub fn trace_nv(&mut self, accel: Id, ray_flags: Id, cull_mask: Id, sbt_offset: Id, sbt_stride: Id, miss_index: Id, ray_origin: Id, ray_tmin: Id, ray_direction: Id, ray_tmax: Id, payload_id: Id) { self.effect(Op::TraceNV, [accel, ray_flags, cull_mask, sbt_offset, sbt_stride, miss_index, ray_origin, ray_tmin, ray_direction, ray_tmax, payload_id]) }
     /// Appends an `OpTraceMotionNV`.
     #[inline]
-    pub fn trace_motion_nv(&mut self, accel: Id, ray_flags: Id, cull_mask: Id, sbt_offset: Id, sbt_stride: Id, miss_index: Id, ray_origin: Id, ray_tmin: Id, ray_direction: Id, ray_tmax: Id, time: Id, payload_id: Id) { self.effect(Op::TraceMotionNV, (accel, ray_flags, cull_mask, sbt_offset, sbt_stride, miss_index, ray_origin, (ray_tmin, ray_direction, ray_tmax, time, payload_id))) }
+    pub fn trace_motion_nv(&mut self, accel: Id, ray_flags: Id, cull_mask: Id, sbt_offset: Id, sbt_stride: Id, miss_index: Id, ray_origin: Id, ray_tmin: Id, ray_direction: Id, ray_tmax: Id, time: Id, payload_id: Id) { self.effect(Op::TraceMotionNV, [accel, ray_flags, cull_mask, sbt_offset, sbt_stride, miss_index, ray_origin, ray_tmin, ray_direction, ray_tmax, time, payload_id]) }
     /// Appends an `OpTraceRayMotionNV`.
     #[inline]
-    pub fn trace_ray_motion_nv(&mut self, accel: Id, ray_flags: Id, cull_mask: Id, sbt_offset: Id, sbt_stride: Id, miss_index: Id, ray_origin: Id, ray_tmin: Id, ray_direction: Id, ray_tmax: Id, time: Id, payload: Id) { self.effect(Op::TraceRayMotionNV, (accel, ray_flags, cull_mask, sbt_offset, sbt_stride, miss_index, ray_origin, (ray_tmin, ray_direction, ray_tmax, time, payload))) }
+    pub fn trace_ray_motion_nv(&mut self, accel: Id, ray_flags: Id, cull_mask: Id, sbt_offset: Id, sbt_stride: Id, miss_index: Id, ray_origin: Id, ray_tmin: Id, ray_direction: Id, ray_tmax: Id, time: Id, payload: Id) { self.effect(Op::TraceRayMotionNV, [accel, ray_flags, cull_mask, sbt_offset, sbt_stride, miss_index, ray_origin, ray_tmin, ray_direction, ray_tmax, time, payload]) }
     /// Appends an `OpRayQueryGetIntersectionTriangleVertexPositionsKHR`.
     #[inline]
-    pub fn ray_query_get_intersection_triangle_vertex_positions_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionTriangleVertexPositionsKHR, result_type, (ray_query, intersection)) }
+    pub fn ray_query_get_intersection_triangle_vertex_positions_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionTriangleVertexPositionsKHR, result_type, [ray_query, intersection]) }
     /// Gets or creates an `OpTypeAccelerationStructureKHR`.
     #[inline]
     pub fn type_acceleration_structure_khr(&mut self) -> Id { self.intern(Op::TypeAccelerationStructureKHR, None, ()) }
     /// Appends an `OpExecuteCallableNV`.
     #[inline]
-    pub fn execute_callable_nv(&mut self, sbt_index: Id, callable_data_id: Id) { self.effect(Op::ExecuteCallableNV, (sbt_index, callable_data_id)) }
+    pub fn execute_callable_nv(&mut self, sbt_index: Id, callable_data_id: Id) { self.effect(Op::ExecuteCallableNV, [sbt_index, callable_data_id]) }
     /// Appends an `OpRayQueryGetIntersectionClusterIdNV`.
     #[inline]
-    pub fn ray_query_get_intersection_cluster_id_nv(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionClusterIdNV, result_type, (ray_query, intersection)) }
+    pub fn ray_query_get_intersection_cluster_id_nv(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionClusterIdNV, result_type, [ray_query, intersection]) }
     /// Appends an `OpHitObjectGetClusterIdNV`.
     #[inline]
     pub fn hit_object_get_cluster_id_nv(&mut self, result_type: Id, hit_object: Id) -> Id { self.value(Op::HitObjectGetClusterIdNV, result_type, hit_object) }
@@ -1581,7 +1581,7 @@ impl Builder {
     pub fn hit_object_is_miss_ext(&mut self, result_type: Id, hit_object: Id) -> Id { self.value(Op::HitObjectIsMissEXT, result_type, hit_object) }
     /// Gets or creates an `OpTypeCooperativeMatrixNV`.
     #[inline]
-    pub fn type_cooperative_matrix_nv(&mut self, component_type: Id, execution: Id, rows: Id, columns: Id) -> Id { self.intern(Op::TypeCooperativeMatrixNV, None, (component_type, execution, rows, columns)) }
+    pub fn type_cooperative_matrix_nv(&mut self, component_type: Id, execution: Id, rows: Id, columns: Id) -> Id { self.intern(Op::TypeCooperativeMatrixNV, None, [component_type, execution, rows, columns]) }
     /// Appends an `OpCooperativeMatrixLoadNV`.
     #[inline]
     pub fn cooperative_matrix_load_nv(&mut self, result_type: Id, pointer: Id, stride: Id, column_major: Id, memory_access: impl Operands) -> Id { self.value(Op::CooperativeMatrixLoadNV, result_type, (pointer, stride, column_major, memory_access)) }
@@ -1590,7 +1590,7 @@ impl Builder {
     pub fn cooperative_matrix_store_nv(&mut self, pointer: Id, object: Id, stride: Id, column_major: Id, memory_access: impl Operands) { self.effect(Op::CooperativeMatrixStoreNV, (pointer, object, stride, column_major, memory_access)) }
     /// Appends an `OpCooperativeMatrixMulAddNV`.
     #[inline]
-    pub fn cooperative_matrix_mul_add_nv(&mut self, result_type: Id, a: Id, b: Id, c: Id) -> Id { self.value(Op::CooperativeMatrixMulAddNV, result_type, (a, b, c)) }
+    pub fn cooperative_matrix_mul_add_nv(&mut self, result_type: Id, a: Id, b: Id, c: Id) -> Id { self.value(Op::CooperativeMatrixMulAddNV, result_type, [a, b, c]) }
     /// Appends an `OpCooperativeMatrixLengthNV`.
     #[inline]
     pub fn cooperative_matrix_length_nv(&mut self, result_type: Id, r#type: Id) -> Id { self.value(Op::CooperativeMatrixLengthNV, result_type, r#type) }
@@ -1614,7 +1614,7 @@ impl Builder {
     pub fn cooperative_matrix_per_element_op_nv(&mut self, result_type: Id, matrix: Id, func: Id, operands: &[Id]) -> Id { self.value(Op::CooperativeMatrixPerElementOpNV, result_type, (matrix, func, operands)) }
     /// Gets or creates an `OpTypeTensorLayoutNV`.
     #[inline]
-    pub fn type_tensor_layout_nv(&mut self, dim: Id, clamp_mode: Id) -> Id { self.intern(Op::TypeTensorLayoutNV, None, (dim, clamp_mode)) }
+    pub fn type_tensor_layout_nv(&mut self, dim: Id, clamp_mode: Id) -> Id { self.intern(Op::TypeTensorLayoutNV, None, [dim, clamp_mode]) }
     /// Gets or creates an `OpTypeTensorViewNV`.
     #[inline]
     pub fn type_tensor_view_nv(&mut self, dim: Id, has_dimensions: Id, ps: &[Id]) -> Id { self.intern(Op::TypeTensorViewNV, None, (dim, has_dimensions, ps)) }
@@ -1632,7 +1632,7 @@ impl Builder {
     pub fn tensor_layout_slice_nv(&mut self, result_type: Id, tensor_layout: Id, operands: &[Id]) -> Id { self.value(Op::TensorLayoutSliceNV, result_type, (tensor_layout, operands)) }
     /// Appends an `OpTensorLayoutSetClampValueNV`.
     #[inline]
-    pub fn tensor_layout_set_clamp_value_nv(&mut self, result_type: Id, tensor_layout: Id, value: Id) -> Id { self.value(Op::TensorLayoutSetClampValueNV, result_type, (tensor_layout, value)) }
+    pub fn tensor_layout_set_clamp_value_nv(&mut self, result_type: Id, tensor_layout: Id, value: Id) -> Id { self.value(Op::TensorLayoutSetClampValueNV, result_type, [tensor_layout, value]) }
     /// Appends an `OpCreateTensorViewNV`.
     #[inline]
     pub fn create_tensor_view_nv(&mut self, result_type: Id) -> Id { self.value(Op::CreateTensorViewNV, result_type, ()) }
@@ -1650,7 +1650,7 @@ impl Builder {
     pub fn is_helper_invocation_ext(&mut self, result_type: Id) -> Id { self.value(Op::IsHelperInvocationEXT, result_type, ()) }
     /// Appends an `OpTensorViewSetClipNV`.
     #[inline]
-    pub fn tensor_view_set_clip_nv(&mut self, result_type: Id, tensor_view: Id, clip_row_offset: Id, clip_row_span: Id, clip_col_offset: Id, clip_col_span: Id) -> Id { self.value(Op::TensorViewSetClipNV, result_type, (tensor_view, clip_row_offset, clip_row_span, clip_col_offset, clip_col_span)) }
+    pub fn tensor_view_set_clip_nv(&mut self, result_type: Id, tensor_view: Id, clip_row_offset: Id, clip_row_span: Id, clip_col_offset: Id, clip_col_span: Id) -> Id { self.value(Op::TensorViewSetClipNV, result_type, [tensor_view, clip_row_offset, clip_row_span, clip_col_offset, clip_col_span]) }
     /// Appends an `OpTensorLayoutSetBlockSizeNV`.
     #[inline]
     pub fn tensor_layout_set_block_size_nv(&mut self, result_type: Id, tensor_layout: Id, block_sizes: &[Id]) -> Id { self.value(Op::TensorLayoutSetBlockSizeNV, result_type, (tensor_layout, block_sizes)) }
@@ -1683,19 +1683,19 @@ impl Builder {
     pub fn raw_access_chain_nv(&mut self, result_type: Id, base: Id, byte_stride: Id, element_index: Id, byte_offset: Id, raw_access_chain_operands: Option<RawAccessChainOperands>) -> Id { self.value(Op::RawAccessChainNV, result_type, (base, byte_stride, element_index, byte_offset, raw_access_chain_operands)) }
     /// Appends an `OpRayQueryGetIntersectionSpherePositionNV`.
     #[inline]
-    pub fn ray_query_get_intersection_sphere_position_nv(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionSpherePositionNV, result_type, (ray_query, intersection)) }
+    pub fn ray_query_get_intersection_sphere_position_nv(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionSpherePositionNV, result_type, [ray_query, intersection]) }
     /// Appends an `OpRayQueryGetIntersectionSphereRadiusNV`.
     #[inline]
-    pub fn ray_query_get_intersection_sphere_radius_nv(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionSphereRadiusNV, result_type, (ray_query, intersection)) }
+    pub fn ray_query_get_intersection_sphere_radius_nv(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionSphereRadiusNV, result_type, [ray_query, intersection]) }
     /// Appends an `OpRayQueryGetIntersectionLSSPositionsNV`.
     #[inline]
-    pub fn ray_query_get_intersection_lss_positions_nv(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionLSSPositionsNV, result_type, (ray_query, intersection)) }
+    pub fn ray_query_get_intersection_lss_positions_nv(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionLSSPositionsNV, result_type, [ray_query, intersection]) }
     /// Appends an `OpRayQueryGetIntersectionLSSRadiiNV`.
     #[inline]
-    pub fn ray_query_get_intersection_lss_radii_nv(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionLSSRadiiNV, result_type, (ray_query, intersection)) }
+    pub fn ray_query_get_intersection_lss_radii_nv(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionLSSRadiiNV, result_type, [ray_query, intersection]) }
     /// Appends an `OpRayQueryGetIntersectionLSSHitValueNV`.
     #[inline]
-    pub fn ray_query_get_intersection_lss_hit_value_nv(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionLSSHitValueNV, result_type, (ray_query, intersection)) }
+    pub fn ray_query_get_intersection_lss_hit_value_nv(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionLSSHitValueNV, result_type, [ray_query, intersection]) }
     /// Appends an `OpHitObjectGetSpherePositionNV`.
     #[inline]
     pub fn hit_object_get_sphere_position_nv(&mut self, result_type: Id, hit_object: Id) -> Id { self.value(Op::HitObjectGetSpherePositionNV, result_type, hit_object) }
@@ -1716,40 +1716,40 @@ impl Builder {
     pub fn hit_object_is_lss_hit_nv(&mut self, result_type: Id, hit_object: Id) -> Id { self.value(Op::HitObjectIsLSSHitNV, result_type, hit_object) }
     /// Appends an `OpRayQueryIsSphereHitNV`.
     #[inline]
-    pub fn ray_query_is_sphere_hit_nv(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryIsSphereHitNV, result_type, (ray_query, intersection)) }
+    pub fn ray_query_is_sphere_hit_nv(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryIsSphereHitNV, result_type, [ray_query, intersection]) }
     /// Appends an `OpRayQueryIsLSSHitNV`.
     #[inline]
-    pub fn ray_query_is_lss_hit_nv(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryIsLSSHitNV, result_type, (ray_query, intersection)) }
+    pub fn ray_query_is_lss_hit_nv(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryIsLSSHitNV, result_type, [ray_query, intersection]) }
     /// Appends an `OpSubgroupShuffleINTEL`.
     #[inline]
-    pub fn subgroup_shuffle_intel(&mut self, result_type: Id, data: Id, invocation_id: Id) -> Id { self.value(Op::SubgroupShuffleINTEL, result_type, (data, invocation_id)) }
+    pub fn subgroup_shuffle_intel(&mut self, result_type: Id, data: Id, invocation_id: Id) -> Id { self.value(Op::SubgroupShuffleINTEL, result_type, [data, invocation_id]) }
     /// Appends an `OpSubgroupShuffleDownINTEL`.
     #[inline]
-    pub fn subgroup_shuffle_down_intel(&mut self, result_type: Id, current: Id, next: Id, delta: Id) -> Id { self.value(Op::SubgroupShuffleDownINTEL, result_type, (current, next, delta)) }
+    pub fn subgroup_shuffle_down_intel(&mut self, result_type: Id, current: Id, next: Id, delta: Id) -> Id { self.value(Op::SubgroupShuffleDownINTEL, result_type, [current, next, delta]) }
     /// Appends an `OpSubgroupShuffleUpINTEL`.
     #[inline]
-    pub fn subgroup_shuffle_up_intel(&mut self, result_type: Id, previous: Id, current: Id, delta: Id) -> Id { self.value(Op::SubgroupShuffleUpINTEL, result_type, (previous, current, delta)) }
+    pub fn subgroup_shuffle_up_intel(&mut self, result_type: Id, previous: Id, current: Id, delta: Id) -> Id { self.value(Op::SubgroupShuffleUpINTEL, result_type, [previous, current, delta]) }
     /// Appends an `OpSubgroupShuffleXorINTEL`.
     #[inline]
-    pub fn subgroup_shuffle_xor_intel(&mut self, result_type: Id, data: Id, value: Id) -> Id { self.value(Op::SubgroupShuffleXorINTEL, result_type, (data, value)) }
+    pub fn subgroup_shuffle_xor_intel(&mut self, result_type: Id, data: Id, value: Id) -> Id { self.value(Op::SubgroupShuffleXorINTEL, result_type, [data, value]) }
     /// Appends an `OpSubgroupBlockReadINTEL`.
     #[inline]
     pub fn subgroup_block_read_intel(&mut self, result_type: Id, ptr: Id) -> Id { self.value(Op::SubgroupBlockReadINTEL, result_type, ptr) }
     /// Appends an `OpSubgroupBlockWriteINTEL`.
     #[inline]
-    pub fn subgroup_block_write_intel(&mut self, ptr: Id, data: Id) { self.effect(Op::SubgroupBlockWriteINTEL, (ptr, data)) }
+    pub fn subgroup_block_write_intel(&mut self, ptr: Id, data: Id) { self.effect(Op::SubgroupBlockWriteINTEL, [ptr, data]) }
     /// Appends an `OpSubgroupImageBlockReadINTEL`.
     #[inline]
-    pub fn subgroup_image_block_read_intel(&mut self, result_type: Id, image: Id, coordinate: Id) -> Id { self.value(Op::SubgroupImageBlockReadINTEL, result_type, (image, coordinate)) }
+    pub fn subgroup_image_block_read_intel(&mut self, result_type: Id, image: Id, coordinate: Id) -> Id { self.value(Op::SubgroupImageBlockReadINTEL, result_type, [image, coordinate]) }
     /// Appends an `OpSubgroupImageBlockWriteINTEL`.
     #[inline]
-    pub fn subgroup_image_block_write_intel(&mut self, image: Id, coordinate: Id, data: Id) { self.effect(Op::SubgroupImageBlockWriteINTEL, (image, coordinate, data)) }
+    pub fn subgroup_image_block_write_intel(&mut self, image: Id, coordinate: Id, data: Id) { self.effect(Op::SubgroupImageBlockWriteINTEL, [image, coordinate, data]) }
     /// Appends an `OpSubgroupImageMediaBlockReadINTEL`.
     #[inline]
-    pub fn subgroup_image_media_block_read_intel(&mut self, result_type: Id, image: Id, coordinate: Id, width: Id, height: Id) -> Id { self.value(Op::SubgroupImageMediaBlockReadINTEL, result_type, (image, coordinate, width, height)) }
+    pub fn subgroup_image_media_block_read_intel(&mut self, result_type: Id, image: Id, coordinate: Id, width: Id, height: Id) -> Id { self.value(Op::SubgroupImageMediaBlockReadINTEL, result_type, [image, coordinate, width, height]) }
     /// Appends an `OpSubgroupImageMediaBlockWriteINTEL`.
     #[inline]
-    pub fn subgroup_image_media_block_write_intel(&mut self, image: Id, coordinate: Id, width: Id, height: Id, data: Id) { self.effect(Op::SubgroupImageMediaBlockWriteINTEL, (image, coordinate, width, height, data)) }
+    pub fn subgroup_image_media_block_write_intel(&mut self, image: Id, coordinate: Id, width: Id, height: Id, data: Id) { self.effect(Op::SubgroupImageMediaBlockWriteINTEL, [image, coordinate, width, height, data]) }
     /// Appends an `OpUCountLeadingZerosINTEL`.
     #[inline]
     pub fn u_count_leading_zeros_intel(&mut self, result_type: Id, operand: Id) -> Id { self.value(Op::UCountLeadingZerosINTEL, result_type, operand) }
@@ -1758,40 +1758,40 @@ impl Builder {
     pub fn u_count_trailing_zeros_intel(&mut self, result_type: Id, operand: Id) -> Id { self.value(Op::UCountTrailingZerosINTEL, result_type, operand) }
     /// Appends an `OpAbsISubINTEL`.
     #[inline]
-    pub fn abs_i_sub_intel(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::AbsISubINTEL, result_type, (operand_1, operand_2)) }
+    pub fn abs_i_sub_intel(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::AbsISubINTEL, result_type, [operand_1, operand_2]) }
     /// Appends an `OpAbsUSubINTEL`.
     #[inline]
-    pub fn abs_u_sub_intel(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::AbsUSubINTEL, result_type, (operand_1, operand_2)) }
+    pub fn abs_u_sub_intel(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::AbsUSubINTEL, result_type, [operand_1, operand_2]) }
     /// Appends an `OpIAddSatINTEL`.
     #[inline]
-    pub fn i_add_sat_intel(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::IAddSatINTEL, result_type, (operand_1, operand_2)) }
+    pub fn i_add_sat_intel(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::IAddSatINTEL, result_type, [operand_1, operand_2]) }
     /// Appends an `OpUAddSatINTEL`.
     #[inline]
-    pub fn u_add_sat_intel(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::UAddSatINTEL, result_type, (operand_1, operand_2)) }
+    pub fn u_add_sat_intel(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::UAddSatINTEL, result_type, [operand_1, operand_2]) }
     /// Appends an `OpIAverageINTEL`.
     #[inline]
-    pub fn i_average_intel(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::IAverageINTEL, result_type, (operand_1, operand_2)) }
+    pub fn i_average_intel(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::IAverageINTEL, result_type, [operand_1, operand_2]) }
     /// Appends an `OpUAverageINTEL`.
     #[inline]
-    pub fn u_average_intel(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::UAverageINTEL, result_type, (operand_1, operand_2)) }
+    pub fn u_average_intel(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::UAverageINTEL, result_type, [operand_1, operand_2]) }
     /// Appends an `OpIAverageRoundedINTEL`.
     #[inline]
-    pub fn i_average_rounded_intel(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::IAverageRoundedINTEL, result_type, (operand_1, operand_2)) }
+    pub fn i_average_rounded_intel(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::IAverageRoundedINTEL, result_type, [operand_1, operand_2]) }
     /// Appends an `OpUAverageRoundedINTEL`.
     #[inline]
-    pub fn u_average_rounded_intel(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::UAverageRoundedINTEL, result_type, (operand_1, operand_2)) }
+    pub fn u_average_rounded_intel(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::UAverageRoundedINTEL, result_type, [operand_1, operand_2]) }
     /// Appends an `OpISubSatINTEL`.
     #[inline]
-    pub fn i_sub_sat_intel(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::ISubSatINTEL, result_type, (operand_1, operand_2)) }
+    pub fn i_sub_sat_intel(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::ISubSatINTEL, result_type, [operand_1, operand_2]) }
     /// Appends an `OpUSubSatINTEL`.
     #[inline]
-    pub fn u_sub_sat_intel(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::USubSatINTEL, result_type, (operand_1, operand_2)) }
+    pub fn u_sub_sat_intel(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::USubSatINTEL, result_type, [operand_1, operand_2]) }
     /// Appends an `OpIMul32x16INTEL`.
     #[inline]
-    pub fn i_mul32x16_intel(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::IMul32x16INTEL, result_type, (operand_1, operand_2)) }
+    pub fn i_mul32x16_intel(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::IMul32x16INTEL, result_type, [operand_1, operand_2]) }
     /// Appends an `OpUMul32x16INTEL`.
     #[inline]
-    pub fn u_mul32x16_intel(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::UMul32x16INTEL, result_type, (operand_1, operand_2)) }
+    pub fn u_mul32x16_intel(&mut self, result_type: Id, operand_1: Id, operand_2: Id) -> Id { self.value(Op::UMul32x16INTEL, result_type, [operand_1, operand_2]) }
     /// Gets or creates an `OpConstantFunctionPointerINTEL`.
     #[inline]
     pub fn constant_function_pointer_intel(&mut self, result_type: Id, function: Id) -> Id { self.intern(Op::ConstantFunctionPointerINTEL, result_type, function) }
@@ -1809,16 +1809,16 @@ impl Builder {
     pub fn asm_call_intel(&mut self, result_type: Id, asm: Id, arguments: &[Id]) -> Id { self.value(Op::AsmCallINTEL, result_type, (asm, arguments)) }
     /// Appends an `OpAtomicFMinEXT`.
     #[inline]
-    pub fn atomic_f_min_ext(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id, value: Id) -> Id { self.value(Op::AtomicFMinEXT, result_type, (pointer, memory, semantics, value)) }
+    pub fn atomic_f_min_ext(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id, value: Id) -> Id { self.value(Op::AtomicFMinEXT, result_type, [pointer, memory, semantics, value]) }
     /// Appends an `OpAtomicFMaxEXT`.
     #[inline]
-    pub fn atomic_f_max_ext(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id, value: Id) -> Id { self.value(Op::AtomicFMaxEXT, result_type, (pointer, memory, semantics, value)) }
+    pub fn atomic_f_max_ext(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id, value: Id) -> Id { self.value(Op::AtomicFMaxEXT, result_type, [pointer, memory, semantics, value]) }
     /// Appends an `OpAssumeTrueKHR`.
     #[inline]
     pub fn assume_true_khr(&mut self, condition: Id) { self.effect(Op::AssumeTrueKHR, condition) }
     /// Appends an `OpExpectKHR`.
     #[inline]
-    pub fn expect_khr(&mut self, result_type: Id, value: Id, expected_value: Id) -> Id { self.value(Op::ExpectKHR, result_type, (value, expected_value)) }
+    pub fn expect_khr(&mut self, result_type: Id, value: Id, expected_value: Id) -> Id { self.value(Op::ExpectKHR, result_type, [value, expected_value]) }
     /// Appends an `OpDecorateString`.
     #[inline]
     pub fn decorate_string(&mut self, target: Id, decoration: Decoration, parameters: impl Operands) { self.effect(Op::DecorateString, (target, decoration, parameters)) }
@@ -1827,7 +1827,7 @@ impl Builder {
     pub fn member_decorate_string(&mut self, struct_type: Id, member: u32, decoration: Decoration, parameters: impl Operands) { self.effect(Op::MemberDecorateString, (struct_type, member, decoration, parameters)) }
     /// Appends an `OpVmeImageINTEL`.
     #[inline]
-    pub fn vme_image_intel(&mut self, result_type: Id, image_type: Id, sampler: Id) -> Id { self.value(Op::VmeImageINTEL, result_type, (image_type, sampler)) }
+    pub fn vme_image_intel(&mut self, result_type: Id, image_type: Id, sampler: Id) -> Id { self.value(Op::VmeImageINTEL, result_type, [image_type, sampler]) }
     /// Gets or creates an `OpTypeVmeImageINTEL`.
     #[inline]
     pub fn type_vme_image_intel(&mut self, image_type: Id) -> Id { self.intern(Op::TypeVmeImageINTEL, None, image_type) }
@@ -1869,28 +1869,28 @@ impl Builder {
     pub fn type_avc_sic_result_intel(&mut self) -> Id { self.intern(Op::TypeAvcSicResultINTEL, None, ()) }
     /// Appends an `OpSubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL`.
     #[inline]
-    pub fn subgroup_avc_mce_get_default_inter_base_multi_reference_penalty_intel(&mut self, result_type: Id, slice_type: Id, qp: Id) -> Id { self.value(Op::SubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL, result_type, (slice_type, qp)) }
+    pub fn subgroup_avc_mce_get_default_inter_base_multi_reference_penalty_intel(&mut self, result_type: Id, slice_type: Id, qp: Id) -> Id { self.value(Op::SubgroupAvcMceGetDefaultInterBaseMultiReferencePenaltyINTEL, result_type, [slice_type, qp]) }
     /// Appends an `OpSubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL`.
     #[inline]
-    pub fn subgroup_avc_mce_set_inter_base_multi_reference_penalty_intel(&mut self, result_type: Id, reference_base_penalty: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL, result_type, (reference_base_penalty, payload)) }
+    pub fn subgroup_avc_mce_set_inter_base_multi_reference_penalty_intel(&mut self, result_type: Id, reference_base_penalty: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcMceSetInterBaseMultiReferencePenaltyINTEL, result_type, [reference_base_penalty, payload]) }
     /// Appends an `OpSubgroupAvcMceGetDefaultInterShapePenaltyINTEL`.
     #[inline]
-    pub fn subgroup_avc_mce_get_default_inter_shape_penalty_intel(&mut self, result_type: Id, slice_type: Id, qp: Id) -> Id { self.value(Op::SubgroupAvcMceGetDefaultInterShapePenaltyINTEL, result_type, (slice_type, qp)) }
+    pub fn subgroup_avc_mce_get_default_inter_shape_penalty_intel(&mut self, result_type: Id, slice_type: Id, qp: Id) -> Id { self.value(Op::SubgroupAvcMceGetDefaultInterShapePenaltyINTEL, result_type, [slice_type, qp]) }
     /// Appends an `OpSubgroupAvcMceSetInterShapePenaltyINTEL`.
     #[inline]
-    pub fn subgroup_avc_mce_set_inter_shape_penalty_intel(&mut self, result_type: Id, packed_shape_penalty: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcMceSetInterShapePenaltyINTEL, result_type, (packed_shape_penalty, payload)) }
+    pub fn subgroup_avc_mce_set_inter_shape_penalty_intel(&mut self, result_type: Id, packed_shape_penalty: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcMceSetInterShapePenaltyINTEL, result_type, [packed_shape_penalty, payload]) }
     /// Appends an `OpSubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL`.
     #[inline]
-    pub fn subgroup_avc_mce_get_default_inter_direction_penalty_intel(&mut self, result_type: Id, slice_type: Id, qp: Id) -> Id { self.value(Op::SubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL, result_type, (slice_type, qp)) }
+    pub fn subgroup_avc_mce_get_default_inter_direction_penalty_intel(&mut self, result_type: Id, slice_type: Id, qp: Id) -> Id { self.value(Op::SubgroupAvcMceGetDefaultInterDirectionPenaltyINTEL, result_type, [slice_type, qp]) }
     /// Appends an `OpSubgroupAvcMceSetInterDirectionPenaltyINTEL`.
     #[inline]
-    pub fn subgroup_avc_mce_set_inter_direction_penalty_intel(&mut self, result_type: Id, direction_cost: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcMceSetInterDirectionPenaltyINTEL, result_type, (direction_cost, payload)) }
+    pub fn subgroup_avc_mce_set_inter_direction_penalty_intel(&mut self, result_type: Id, direction_cost: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcMceSetInterDirectionPenaltyINTEL, result_type, [direction_cost, payload]) }
     /// Appends an `OpSubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL`.
     #[inline]
-    pub fn subgroup_avc_mce_get_default_intra_luma_shape_penalty_intel(&mut self, result_type: Id, slice_type: Id, qp: Id) -> Id { self.value(Op::SubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL, result_type, (slice_type, qp)) }
+    pub fn subgroup_avc_mce_get_default_intra_luma_shape_penalty_intel(&mut self, result_type: Id, slice_type: Id, qp: Id) -> Id { self.value(Op::SubgroupAvcMceGetDefaultIntraLumaShapePenaltyINTEL, result_type, [slice_type, qp]) }
     /// Appends an `OpSubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL`.
     #[inline]
-    pub fn subgroup_avc_mce_get_default_inter_motion_vector_cost_table_intel(&mut self, result_type: Id, slice_type: Id, qp: Id) -> Id { self.value(Op::SubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL, result_type, (slice_type, qp)) }
+    pub fn subgroup_avc_mce_get_default_inter_motion_vector_cost_table_intel(&mut self, result_type: Id, slice_type: Id, qp: Id) -> Id { self.value(Op::SubgroupAvcMceGetDefaultInterMotionVectorCostTableINTEL, result_type, [slice_type, qp]) }
     /// Appends an `OpSubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL`.
     #[inline]
     pub fn subgroup_avc_mce_get_default_high_penalty_cost_table_intel(&mut self, result_type: Id) -> Id { self.value(Op::SubgroupAvcMceGetDefaultHighPenaltyCostTableINTEL, result_type, ()) }
@@ -1902,10 +1902,10 @@ impl Builder {
     pub fn subgroup_avc_mce_get_default_low_penalty_cost_table_intel(&mut self, result_type: Id) -> Id { self.value(Op::SubgroupAvcMceGetDefaultLowPenaltyCostTableINTEL, result_type, ()) }
     /// Appends an `OpSubgroupAvcMceSetMotionVectorCostFunctionINTEL`.
     #[inline]
-    pub fn subgroup_avc_mce_set_motion_vector_cost_function_intel(&mut self, result_type: Id, packed_cost_center_delta: Id, packed_cost_table: Id, cost_precision: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcMceSetMotionVectorCostFunctionINTEL, result_type, (packed_cost_center_delta, packed_cost_table, cost_precision, payload)) }
+    pub fn subgroup_avc_mce_set_motion_vector_cost_function_intel(&mut self, result_type: Id, packed_cost_center_delta: Id, packed_cost_table: Id, cost_precision: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcMceSetMotionVectorCostFunctionINTEL, result_type, [packed_cost_center_delta, packed_cost_table, cost_precision, payload]) }
     /// Appends an `OpSubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL`.
     #[inline]
-    pub fn subgroup_avc_mce_get_default_intra_luma_mode_penalty_intel(&mut self, result_type: Id, slice_type: Id, qp: Id) -> Id { self.value(Op::SubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL, result_type, (slice_type, qp)) }
+    pub fn subgroup_avc_mce_get_default_intra_luma_mode_penalty_intel(&mut self, result_type: Id, slice_type: Id, qp: Id) -> Id { self.value(Op::SubgroupAvcMceGetDefaultIntraLumaModePenaltyINTEL, result_type, [slice_type, qp]) }
     /// Appends an `OpSubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL`.
     #[inline]
     pub fn subgroup_avc_mce_get_default_non_dc_luma_intra_penalty_intel(&mut self, result_type: Id) -> Id { self.value(Op::SubgroupAvcMceGetDefaultNonDcLumaIntraPenaltyINTEL, result_type, ()) }
@@ -1917,13 +1917,13 @@ impl Builder {
     pub fn subgroup_avc_mce_set_ac_only_haar_intel(&mut self, result_type: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcMceSetAcOnlyHaarINTEL, result_type, payload) }
     /// Appends an `OpSubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL`.
     #[inline]
-    pub fn subgroup_avc_mce_set_source_interlaced_field_polarity_intel(&mut self, result_type: Id, source_field_polarity: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL, result_type, (source_field_polarity, payload)) }
+    pub fn subgroup_avc_mce_set_source_interlaced_field_polarity_intel(&mut self, result_type: Id, source_field_polarity: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcMceSetSourceInterlacedFieldPolarityINTEL, result_type, [source_field_polarity, payload]) }
     /// Appends an `OpSubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL`.
     #[inline]
-    pub fn subgroup_avc_mce_set_single_reference_interlaced_field_polarity_intel(&mut self, result_type: Id, reference_field_polarity: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL, result_type, (reference_field_polarity, payload)) }
+    pub fn subgroup_avc_mce_set_single_reference_interlaced_field_polarity_intel(&mut self, result_type: Id, reference_field_polarity: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcMceSetSingleReferenceInterlacedFieldPolarityINTEL, result_type, [reference_field_polarity, payload]) }
     /// Appends an `OpSubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL`.
     #[inline]
-    pub fn subgroup_avc_mce_set_dual_reference_interlaced_field_polarities_intel(&mut self, result_type: Id, forward_reference_field_polarity: Id, backward_reference_field_polarity: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL, result_type, (forward_reference_field_polarity, backward_reference_field_polarity, payload)) }
+    pub fn subgroup_avc_mce_set_dual_reference_interlaced_field_polarities_intel(&mut self, result_type: Id, forward_reference_field_polarity: Id, backward_reference_field_polarity: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcMceSetDualReferenceInterlacedFieldPolaritiesINTEL, result_type, [forward_reference_field_polarity, backward_reference_field_polarity, payload]) }
     /// Appends an `OpSubgroupAvcMceConvertToImePayloadINTEL`.
     #[inline]
     pub fn subgroup_avc_mce_convert_to_ime_payload_intel(&mut self, result_type: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcMceConvertToImePayloadINTEL, result_type, payload) }
@@ -1968,61 +1968,61 @@ impl Builder {
     pub fn subgroup_avc_mce_get_inter_reference_ids_intel(&mut self, result_type: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcMceGetInterReferenceIdsINTEL, result_type, payload) }
     /// Appends an `OpSubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL`.
     #[inline]
-    pub fn subgroup_avc_mce_get_inter_reference_interlaced_field_polarities_intel(&mut self, result_type: Id, packed_reference_ids: Id, packed_reference_parameter_field_polarities: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL, result_type, (packed_reference_ids, packed_reference_parameter_field_polarities, payload)) }
+    pub fn subgroup_avc_mce_get_inter_reference_interlaced_field_polarities_intel(&mut self, result_type: Id, packed_reference_ids: Id, packed_reference_parameter_field_polarities: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcMceGetInterReferenceInterlacedFieldPolaritiesINTEL, result_type, [packed_reference_ids, packed_reference_parameter_field_polarities, payload]) }
     /// Appends an `OpSubgroupAvcImeInitializeINTEL`.
     #[inline]
-    pub fn subgroup_avc_ime_initialize_intel(&mut self, result_type: Id, src_coord: Id, partition_mask: Id, sad_adjustment: Id) -> Id { self.value(Op::SubgroupAvcImeInitializeINTEL, result_type, (src_coord, partition_mask, sad_adjustment)) }
+    pub fn subgroup_avc_ime_initialize_intel(&mut self, result_type: Id, src_coord: Id, partition_mask: Id, sad_adjustment: Id) -> Id { self.value(Op::SubgroupAvcImeInitializeINTEL, result_type, [src_coord, partition_mask, sad_adjustment]) }
     /// Appends an `OpSubgroupAvcImeSetSingleReferenceINTEL`.
     #[inline]
-    pub fn subgroup_avc_ime_set_single_reference_intel(&mut self, result_type: Id, ref_offset: Id, search_window_config: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcImeSetSingleReferenceINTEL, result_type, (ref_offset, search_window_config, payload)) }
+    pub fn subgroup_avc_ime_set_single_reference_intel(&mut self, result_type: Id, ref_offset: Id, search_window_config: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcImeSetSingleReferenceINTEL, result_type, [ref_offset, search_window_config, payload]) }
     /// Appends an `OpSubgroupAvcImeSetDualReferenceINTEL`.
     #[inline]
-    pub fn subgroup_avc_ime_set_dual_reference_intel(&mut self, result_type: Id, fwd_ref_offset: Id, bwd_ref_offset: Id, search_window_config: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcImeSetDualReferenceINTEL, result_type, (fwd_ref_offset, bwd_ref_offset, search_window_config, payload)) }
+    pub fn subgroup_avc_ime_set_dual_reference_intel(&mut self, result_type: Id, fwd_ref_offset: Id, bwd_ref_offset: Id, search_window_config: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcImeSetDualReferenceINTEL, result_type, [fwd_ref_offset, bwd_ref_offset, search_window_config, payload]) }
     /// Appends an `OpSubgroupAvcImeRefWindowSizeINTEL`.
     #[inline]
-    pub fn subgroup_avc_ime_ref_window_size_intel(&mut self, result_type: Id, search_window_config: Id, dual_ref: Id) -> Id { self.value(Op::SubgroupAvcImeRefWindowSizeINTEL, result_type, (search_window_config, dual_ref)) }
+    pub fn subgroup_avc_ime_ref_window_size_intel(&mut self, result_type: Id, search_window_config: Id, dual_ref: Id) -> Id { self.value(Op::SubgroupAvcImeRefWindowSizeINTEL, result_type, [search_window_config, dual_ref]) }
     /// Appends an `OpSubgroupAvcImeAdjustRefOffsetINTEL`.
     #[inline]
-    pub fn subgroup_avc_ime_adjust_ref_offset_intel(&mut self, result_type: Id, ref_offset: Id, src_coord: Id, ref_window_size: Id, image_size: Id) -> Id { self.value(Op::SubgroupAvcImeAdjustRefOffsetINTEL, result_type, (ref_offset, src_coord, ref_window_size, image_size)) }
+    pub fn subgroup_avc_ime_adjust_ref_offset_intel(&mut self, result_type: Id, ref_offset: Id, src_coord: Id, ref_window_size: Id, image_size: Id) -> Id { self.value(Op::SubgroupAvcImeAdjustRefOffsetINTEL, result_type, [ref_offset, src_coord, ref_window_size, image_size]) }
     /// Appends an `OpSubgroupAvcImeConvertToMcePayloadINTEL`.
     #[inline]
     pub fn subgroup_avc_ime_convert_to_mce_payload_intel(&mut self, result_type: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcImeConvertToMcePayloadINTEL, result_type, payload) }
     /// Appends an `OpSubgroupAvcImeSetMaxMotionVectorCountINTEL`.
     #[inline]
-    pub fn subgroup_avc_ime_set_max_motion_vector_count_intel(&mut self, result_type: Id, max_motion_vector_count: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcImeSetMaxMotionVectorCountINTEL, result_type, (max_motion_vector_count, payload)) }
+    pub fn subgroup_avc_ime_set_max_motion_vector_count_intel(&mut self, result_type: Id, max_motion_vector_count: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcImeSetMaxMotionVectorCountINTEL, result_type, [max_motion_vector_count, payload]) }
     /// Appends an `OpSubgroupAvcImeSetUnidirectionalMixDisableINTEL`.
     #[inline]
     pub fn subgroup_avc_ime_set_unidirectional_mix_disable_intel(&mut self, result_type: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcImeSetUnidirectionalMixDisableINTEL, result_type, payload) }
     /// Appends an `OpSubgroupAvcImeSetEarlySearchTerminationThresholdINTEL`.
     #[inline]
-    pub fn subgroup_avc_ime_set_early_search_termination_threshold_intel(&mut self, result_type: Id, threshold: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcImeSetEarlySearchTerminationThresholdINTEL, result_type, (threshold, payload)) }
+    pub fn subgroup_avc_ime_set_early_search_termination_threshold_intel(&mut self, result_type: Id, threshold: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcImeSetEarlySearchTerminationThresholdINTEL, result_type, [threshold, payload]) }
     /// Appends an `OpSubgroupAvcImeSetWeightedSadINTEL`.
     #[inline]
-    pub fn subgroup_avc_ime_set_weighted_sad_intel(&mut self, result_type: Id, packed_sad_weights: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcImeSetWeightedSadINTEL, result_type, (packed_sad_weights, payload)) }
+    pub fn subgroup_avc_ime_set_weighted_sad_intel(&mut self, result_type: Id, packed_sad_weights: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcImeSetWeightedSadINTEL, result_type, [packed_sad_weights, payload]) }
     /// Appends an `OpSubgroupAvcImeEvaluateWithSingleReferenceINTEL`.
     #[inline]
-    pub fn subgroup_avc_ime_evaluate_with_single_reference_intel(&mut self, result_type: Id, src_image: Id, ref_image: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcImeEvaluateWithSingleReferenceINTEL, result_type, (src_image, ref_image, payload)) }
+    pub fn subgroup_avc_ime_evaluate_with_single_reference_intel(&mut self, result_type: Id, src_image: Id, ref_image: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcImeEvaluateWithSingleReferenceINTEL, result_type, [src_image, ref_image, payload]) }
     /// Appends an `OpSubgroupAvcImeEvaluateWithDualReferenceINTEL`.
     #[inline]
-    pub fn subgroup_avc_ime_evaluate_with_dual_reference_intel(&mut self, result_type: Id, src_image: Id, fwd_ref_image: Id, bwd_ref_image: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcImeEvaluateWithDualReferenceINTEL, result_type, (src_image, fwd_ref_image, bwd_ref_image, payload)) }
+    pub fn subgroup_avc_ime_evaluate_with_dual_reference_intel(&mut self, result_type: Id, src_image: Id, fwd_ref_image: Id, bwd_ref_image: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcImeEvaluateWithDualReferenceINTEL, result_type, [src_image, fwd_ref_image, bwd_ref_image, payload]) }
     /// Appends an `OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL`.
     #[inline]
-    pub fn subgroup_avc_ime_evaluate_with_single_reference_streamin_intel(&mut self, result_type: Id, src_image: Id, ref_image: Id, payload: Id, streamin_components: Id) -> Id { self.value(Op::SubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL, result_type, (src_image, ref_image, payload, streamin_components)) }
+    pub fn subgroup_avc_ime_evaluate_with_single_reference_streamin_intel(&mut self, result_type: Id, src_image: Id, ref_image: Id, payload: Id, streamin_components: Id) -> Id { self.value(Op::SubgroupAvcImeEvaluateWithSingleReferenceStreaminINTEL, result_type, [src_image, ref_image, payload, streamin_components]) }
     /// Appends an `OpSubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL`.
     #[inline]
-    pub fn subgroup_avc_ime_evaluate_with_dual_reference_streamin_intel(&mut self, result_type: Id, src_image: Id, fwd_ref_image: Id, bwd_ref_image: Id, payload: Id, streamin_components: Id) -> Id { self.value(Op::SubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL, result_type, (src_image, fwd_ref_image, bwd_ref_image, payload, streamin_components)) }
+    pub fn subgroup_avc_ime_evaluate_with_dual_reference_streamin_intel(&mut self, result_type: Id, src_image: Id, fwd_ref_image: Id, bwd_ref_image: Id, payload: Id, streamin_components: Id) -> Id { self.value(Op::SubgroupAvcImeEvaluateWithDualReferenceStreaminINTEL, result_type, [src_image, fwd_ref_image, bwd_ref_image, payload, streamin_components]) }
     /// Appends an `OpSubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL`.
     #[inline]
-    pub fn subgroup_avc_ime_evaluate_with_single_reference_streamout_intel(&mut self, result_type: Id, src_image: Id, ref_image: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL, result_type, (src_image, ref_image, payload)) }
+    pub fn subgroup_avc_ime_evaluate_with_single_reference_streamout_intel(&mut self, result_type: Id, src_image: Id, ref_image: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcImeEvaluateWithSingleReferenceStreamoutINTEL, result_type, [src_image, ref_image, payload]) }
     /// Appends an `OpSubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL`.
     #[inline]
-    pub fn subgroup_avc_ime_evaluate_with_dual_reference_streamout_intel(&mut self, result_type: Id, src_image: Id, fwd_ref_image: Id, bwd_ref_image: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL, result_type, (src_image, fwd_ref_image, bwd_ref_image, payload)) }
+    pub fn subgroup_avc_ime_evaluate_with_dual_reference_streamout_intel(&mut self, result_type: Id, src_image: Id, fwd_ref_image: Id, bwd_ref_image: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcImeEvaluateWithDualReferenceStreamoutINTEL, result_type, [src_image, fwd_ref_image, bwd_ref_image, payload]) }
     /// Appends an `OpSubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL`.
     #[inline]
-    pub fn subgroup_avc_ime_evaluate_with_single_reference_streaminout_intel(&mut self, result_type: Id, src_image: Id, ref_image: Id, payload: Id, streamin_components: Id) -> Id { self.value(Op::SubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL, result_type, (src_image, ref_image, payload, streamin_components)) }
+    pub fn subgroup_avc_ime_evaluate_with_single_reference_streaminout_intel(&mut self, result_type: Id, src_image: Id, ref_image: Id, payload: Id, streamin_components: Id) -> Id { self.value(Op::SubgroupAvcImeEvaluateWithSingleReferenceStreaminoutINTEL, result_type, [src_image, ref_image, payload, streamin_components]) }
     /// Appends an `OpSubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL`.
     #[inline]
-    pub fn subgroup_avc_ime_evaluate_with_dual_reference_streaminout_intel(&mut self, result_type: Id, src_image: Id, fwd_ref_image: Id, bwd_ref_image: Id, payload: Id, streamin_components: Id) -> Id { self.value(Op::SubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL, result_type, (src_image, fwd_ref_image, bwd_ref_image, payload, streamin_components)) }
+    pub fn subgroup_avc_ime_evaluate_with_dual_reference_streaminout_intel(&mut self, result_type: Id, src_image: Id, fwd_ref_image: Id, bwd_ref_image: Id, payload: Id, streamin_components: Id) -> Id { self.value(Op::SubgroupAvcImeEvaluateWithDualReferenceStreaminoutINTEL, result_type, [src_image, fwd_ref_image, bwd_ref_image, payload, streamin_components]) }
     /// Appends an `OpSubgroupAvcImeConvertToMceResultINTEL`.
     #[inline]
     pub fn subgroup_avc_ime_convert_to_mce_result_intel(&mut self, result_type: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcImeConvertToMceResultINTEL, result_type, payload) }
@@ -2040,25 +2040,25 @@ impl Builder {
     pub fn subgroup_avc_ime_strip_dual_reference_streamout_intel(&mut self, result_type: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcImeStripDualReferenceStreamoutINTEL, result_type, payload) }
     /// Appends an `OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL`.
     #[inline]
-    pub fn subgroup_avc_ime_get_streamout_single_reference_major_shape_motion_vectors_intel(&mut self, result_type: Id, payload: Id, major_shape: Id) -> Id { self.value(Op::SubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL, result_type, (payload, major_shape)) }
+    pub fn subgroup_avc_ime_get_streamout_single_reference_major_shape_motion_vectors_intel(&mut self, result_type: Id, payload: Id, major_shape: Id) -> Id { self.value(Op::SubgroupAvcImeGetStreamoutSingleReferenceMajorShapeMotionVectorsINTEL, result_type, [payload, major_shape]) }
     /// Appends an `OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL`.
     #[inline]
-    pub fn subgroup_avc_ime_get_streamout_single_reference_major_shape_distortions_intel(&mut self, result_type: Id, payload: Id, major_shape: Id) -> Id { self.value(Op::SubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL, result_type, (payload, major_shape)) }
+    pub fn subgroup_avc_ime_get_streamout_single_reference_major_shape_distortions_intel(&mut self, result_type: Id, payload: Id, major_shape: Id) -> Id { self.value(Op::SubgroupAvcImeGetStreamoutSingleReferenceMajorShapeDistortionsINTEL, result_type, [payload, major_shape]) }
     /// Appends an `OpSubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL`.
     #[inline]
-    pub fn subgroup_avc_ime_get_streamout_single_reference_major_shape_reference_ids_intel(&mut self, result_type: Id, payload: Id, major_shape: Id) -> Id { self.value(Op::SubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL, result_type, (payload, major_shape)) }
+    pub fn subgroup_avc_ime_get_streamout_single_reference_major_shape_reference_ids_intel(&mut self, result_type: Id, payload: Id, major_shape: Id) -> Id { self.value(Op::SubgroupAvcImeGetStreamoutSingleReferenceMajorShapeReferenceIdsINTEL, result_type, [payload, major_shape]) }
     /// Appends an `OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL`.
     #[inline]
-    pub fn subgroup_avc_ime_get_streamout_dual_reference_major_shape_motion_vectors_intel(&mut self, result_type: Id, payload: Id, major_shape: Id, direction: Id) -> Id { self.value(Op::SubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL, result_type, (payload, major_shape, direction)) }
+    pub fn subgroup_avc_ime_get_streamout_dual_reference_major_shape_motion_vectors_intel(&mut self, result_type: Id, payload: Id, major_shape: Id, direction: Id) -> Id { self.value(Op::SubgroupAvcImeGetStreamoutDualReferenceMajorShapeMotionVectorsINTEL, result_type, [payload, major_shape, direction]) }
     /// Appends an `OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL`.
     #[inline]
-    pub fn subgroup_avc_ime_get_streamout_dual_reference_major_shape_distortions_intel(&mut self, result_type: Id, payload: Id, major_shape: Id, direction: Id) -> Id { self.value(Op::SubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL, result_type, (payload, major_shape, direction)) }
+    pub fn subgroup_avc_ime_get_streamout_dual_reference_major_shape_distortions_intel(&mut self, result_type: Id, payload: Id, major_shape: Id, direction: Id) -> Id { self.value(Op::SubgroupAvcImeGetStreamoutDualReferenceMajorShapeDistortionsINTEL, result_type, [payload, major_shape, direction]) }
     /// Appends an `OpSubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL`.
     #[inline]
-    pub fn subgroup_avc_ime_get_streamout_dual_reference_major_shape_reference_ids_intel(&mut self, result_type: Id, payload: Id, major_shape: Id, direction: Id) -> Id { self.value(Op::SubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL, result_type, (payload, major_shape, direction)) }
+    pub fn subgroup_avc_ime_get_streamout_dual_reference_major_shape_reference_ids_intel(&mut self, result_type: Id, payload: Id, major_shape: Id, direction: Id) -> Id { self.value(Op::SubgroupAvcImeGetStreamoutDualReferenceMajorShapeReferenceIdsINTEL, result_type, [payload, major_shape, direction]) }
     /// Appends an `OpSubgroupAvcImeGetBorderReachedINTEL`.
     #[inline]
-    pub fn subgroup_avc_ime_get_border_reached_intel(&mut self, result_type: Id, image_select: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcImeGetBorderReachedINTEL, result_type, (image_select, payload)) }
+    pub fn subgroup_avc_ime_get_border_reached_intel(&mut self, result_type: Id, image_select: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcImeGetBorderReachedINTEL, result_type, [image_select, payload]) }
     /// Appends an `OpSubgroupAvcImeGetTruncatedSearchIndicationINTEL`.
     #[inline]
     pub fn subgroup_avc_ime_get_truncated_search_indication_intel(&mut self, result_type: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcImeGetTruncatedSearchIndicationINTEL, result_type, payload) }
@@ -2073,10 +2073,10 @@ impl Builder {
     pub fn subgroup_avc_ime_get_weighting_pattern_minimum_distortion_intel(&mut self, result_type: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcImeGetWeightingPatternMinimumDistortionINTEL, result_type, payload) }
     /// Appends an `OpSubgroupAvcFmeInitializeINTEL`.
     #[inline]
-    pub fn subgroup_avc_fme_initialize_intel(&mut self, result_type: Id, src_coord: Id, motion_vectors: Id, major_shapes: Id, minor_shapes: Id, direction: Id, pixel_resolution: Id, sad_adjustment: Id) -> Id { self.value(Op::SubgroupAvcFmeInitializeINTEL, result_type, (src_coord, motion_vectors, major_shapes, minor_shapes, direction, pixel_resolution, sad_adjustment)) }
+    pub fn subgroup_avc_fme_initialize_intel(&mut self, result_type: Id, src_coord: Id, motion_vectors: Id, major_shapes: Id, minor_shapes: Id, direction: Id, pixel_resolution: Id, sad_adjustment: Id) -> Id { self.value(Op::SubgroupAvcFmeInitializeINTEL, result_type, [src_coord, motion_vectors, major_shapes, minor_shapes, direction, pixel_resolution, sad_adjustment]) }
     /// Appends an `OpSubgroupAvcBmeInitializeINTEL`.
     #[inline]
-    pub fn subgroup_avc_bme_initialize_intel(&mut self, result_type: Id, src_coord: Id, motion_vectors: Id, major_shapes: Id, minor_shapes: Id, direction: Id, pixel_resolution: Id, bidirectional_weight: Id, sad_adjustment: Id) -> Id { self.value(Op::SubgroupAvcBmeInitializeINTEL, result_type, (src_coord, motion_vectors, major_shapes, minor_shapes, direction, pixel_resolution, bidirectional_weight, sad_adjustment)) }
+    pub fn subgroup_avc_bme_initialize_intel(&mut self, result_type: Id, src_coord: Id, motion_vectors: Id, major_shapes: Id, minor_shapes: Id, direction: Id, pixel_resolution: Id, bidirectional_weight: Id, sad_adjustment: Id) -> Id { self.value(Op::SubgroupAvcBmeInitializeINTEL, result_type, [src_coord, motion_vectors, major_shapes, minor_shapes, direction, pixel_resolution, bidirectional_weight, sad_adjustment]) }
     /// Appends an `OpSubgroupAvcRefConvertToMcePayloadINTEL`.
     #[inline]
     pub fn subgroup_avc_ref_convert_to_mce_payload_intel(&mut self, result_type: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcRefConvertToMcePayloadINTEL, result_type, payload) }
@@ -2088,16 +2088,16 @@ impl Builder {
     pub fn subgroup_avc_ref_set_bilinear_filter_enable_intel(&mut self, result_type: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcRefSetBilinearFilterEnableINTEL, result_type, payload) }
     /// Appends an `OpSubgroupAvcRefEvaluateWithSingleReferenceINTEL`.
     #[inline]
-    pub fn subgroup_avc_ref_evaluate_with_single_reference_intel(&mut self, result_type: Id, src_image: Id, ref_image: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcRefEvaluateWithSingleReferenceINTEL, result_type, (src_image, ref_image, payload)) }
+    pub fn subgroup_avc_ref_evaluate_with_single_reference_intel(&mut self, result_type: Id, src_image: Id, ref_image: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcRefEvaluateWithSingleReferenceINTEL, result_type, [src_image, ref_image, payload]) }
     /// Appends an `OpSubgroupAvcRefEvaluateWithDualReferenceINTEL`.
     #[inline]
-    pub fn subgroup_avc_ref_evaluate_with_dual_reference_intel(&mut self, result_type: Id, src_image: Id, fwd_ref_image: Id, bwd_ref_image: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcRefEvaluateWithDualReferenceINTEL, result_type, (src_image, fwd_ref_image, bwd_ref_image, payload)) }
+    pub fn subgroup_avc_ref_evaluate_with_dual_reference_intel(&mut self, result_type: Id, src_image: Id, fwd_ref_image: Id, bwd_ref_image: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcRefEvaluateWithDualReferenceINTEL, result_type, [src_image, fwd_ref_image, bwd_ref_image, payload]) }
     /// Appends an `OpSubgroupAvcRefEvaluateWithMultiReferenceINTEL`.
     #[inline]
-    pub fn subgroup_avc_ref_evaluate_with_multi_reference_intel(&mut self, result_type: Id, src_image: Id, packed_reference_ids: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcRefEvaluateWithMultiReferenceINTEL, result_type, (src_image, packed_reference_ids, payload)) }
+    pub fn subgroup_avc_ref_evaluate_with_multi_reference_intel(&mut self, result_type: Id, src_image: Id, packed_reference_ids: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcRefEvaluateWithMultiReferenceINTEL, result_type, [src_image, packed_reference_ids, payload]) }
     /// Appends an `OpSubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL`.
     #[inline]
-    pub fn subgroup_avc_ref_evaluate_with_multi_reference_interlaced_intel(&mut self, result_type: Id, src_image: Id, packed_reference_ids: Id, packed_reference_field_polarities: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL, result_type, (src_image, packed_reference_ids, packed_reference_field_polarities, payload)) }
+    pub fn subgroup_avc_ref_evaluate_with_multi_reference_interlaced_intel(&mut self, result_type: Id, src_image: Id, packed_reference_ids: Id, packed_reference_field_polarities: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcRefEvaluateWithMultiReferenceInterlacedINTEL, result_type, [src_image, packed_reference_ids, packed_reference_field_polarities, payload]) }
     /// Appends an `OpSubgroupAvcRefConvertToMceResultINTEL`.
     #[inline]
     pub fn subgroup_avc_ref_convert_to_mce_result_intel(&mut self, result_type: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcRefConvertToMceResultINTEL, result_type, payload) }
@@ -2106,52 +2106,52 @@ impl Builder {
     pub fn subgroup_avc_sic_initialize_intel(&mut self, result_type: Id, src_coord: Id) -> Id { self.value(Op::SubgroupAvcSicInitializeINTEL, result_type, src_coord) }
     /// Appends an `OpSubgroupAvcSicConfigureSkcINTEL`.
     #[inline]
-    pub fn subgroup_avc_sic_configure_skc_intel(&mut self, result_type: Id, skip_block_partition_type: Id, skip_motion_vector_mask: Id, motion_vectors: Id, bidirectional_weight: Id, sad_adjustment: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicConfigureSkcINTEL, result_type, (skip_block_partition_type, skip_motion_vector_mask, motion_vectors, bidirectional_weight, sad_adjustment, payload)) }
+    pub fn subgroup_avc_sic_configure_skc_intel(&mut self, result_type: Id, skip_block_partition_type: Id, skip_motion_vector_mask: Id, motion_vectors: Id, bidirectional_weight: Id, sad_adjustment: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicConfigureSkcINTEL, result_type, [skip_block_partition_type, skip_motion_vector_mask, motion_vectors, bidirectional_weight, sad_adjustment, payload]) }
     /// Appends an `OpSubgroupAvcSicConfigureIpeLumaINTEL`.
     #[inline]
-    pub fn subgroup_avc_sic_configure_ipe_luma_intel(&mut self, result_type: Id, luma_intra_partition_mask: Id, intra_neighbour_availabilty: Id, left_edge_luma_pixels: Id, upper_left_corner_luma_pixel: Id, upper_edge_luma_pixels: Id, upper_right_edge_luma_pixels: Id, sad_adjustment: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicConfigureIpeLumaINTEL, result_type, (luma_intra_partition_mask, intra_neighbour_availabilty, left_edge_luma_pixels, upper_left_corner_luma_pixel, upper_edge_luma_pixels, upper_right_edge_luma_pixels, sad_adjustment, payload)) }
+    pub fn subgroup_avc_sic_configure_ipe_luma_intel(&mut self, result_type: Id, luma_intra_partition_mask: Id, intra_neighbour_availabilty: Id, left_edge_luma_pixels: Id, upper_left_corner_luma_pixel: Id, upper_edge_luma_pixels: Id, upper_right_edge_luma_pixels: Id, sad_adjustment: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicConfigureIpeLumaINTEL, result_type, [luma_intra_partition_mask, intra_neighbour_availabilty, left_edge_luma_pixels, upper_left_corner_luma_pixel, upper_edge_luma_pixels, upper_right_edge_luma_pixels, sad_adjustment, payload]) }
     /// Appends an `OpSubgroupAvcSicConfigureIpeLumaChromaINTEL`.
     #[inline]
-    pub fn subgroup_avc_sic_configure_ipe_luma_chroma_intel(&mut self, result_type: Id, luma_intra_partition_mask: Id, intra_neighbour_availabilty: Id, left_edge_luma_pixels: Id, upper_left_corner_luma_pixel: Id, upper_edge_luma_pixels: Id, upper_right_edge_luma_pixels: Id, left_edge_chroma_pixels: Id, upper_left_corner_chroma_pixel: Id, upper_edge_chroma_pixels: Id, sad_adjustment: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicConfigureIpeLumaChromaINTEL, result_type, (luma_intra_partition_mask, intra_neighbour_availabilty, left_edge_luma_pixels, upper_left_corner_luma_pixel, upper_edge_luma_pixels, upper_right_edge_luma_pixels, left_edge_chroma_pixels, (upper_left_corner_chroma_pixel, upper_edge_chroma_pixels, sad_adjustment, payload))) }
+    pub fn subgroup_avc_sic_configure_ipe_luma_chroma_intel(&mut self, result_type: Id, luma_intra_partition_mask: Id, intra_neighbour_availabilty: Id, left_edge_luma_pixels: Id, upper_left_corner_luma_pixel: Id, upper_edge_luma_pixels: Id, upper_right_edge_luma_pixels: Id, left_edge_chroma_pixels: Id, upper_left_corner_chroma_pixel: Id, upper_edge_chroma_pixels: Id, sad_adjustment: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicConfigureIpeLumaChromaINTEL, result_type, [luma_intra_partition_mask, intra_neighbour_availabilty, left_edge_luma_pixels, upper_left_corner_luma_pixel, upper_edge_luma_pixels, upper_right_edge_luma_pixels, left_edge_chroma_pixels, upper_left_corner_chroma_pixel, upper_edge_chroma_pixels, sad_adjustment, payload]) }
     /// Appends an `OpSubgroupAvcSicGetMotionVectorMaskINTEL`.
     #[inline]
-    pub fn subgroup_avc_sic_get_motion_vector_mask_intel(&mut self, result_type: Id, skip_block_partition_type: Id, direction: Id) -> Id { self.value(Op::SubgroupAvcSicGetMotionVectorMaskINTEL, result_type, (skip_block_partition_type, direction)) }
+    pub fn subgroup_avc_sic_get_motion_vector_mask_intel(&mut self, result_type: Id, skip_block_partition_type: Id, direction: Id) -> Id { self.value(Op::SubgroupAvcSicGetMotionVectorMaskINTEL, result_type, [skip_block_partition_type, direction]) }
     /// Appends an `OpSubgroupAvcSicConvertToMcePayloadINTEL`.
     #[inline]
     pub fn subgroup_avc_sic_convert_to_mce_payload_intel(&mut self, result_type: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicConvertToMcePayloadINTEL, result_type, payload) }
     /// Appends an `OpSubgroupAvcSicSetIntraLumaShapePenaltyINTEL`.
     #[inline]
-    pub fn subgroup_avc_sic_set_intra_luma_shape_penalty_intel(&mut self, result_type: Id, packed_shape_penalty: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicSetIntraLumaShapePenaltyINTEL, result_type, (packed_shape_penalty, payload)) }
+    pub fn subgroup_avc_sic_set_intra_luma_shape_penalty_intel(&mut self, result_type: Id, packed_shape_penalty: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicSetIntraLumaShapePenaltyINTEL, result_type, [packed_shape_penalty, payload]) }
     /// Appends an `OpSubgroupAvcSicSetIntraLumaModeCostFunctionINTEL`.
     #[inline]
-    pub fn subgroup_avc_sic_set_intra_luma_mode_cost_function_intel(&mut self, result_type: Id, luma_mode_penalty: Id, luma_packed_neighbor_modes: Id, luma_packed_non_dc_penalty: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicSetIntraLumaModeCostFunctionINTEL, result_type, (luma_mode_penalty, luma_packed_neighbor_modes, luma_packed_non_dc_penalty, payload)) }
+    pub fn subgroup_avc_sic_set_intra_luma_mode_cost_function_intel(&mut self, result_type: Id, luma_mode_penalty: Id, luma_packed_neighbor_modes: Id, luma_packed_non_dc_penalty: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicSetIntraLumaModeCostFunctionINTEL, result_type, [luma_mode_penalty, luma_packed_neighbor_modes, luma_packed_non_dc_penalty, payload]) }
     /// Appends an `OpSubgroupAvcSicSetIntraChromaModeCostFunctionINTEL`.
     #[inline]
-    pub fn subgroup_avc_sic_set_intra_chroma_mode_cost_function_intel(&mut self, result_type: Id, chroma_mode_base_penalty: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicSetIntraChromaModeCostFunctionINTEL, result_type, (chroma_mode_base_penalty, payload)) }
+    pub fn subgroup_avc_sic_set_intra_chroma_mode_cost_function_intel(&mut self, result_type: Id, chroma_mode_base_penalty: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicSetIntraChromaModeCostFunctionINTEL, result_type, [chroma_mode_base_penalty, payload]) }
     /// Appends an `OpSubgroupAvcSicSetBilinearFilterEnableINTEL`.
     #[inline]
     pub fn subgroup_avc_sic_set_bilinear_filter_enable_intel(&mut self, result_type: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicSetBilinearFilterEnableINTEL, result_type, payload) }
     /// Appends an `OpSubgroupAvcSicSetSkcForwardTransformEnableINTEL`.
     #[inline]
-    pub fn subgroup_avc_sic_set_skc_forward_transform_enable_intel(&mut self, result_type: Id, packed_sad_coefficients: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicSetSkcForwardTransformEnableINTEL, result_type, (packed_sad_coefficients, payload)) }
+    pub fn subgroup_avc_sic_set_skc_forward_transform_enable_intel(&mut self, result_type: Id, packed_sad_coefficients: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicSetSkcForwardTransformEnableINTEL, result_type, [packed_sad_coefficients, payload]) }
     /// Appends an `OpSubgroupAvcSicSetBlockBasedRawSkipSadINTEL`.
     #[inline]
-    pub fn subgroup_avc_sic_set_block_based_raw_skip_sad_intel(&mut self, result_type: Id, block_based_skip_type: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicSetBlockBasedRawSkipSadINTEL, result_type, (block_based_skip_type, payload)) }
+    pub fn subgroup_avc_sic_set_block_based_raw_skip_sad_intel(&mut self, result_type: Id, block_based_skip_type: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicSetBlockBasedRawSkipSadINTEL, result_type, [block_based_skip_type, payload]) }
     /// Appends an `OpSubgroupAvcSicEvaluateIpeINTEL`.
     #[inline]
-    pub fn subgroup_avc_sic_evaluate_ipe_intel(&mut self, result_type: Id, src_image: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicEvaluateIpeINTEL, result_type, (src_image, payload)) }
+    pub fn subgroup_avc_sic_evaluate_ipe_intel(&mut self, result_type: Id, src_image: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicEvaluateIpeINTEL, result_type, [src_image, payload]) }
     /// Appends an `OpSubgroupAvcSicEvaluateWithSingleReferenceINTEL`.
     #[inline]
-    pub fn subgroup_avc_sic_evaluate_with_single_reference_intel(&mut self, result_type: Id, src_image: Id, ref_image: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicEvaluateWithSingleReferenceINTEL, result_type, (src_image, ref_image, payload)) }
+    pub fn subgroup_avc_sic_evaluate_with_single_reference_intel(&mut self, result_type: Id, src_image: Id, ref_image: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicEvaluateWithSingleReferenceINTEL, result_type, [src_image, ref_image, payload]) }
     /// Appends an `OpSubgroupAvcSicEvaluateWithDualReferenceINTEL`.
     #[inline]
-    pub fn subgroup_avc_sic_evaluate_with_dual_reference_intel(&mut self, result_type: Id, src_image: Id, fwd_ref_image: Id, bwd_ref_image: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicEvaluateWithDualReferenceINTEL, result_type, (src_image, fwd_ref_image, bwd_ref_image, payload)) }
+    pub fn subgroup_avc_sic_evaluate_with_dual_reference_intel(&mut self, result_type: Id, src_image: Id, fwd_ref_image: Id, bwd_ref_image: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicEvaluateWithDualReferenceINTEL, result_type, [src_image, fwd_ref_image, bwd_ref_image, payload]) }
     /// Appends an `OpSubgroupAvcSicEvaluateWithMultiReferenceINTEL`.
     #[inline]
-    pub fn subgroup_avc_sic_evaluate_with_multi_reference_intel(&mut self, result_type: Id, src_image: Id, packed_reference_ids: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicEvaluateWithMultiReferenceINTEL, result_type, (src_image, packed_reference_ids, payload)) }
+    pub fn subgroup_avc_sic_evaluate_with_multi_reference_intel(&mut self, result_type: Id, src_image: Id, packed_reference_ids: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicEvaluateWithMultiReferenceINTEL, result_type, [src_image, packed_reference_ids, payload]) }
     /// Appends an `OpSubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL`.
     #[inline]
-    pub fn subgroup_avc_sic_evaluate_with_multi_reference_interlaced_intel(&mut self, result_type: Id, src_image: Id, packed_reference_ids: Id, packed_reference_field_polarities: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL, result_type, (src_image, packed_reference_ids, packed_reference_field_polarities, payload)) }
+    pub fn subgroup_avc_sic_evaluate_with_multi_reference_interlaced_intel(&mut self, result_type: Id, src_image: Id, packed_reference_ids: Id, packed_reference_field_polarities: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicEvaluateWithMultiReferenceInterlacedINTEL, result_type, [src_image, packed_reference_ids, packed_reference_field_polarities, payload]) }
     /// Appends an `OpSubgroupAvcSicConvertToMceResultINTEL`.
     #[inline]
     pub fn subgroup_avc_sic_convert_to_mce_result_intel(&mut self, result_type: Id, payload: Id) -> Id { self.value(Op::SubgroupAvcSicConvertToMceResultINTEL, result_type, payload) }
@@ -2364,10 +2364,10 @@ impl Builder {
     pub fn cross_workgroup_cast_to_ptr_altera(&mut self, result_type: Id, pointer: Id) -> Id { self.value(Op::CrossWorkgroupCastToPtrALTERA, result_type, pointer) }
     /// Appends an `OpReadPipeBlockingALTERA`.
     #[inline]
-    pub fn read_pipe_blocking_altera(&mut self, result_type: Id, packet_size: Id, packet_alignment: Id) -> Id { self.value(Op::ReadPipeBlockingALTERA, result_type, (packet_size, packet_alignment)) }
+    pub fn read_pipe_blocking_altera(&mut self, result_type: Id, packet_size: Id, packet_alignment: Id) -> Id { self.value(Op::ReadPipeBlockingALTERA, result_type, [packet_size, packet_alignment]) }
     /// Appends an `OpWritePipeBlockingALTERA`.
     #[inline]
-    pub fn write_pipe_blocking_altera(&mut self, result_type: Id, packet_size: Id, packet_alignment: Id) -> Id { self.value(Op::WritePipeBlockingALTERA, result_type, (packet_size, packet_alignment)) }
+    pub fn write_pipe_blocking_altera(&mut self, result_type: Id, packet_size: Id, packet_alignment: Id) -> Id { self.value(Op::WritePipeBlockingALTERA, result_type, [packet_size, packet_alignment]) }
     /// Appends an `OpFPGARegALTERA`.
     #[inline]
     pub fn fpga_reg_altera(&mut self, result_type: Id, input: Id) -> Id { self.value(Op::FPGARegALTERA, result_type, input) }
@@ -2379,37 +2379,37 @@ impl Builder {
     pub fn ray_query_get_ray_flags_khr(&mut self, result_type: Id, ray_query: Id) -> Id { self.value(Op::RayQueryGetRayFlagsKHR, result_type, ray_query) }
     /// Appends an `OpRayQueryGetIntersectionTKHR`.
     #[inline]
-    pub fn ray_query_get_intersection_t_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionTKHR, result_type, (ray_query, intersection)) }
+    pub fn ray_query_get_intersection_t_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionTKHR, result_type, [ray_query, intersection]) }
     /// Appends an `OpRayQueryGetIntersectionInstanceCustomIndexKHR`.
     #[inline]
-    pub fn ray_query_get_intersection_instance_custom_index_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionInstanceCustomIndexKHR, result_type, (ray_query, intersection)) }
+    pub fn ray_query_get_intersection_instance_custom_index_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionInstanceCustomIndexKHR, result_type, [ray_query, intersection]) }
     /// Appends an `OpRayQueryGetIntersectionInstanceIdKHR`.
     #[inline]
-    pub fn ray_query_get_intersection_instance_id_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionInstanceIdKHR, result_type, (ray_query, intersection)) }
+    pub fn ray_query_get_intersection_instance_id_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionInstanceIdKHR, result_type, [ray_query, intersection]) }
     /// Appends an `OpRayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR`.
     #[inline]
-    pub fn ray_query_get_intersection_instance_shader_binding_table_record_offset_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR, result_type, (ray_query, intersection)) }
+    pub fn ray_query_get_intersection_instance_shader_binding_table_record_offset_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR, result_type, [ray_query, intersection]) }
     /// Appends an `OpRayQueryGetIntersectionGeometryIndexKHR`.
     #[inline]
-    pub fn ray_query_get_intersection_geometry_index_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionGeometryIndexKHR, result_type, (ray_query, intersection)) }
+    pub fn ray_query_get_intersection_geometry_index_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionGeometryIndexKHR, result_type, [ray_query, intersection]) }
     /// Appends an `OpRayQueryGetIntersectionPrimitiveIndexKHR`.
     #[inline]
-    pub fn ray_query_get_intersection_primitive_index_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionPrimitiveIndexKHR, result_type, (ray_query, intersection)) }
+    pub fn ray_query_get_intersection_primitive_index_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionPrimitiveIndexKHR, result_type, [ray_query, intersection]) }
     /// Appends an `OpRayQueryGetIntersectionBarycentricsKHR`.
     #[inline]
-    pub fn ray_query_get_intersection_barycentrics_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionBarycentricsKHR, result_type, (ray_query, intersection)) }
+    pub fn ray_query_get_intersection_barycentrics_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionBarycentricsKHR, result_type, [ray_query, intersection]) }
     /// Appends an `OpRayQueryGetIntersectionFrontFaceKHR`.
     #[inline]
-    pub fn ray_query_get_intersection_front_face_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionFrontFaceKHR, result_type, (ray_query, intersection)) }
+    pub fn ray_query_get_intersection_front_face_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionFrontFaceKHR, result_type, [ray_query, intersection]) }
     /// Appends an `OpRayQueryGetIntersectionCandidateAABBOpaqueKHR`.
     #[inline]
     pub fn ray_query_get_intersection_candidate_aabb_opaque_khr(&mut self, result_type: Id, ray_query: Id) -> Id { self.value(Op::RayQueryGetIntersectionCandidateAABBOpaqueKHR, result_type, ray_query) }
     /// Appends an `OpRayQueryGetIntersectionObjectRayDirectionKHR`.
     #[inline]
-    pub fn ray_query_get_intersection_object_ray_direction_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionObjectRayDirectionKHR, result_type, (ray_query, intersection)) }
+    pub fn ray_query_get_intersection_object_ray_direction_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionObjectRayDirectionKHR, result_type, [ray_query, intersection]) }
     /// Appends an `OpRayQueryGetIntersectionObjectRayOriginKHR`.
     #[inline]
-    pub fn ray_query_get_intersection_object_ray_origin_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionObjectRayOriginKHR, result_type, (ray_query, intersection)) }
+    pub fn ray_query_get_intersection_object_ray_origin_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionObjectRayOriginKHR, result_type, [ray_query, intersection]) }
     /// Appends an `OpRayQueryGetWorldRayDirectionKHR`.
     #[inline]
     pub fn ray_query_get_world_ray_direction_khr(&mut self, result_type: Id, ray_query: Id) -> Id { self.value(Op::RayQueryGetWorldRayDirectionKHR, result_type, ray_query) }
@@ -2418,13 +2418,13 @@ impl Builder {
     pub fn ray_query_get_world_ray_origin_khr(&mut self, result_type: Id, ray_query: Id) -> Id { self.value(Op::RayQueryGetWorldRayOriginKHR, result_type, ray_query) }
     /// Appends an `OpRayQueryGetIntersectionObjectToWorldKHR`.
     #[inline]
-    pub fn ray_query_get_intersection_object_to_world_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionObjectToWorldKHR, result_type, (ray_query, intersection)) }
+    pub fn ray_query_get_intersection_object_to_world_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionObjectToWorldKHR, result_type, [ray_query, intersection]) }
     /// Appends an `OpRayQueryGetIntersectionWorldToObjectKHR`.
     #[inline]
-    pub fn ray_query_get_intersection_world_to_object_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionWorldToObjectKHR, result_type, (ray_query, intersection)) }
+    pub fn ray_query_get_intersection_world_to_object_khr(&mut self, result_type: Id, ray_query: Id, intersection: Id) -> Id { self.value(Op::RayQueryGetIntersectionWorldToObjectKHR, result_type, [ray_query, intersection]) }
     /// Appends an `OpAtomicFAddEXT`.
     #[inline]
-    pub fn atomic_f_add_ext(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id, value: Id) -> Id { self.value(Op::AtomicFAddEXT, result_type, (pointer, memory, semantics, value)) }
+    pub fn atomic_f_add_ext(&mut self, result_type: Id, pointer: Id, memory: Id, semantics: Id, value: Id) -> Id { self.value(Op::AtomicFAddEXT, result_type, [pointer, memory, semantics, value]) }
     /// Gets or creates an `OpTypeBufferSurfaceINTEL`.
     #[inline]
     pub fn type_buffer_surface_intel(&mut self, access_qualifier: AccessQualifier) -> Id { self.intern(Op::TypeBufferSurfaceINTEL, None, access_qualifier) }
@@ -2448,10 +2448,10 @@ impl Builder {
     pub fn convert_bf16_to_f_intel(&mut self, result_type: Id, b_float16_value: Id) -> Id { self.value(Op::ConvertBF16ToFINTEL, result_type, b_float16_value) }
     /// Appends an `OpControlBarrierArriveEXT`.
     #[inline]
-    pub fn control_barrier_arrive_ext(&mut self, execution: Id, memory: Id, semantics: Id) { self.effect(Op::ControlBarrierArriveEXT, (execution, memory, semantics)) }
+    pub fn control_barrier_arrive_ext(&mut self, execution: Id, memory: Id, semantics: Id) { self.effect(Op::ControlBarrierArriveEXT, [execution, memory, semantics]) }
     /// Appends an `OpControlBarrierWaitEXT`.
     #[inline]
-    pub fn control_barrier_wait_ext(&mut self, execution: Id, memory: Id, semantics: Id) { self.effect(Op::ControlBarrierWaitEXT, (execution, memory, semantics)) }
+    pub fn control_barrier_wait_ext(&mut self, execution: Id, memory: Id, semantics: Id) { self.effect(Op::ControlBarrierWaitEXT, [execution, memory, semantics]) }
     /// Appends an `OpArithmeticFenceEXT`.
     #[inline]
     pub fn arithmetic_fence_ext(&mut self, result_type: Id, target: Id) -> Id { self.value(Op::ArithmeticFenceEXT, result_type, target) }
@@ -2475,28 +2475,28 @@ impl Builder {
     pub fn subgroup_block_prefetch_intel(&mut self, ptr: Id, num_bytes: Id, memory_access: impl Operands) { self.effect(Op::SubgroupBlockPrefetchINTEL, (ptr, num_bytes, memory_access)) }
     /// Appends an `OpSubgroup2DBlockLoadINTEL`.
     #[inline]
-    pub fn subgroup_2d_block_load_intel(&mut self, element_size: Id, block_width: Id, block_height: Id, block_count: Id, src_base_pointer: Id, memory_width: Id, memory_height: Id, memory_pitch: Id, coordinate: Id, dst_pointer: Id) { self.effect(Op::Subgroup2DBlockLoadINTEL, (element_size, block_width, block_height, block_count, src_base_pointer, memory_width, memory_height, (memory_pitch, coordinate, dst_pointer))) }
+    pub fn subgroup_2d_block_load_intel(&mut self, element_size: Id, block_width: Id, block_height: Id, block_count: Id, src_base_pointer: Id, memory_width: Id, memory_height: Id, memory_pitch: Id, coordinate: Id, dst_pointer: Id) { self.effect(Op::Subgroup2DBlockLoadINTEL, [element_size, block_width, block_height, block_count, src_base_pointer, memory_width, memory_height, memory_pitch, coordinate, dst_pointer]) }
     /// Appends an `OpSubgroup2DBlockLoadTransformINTEL`.
     #[inline]
-    pub fn subgroup_2d_block_load_transform_intel(&mut self, element_size: Id, block_width: Id, block_height: Id, block_count: Id, src_base_pointer: Id, memory_width: Id, memory_height: Id, memory_pitch: Id, coordinate: Id, dst_pointer: Id) { self.effect(Op::Subgroup2DBlockLoadTransformINTEL, (element_size, block_width, block_height, block_count, src_base_pointer, memory_width, memory_height, (memory_pitch, coordinate, dst_pointer))) }
+    pub fn subgroup_2d_block_load_transform_intel(&mut self, element_size: Id, block_width: Id, block_height: Id, block_count: Id, src_base_pointer: Id, memory_width: Id, memory_height: Id, memory_pitch: Id, coordinate: Id, dst_pointer: Id) { self.effect(Op::Subgroup2DBlockLoadTransformINTEL, [element_size, block_width, block_height, block_count, src_base_pointer, memory_width, memory_height, memory_pitch, coordinate, dst_pointer]) }
     /// Appends an `OpSubgroup2DBlockLoadTransposeINTEL`.
     #[inline]
-    pub fn subgroup_2d_block_load_transpose_intel(&mut self, element_size: Id, block_width: Id, block_height: Id, block_count: Id, src_base_pointer: Id, memory_width: Id, memory_height: Id, memory_pitch: Id, coordinate: Id, dst_pointer: Id) { self.effect(Op::Subgroup2DBlockLoadTransposeINTEL, (element_size, block_width, block_height, block_count, src_base_pointer, memory_width, memory_height, (memory_pitch, coordinate, dst_pointer))) }
+    pub fn subgroup_2d_block_load_transpose_intel(&mut self, element_size: Id, block_width: Id, block_height: Id, block_count: Id, src_base_pointer: Id, memory_width: Id, memory_height: Id, memory_pitch: Id, coordinate: Id, dst_pointer: Id) { self.effect(Op::Subgroup2DBlockLoadTransposeINTEL, [element_size, block_width, block_height, block_count, src_base_pointer, memory_width, memory_height, memory_pitch, coordinate, dst_pointer]) }
     /// Appends an `OpSubgroup2DBlockPrefetchINTEL`.
     #[inline]
-    pub fn subgroup_2d_block_prefetch_intel(&mut self, element_size: Id, block_width: Id, block_height: Id, block_count: Id, src_base_pointer: Id, memory_width: Id, memory_height: Id, memory_pitch: Id, coordinate: Id) { self.effect(Op::Subgroup2DBlockPrefetchINTEL, (element_size, block_width, block_height, block_count, src_base_pointer, memory_width, memory_height, (memory_pitch, coordinate))) }
+    pub fn subgroup_2d_block_prefetch_intel(&mut self, element_size: Id, block_width: Id, block_height: Id, block_count: Id, src_base_pointer: Id, memory_width: Id, memory_height: Id, memory_pitch: Id, coordinate: Id) { self.effect(Op::Subgroup2DBlockPrefetchINTEL, [element_size, block_width, block_height, block_count, src_base_pointer, memory_width, memory_height, memory_pitch, coordinate]) }
     /// Appends an `OpSubgroup2DBlockStoreINTEL`.
     #[inline]
-    pub fn subgroup_2d_block_store_intel(&mut self, element_size: Id, block_width: Id, block_height: Id, block_count: Id, src_pointer: Id, dst_base_pointer: Id, memory_width: Id, memory_height: Id, memory_pitch: Id, coordinate: Id) { self.effect(Op::Subgroup2DBlockStoreINTEL, (element_size, block_width, block_height, block_count, src_pointer, dst_base_pointer, memory_width, (memory_height, memory_pitch, coordinate))) }
+    pub fn subgroup_2d_block_store_intel(&mut self, element_size: Id, block_width: Id, block_height: Id, block_count: Id, src_pointer: Id, dst_base_pointer: Id, memory_width: Id, memory_height: Id, memory_pitch: Id, coordinate: Id) { self.effect(Op::Subgroup2DBlockStoreINTEL, [element_size, block_width, block_height, block_count, src_pointer, dst_base_pointer, memory_width, memory_height, memory_pitch, coordinate]) }
     /// Appends an `OpSubgroupMatrixMultiplyAccumulateINTEL`.
     #[inline]
     pub fn subgroup_matrix_multiply_accumulate_intel(&mut self, result_type: Id, k_dim: Id, matrix_a: Id, matrix_b: Id, matrix_c: Id, matrix_multiply_accumulate_operands: Option<MatrixMultiplyAccumulateOperands>) -> Id { self.value(Op::SubgroupMatrixMultiplyAccumulateINTEL, result_type, (k_dim, matrix_a, matrix_b, matrix_c, matrix_multiply_accumulate_operands)) }
     /// Appends an `OpBitwiseFunctionINTEL`.
     #[inline]
-    pub fn bitwise_function_intel(&mut self, result_type: Id, a: Id, b: Id, c: Id, lut_index: Id) -> Id { self.value(Op::BitwiseFunctionINTEL, result_type, (a, b, c, lut_index)) }
+    pub fn bitwise_function_intel(&mut self, result_type: Id, a: Id, b: Id, c: Id, lut_index: Id) -> Id { self.value(Op::BitwiseFunctionINTEL, result_type, [a, b, c, lut_index]) }
     /// Appends an `OpUntypedVariableLengthArrayINTEL`.
     #[inline]
-    pub fn untyped_variable_length_array_intel(&mut self, result_type: Id, element_type: Id, length: Id) -> Id { self.value(Op::UntypedVariableLengthArrayINTEL, result_type, (element_type, length)) }
+    pub fn untyped_variable_length_array_intel(&mut self, result_type: Id, element_type: Id, length: Id) -> Id { self.value(Op::UntypedVariableLengthArrayINTEL, result_type, [element_type, length]) }
     /// Appends an `OpConditionalExtensionINTEL`.
     #[inline]
     pub fn conditional_extension_intel(&mut self, condition: Id, name: impl AsRef<[u8]>) { self.effect(Op::ConditionalExtensionINTEL, (condition, Text(name.as_ref()))) }
@@ -2568,11 +2568,11 @@ impl Builder {
     pub fn convert_handle_to_sampled_image_intel(&mut self, result_type: Id, operand: Id) -> Id { self.value(Op::ConvertHandleToSampledImageINTEL, result_type, operand) }
     /// Appends an `OpFDot2MixAcc32VALVE`.
     #[inline]
-    pub fn f_dot2_mix_acc32_valve(&mut self, result_type: Id, vector_1: Id, vector_2: Id, accumulator: Id) -> Id { self.value(Op::FDot2MixAcc32VALVE, result_type, (vector_1, vector_2, accumulator)) }
+    pub fn f_dot2_mix_acc32_valve(&mut self, result_type: Id, vector_1: Id, vector_2: Id, accumulator: Id) -> Id { self.value(Op::FDot2MixAcc32VALVE, result_type, [vector_1, vector_2, accumulator]) }
     /// Appends an `OpFDot2MixAcc16VALVE`.
     #[inline]
-    pub fn f_dot2_mix_acc16_valve(&mut self, result_type: Id, vector_1: Id, vector_2: Id, accumulator: Id) -> Id { self.value(Op::FDot2MixAcc16VALVE, result_type, (vector_1, vector_2, accumulator)) }
+    pub fn f_dot2_mix_acc16_valve(&mut self, result_type: Id, vector_1: Id, vector_2: Id, accumulator: Id) -> Id { self.value(Op::FDot2MixAcc16VALVE, result_type, [vector_1, vector_2, accumulator]) }
     /// Appends an `OpFDot4MixAcc32VALVE`.
     #[inline]
-    pub fn f_dot4_mix_acc32_valve(&mut self, result_type: Id, vector_1: Id, vector_2: Id, accumulator: Id) -> Id { self.value(Op::FDot4MixAcc32VALVE, result_type, (vector_1, vector_2, accumulator)) }
+    pub fn f_dot4_mix_acc32_valve(&mut self, result_type: Id, vector_1: Id, vector_2: Id, accumulator: Id) -> Id { self.value(Op::FDot4MixAcc32VALVE, result_type, [vector_1, vector_2, accumulator]) }
 }
