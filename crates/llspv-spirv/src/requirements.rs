@@ -292,9 +292,9 @@ impl Requirements {
 
     fn choose_capabilities(&self, resolution: &mut Resolution) {
         let max = self.target.max_version;
-        // Short lists go first, since what they force may serve the longer ones.
+        // What leaves no choice goes first, since it may serve the lists that do.
         let mut lists: Vec<&[Capability]> = self.needs.iter().map(|need| need.capabilities).collect();
-        lists.sort_by_key(|list| list.len());
+        lists.sort_by_key(|list| list.len() > 1);
         for list in lists {
             if resolution.has_any(list) {
                 continue;
@@ -313,23 +313,24 @@ impl Requirements {
         let max = self.target.max_version;
         let declarations = resolution.capabilities.iter().map(|&capability| Need::to_declare(capability));
         let mut needs: Vec<Need> = self.needs.iter().copied().chain(declarations).collect();
-        needs.sort_by_key(|need| need.extensions.len());
+        // What no allowed version has goes first, since its extensions may spare the rest a higher version.
+        needs.sort_by_key(|need| (need.is_core_in(max), need.extensions.len() > 1));
         for &need in &needs {
-            let extension = self.best_extension(need, max);
-            let preferred = extension.filter(|&extension| self.target.permission(extension) == Permission::Preferred);
-            let version = match need.version {
-                Some(version) if version <= max && preferred.is_none() => version,
-                _ if need.is_core_in(resolution.version) => continue,
-                _ => extension.map_or(Version::V1_0, first_version),
-            };
-            resolution.version = resolution.version.max(version);
-        }
-        // Only now is it known which extensions the version makes needless.
-        for need in needs {
+            let extension = self.best_extension(need, max).filter(|&extension| {
+                !need.is_core_in(max) || self.target.permission(extension) == Permission::Preferred
+            });
             if !resolution.provides(need) {
-                resolution.extensions.extend(self.best_extension(need, max));
+                resolution.extensions.extend(extension);
+                resolution.version =
+                    resolution.version.max(extension.map(first_version).or(need.version).unwrap_or(max));
             }
         }
+        // Only now is it known which extensions the version makes needless.
+        let version = resolution.version;
+        let is_needed = |extension: &Extension| {
+            needs.iter().any(|need| !need.is_core_in(version) && need.extensions.contains(extension))
+        };
+        resolution.extensions.retain(is_needed);
         resolution.extensions.sort();
     }
 }

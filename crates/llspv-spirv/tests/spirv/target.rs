@@ -41,6 +41,14 @@ fn a_preferred_extension_is_dropped_when_the_version_rises_anyway() {
 }
 
 #[test]
+fn a_declared_extension_makes_its_features_free() {
+    let mut b = kernel_builder(Target::new());
+    b.extension(NO_WRAP);
+    assert!(b.is_free(Decoration::NoSignedWrap));
+    assert_eq!(declarations_for(b, no_wrap), format!("1.0 {NO_WRAP}"));
+}
+
+#[test]
 fn either_name_of_a_renamed_extension_serves() {
     let found = |target| declarations_for(kernel_builder(target), |b| b.capability(Capability::OptNoneEXT));
     assert_eq!(found(Target::new()), "1.0 OptNoneEXT SPV_EXT_optnone");
