@@ -44,6 +44,15 @@ impl Builder {
 
     /// Announces a new pointer type, so that a struct can hold a pointer to itself.
     /// [`complete_pointer`](Self::complete_pointer) must follow.
+    ///
+    /// ```
+    /// # use llspv_spirv::*;
+    /// # let mut b = Builder::new(Target::new(), AddressingModel::Physical64, MemoryModel::OpenCL);
+    /// let next = b.type_forward_pointer(StorageClass::CrossWorkgroup);
+    /// let node = b.type_struct_unique(&[next]);
+    /// b.complete_pointer(next, StorageClass::CrossWorkgroup, node);
+    /// assert_eq!(b.type_pointer(StorageClass::CrossWorkgroup, node), next);
+    /// ```
     pub fn type_forward_pointer(&mut self, storage_class: StorageClass) -> Id {
         let pointer = self.id();
         self.effect(Op::TypeForwardPointer, (pointer, storage_class));

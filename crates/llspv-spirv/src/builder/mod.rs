@@ -31,6 +31,17 @@ const QUICK_OPCODES: usize = 512;
 ///
 /// No method fails. The first problem is kept: [`error`](Self::error) shows it at once, and
 /// [`finish`](Self::finish) returns it. The builder is not a validator, and does not check that types agree.
+///
+/// ```
+/// use llspv_spirv::*;
+///
+/// let target = Target::new().forbid_capability(Capability::Float64);
+/// let mut b = Builder::new(target, AddressingModel::Logical, MemoryModel::GLSL450);
+/// assert!(!b.allows(Capability::Float64));
+/// b.type_float(64);
+/// let message = b.error().unwrap().to_string();
+/// assert_eq!(message, "OpTypeFloat needs the capability Float64, which the target does not allow");
+/// ```
 pub struct Builder {
     /// The function definitions. Every instruction is first written at the end of this, and moved if need be.
     code: Encoder,
@@ -97,6 +108,24 @@ impl Builder {
     /// Adds any instruction to the section that it belongs in. Nothing is interned.
     ///
     /// `OpLine`, `OpExtInst` and the like go to the open function, or among the globals if there is none.
+    ///
+    /// ```
+    /// # use llspv_spirv::*;
+    /// # let mut b = Builder::new(Target::new(), AddressingModel::Physical64, MemoryModel::OpenCL);
+    /// # let (main, void, uint, one) = (b.id(), b.type_void(), b.type_int(32, false), b.constant_u32(1));
+    /// # let signature = b.type_function(void, &[]);
+    /// # b.function(main, void, FunctionControl::None, signature);
+    /// // A loop's phi uses a value that is defined after it.
+    /// let (entry, header, next) = (b.block(), b.id(), b.id());
+    /// b.branch(header);
+    /// b.label(header);
+    /// let counter = b.phi(uint, &[(one, entry), (next, header)]);
+    /// b.emit(Op::IAdd, Some(uint), Some(next), [counter, one]);
+    /// b.branch(header);
+    /// # b.function_end();
+    /// # disassemble(&b.finish()?)?;
+    /// # Ok::<(), Error>(())
+    /// ```
     #[inline]
     pub fn emit(&mut self, op: Op, result_type: Option<Id>, result: Option<Id>, operands: impl Operands) {
         let start = self.code.words.len();

@@ -1,9 +1,10 @@
-//! Tests of the public interface, checked by `spirv-val` and `spirv-as`, which must be on `PATH`.
+//! Tests of the public interface, checked by `spirv-val`, `spirv-as` and lavapipe.
 
 mod builder;
 mod disassemble;
 mod grammar;
 mod interface;
+mod invert;
 mod module;
 mod rules;
 mod support;

@@ -1,29 +1,16 @@
 //! Khronos's tools, and the scaffolding of a module.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
-
 use llspv_spirv::*;
-
-/// Runs a tool on `input`, and gives its output or its complaint.
-fn run(tool: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
-    let mut command = Command::new(tool);
-    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = command.spawn().unwrap_or_else(|error| panic!("cannot run {tool} (try scripts/test): {error}"));
-    child.stdin.take().unwrap().write_all(input).unwrap();
-    let output = child.wait_with_output().unwrap();
-    if output.status.success() { Ok(output.stdout) } else { Err(String::from_utf8_lossy(&output.stderr).into()) }
-}
+use llspv_testkit::{spirv_as, try_spirv_val};
 
 /// What `spirv-val` says of a module, by the rules of the module's own version.
 pub fn validate(module: &Module) -> Result<(), String> {
-    run("spirv-val", &["--target-env", &format!("spv{}", module.version()), "-"], &module.to_bytes()).map(drop)
+    try_spirv_val(module.words(), &format!("spv{}", module.version()))
 }
 
 /// The module that `spirv-as` makes of `text`.
 pub fn assemble(text: &str) -> Module {
-    let bytes = run("spirv-as", &["--preserve-numeric-ids", "-o", "-", "-"], text.as_bytes());
-    Module::from_bytes(&bytes.unwrap_or_else(|complaint| panic!("{complaint}\n{text}"))).unwrap()
+    Module::from_words(spirv_as(text, "spv1.6")).unwrap()
 }
 
 /// Checks that `spirv-as` makes the same instructions of a module's assembly, whatever numbers it gives the ids.
