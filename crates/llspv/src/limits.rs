@@ -6,6 +6,8 @@ pub const INTEGER_BITS: u32 = 1 << 12;
 pub const VECTOR_LENGTH: u32 = 1 << 12;
 /// Arrays and structs within one another. It is also SPIR-V's limit for structs.
 pub const TYPE_DEPTH: u32 = 255;
+/// In a text, types and metadata nodes that are written within one another. Constants may nest to any depth.
+pub const TEXT_DEPTH: u32 = TYPE_DEPTH + 1;
 /// The members, at all depths, of a struct or an array that is a value and must be handled member by member.
 pub const SPLIT_MEMBERS: u32 = 1 << 15;
 /// The instructions that a function may grow to as its illegal types are split.

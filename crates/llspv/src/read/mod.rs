@@ -2,9 +2,15 @@
 
 pub mod bitcode;
 mod builder;
+mod encoding;
+mod mistaken;
+mod text;
 
-use crate::error::Result;
+use std::borrow::Cow;
+
+use crate::error::{Error, Result};
 use crate::ir::{Body, Global, Module};
+use crate::limits;
 
 /// What a reader decodes.
 #[derive(Clone, Copy, Debug)]
@@ -19,4 +25,53 @@ pub trait Bodies {
     ///
     /// The function's type must be as it was read. Every index in the result is in range; the verifier checks the rest.
     fn read(&mut self, function: Global, module: &mut Module, body: &mut Body) -> Result<()>;
+}
+
+/// Bitcode or text, told apart by content.
+pub struct Input<'a>(Form<'a>);
+
+enum Form<'a> {
+    Bitcode(&'a [u8]),
+    Text(Cow<'a, [u8]>),
+}
+
+impl<'a> Input<'a> {
+    /// Refuses what is plainly neither, and names it if it can.
+    pub fn new(bytes: &'a [u8]) -> Result<Self> {
+        check_size(bytes)?;
+        if bitcode::is_bitcode(bytes) {
+            return Ok(Self(Form::Bitcode(bytes)));
+        }
+        let text = mistaken::check_magic(bytes).map(|()| encoding::decode(bytes))?;
+        check_size(&text)?;
+        mistaken::check_text(&text)?;
+        Ok(Self(Form::Text(text)))
+    }
+
+    /// The text that offsets refer to: without a byte-order mark, and not in UTF-16. Its lines may end in CRLF, and it
+    /// need not be valid UTF-8.
+    pub fn text(&self) -> Option<&[u8]> {
+        match &self.0 {
+            Form::Bitcode(_) => None,
+            Form::Text(text) => Some(text),
+        }
+    }
+
+    /// Reads all but the bodies.
+    pub fn open(&self, options: ReadOptions) -> Result<(Module, Box<dyn Bodies + '_>)> {
+        fn boxed<'a>((module, bodies): (Module, impl Bodies + 'a)) -> (Module, Box<dyn Bodies + 'a>) {
+            (module, Box::new(bodies))
+        }
+        match &self.0 {
+            Form::Bitcode(bytes) => bitcode::open(bytes, options).map(boxed),
+            Form::Text(text) => text::open(text, options).map(boxed),
+        }
+    }
+}
+
+fn check_size(bytes: &[u8]) -> Result<()> {
+    if bytes.len() > limits::INPUT_BYTES as usize {
+        return Err(Error::limit("the number of bytes in the input", limits::INPUT_BYTES));
+    }
+    Ok(())
 }

@@ -1,0 +1,215 @@
+//! Attributes. A word that we do not know is skipped with its arguments, so a list is ended by what follows it.
+
+use rustc_hash::FxHashMap;
+
+use super::lexer::{Kind, Token};
+use super::names::Names;
+use super::types::{Written, is_type_keyword};
+use super::{Parser, constants};
+use crate::error::Result;
+use crate::ir::{Align, Attribute, AttributeList, AttributeSet, Attributes, Module};
+
+#[derive(Default)]
+pub struct State<'a> {
+    /// Indices into `groups`.
+    names: Names<'a, usize>,
+    groups: Vec<AttributeSet>,
+    known: FxHashMap<Spelled, Attributes>,
+}
+
+/// The attributes of a function or a call, with its groups not yet merged in: most lists are seen many times.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Spelled {
+    pub list: AttributeList,
+    groups: Vec<usize>,
+}
+
+impl Spelled {
+    pub fn clear(&mut self) {
+        self.list.function = AttributeSet::default();
+        self.list.result = AttributeSet::default();
+        self.list.params.clear();
+        self.groups.clear();
+    }
+}
+
+/// Before LLVM 12 the type of these attributes is the pointee's.
+const TYPED: [Attribute; 3] = [Attribute::ByVal, Attribute::StructRet, Attribute::ByRef];
+
+impl Parser<'_> {
+    /// `attributes #N = { ... }`, from its `{` on.
+    pub(super) fn attribute_group(&mut self, module: &mut Module, name: Token) -> Result<()> {
+        self.tokens.expect(b'{')?;
+        let mut set = AttributeSet::default();
+        while self.attribute(module, &mut set)? {}
+        set.align = None;
+        self.tokens.expect(b'}')?;
+        let State { names, groups, .. } = &mut self.attributes;
+        let index = *names.slot(self.tokens.name(name)).get_or_insert(groups.len());
+        match groups.get_mut(index) {
+            Some(earlier) => earlier.merge(&set),
+            None => groups.push(set),
+        }
+        Ok(())
+    }
+
+    /// Reads one attribute into `set`, if the next token can start one.
+    pub(super) fn attribute(&mut self, module: &mut Module, set: &mut AttributeSet) -> Result<bool> {
+        match (self.tokens.kind(), self.tokens.word()) {
+            (Kind::String, _) => {
+                let key = self.tokens.string()?;
+                let value = if self.tokens.eat(b'=') { self.tokens.string()? } else { Default::default() };
+                set.add_string(&key, &value);
+            }
+            (Kind::Word, b"align") => {
+                self.tokens.advance();
+                set.align = Some(self.argument(Self::alignment)?);
+            }
+            (Kind::Word, b"dereferenceable") => {
+                self.tokens.advance();
+                set.dereferenceable = Some(self.argument(|parser| parser.tokens.unsigned())?);
+            }
+            (Kind::Word, b"memory") => self.memory_effects(set)?,
+            (Kind::Word, b"captures") => self.captures(set)?,
+            (Kind::Word, word) => self.plain_attribute(module, Attribute::from_keyword(word), set)?,
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn plain_attribute(&mut self, module: &mut Module, known: Option<Attribute>, set: &mut AttributeSet) -> Result<()> {
+        let Some(attribute) = known else {
+            self.tokens.skip_keyword()?;
+            // A group writes `alignstack=8`.
+            return if self.tokens.eat(b'=') { self.tokens.unsigned::<u64>().map(drop) } else { Ok(()) };
+        };
+        self.tokens.advance();
+        set.add(attribute);
+        if TYPED.contains(&attribute) && self.tokens.is(b'(') {
+            set.pointee = Some(self.argument(|parser| parser.ty(module))?);
+        }
+        Ok(())
+    }
+
+    /// An attribute's argument, which follows a space or an `=`, or is in parentheses.
+    fn argument<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let is_enclosed = !self.tokens.eat(b'=') && self.tokens.eat(b'(');
+        let argument = parse(self)?;
+        if is_enclosed {
+            self.tokens.expect(b')')?;
+        }
+        Ok(argument)
+    }
+
+    /// The number after `align`.
+    #[inline]
+    pub(super) fn alignment(&mut self) -> Result<Align> {
+        let power_of_two = |digits: &[u8]| super::lexer::decimal(digits).filter(|bytes| bytes.is_power_of_two());
+        Ok(Align::of_offset(self.tokens.expect_keyword(power_of_two, "an alignment that is a power of two")?))
+    }
+
+    /// Reads a keyword and its arguments, and gives `visit` each token of those.
+    fn visit_arguments(&mut self, mut visit: impl FnMut(&[u8])) -> Result<()> {
+        self.tokens.advance();
+        self.tokens.expect(b'(')?;
+        while matches!(self.tokens.kind(), Kind::Word | Kind::Label | Kind::Mark(b',' | b':')) {
+            visit(self.tokens.word());
+            self.tokens.advance();
+        }
+        self.tokens.expect(b')')
+    }
+
+    fn memory_effects(&mut self, set: &mut AttributeSet) -> Result<()> {
+        let (mut reads, mut writes) = (false, false);
+        self.visit_arguments(|word| {
+            reads |= word == b"read";
+            writes |= matches!(word, b"write" | b"readwrite");
+        })?;
+        if !writes {
+            set.add(if reads { Attribute::ReadOnly } else { Attribute::ReadNone });
+        }
+        Ok(())
+    }
+
+    fn captures(&mut self, set: &mut AttributeSet) -> Result<()> {
+        let mut captures = false;
+        self.visit_arguments(|word| captures |= !matches!(word, b"none" | b"ret:" | b","))?;
+        if !captures {
+            set.add(Attribute::NoCapture);
+        }
+        Ok(())
+    }
+
+    /// Reads a calling convention and the attributes of a result, up to the type. Tells whether it is a kernel's.
+    pub(super) fn convention_and_result(&mut self, module: &mut Module, set: &mut AttributeSet) -> Result<bool> {
+        let mut is_kernel = false;
+        loop {
+            match self.tokens.word() {
+                b"spir_func" | b"noundef" => {}
+                b"spir_kernel" | b"ptx_kernel" | b"amdgpu_kernel" | b"cc71" | b"cc76" | b"cc91" => is_kernel = true,
+                b"cc" => {
+                    self.tokens.advance();
+                    is_kernel = matches!(self.tokens.unsigned::<u32>()?, 71 | 76 | 91);
+                    continue;
+                }
+                // To skip a misspelled `spir_kernel` would be to lose the kernel.
+                word if word.starts_with(b"spir") => return Err(self.tokens.expected("`spir_func` or `spir_kernel`")),
+                word if word == b"addrspace" || is_type_keyword(word) => return Ok(is_kernel),
+                _ if self.attribute(module, set)? => continue,
+                _ => return Ok(is_kernel),
+            }
+            self.tokens.advance();
+        }
+    }
+
+    /// Reads the attributes that follow the type of the parameter or argument at `index`.
+    pub(super) fn param_attributes(
+        &mut self,
+        module: &mut Module,
+        spelled: &mut Spelled,
+        index: usize,
+        written: Written,
+    ) -> Result<()> {
+        self.tokens.eat_word("noundef");
+        if !matches!(self.tokens.kind(), Kind::Word | Kind::String) {
+            return Ok(());
+        }
+        let mut set = AttributeSet::default();
+        while !constants::is_constant_keyword(self.tokens.word()) && self.attribute(module, &mut set)? {}
+        if set.pointee.is_none() && TYPED.iter().any(|&attribute| set.has(attribute)) {
+            set.pointee = written.pointee;
+        }
+        if set != *AttributeSet::EMPTY {
+            *spelled.list.param_mut(index) = set;
+        }
+        Ok(())
+    }
+
+    /// Reads one attribute or group of a function or a call, if the next token can start one.
+    pub(super) fn function_attribute(&mut self, module: &mut Module, spelled: &mut Spelled) -> Result<bool> {
+        if self.tokens.kind() != Kind::Hash {
+            let found = self.attribute(module, &mut spelled.list.function);
+            // This one says where the code lies.
+            spelled.list.function.align = None;
+            return found;
+        }
+        if !self.tokens.word()[1].is_ascii_digit() {
+            return Ok(false);
+        }
+        // As in LLVM, a group that is not defined is empty.
+        let group = self.tokens.advance();
+        spelled.groups.extend(self.attributes.names.get(&self.tokens.name(group)));
+        Ok(true)
+    }
+
+    pub(super) fn intern_attributes(&mut self, module: &mut Module, spelled: &Spelled) -> Attributes {
+        if let Some(&known) = self.attributes.known.get(spelled) {
+            return known;
+        }
+        let mut list = spelled.list.clone();
+        spelled.groups.iter().for_each(|&group| list.function.merge(&self.attributes.groups[group]));
+        let attributes = if list == AttributeList::default() { Attributes::NONE } else { module.attributes.push(list) };
+        self.attributes.known.insert(spelled.clone(), attributes);
+        attributes
+    }
+}
