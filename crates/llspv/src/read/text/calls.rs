@@ -1,14 +1,16 @@
 //! Calls, and the debug records that some calls are an old spelling of.
 
+use super::Parser;
 use super::attributes::Spelled;
 use super::function::FunctionParser;
+use super::function::Scratch;
 use super::instructions::Opcode;
 use super::lexer::{Kind, Name, Token};
 use super::types::is_type_keyword;
 use crate::error::{Error, Result};
 use crate::ir::{
-    AddressSpace, Attributes, ConstKind, ForeignConst, Function, Global, GlobalData, GlobalKind, List, Metadata, Node,
-    Op, Type, TypeKind, Value,
+    AddressSpace, Attributes, ConstKind, ForeignConst, Function, Global, GlobalData, GlobalKind, List, Metadata,
+    Module, Node, Op, Type, TypeKind, Value,
 };
 use crate::read::builder;
 
@@ -87,12 +89,11 @@ impl FunctionParser<'_, '_> {
         // An intrinsic needs no declaration, and one name may serve for many types.
         let ty = self.call_type(written, args)?;
         let module = &mut *self.builder.module;
-        Ok(*self.scratch.intrinsics.entry((name.clone(), ty)).or_insert_with(|| {
-            let function =
-                Function { is_kernel: false, has_body: false, attributes: Attributes::NONE, pointees: vec![] };
-            let data = GlobalData::new(text, module.types.layout().program_space, ty, GlobalKind::Function(function));
-            module.globals.push(GlobalData { offset: Some(token.start), ..data })
-        }))
+        Ok(*self
+            .scratch
+            .intrinsics
+            .entry((name.clone(), ty))
+            .or_insert_with(|| declare_intrinsic(module, text, ty, token.start)))
     }
 
     /// Whether a call has the type of the function that it names.
@@ -223,5 +224,26 @@ impl FunctionParser<'_, '_> {
             return self.parser.metadata(self.builder.module).map(|_| None);
         }
         self.typed_value().map(Some)
+    }
+}
+
+fn declare_intrinsic(module: &mut Module, name: &[u8], ty: Type, offset: u32) -> Global {
+    let function = Function { is_kernel: false, has_body: false, attributes: Attributes::NONE, pointees: vec![] };
+    let data = GlobalData::new(name, module.types.layout().program_space, ty, GlobalKind::Function(function));
+    module.globals.push(GlobalData { offset: Some(offset), ..data })
+}
+
+/// Declares the traps that a text calls with no declaration. A trap changes its callers, so it must be known before any
+/// body is read.
+pub(super) fn declare_traps<'a>(text: &'a [u8], parser: &Parser<'a>, module: &mut Module, scratch: &mut Scratch<'a>) {
+    const TRAPS: [(&[u8], &[Type]); 3] =
+        [(b"llvm.trap", &[]), (b"llvm.debugtrap", &[]), (b"llvm.ubsantrap", &[Type::I8])];
+    for end in memchr::memmem::find_iter(text, b"trap").map(|start| start + b"trap".len()) {
+        let Some(&(spelling, params)) = TRAPS.iter().find(|trap| text[..end].ends_with(trap.0)) else { continue };
+        let (name, offset) = (Name::Text(spelling.into()), (end - spelling.len()) as u32);
+        if parser.globals.get(&name).is_none() {
+            let ty = module.types.function(Type::VOID, params, false);
+            scratch.intrinsics.entry((name, ty)).or_insert_with(|| declare_intrinsic(module, spelling, ty, offset));
+        }
     }
 }

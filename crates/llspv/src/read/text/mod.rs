@@ -46,7 +46,9 @@ pub fn open(text: &[u8], options: ReadOptions) -> Result<(Module, impl Bodies + 
         parser.entity(&mut module, entity)?;
     }
     parser.check_early_uses(&mut module)?;
-    Ok((module, Reader { parser, scratch: function::Scratch::default() }))
+    let mut scratch = function::Scratch::default();
+    calls::declare_traps(text, &parser, &mut module, &mut scratch);
+    Ok((module, Reader { parser, scratch }))
 }
 
 /// Where the spaces and comments that start a text end.
