@@ -4,6 +4,7 @@
 
 mod error;
 mod ir;
+mod legalize;
 mod limits;
 mod options;
 mod program;

@@ -231,7 +231,10 @@ impl Body {
         }
         features
             | match *op {
-                Op::Call { callee, .. } => module.call_features(callee),
+                Op::Call { callee, args, .. } if self.fits(module, callee, args, ty) => module.call_features(callee),
+                Op::Call { callee, .. } => module.call_features(callee) | Features::IRREGULAR_CALL,
+                Op::Alloca { .. } => Features::ALLOCA,
+                Op::Unreachable => Features::UNREACHABLE,
                 Op::Load { access, .. } | Op::Store { access, .. } if access.ordering.is_some() => Features::ATOMIC,
                 Op::AtomicRmw { .. } | Op::CmpXchg { .. } | Op::Fence { .. } => Features::ATOMIC,
                 Op::Freeze(_) => Features::FREEZE,
@@ -242,6 +245,14 @@ impl Body {
                 Op::Foreign { .. } => Features::UNSUPPORTED,
                 _ => Features::empty(),
             }
+    }
+
+    /// Whether a call has the type of the function that it names.
+    fn fits(&self, module: &Module, callee: Value, args: List<Value>, result: Type) -> bool {
+        let signature =
+            module.as_global(callee).and_then(|callee| module.types.signature(module.globals[callee].value_type));
+        let arg_types = self.pools.values[args].iter().map(|&arg| self.type_of(module, arg));
+        signature.is_some_and(|(own, params)| own == result && arg_types.eq(params.iter().copied()))
     }
 }
 

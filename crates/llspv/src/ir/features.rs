@@ -34,6 +34,11 @@ bitflags::bitflags! {
         const FREEZE = 1 << 12;
         const HANDLE = 1 << 13;
         const SWITCH = 1 << 14;
+        /// A call that does not name a function of its own type.
+        const IRREGULAR_CALL = 1 << 15;
+        const ALLOCA = 1 << 16;
+        const UNREACHABLE = 1 << 17;
+        const BFLOAT = 1 << 18;
         /// A `select` between structs, arrays or handles.
         const COMPOSITE_SELECT = 1 << 24;
     }

@@ -494,7 +494,9 @@ impl Types {
             }
             TypeKind::Float(format) => {
                 let bits = format.bits().into();
-                scalar(bits, layout.float_align(bits), with(bits > 64, Features::UNSUPPORTED))
+                let features =
+                    with(bits > 64, Features::UNSUPPORTED) | with(format == FloatKind::BFloat, Features::BFLOAT);
+                scalar(bits, layout.float_align(bits), features)
             }
             TypeKind::Pointer(space) => pointer(space, Features::empty()),
             TypeKind::Handle(_) => pointer(AddressSpace::GLOBAL, Features::HANDLE),

@@ -8,6 +8,7 @@ mod text;
 
 use std::borrow::Cow;
 
+pub use self::builder::shuffle_mask;
 use crate::error::{Error, Result};
 use crate::ir::{Body, Global, Module};
 use crate::limits;

@@ -1,0 +1,104 @@
+//! An `alloca` gives new memory each time that it runs, while a SPIR-V variable is one for the whole call.
+//!
+//! The two differ only in a loop, and only if an address can outlive its iteration.
+//!
+//! Leaves: each `alloca` with a constant length may be one variable.
+
+use llspv_spirv::Op as Opcode;
+
+use crate::error::{Error, Result};
+use crate::ir::{Attribute, Block, Body, CastOp, Cfg, Inst, Module, Op, Rewrite, SideTable, Value, rewrite};
+use crate::options::Options;
+
+pub const VARIABLE_LENGTH_ARRAYS: &str = "SPV_INTEL_variable_length_array";
+
+pub fn separate_iterations(module: &mut Module, body: &mut Body, options: &Options) -> Result<()> {
+    let is_alloca = |inst: &Inst| matches!(body.insts[*inst].op, Op::Alloca { .. });
+    if !body.layout.iter().skip(1).any(|&block| body.block(block).iter().any(is_alloca)) {
+        return Ok(());
+    }
+    let (in_cycle, outlives) = (blocks_in_cycles(body), addresses_that_may_be_kept(module, body));
+    rewrite(module, body, |ir, inst| {
+        let Op::Alloca { allocated, count, align } = ir.inst(inst).op else { return Ok(Rewrite::Keep) };
+        if in_cycle[ir.block()] && outlives[inst] && is_fixed(ir.body, count) {
+            if !options.extensions.allows(VARIABLE_LENGTH_ARRAYS) {
+                return Err(Error::forbidden(format!(
+                    "an `alloca` in a loop, whose address may outlive the iteration, needs {VARIABLE_LENGTH_ARRAYS}"
+                )));
+            }
+            let count = ir.add(count, 0);
+            ir.set_op(inst, Op::Alloca { allocated, count, align });
+        }
+        Ok(Rewrite::Keep)
+    })
+}
+
+/// Whether the function takes memory from the stack while it runs.
+pub fn has_dynamic(body: &Body) -> bool {
+    body.all_insts().any(|inst| matches!(body.insts[inst].op, Op::Alloca { count, .. } if !is_fixed(body, count)))
+}
+
+/// Whether a length is known once the module is specialized.
+fn is_fixed(body: &Body, count: Value) -> bool {
+    let count = match body.op_of(count) {
+        Some(Op::Cast { op: CastOp::ZExt | CastOp::SExt, value, .. }) => value,
+        _ => count,
+    };
+    matches!(body.op_of(count), None | Some(Op::Spirv { opcode: Opcode::SpecConstant, .. }))
+}
+
+/// Kosaraju's algorithm: in reverse postorder, the blocks that lead to one and are not yet placed form its component.
+fn blocks_in_cycles(body: &Body) -> SideTable<Block, bool> {
+    let cfg = Cfg::of(body);
+    let mut component = SideTable::<Block, Option<Block>>::default();
+    let mut in_cycle = SideTable::<Block, bool>::default();
+    for root in cfg.reverse_postorder() {
+        let mut pending = vec![root];
+        while let Some(block) = pending.pop() {
+            if component[block].is_none() {
+                component[block] = Some(root);
+                pending.extend(cfg.predecessors(block));
+            }
+        }
+        in_cycle[root] = cfg.predecessors(root).iter().any(|&block| component[block] == component[root]);
+    }
+    in_cycle
+}
+
+/// The pointers that go, or from which one is computed that goes, where it could be kept: a phi, memory or a callee.
+fn addresses_that_may_be_kept(module: &Module, body: &Body) -> SideTable<Inst, bool> {
+    let mut kept = SideTable::<Inst, bool>::default();
+    let insts: Vec<Inst> = body.all_insts().collect();
+    let (phis, others): (Vec<Inst>, _) =
+        insts.iter().rev().partition(|&&inst| matches!(body.insts[inst].op, Op::Phi(_)));
+    // Any other use comes after its definition, so one sweep backward is enough.
+    for inst in phis.into_iter().chain(others) {
+        let (op, result_is_kept) = (body.insts[inst].op, kept[inst]);
+        let mut keep = |value: Value| value.as_inst().into_iter().for_each(|inst| kept[inst] = true);
+        match op {
+            Op::Load { .. } | Op::ICmp { .. } | Op::Copy { .. } => {}
+            Op::Store { value, .. } | Op::AtomicRmw { value, .. } | Op::CmpXchg { desired: value, .. } => keep(value),
+            Op::Cast { op: CastOp::AddrSpace, .. }
+            | Op::Gep { .. }
+            | Op::Select { .. }
+            | Op::Freeze(_)
+            | Op::View { .. }
+            | Op::Math { .. }
+            | Op::Spirv { .. }
+                if !result_is_kept => {}
+            Op::Call { callee, args, attributes, .. } => {
+                let callee = module.as_global(callee);
+                let is_intrinsic = callee.is_some_and(|callee| module.globals[callee].name.starts_with(b"llvm."));
+                let lists = [Some(&module.attributes[attributes]), callee.map(|callee| module.attributes_of(callee))];
+                for (index, &arg) in body.pools.values[args].iter().enumerate() {
+                    let promised = lists.iter().flatten().any(|list| list.param(index).has(Attribute::NoCapture));
+                    if !promised && (result_is_kept || !is_intrinsic) {
+                        keep(arg);
+                    }
+                }
+            }
+            _ => op.for_each_operand(&body.pools, keep),
+        }
+    }
+    kept
+}

@@ -1,0 +1,101 @@
+//! Turns constant expressions into instructions, so that no later pass needs to know them.
+//!
+//! Each is computed once, at the start of the function: that dominates every use, a phi's too, and keeps the work
+//! linear however the expressions share their parts.
+//!
+//! Leaves: no operand that is or holds an expression.
+
+use rustc_hash::FxHashMap;
+
+use crate::error::Result;
+use crate::ir::{Body, Const, ConstKind, Cursor, Expr, Features, Flags, Module, Op, Rewrite, Value, rewrite};
+use crate::read::shuffle_mask;
+
+pub fn expand(module: &mut Module, body: &mut Body) -> Result<()> {
+    let mut expanded = Expanded::default();
+    let mut pending = Vec::new();
+    rewrite(module, body, |ir, inst| {
+        let mut op = ir.inst(inst).op;
+        op.for_each_operand(&ir.body.pools, |operand| {
+            pending.extend(operand.as_const().filter(|&constant| has_expression(ir.module, constant)));
+        });
+        if !pending.is_empty() {
+            expanded.add_all(ir, &mut pending)?;
+            op.map_operands(&mut ir.body.pools, |operand| {
+                operand.as_const().map_or(operand, |each| expanded.get(each))
+            });
+            ir.set_op(inst, op);
+        }
+        Ok(Rewrite::Keep)
+    })
+}
+
+fn has_expression(module: &Module, constant: Const) -> bool {
+    module.constants.features(constant).contains(Features::CONSTANT_EXPRESSION)
+}
+
+/// The instruction that stands for each constant so far.
+#[derive(Default)]
+struct Expanded(FxHashMap<Const, Value>);
+
+impl Expanded {
+    fn get(&self, constant: Const) -> Value {
+        self.0.get(&constant).copied().unwrap_or(constant.into())
+    }
+
+    /// Empties `stack`, doing the parts of each constant before it.
+    fn add_all(&mut self, ir: &mut Cursor<'_>, stack: &mut Vec<Const>) -> Result<()> {
+        while let Some(&constant) = stack.last() {
+            if self.0.contains_key(&constant) {
+                stack.pop();
+                continue;
+            }
+            let (depth, kind) = (stack.len(), ir.module.constants.kind(constant));
+            ir.module.constants.for_each_part(kind, |part| {
+                if has_expression(ir.module, part) && !self.0.contains_key(&part) {
+                    stack.push(part);
+                }
+            });
+            if stack.len() == depth {
+                let value = match self.operation(ir, kind)? {
+                    Some(op) => ir.push_at_entry(op, ir.module.constants.ty(constant)),
+                    None => constant.into(),
+                };
+                self.0.insert(constant, value);
+            }
+        }
+        Ok(())
+    }
+
+    fn operation(&self, ir: &mut Cursor<'_>, kind: ConstKind) -> Result<Option<Op>> {
+        let get = |constant: Const| self.get(constant);
+        let mut list = |list| ir.body.pools.values.collect(ir.module.constants.list(list).iter().copied().map(get));
+        let flags = Flags::empty();
+        let expr = match kind {
+            ConstKind::Expr(expr) => expr,
+            ConstKind::Aggregate(members) => return Ok(Some(Op::Construct(list(members)))),
+            _ => return Ok(None),
+        };
+        Ok(Some(match expr {
+            Expr::FNeg(value) => Op::FNeg { flags, value: get(value) },
+            Expr::Binary { op, lhs, rhs } => Op::Binary { op, flags, lhs: get(lhs), rhs: get(rhs) },
+            Expr::ICmp { predicate, lhs, rhs } => Op::ICmp { predicate, lhs: get(lhs), rhs: get(rhs) },
+            Expr::FCmp { predicate, lhs, rhs } => Op::FCmp { predicate, flags, lhs: get(lhs), rhs: get(rhs) },
+            Expr::Cast { op, value } => Op::Cast { op, flags, value: get(value) },
+            Expr::Select { condition, then, otherwise } => {
+                Op::Select { condition: get(condition), then: get(then), otherwise: get(otherwise) }
+            }
+            Expr::ExtractElement { vector, index } => Op::ExtractElement { vector: get(vector), index: get(index) },
+            Expr::InsertElement { vector, element, index } => {
+                Op::InsertElement { vector: get(vector), element: get(element), index: get(index) }
+            }
+            Expr::Gep { flags, source, base, indices } => {
+                Op::Gep { flags, source, base: get(base), indices: list(indices) }
+            }
+            Expr::Shuffle { first, second, mask } => {
+                let mask = ir.body.pools.numbers.add(&shuffle_mask(ir.module, mask.into())?);
+                Op::Shuffle { first: get(first), second: get(second), mask }
+            }
+        }))
+    }
+}

@@ -1,0 +1,118 @@
+//! The globals that are messages to LLVM's own tools, and what no device can have at the level of the module.
+//!
+//! Leaves: constructors and destructors as kernels, and the other messages as private variables that nothing needs.
+
+use llspv_spirv::ExecutionMode;
+
+use super::synthesize;
+use crate::error::{Error, Result};
+use crate::ir::{Attributes, Const, Global, GlobalData, GlobalKind, Linkage, Module, Node, Type};
+use crate::program::Program;
+
+/// A list of functions that run once, and the kernel that runs them.
+struct Schedule {
+    list: &'static [u8],
+    kernel: &'static [u8],
+    mode: ExecutionMode,
+    highest_priority_first: bool,
+}
+
+#[rustfmt::skip]
+const SCHEDULES: [Schedule; 2] = [
+    Schedule { list: b"llvm.global_ctors", kernel: b"__llspv_initialize", mode: ExecutionMode::Initializer, highest_priority_first: false },
+    Schedule { list: b"llvm.global_dtors", kernel: b"__llspv_finalize", mode: ExecutionMode::Finalizer, highest_priority_first: true },
+];
+
+pub fn prepare(program: &mut Program<'_>) -> Result<()> {
+    if program.module.types.layout().big_endian {
+        return Err(Error::unsupported("the data layout is big-endian, and devices are little-endian"));
+    }
+    if program.module.has_assembly {
+        return Err(Error::unsupported("`module asm` has no meaning on a device"));
+    }
+    for global in program.module.globals.keys() {
+        prepare_global(program, global).map_err(|error| error.in_global(global))?;
+    }
+    Ok(())
+}
+
+fn prepare_global(program: &mut Program<'_>, global: Global) -> Result<()> {
+    let data = &program.module.globals[global];
+    let refusal =
+        |what: &str| Error::unsupported(format!("{what} `{}` has no meaning on a device", data.display_name()));
+    match data.kind {
+        GlobalKind::IFunc => return Err(refusal("the `ifunc`")),
+        GlobalKind::Variable(variable) if variable.thread_local && !variable.is_constant => {
+            return Err(refusal("the `thread_local` variable"));
+        }
+        GlobalKind::Variable(variable) if data.name.starts_with(b"llvm.") => {
+            let schedule = SCHEDULES.iter().find(|schedule| *schedule.list == *data.name);
+            if let Some((schedule, list)) = schedule.zip(variable.initializer) {
+                add_kernel(program, schedule, list)?;
+            }
+            empty(&mut program.module, global);
+        }
+        GlobalKind::Variable(variable) if *data.section == *b"llvm.metadata" && variable.initializer.is_some() => {
+            program.module.globals[global].linkage = Linkage::Private;
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+/// Makes a variable private, and lets go of what it named.
+fn empty(module: &mut Module, global: Global) {
+    let data = &mut module.globals[global];
+    (data.linkage, data.value_type) = (Linkage::Private, Type::I32);
+    if let GlobalKind::Variable(variable) = &mut data.kind {
+        variable.initializer = Some(module.constants.zero(&module.types, Type::I32));
+    }
+}
+
+/// SPIR-V does not order one initializer before another, so one kernel calls them all.
+fn add_kernel(program: &mut Program<'_>, schedule: &Schedule, list: Const) -> Result<()> {
+    let module = &mut program.module;
+    let mut functions = scheduled_functions(module, list)?;
+    functions.sort_by_key(|entry| entry.0);
+    if schedule.highest_priority_first {
+        functions.reverse();
+    }
+    let Some(&(_, first)) = functions.first() else { return Ok(()) };
+    let GlobalData { space, value_type, .. } = module.globals[first];
+    let kind = synthesize::definition(true, Attributes::NONE, Vec::new());
+    let kernel = module.globals.push(GlobalData::new(schedule.kernel, space, value_type, kind));
+    set_execution_mode(module, kernel, schedule.mode);
+    synthesize::define(program, kernel, |ir, _| {
+        for &(_, function) in &functions {
+            synthesize::call(ir, function, &[]);
+        }
+        None
+    })
+}
+
+/// Each function of a list with its priority. A null function ends the list.
+fn scheduled_functions(module: &mut Module, list: Const) -> Result<Vec<(u64, Global)>> {
+    let procedure = module.types.function(Type::VOID, &[], false);
+    let mut functions = Vec::new();
+    for index in 0.. {
+        let Some(entry) = module.constants.member(&module.types, list, index) else { break };
+        let [priority, function] = [0, 1].map(|field| module.constants.member(&module.types, entry, field));
+        if function.is_some_and(|function| module.constants.is_zero(function)) {
+            break;
+        }
+        let priority = priority.and_then(|priority| module.constants.as_bits(priority));
+        let function = function.and_then(|function| super::calls::target(module, function.into()));
+        let entry = priority.zip(function.filter(|&function| module.globals[function].value_type == procedure));
+        functions.push(entry.ok_or_else(|| Error::invalid("an entry is not a priority and a `void ()` function"))?);
+    }
+    Ok(functions)
+}
+
+/// Says it as the input would: with `!spirv.ExecutionMode = !{!{ptr @kernel, i32 mode}}`.
+fn set_execution_mode(module: &mut Module, kernel: Global, mode: ExecutionMode) {
+    let constants = [module.address_of(kernel), module.constants.bits(&module.types, Type::I32, mode.0.into())];
+    let metadata = &mut module.metadata;
+    let operands = constants.map(|constant| Some(metadata.nodes.push(Node::Const(constant))));
+    let tuple = metadata.nodes.push(Node::Tuple(metadata.operands.add(&operands)));
+    metadata.named.push((metadata.names.intern(b"spirv.ExecutionMode"), metadata.operands.add(&[Some(tuple)])));
+}

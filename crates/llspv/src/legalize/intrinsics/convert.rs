@@ -1,0 +1,77 @@
+//! Conversions that saturate or round otherwise than LLVM's casts.
+
+use llspv_spirv::{Op as Opcode, OpenClStd};
+
+use super::Expansion::{Fallible, Pure};
+use super::integer::{SIGNED, UNSIGNED, native};
+use super::signature::Slot::*;
+use super::signature::{Class, FLOAT_TO_INT, of};
+use super::{Call, Row, metadata_string, row};
+use crate::error::{Error, Result};
+use crate::ir::{CastOp, Cursor, FloatPredicate, Op, Rounding, Type, Value};
+use crate::legalize::numbers::{Format, extremes, is_nan, with_width};
+
+#[rustfmt::skip]
+pub(super) const ROWS: &[Row] = &[
+    row("fptosi.sat", FLOAT_TO_INT, Pure(|ir, call| saturating(ir, SIGNED, call))),
+    row("fptoui.sat", FLOAT_TO_INT, Pure(|ir, call| saturating(ir, UNSIGNED, call))),
+    row("lround", FLOAT_TO_INT, Pure(|ir, call| to_integer(ir, OpenClStd::Round, call))),
+    row("llround", FLOAT_TO_INT, Pure(|ir, call| to_integer(ir, OpenClStd::Round, call))),
+    row("lrint", FLOAT_TO_INT, Pure(|ir, call| to_integer(ir, OpenClStd::Rint, call))),
+    row("llrint", FLOAT_TO_INT, Pure(|ir, call| to_integer(ir, OpenClStd::Rint, call))),
+    row("fptrunc.round", of(Class::Float, Floats, &[T, Metadata]), Fallible(shorten)),
+    row("convert.to.fp16", FLOAT_TO_INT, Pure(to_half_bits)),
+    row("convert.from.fp16", of(Class::Int, Floats, &[T]), Pure(from_half_bits)),
+];
+
+/// SPIR-V's saturated conversion is for OpenCL and native widths alone, so the limits are tested by hand. They are powers
+/// of two, which every format holds exactly or as infinity.
+fn saturating(ir: &mut Cursor<'_>, signed: bool, call: &Call<'_>) -> Value {
+    let ([value], bits) = (call.first(), ir.module.types.int_bits(call.ty).unwrap_or(1));
+    let (float, [least, greatest]) = (ir.type_of(value), extremes(ir, call.ty, bits, signed));
+    let format = Format::of(ir, float);
+    let limit = format.power_of_two(bits - u32::from(signed));
+    let (low, high) = (ir.bits(float, if signed { limit | format.sign() } else { 0 }), ir.bits(float, limit));
+    let (too_low, too_high) = (ir.fcmp(FloatPredicate::Ule, value, low), ir.fcmp(FloatPredicate::Oge, value, high));
+    let result = ir.cast(if signed { CastOp::FpToSi } else { CastOp::FpToUi }, value, call.ty);
+    let result = ir.select(too_low, least, result);
+    let result = ir.select(too_high, greatest, result);
+    if !signed {
+        return result;
+    }
+    let (nan, zero) = (is_nan(ir, value), ir.zero(call.ty));
+    ir.select(nan, zero, result)
+}
+
+fn to_integer(ir: &mut Cursor<'_>, round: OpenClStd, call: &Call<'_>) -> Value {
+    let whole = native(ir, round, call.args);
+    ir.cast(CastOp::FpToSi, whole, call.ty)
+}
+
+fn shorten(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<Value> {
+    let [value, mode] = call.first();
+    if ir.module.types.bits(call.ty) >= ir.module.types.bits(ir.type_of(value)) {
+        return Err(Error::invalid("the result of `llvm.fptrunc.round` is not narrower than its argument"));
+    }
+    let rounding = Some(match metadata_string(ir.module, mode).unwrap_or_default() {
+        b"round.tonearest" => return Ok(ir.cast(CastOp::FpTrunc, value, call.ty)),
+        b"round.towardzero" => Rounding::TowardZero,
+        b"round.upward" => Rounding::Up,
+        b"round.downward" => Rounding::Down,
+        other => return Err(Error::unsupported(format!("SPIR-V lacks the rounding mode `{}`", other.escape_ascii()))),
+    });
+    Ok(ir.push(Op::Convert { opcode: Opcode::FConvert, value, rounding, saturate: false }, call.ty))
+}
+
+fn to_half_bits(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
+    let [half, bits] = [Type::F16, Type::I16].map(|element| ir.shaped_like(call.args[0], element));
+    let value = ir.cast(CastOp::FpTrunc, call.args[0], half);
+    let value = ir.bitcast(value, bits);
+    ir.resize(value, call.ty, UNSIGNED)
+}
+
+fn from_half_bits(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
+    let (bits, half) = (with_width(ir, call.args[0], 16, UNSIGNED), ir.shaped_like(call.args[0], Type::F16));
+    let value = ir.bitcast(bits, half);
+    ir.cast(CastOp::FpExt, value, call.ty)
+}

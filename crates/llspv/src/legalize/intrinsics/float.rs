@@ -1,0 +1,194 @@
+//! Floating-point functions. None goes through a pointer, so all of them split into lanes as plain arithmetic does.
+
+use llspv_spirv::OpenClStd as Std;
+
+use super::Expansion::{Fallible, Math, Pure};
+use super::integer::Extremum::{self, Max, Min};
+use super::integer::{SIGNED, clamp, native};
+use super::signature::Slot::*;
+use super::signature::{Class, FLOAT_BINARY, FLOAT_TERNARY, FLOAT_UNARY, Signature, fixed, of};
+use super::{Call, Row, row};
+use crate::error::{Error, Result};
+use crate::ir::{BinaryOp, Cursor, Flags, FloatPredicate, IntPredicate, Value};
+use crate::legalize::numbers::{Format, flagged, integers_like, is_nan, to_bits, uniform_bits, width};
+
+const TWO_RESULTS: Signature = of(Class::Float, Pair(&T, &T), &[T]);
+
+#[rustfmt::skip]
+pub(super) const ROWS: &[Row] = &[
+    row("sqrt", FLOAT_UNARY, Math(Std::Sqrt)),
+    row("sin", FLOAT_UNARY, Math(Std::Sin)),
+    row("cos", FLOAT_UNARY, Math(Std::Cos)),
+    row("tan", FLOAT_UNARY, Math(Std::Tan)),
+    row("asin", FLOAT_UNARY, Math(Std::Asin)),
+    row("acos", FLOAT_UNARY, Math(Std::Acos)),
+    row("atan", FLOAT_UNARY, Math(Std::Atan)),
+    row("atan2", FLOAT_BINARY, Math(Std::Atan2)),
+    row("sinh", FLOAT_UNARY, Math(Std::Sinh)),
+    row("cosh", FLOAT_UNARY, Math(Std::Cosh)),
+    row("tanh", FLOAT_UNARY, Math(Std::Tanh)),
+    row("exp", FLOAT_UNARY, Math(Std::Exp)),
+    row("exp2", FLOAT_UNARY, Math(Std::Exp2)),
+    row("exp10", FLOAT_UNARY, Math(Std::Exp10)),
+    row("log", FLOAT_UNARY, Math(Std::Log)),
+    row("log2", FLOAT_UNARY, Math(Std::Log2)),
+    row("log10", FLOAT_UNARY, Math(Std::Log10)),
+    row("pow", FLOAT_BINARY, Math(Std::Pow)),
+    row("fma", FLOAT_TERNARY, Math(Std::Fma)),
+    row("fmuladd", FLOAT_TERNARY, Math(Std::Mad)),
+    row("fabs", FLOAT_UNARY, Math(Std::Fabs)),
+    row("copysign", FLOAT_BINARY, Math(Std::Copysign)),
+    row("floor", FLOAT_UNARY, Math(Std::Floor)),
+    row("ceil", FLOAT_UNARY, Math(Std::Ceil)),
+    row("trunc", FLOAT_UNARY, Math(Std::Trunc)),
+    row("round", FLOAT_UNARY, Math(Std::Round)),
+    row("rint", FLOAT_UNARY, Math(Std::Rint)),
+    row("nearbyint", FLOAT_UNARY, Math(Std::Rint)),
+    row("roundeven", FLOAT_UNARY, Math(Std::Rint)),
+    row("minnum", FLOAT_BINARY, Pure(|ir, call| extremum(ir, Min, NanRule::IgnoreQuiet, call.first(), call.flags))),
+    row("maxnum", FLOAT_BINARY, Pure(|ir, call| extremum(ir, Max, NanRule::IgnoreQuiet, call.first(), call.flags))),
+    row("minimum", FLOAT_BINARY, Pure(|ir, call| extremum(ir, Min, NanRule::Propagate, call.first(), call.flags))),
+    row("maximum", FLOAT_BINARY, Pure(|ir, call| extremum(ir, Max, NanRule::Propagate, call.first(), call.flags))),
+    row("minimumnum", FLOAT_BINARY, Pure(|ir, call| extremum(ir, Min, NanRule::Ignore, call.first(), call.flags))),
+    row("maximumnum", FLOAT_BINARY, Pure(|ir, call| extremum(ir, Max, NanRule::Ignore, call.first(), call.flags))),
+    row("powi", of(Class::Float, T, &[T, Integer]), Fallible(integer_power)),
+    row("powi", of(Class::Float, T, &[T, Integers]), Fallible(integer_power)),
+    row("ldexp", of(Class::Float, T, &[T, Integers]), Pure(|ir, call| with_exponent(ir, Std::Ldexp, call))),
+    row("ldexp", of(Class::Float, T, &[T, Integer]), Pure(|ir, call| with_exponent(ir, Std::Ldexp, call))),
+    row("frexp", of(Class::Float, Pair(&T, &Integers), &[T]), Pure(fraction_and_exponent)),
+    row("modf", TWO_RESULTS, Pure(fraction_and_whole)),
+    row("sincos", TWO_RESULTS, Pure(|ir, call| both(ir, [Std::Sin, Std::Cos], call))),
+    row("sincospi", TWO_RESULTS, Pure(|ir, call| both(ir, [Std::Sinpi, Std::Cospi], call))),
+    row("canonicalize", FLOAT_UNARY, Pure(canonicalize)),
+    row("is.fpclass", of(Class::Float, Mask, &[T, Literal]), Pure(is_in_class)),
+    row("arithmetic.fence", FLOAT_UNARY, Pure(fence)),
+    row("get.rounding", fixed(Integer, &[]), Pure(|ir, call| ir.int(call.ty, TO_NEAREST))),
+    row("flt.rounds", fixed(Integer, &[]), Pure(|ir, call| ir.int(call.ty, TO_NEAREST))),
+];
+
+/// As C's `FLT_ROUNDS` numbers it.
+const TO_NEAREST: i64 = 1;
+
+/// What an extremum makes of one NaN and one number.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum NanRule {
+    Propagate,
+    Ignore,
+    /// A signalling NaN may go either way, as in OpenCL.
+    IgnoreQuiet,
+}
+
+/// Under each rule, -0 is less than +0. OpenCL's own functions do not promise that.
+pub fn extremum(ir: &mut Cursor<'_>, which: Extremum, rule: NanRule, [a, b]: [Value; 2], flags: Flags) -> Value {
+    let ty = ir.type_of(a);
+    let chosen = if rule == NanRule::IgnoreQuiet || flags.contains(Flags::NO_NANS) {
+        ir.math(if which == Min { Std::Fmin } else { Std::Fmax }, &[a, b], ty, flags)
+    } else {
+        let beyond = ir.fcmp(if which == Min { FloatPredicate::Olt } else { FloatPredicate::Ogt }, a, b);
+        let by_nan = is_nan(ir, if rule == NanRule::Propagate { a } else { b });
+        let first_wins = ir.or(beyond, by_nan);
+        ir.select(first_wins, a, b)
+    };
+    let magnitude = Format::of(ir, ty).sign() - 1;
+    let is_not_zero = |value: Value| uniform_bits(ir, value).is_some_and(|bits| bits & magnitude != 0);
+    if flags.contains(Flags::NO_SIGNED_ZEROS) || is_not_zero(a) || is_not_zero(b) {
+        return chosen;
+    }
+    let (equal, a, b) = (ir.fcmp(FloatPredicate::Oeq, a, b), to_bits(ir, a), to_bits(ir, b));
+    let merged = if which == Min { ir.or(a, b) } else { ir.and(a, b) };
+    let merged = ir.bitcast(merged, ty);
+    ir.select(equal, merged, chosen)
+}
+
+fn integer_power(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<Value> {
+    if width(ir, call.args[1]) > 32 {
+        return Err(Error::unsupported("the exponent of `llvm.powi` has more than 32 bits"));
+    }
+    Ok(with_exponent(ir, Std::Pown, call))
+}
+
+/// A function whose second argument is an `i32` in each lane.
+fn with_exponent(ir: &mut Cursor<'_>, function: Std, call: &Call<'_>) -> Value {
+    let exponent = clamp(ir, call.args[1], 32, SIGNED);
+    let exponent = ir.splat(exponent, call.ty);
+    ir.math(function, &[call.args[0], exponent], call.ty, call.flags)
+}
+
+fn fraction_and_exponent(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
+    let ([value], format) = (call.first(), Format::of(ir, ir.type_of(call.args[0])));
+    let (ty, integers) = (ir.type_of(value), integers_like(ir, value, 32));
+    let (magnitude, zero, infinity) = (native(ir, Std::Fabs, &[value]), ir.zero(ty), ir.bits(ty, format.infinity()));
+    let (above, below) =
+        (ir.fcmp(FloatPredicate::Ogt, magnitude, zero), ir.fcmp(FloatPredicate::Olt, magnitude, infinity));
+    let (is_ordinary, logarithm) = (ir.and(above, below), ir.math(Std::Ilogb, &[value], integers, Flags::empty()));
+    let exponent = ir.add(logarithm, 1);
+    let exponent = ir.select(is_ordinary, exponent, 0);
+    let down = ir.mul(exponent, -1);
+    let fraction = native(ir, Std::Ldexp, &[value, down]);
+    let exponent = ir.resize(exponent, ir.module.types.fields(call.ty)[1], SIGNED);
+    ir.construct(call.ty, &[fraction, exponent])
+}
+
+fn fraction_and_whole(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
+    let [value] = call.first();
+    let (whole, zero) = (native(ir, Std::Trunc, &[value]), ir.zero(ir.type_of(value)));
+    // Infinity is whole, but its difference from itself is no zero.
+    let (is_whole, difference) = (ir.fcmp(FloatPredicate::Oeq, value, whole), ir.binary(BinaryOp::FSub, value, whole));
+    let fraction = ir.select(is_whole, zero, difference);
+    let fraction = native(ir, Std::Copysign, &[fraction, value]);
+    ir.construct(call.ty, &[fraction, whole])
+}
+
+fn both(ir: &mut Cursor<'_>, functions: [Std; 2], call: &Call<'_>) -> Value {
+    let results = functions.map(|function| ir.math(function, call.args, ir.type_of(call.args[0]), call.flags));
+    ir.construct(call.ty, &results)
+}
+
+fn canonicalize(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
+    let ([value], format) = (call.first(), Format::of(ir, call.ty));
+    // A runtime may fold the product away, so it is trusted only to flush what it would flush anyway.
+    let (one, quiet) = (ir.bits(call.ty, format.power_of_two(0)), ir.bits(call.ty, format.infinity() | format.quiet()));
+    let (nan, product) = (is_nan(ir, value), flagged(ir, BinaryOp::FMul, value, one, call.flags));
+    ir.select(nan, quiet, product)
+}
+
+/// Only the extension can keep a runtime from reassociating across it.
+fn fence(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
+    if call.options.extensions.names("SPV_EXT_arithmetic_fence") {
+        return ir.spirv(llspv_spirv::Op::ArithmeticFenceEXT, call.args, call.ty);
+    }
+    call.args[0]
+}
+
+/// Tests the bits, since a comparison may take a subnormal for zero. Read as an integer, each class of one sign is a
+/// range, and neighbouring ranges take one test.
+fn is_in_class(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
+    let (format, wanted) = (Format::of(ir, ir.type_of(call.args[0])), call.literal(ir, 1));
+    let (sign, infinity) = (format.sign(), format.infinity());
+    // Zeros, subnormals, normals, infinities, signalling NaNs and quiet NaNs, and their bits in the literal.
+    let starts = [0, 1, format.least_normal(), infinity, infinity + 1, infinity | format.quiet(), sign];
+    let [positive, negative] =
+        [[6, 7, 8, 9, 0, 1], [5, 4, 3, 2, 0, 1]].map(|bits| bits.map(|bit| wanted >> bit & 1 != 0));
+    let bits = to_bits(ir, call.args[0]);
+    let ty = ir.type_of(bits);
+    let halves = if positive == negative {
+        vec![(ir.and(bits, (sign - 1) as i64), 0, positive)]
+    } else {
+        vec![(bits, 0, positive), (bits, sign, negative)]
+    };
+    let mut result = None;
+    for (bits, base, classes) in halves {
+        let mut first = 0;
+        for run in classes.chunk_by(|a, b| a == b) {
+            if run[0] {
+                let [start, len] =
+                    [base + starts[first], starts[first + run.len()] - starts[first]].map(|each| ir.bits(ty, each));
+                let offset = ir.sub(bits, start);
+                let inside = ir.icmp(IntPredicate::Ult, offset, len);
+                result = Some(result.map_or(inside, |result| ir.or(result, inside)));
+            }
+            first += run.len();
+        }
+    }
+    result.unwrap_or_else(|| ir.zero(call.ty))
+}

@@ -1,0 +1,228 @@
+//! Calls to `llvm.*` functions become one SPIR-V instruction where that means the same, and plain operations otherwise.
+//!
+//! An intrinsic is a [`Row`] in the table of its family: its name, its signature and its expansion. An expansion takes
+//! any width and any vector length, and leaves the illegal types among them to the passes that follow.
+//!
+//! Leaves: no call to an intrinsic, but for the unknown ones that the options allow.
+
+mod bits;
+mod convert;
+mod float;
+mod hints;
+mod instructions;
+mod integer;
+mod masked;
+mod matrix;
+mod memory;
+mod predicated;
+mod reduce;
+mod signature;
+mod vector;
+
+use llspv_spirv::OpenClStd;
+use rustc_hash::FxHashMap;
+
+pub use self::bits::leading_zeros;
+pub use self::float::{NanRule, extremum as float_extremum};
+pub use self::integer::{Extremum, extremum as integer_extremum, saturating};
+use self::signature::Signature;
+use crate::error::{Error, Result};
+use crate::ir::{
+    Align, Attributes, Body, ConstKind, Cursor, Features, Flags, Global, Module, Op, Rewrite, Type, Value, rewrite,
+};
+use crate::options::Options;
+
+/// One form of an intrinsic. A name has several rows if its signature changed between versions of LLVM.
+struct Row {
+    /// Without `llvm.` and without the types that follow.
+    name: &'static str,
+    signature: Signature,
+    expansion: Expansion,
+}
+
+const fn row(name: &'static str, signature: Signature, expansion: Expansion) -> Row {
+    Row { name, signature, expansion }
+}
+
+#[derive(Clone, Copy)]
+enum Expansion {
+    /// Nothing takes its place, and a result is zero.
+    Nothing,
+    FirstArgument,
+    Math(OpenClStd),
+    Pure(fn(&mut Cursor<'_>, &Call<'_>) -> Value),
+    Fallible(fn(&mut Cursor<'_>, &Call<'_>) -> Result<Value>),
+    Effect(fn(&mut Cursor<'_>, &Call<'_>) -> Result<()>),
+}
+
+const FAMILIES: &[&[Row]] = &[
+    integer::ROWS,
+    bits::ROWS,
+    float::ROWS,
+    convert::ROWS,
+    reduce::ROWS,
+    vector::ROWS,
+    matrix::ROWS,
+    memory::ROWS,
+    masked::ROWS,
+    predicated::ROWS,
+    hints::ROWS,
+];
+
+/// A call whose arguments fit the signature of its row.
+#[derive(Clone, Copy)]
+struct Call<'a> {
+    args: &'a [Value],
+    ty: Type,
+    flags: Flags,
+    /// Those of the call, and those of the declaration.
+    attributes: [Attributes; 2],
+    options: &'a Options,
+    has_dynamic_allocas: bool,
+}
+
+impl Call<'_> {
+    fn first<const N: usize>(&self) -> [Value; N] {
+        std::array::from_fn(|index| self.args[index])
+    }
+
+    fn last<const N: usize>(&self) -> [Value; N] {
+        std::array::from_fn(|index| self.args[self.args.len() - N + index])
+    }
+
+    /// An argument that the signature calls a literal.
+    fn literal(&self, ir: &Cursor<'_>, index: usize) -> u64 {
+        ir.module.as_bits(self.args[index]).unwrap_or(0)
+    }
+
+    /// What the attributes promise of a pointer argument.
+    fn align(&self, ir: &Cursor<'_>, index: usize) -> Align {
+        let promises = self.attributes.iter().filter_map(|&list| ir.module.attributes[list].param(index).align);
+        promises.max().unwrap_or(Align::ONE)
+    }
+}
+
+/// The string that an argument of type `metadata` holds.
+fn metadata_string(module: &Module, value: Value) -> Option<&[u8]> {
+    match module.constants.kind(value.as_const()?) {
+        ConstKind::Metadata(node) => module.metadata.string(node),
+        _ => None,
+    }
+}
+
+/// Some prefixes make an intrinsic of any instruction or intrinsic, and add arguments at the end.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    Plain,
+    /// With a rounding mode and an exception behaviour. The mode is a promise about the environment, which on a device
+    /// is always the default one, and no exception can be seen.
+    Constrained,
+    /// With a mask and a length. The lanes that they leave out are poison, so they may be computed too.
+    Predicated,
+}
+
+const PREFIXES: [(&str, Form); 3] =
+    [("", Form::Plain), ("experimental.constrained.", Form::Constrained), ("vp.", Form::Predicated)];
+
+/// What a declaration's name says.
+struct Intrinsic {
+    form: Form,
+    rows: Vec<&'static Row>,
+}
+
+impl Intrinsic {
+    fn named(name: &[u8]) -> Option<Self> {
+        let name = name.strip_prefix(b"llvm.")?;
+        PREFIXES.iter().find_map(|&(prefix, form)| {
+            let name = name.strip_prefix(prefix.as_bytes())?;
+            let instructions = if form == Form::Plain { &[] } else { instructions::ROWS };
+            // Much of what began under this prefix has since lost it.
+            let names = [Some(name), name.strip_prefix(b"experimental.")];
+            let matches = |row: &&Row| {
+                let mut rests = names.iter().flatten().filter_map(|name| name.strip_prefix(row.name.as_bytes()));
+                rests.any(|rest| matches!(rest.first(), None | Some(b'.')))
+            };
+            let mut rows: Vec<&Row> = FAMILIES.iter().copied().flatten().chain(instructions).filter(matches).collect();
+            let longest = rows.iter().map(|row| row.name.len()).max()?;
+            rows.retain(|row| row.name.len() == longest);
+            Some(Self { form, rows })
+        })
+    }
+
+    /// `None` if the call fits no row.
+    fn expand(&self, ir: &mut Cursor<'_>, call: &Call<'_>) -> Option<Result<Rewrite>> {
+        let args = match self.form {
+            Form::Plain => call.args.to_vec(),
+            Form::Constrained => instructions::without_environment(ir, self.rows[0].name, call.args)?,
+            Form::Predicated => predicated::without_mask(ir, self.rows[0].name, call)?,
+        };
+        let row = self.rows.iter().find(|row| row.signature.fits(ir, call.ty, &args))?;
+        let call = &Call { args: &args, ..*call };
+        Some(match row.expansion {
+            Expansion::Nothing if call.ty == Type::VOID => Ok(Rewrite::Remove),
+            Expansion::Nothing => Ok(Rewrite::Replace(ir.zero(call.ty))),
+            Expansion::FirstArgument => Ok(Rewrite::Replace(args[0])),
+            Expansion::Math(function) => Ok(Rewrite::Replace(ir.math(function, &args, call.ty, call.flags))),
+            Expansion::Pure(expand) => Ok(Rewrite::Replace(expand(ir, call))),
+            Expansion::Fallible(expand) => expand(ir, call).map(Rewrite::Replace),
+            Expansion::Effect(expand) => expand(ir, call).map(|()| Rewrite::Remove),
+        })
+    }
+}
+
+/// Each declaration's name is looked up once, at its first call.
+#[derive(Default)]
+pub struct Intrinsics(FxHashMap<Global, Option<Intrinsic>>);
+
+impl Intrinsics {
+    pub fn expand(&mut self, module: &mut Module, body: &mut Body, options: &Options) -> Result<()> {
+        let has_dynamic_allocas = body.features.contains(Features::ALLOCA) && super::allocas::has_dynamic(body);
+        rewrite(module, body, |ir, inst| {
+            let Op::Call { callee, args, flags, attributes } = ir.inst(inst).op else { return Ok(Rewrite::Keep) };
+            let Some(callee) = ir.module.as_global(callee) else { return Ok(Rewrite::Keep) };
+            let global = &ir.module.globals[callee];
+            let Some(declaration) = global.function().filter(|_| global.name.starts_with(b"llvm.")) else {
+                return Ok(Rewrite::Keep);
+            };
+            let intrinsic = self.0.entry(callee).or_insert_with(|| Intrinsic::named(&global.name));
+            let (args, attributes) = (&ir.values(args), [attributes, declaration.attributes]);
+            let call = Call { args, ty: ir.inst(inst).ty, flags, attributes, options, has_dynamic_allocas };
+            let expanded = intrinsic.as_ref().and_then(|intrinsic| intrinsic.expand(ir, &call));
+            expanded.unwrap_or_else(|| {
+                let name = ir.module.globals[callee].display_name();
+                if options.allowed_intrinsics.iter().any(|prefix| name.starts_with(prefix)) {
+                    Ok(Rewrite::Keep)
+                } else if intrinsic.is_some() {
+                    Err(Error::invalid(format!("the call does not fit the signature of `{name}`")))
+                } else {
+                    Err(Error::unsupported(format!("the intrinsic `{name}` is not supported")))
+                }
+            })
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn stem(name: &str) -> Option<&'static str> {
+        Some(Intrinsic::named(name.as_bytes())?.rows[0].name)
+    }
+
+    #[test]
+    fn the_longest_whole_stem_wins() {
+        assert_eq!(stem("llvm.exp.f32"), Some("exp"));
+        assert_eq!(stem("llvm.exp2.v4f32"), Some("exp2"));
+        assert_eq!(stem("llvm.smul.fix.sat.i32"), Some("smul.fix.sat"));
+        assert_eq!(stem("llvm.experimental.vector.reduce.add.v4i32"), Some("vector.reduce.add"));
+        assert_eq!(stem("llvm.exponent.f32"), None);
+    }
+
+    #[test]
+    fn an_instruction_is_an_intrinsic_only_behind_a_prefix() {
+        assert_eq!(stem("llvm.fadd.f32"), None);
+        assert_eq!(stem("llvm.experimental.constrained.fadd.f32"), Some("fadd"));
+        assert_eq!(stem("llvm.vp.reduce.fadd.v4f32"), Some("vp.reduce.fadd"));
+    }
+}

@@ -1,0 +1,76 @@
+//! The passes that both targets use to bring any valid IR down to what SPIR-V can express.
+//!
+//! `docs/llvm-ir.md` says what is lowered and what is refused.
+
+mod aliases;
+mod allocas;
+mod atomics;
+mod bfloat;
+mod calls;
+mod constant_expressions;
+mod freeze;
+mod globals;
+mod intrinsics;
+mod numbers;
+mod synthesize;
+mod traps;
+mod types;
+mod unsupported;
+
+use self::types::{Native, TypeLegalizer};
+use crate::error::Result;
+use crate::ir::{Body, Features, Module};
+use crate::options::Options;
+use crate::program::Program;
+
+/// What the passes keep from one function to the next.
+pub struct Legalizer<'a> {
+    options: &'a Options,
+    intrinsics: intrinsics::Intrinsics,
+    types: TypeLegalizer,
+}
+
+impl<'a> Legalizer<'a> {
+    /// Runs the passes on the module as a whole. They may add functions.
+    pub fn new(program: &mut Program<'_>, options: &'a Options) -> Result<Self> {
+        aliases::resolve(program)?;
+        globals::prepare(program)?;
+        traps::propagate(program)?;
+        let types = TypeLegalizer::new(program, Native::opencl(&options.extensions))?;
+        Ok(Self { options, intrinsics: Default::default(), types })
+    }
+
+    /// Runs the passes that the features of `body` call for. Each may give work to those after it.
+    pub fn function(&mut self, module: &mut Module, body: &mut Body) -> Result<()> {
+        let options = self.options;
+        if body.features.contains(Features::UNSUPPORTED) {
+            calls::remove_unwinding(module, body, false)?;
+            unsupported::refuse(module, body)?;
+        }
+        if body.features.contains(Features::IRREGULAR_CALL) {
+            calls::adapt(module, body)?;
+        }
+        if body.features.contains(Features::CONSTANT_EXPRESSION) {
+            constant_expressions::expand(module, body)?;
+        }
+        if body.features.contains(Features::ALLOCA) {
+            allocas::separate_iterations(module, body, options)?;
+        }
+        if body.features.contains(Features::INTRINSIC) {
+            self.intrinsics.expand(module, body, options)?;
+        }
+        if body.features.contains(Features::ATOMIC) {
+            atomics::expand(module, body, options)?;
+        }
+        if body.features.contains(Features::BFLOAT) {
+            bfloat::compute_in_float(module, body, options)?;
+        }
+        if body.features.contains(Features::FREEZE) {
+            freeze::remove(module, body)?;
+        }
+        if body.features.contains(Features::UNREACHABLE) {
+            traps::return_from_unreachable(module, body);
+        }
+        self.types.run(module, body)
+    }
+}
