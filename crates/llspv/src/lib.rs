@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod builtins;
 mod error;
 mod ir;
 mod legalize;

@@ -272,6 +272,11 @@ impl<T: Copy> Pool<T> {
         List { start: mark as u32, len: (self.items.len() - mark) as u32, item: PhantomData }
     }
 
+    /// Takes back what was pushed since `mark`.
+    pub fn truncate(&mut self, mark: usize) {
+        self.items.truncate(mark);
+    }
+
     pub fn clear(&mut self) {
         self.items.clear();
     }

@@ -1,0 +1,117 @@
+//! Lowers OpenCL C's builtins and the `__spirv_*` names to operations that both targets understand.
+//!
+//! A declaration's name is resolved once, on its first call: `demangle` gives its stem and parameter types, and
+//! `table` the stem's family. A family puts the arguments in SPIR-V's order and picks the instruction; `shape` then
+//! checks and converts the operands, in one place for both spellings of a builtin.
+
+mod call;
+mod demangle;
+mod families;
+mod handles;
+mod infer;
+mod shape;
+mod shapes;
+mod table;
+mod variables;
+
+pub use demangle::signature;
+pub use infer::infer_handles;
+
+use crate::error::{Error, Result};
+use crate::ir::{Body, Cursor, Features, Global, Inst, Module, Op, Rewrite, SideTable, Type, Value, rewrite};
+use crate::options::Options;
+use call::{Call, Refusal};
+use demangle::Signature;
+use table::Family;
+use variables::Variables;
+
+/// What is known of one module's builtins.
+#[derive(Default)]
+pub struct Builtins {
+    /// `None` until a function is first called.
+    callees: SideTable<Global, Option<Callee>>,
+    variables: Option<Variables>,
+}
+
+#[derive(Clone)]
+enum Callee {
+    Ordinary,
+    Builtin(Family, Signature),
+}
+
+impl Builtins {
+    /// Needs: no constant expression in the body. Leaves: no call to a builtin, no use of a built-in variable, and no
+    /// cast or comparison of a handle.
+    pub fn lower(&mut self, module: &mut Module, body: &mut Body, options: &Options) -> Result<()> {
+        self.variables.get_or_insert_with(|| Variables::find(module)).lower(module, body)?;
+        if !body.features.intersects(Features::EXTERNAL_CALL | Features::HANDLE) {
+            return Ok(());
+        }
+        rewrite(module, body, |cursor, inst| match cursor.inst(inst).op {
+            Op::Call { .. } => self.lower_call(cursor, inst, options),
+            _ => handles::lower(cursor, inst),
+        })
+    }
+
+    fn lower_call(&mut self, cursor: &mut Cursor<'_>, inst: Inst, options: &Options) -> Result<Rewrite> {
+        let Op::Call { callee, args, flags, attributes } = cursor.inst(inst).op else { return Ok(Rewrite::Keep) };
+        let Some(function) = cursor.module.as_global(callee) else { return Ok(Rewrite::Keep) };
+        let callee = self.callees[function].get_or_insert_with(|| Callee::resolve(cursor.module, function));
+        let Callee::Builtin(family, signature) = callee else { return Ok(Rewrite::Keep) };
+
+        let (args, result, start) = (cursor.values(args), cursor.inst(inst).ty, cursor.body.order.mark());
+        let mut call = Call { cursor, options, function, signature, args: &args, result, flags, attributes };
+        match family.lower(&mut call).and_then(|value| call.returned(value, result)) {
+            Ok(_) if result == Type::VOID => Ok(Rewrite::Remove),
+            Ok(value) => Ok(Rewrite::Replace(value)),
+            Err(Refusal::Misfit) if is_overload(cursor, function, signature, &args) => {
+                cursor.body.order.truncate(start);
+                Ok(Rewrite::Keep)
+            }
+            Err(refusal) => Err(explain(refusal, cursor.module, function)),
+        }
+    }
+}
+
+impl Callee {
+    fn resolve(module: &mut Module, function: Global) -> Self {
+        let Some(family) = family_of(module, function) else { return Self::Ordinary };
+        Self::Builtin(family, signature(&module.globals[function].name, &mut module.types).unwrap_or_default())
+    }
+}
+
+/// The family of a function that is declared under a builtin's name.
+fn family_of(module: &Module, function: Global) -> Option<Family> {
+    let global = &module.globals[function];
+    global.function().filter(|function| !function.has_body)?;
+    match demangle::stem(&global.name) {
+        Some(stem) => Family::of(stem),
+        // A plain `sin` or `select` is C's, and so is someone's own function.
+        None => Family::of(str::from_utf8(&global.name).ok().filter(|name| is_reserved(name) || *name == "printf")?),
+    }
+}
+
+fn is_reserved(stem: &str) -> bool {
+    stem.starts_with("__")
+}
+
+/// Whether a call that fits no builtin is a sound call to a user's own overload of the name.
+fn is_overload(cursor: &Cursor<'_>, function: Global, signature: &Signature, args: &[Value]) -> bool {
+    let global = &cursor.module.globals[function];
+    let skipped = usize::from(cursor.module.attributes_of(function).param(0).has(crate::ir::Attribute::StructRet));
+    let agrees = |(param, &arg): (&demangle::Param, &Value)| param.value().is_none_or(|ty| ty == cursor.type_of(arg));
+    demangle::stem(&global.name).is_some_and(|stem| !is_reserved(stem))
+        && signature.params.iter().zip(args.iter().skip(skipped)).all(agrees)
+}
+
+#[cold]
+fn explain(refusal: Refusal, module: &Module, function: Global) -> Error {
+    let global = &module.globals[function];
+    let name = demangle::stem(&global.name).map_or(global.display_name(), Into::into);
+    match refusal {
+        Refusal::Misfit => Error::invalid(format!("the arguments or the result do not fit the builtin `{name}`")),
+        Refusal::NotConstant => Error::unsupported(format!("an argument of the builtin `{name}` must be a constant")),
+        Refusal::Unsupported => Error::unsupported(format!("the builtin `{name}` is not supported")),
+        Refusal::Failed(error) => error,
+    }
+}

@@ -1,0 +1,199 @@
+//! The types that an operation takes and gives, in terms of one type variable, and how arguments are made to fit them.
+
+use super::call::{Call, Lowered, Refusal, require};
+use super::handles;
+use crate::ir::{AddressSpace, CastOp, FloatKind, Handle, IntPredicate, Type, TypeKind, Types, Value};
+
+#[derive(Clone, Copy)]
+pub struct Shape {
+    /// What `T` may be. It is the type of the first `T` or `Bools` among the parameters, or else that of the result.
+    pub class: Class,
+    pub params: &'static [Slot],
+    pub result: Slot,
+}
+
+/// A set of types. It holds vectors of its scalars too, unless it says otherwise.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Class {
+    Anything,
+    Float,
+    /// Not `bfloat`, which OpenCL.std lacks.
+    Ieee,
+    Int,
+    Int32,
+    Number,
+    /// A number or a truth value.
+    Data,
+    /// A cooperative matrix of the class, or the class itself.
+    OrMatrix(&'static Class),
+    /// Those of a class with this least and most number of lanes; a scalar has one.
+    Lanes(&'static Class, u32, u32),
+}
+
+/// The type of one operand or result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Slot {
+    T,
+    /// `T`, or one element for all its lanes.
+    Spread,
+    Element,
+    /// Integers as wide as the lanes of `T`, and as many.
+    Ints,
+    /// Integers twice as wide as the lanes of `T`.
+    Doubled,
+    /// An `i32` for each lane of `T`, or one for all.
+    Words,
+    /// An `i1` for each lane of `T`. Any integer stands for whether it is not zero.
+    Bools,
+    /// A struct of two `T`.
+    Pair,
+    /// The constant number of lanes in `T`.
+    Count,
+    Exactly(Type),
+    /// `size_t`.
+    Size,
+    /// Four `i32`, with a bit for each invocation.
+    Ballot,
+    Object(Handle),
+    /// Any type of the class.
+    Of(Class),
+    Pipe,
+    Image,
+    /// What the builtin's name says that its pointers point to.
+    Named,
+    /// An operand that the family or the grammar checks, or a result as it was declared.
+    Any,
+    /// Pointers to a slot: any, a writable one, and one that is cast to the generic address space.
+    In(&'static Self),
+    Out(&'static Self),
+    Generic(&'static Self),
+    /// Any number of further operands.
+    Rest,
+}
+
+impl Class {
+    pub fn admits(self, types: &Types, ty: Type) -> bool {
+        match self {
+            Self::Anything => true,
+            Self::Float => types.float_kind(ty).is_some_and(|kind| kind.bits() <= 64),
+            Self::Ieee => matches!(types.float_kind(ty), Some(FloatKind::Half | FloatKind::Float | FloatKind::Double)),
+            Self::Int => types.int_bits(ty).is_some_and(|bits| bits > 1),
+            Self::Int32 => types.int_bits(ty) == Some(32),
+            Self::Number => Self::Int.admits(types, ty) || Self::Float.admits(types, ty),
+            Self::Data => Self::Number.admits(types, ty) || types.scalar(ty) == Type::BOOL,
+            Self::OrMatrix(class) => match types.handle(ty) {
+                Some(Handle::CooperativeMatrix { element, .. }) => class.admits(types, element),
+                _ => class.admits(types, ty),
+            },
+            Self::Lanes(class, least, most) => {
+                class.admits(types, ty) && (least..=most).contains(&types.lanes(ty).unwrap_or(1))
+            }
+        }
+    }
+}
+
+impl Call<'_, '_> {
+    /// Gives the arguments as the shape needs them, and the type of the result.
+    pub fn conform(&mut self, shape: Shape, args: &[Value]) -> Lowered<(Vec<Value>, Type)> {
+        let (params, is_open) = shape.params.strip_suffix(&[Slot::Rest]).map_or((shape.params, false), |it| (it, true));
+        require(args.len() == params.len() || is_open && args.len() > params.len())?;
+        let binder = params.iter().position(|slot| matches!(slot, Slot::T | Slot::Bools));
+        let t = binder.map_or(self.result, |at| self.type_of(args[at]));
+        require(shape.class.admits(self.types(), t))?;
+        let mut args = args.to_vec();
+        for (arg, &slot) in args.iter_mut().zip(params) {
+            *arg = self.fill(slot, t, *arg)?;
+        }
+        let result = match shape.result {
+            Slot::Any => self.result,
+            Slot::Of(class) => require(class.admits(self.types(), self.result)).map(|()| self.result)?,
+            slot => self.type_in(slot, t)?,
+        };
+        Ok((args, result))
+    }
+
+    /// Converts between the spellings of one operand: integers of any width, truth values, and handles.
+    pub fn coerce(&mut self, value: Value, wanted: Type) -> Lowered {
+        let (types, ty) = (self.types(), self.type_of(value));
+        if ty == wanted {
+            return Ok(value);
+        }
+        if types.handle(wanted).is_some() {
+            require(types.is_scalar(ty))?;
+            return Ok(handles::cast(self.cursor, value, wanted)?);
+        }
+        require(types.int_bits(ty).and(types.int_bits(wanted)).is_some() && types.lanes(ty) == types.lanes(wanted))?;
+        Ok(match (types.scalar(wanted), self.cursor.module.as_bits(value)) {
+            (Type::BOOL, Some(bits)) => self.cursor.bits(Type::BOOL, (bits != 0).into()),
+            (Type::BOOL, None) => self.cursor.icmp(IntPredicate::Ne, value, 0),
+            _ => self.cursor.resize(value, wanted, false),
+        })
+    }
+
+    pub fn space_of(&self, pointer: Value) -> Lowered<AddressSpace> {
+        match self.types().kind(self.type_of(pointer)) {
+            TypeKind::Pointer(space) => Ok(space),
+            _ => Err(Refusal::Misfit),
+        }
+    }
+
+    pub fn is_writable(&self, pointer: Value) -> bool {
+        self.space_of(pointer).is_ok_and(|space| space != AddressSpace::CONSTANT && space != AddressSpace::INPUT)
+    }
+
+    fn fill(&mut self, slot: Slot, t: Type, mut arg: Value) -> Lowered {
+        let (types, ty) = (self.types(), self.type_of(arg));
+        let fits = match slot {
+            Slot::Any => true,
+            Slot::Of(class) => class.admits(types, ty),
+            Slot::Pipe => matches!(types.handle(ty), Some(Handle::Pipe(_))),
+            Slot::Image => matches!(types.handle(ty), Some(Handle::Image(_))),
+            Slot::Count => Some(self.literal(arg)?) == types.lanes(t) && ty == Type::I32,
+            Slot::In(pointee) | Slot::Out(pointee) | Slot::Generic(pointee) => {
+                require(if matches!(slot, Slot::In(_)) { types.is_pointer(ty) } else { self.is_writable(arg) })?;
+                if matches!(slot, Slot::Generic(_)) {
+                    let generic = self.cursor.module.types.pointer(AddressSpace::GENERIC);
+                    arg = self.cursor.cast(CastOp::AddrSpace, arg, generic);
+                }
+                let pointee = self.type_in(*pointee, t)?;
+                return Ok(self.cursor.view(arg, pointee));
+            }
+            Slot::Bools | Slot::Exactly(_) | Slot::Size | Slot::Object(_) => {
+                let wanted = self.type_in(slot, t)?;
+                return self.coerce(arg, wanted);
+            }
+            _ => {
+                if matches!(slot, Slot::Spread | Slot::Words) && types.is_scalar(ty) {
+                    arg = self.cursor.splat(arg, t);
+                }
+                self.type_in(slot, t)? == self.type_of(arg)
+            }
+        };
+        require(fits).map(|()| arg)
+    }
+
+    /// The type of a slot that has just one.
+    fn type_in(&mut self, slot: Slot, t: Type) -> Lowered<Type> {
+        let types = &mut self.cursor.module.types;
+        let lanes_of = |types: &mut Types, bits: u64| {
+            let element = types.int(bits as u32);
+            types.shaped_like(t, element)
+        };
+        let width = types.bits(types.scalar(t));
+        Ok(match slot {
+            Slot::T | Slot::Spread => t,
+            Slot::Element => types.scalar(t),
+            Slot::Ints => lanes_of(types, width),
+            Slot::Doubled if width <= 32 => lanes_of(types, 2 * width),
+            Slot::Words => lanes_of(types, 32),
+            Slot::Bools => lanes_of(types, 1),
+            Slot::Pair => types.structure(&[t, t], false),
+            Slot::Exactly(ty) => ty,
+            Slot::Size => types.size_type(),
+            Slot::Ballot => types.vector(Type::I32, 4),
+            Slot::Object(handle) => types.intern(TypeKind::Handle(handle)),
+            Slot::Named => self.named_pointee().unwrap_or(Type::I8),
+            _ => return Err(Refusal::Misfit),
+        })
+    }
+}
