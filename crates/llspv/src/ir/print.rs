@@ -186,7 +186,8 @@ impl<'a> Printer<'a> {
         };
         f.write_str(if function.has_body { "define " } else { "declare " })?;
         write!(f, "{}{}", linkage(data), when(function.is_kernel, "spir_kernel "))?;
-        write!(f, "{} {}(", self.result(&attributes.result, result), self.global_name(global))?;
+        let result = format!("{} {}", self.attributes(&attributes.result), self.ty(result));
+        write!(f, "{} {}(", result.trim_start(), self.global_name(global))?;
         for (at, &ty) in self.module.types.list(params).iter().enumerate() {
             write!(f, "{}{}{}", when(at > 0, ", "), self.ty(ty), self.attributes(attributes.param(at)))?;
             when(function.has_body, format_args!(" %{at}")).fmt(f)?;
@@ -194,11 +195,6 @@ impl<'a> Printer<'a> {
         write!(f, "{})", when(variadic, if params.is_empty() { "..." } else { ", ..." }))?;
         write!(f, "{}{}", operands::space(data.space), self.attributes(&attributes.function))?;
         when(!data.section.is_empty(), format_args!(" section {}", quoted(&data.section))).fmt(f)
-    }
-
-    /// A result's attributes and its type.
-    fn result(&self, attributes: &AttributeSet, ty: Type) -> String {
-        format!("{} {}", self.attributes(attributes), self.ty(ty)).trim_start().to_owned()
     }
 
     /// Each attribute, after a space.

@@ -74,7 +74,8 @@ pub fn check_magic(bytes: &[u8]) -> Result<()> {
 pub fn check_text(text: &[u8]) -> Result<()> {
     let code = &text[super::text::first_token_offset(text)..];
     let starts = |start: &str| code.starts_with(start.as_bytes());
-    refuse(if text.trim_ascii_start().is_empty() {
+    refuse(if text.is_empty() {
+        // A blank line is a module, but nothing at all is what a producer that failed leaves in a pipe.
         Some("empty")
     } else if text.trim_ascii_start().starts_with(b"; __CLANG_OFFLOAD_BUNDLE__") {
         Some(BUNDLE)
@@ -96,7 +97,7 @@ mod tests {
     #[test]
     fn a_file_of_another_kind_is_named() {
         let cases: [(&[u8], &str); 13] = [
-            (b" \n", "the input is empty"),
+            (b"", "the input is empty"),
             (b"\x03\x02\x23\x07\0\0\x01\0", "a SPIR-V module"),
             (b"; SPIR-V\n; Version: 1.0\n   OpCapability Kernel\n", "SPIR-V assembly"),
             (b"\x7fELF\x02\x01", "an ELF object"),

@@ -119,7 +119,9 @@ impl BodyPrinter<'_> {
             Op::Fence { ordering, scope } => write!(f, "fence{}", synchronization(scope, Some(ordering))),
             Op::Call { callee, args, flags: set, attributes } => {
                 let (printer, attributes) = (&self.printer, &self.printer.module.attributes[attributes]);
-                write!(f, "call{} {} {}(", flags(set), printer.result(&attributes.result, ty), self.value(callee))?;
+                let within = printer.module.types.space(self.body.type_of(printer.module, callee)).unwrap_or_default();
+                write!(f, "call{}{}{}", flags(set), printer.attributes(&attributes.result), space(within))?;
+                write!(f, " {result} {}(", self.value(callee))?;
                 for (at, &arg) in pools.values[args].iter().enumerate() {
                     let attributes = printer.attributes(attributes.param(at));
                     write!(f, "{}{}{attributes} {}", when(at > 0, ", "), self.type_of(arg), self.value(arg))?;

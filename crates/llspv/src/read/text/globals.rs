@@ -110,8 +110,10 @@ impl Parser<'_> {
             }
             _ if self.tokens.kind() == Kind::MetadataName => {
                 let (name, node) = self.attachment(module)?;
-                let name = module.metadata.names.intern(&name);
-                module.globals[global].attachments.push(Attachment { name, node });
+                if self.options.debug_info || *name != *b"dbg" {
+                    let name = module.metadata.names.intern(&name);
+                    module.globals[global].attachments.push(Attachment { name, node });
+                }
             }
             _ => return Ok(false),
         }
