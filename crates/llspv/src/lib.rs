@@ -3,13 +3,17 @@
 #![forbid(unsafe_code)]
 
 mod builtins;
+mod compile;
+mod emit;
 mod error;
 mod ir;
 mod legalize;
 mod limits;
+mod opencl;
 mod options;
 mod program;
 mod read;
 
+pub use compile::compile;
 pub use error::{Error, ErrorKind};
-pub use options::{Extensions, Options, Target};
+pub use options::{Extensions, FpContract, Options, Target};

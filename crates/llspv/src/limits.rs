@@ -21,3 +21,10 @@ pub const SWITCH_CASES: u32 = 16_383;
 pub const CONSTANT_MEMBERS: u32 = 65_532;
 /// The first index of a `getelementptr` does not count toward SPIR-V's 255.
 pub const GEP_INDICES: u32 = 256;
+
+// What exceeds one of these is refused.
+
+pub const FUNCTION_PARAMS: u32 = 255;
+pub const GLOBAL_VARIABLES: u32 = 65_535;
+pub const LOCAL_VARIABLES: u32 = 524_287;
+pub const NAME_BYTES: u32 = 65_535;

@@ -59,6 +59,19 @@ fn same_extension(a: &str, b: &str) -> bool {
     feature(a) == feature(b)
 }
 
+/// When a runtime may fuse a multiplication and an addition into one operation that rounds once.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FpContract {
+    /// Where the IR allows it.
+    #[default]
+    On,
+    /// Never.
+    Off,
+    /// Anywhere.
+    Fast,
+}
+
 /// How to compile. Start from `Options::default()` and set fields.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -71,6 +84,10 @@ pub struct Options {
     pub max_version: Option<(u8, u8)>,
     /// Calls to an unknown `llvm.*` function whose name starts with one of these become imports, not errors.
     pub allowed_intrinsics: Vec<String>,
+    /// When a runtime may fuse a multiplication and an addition.
+    pub fp_contract: FpContract,
+    /// Records the source types of kernel arguments even if the input does not record their names.
+    pub keep_argument_types: bool,
 }
 
 impl Options {

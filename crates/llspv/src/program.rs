@@ -3,61 +3,108 @@
 //! Most modules are compiled one body at a time, in the same memory. A pass that must see them all, or that changes
 //! the type of a function, first has them all loaded.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ir::{Body, Cfg, Global, Module, SideTable, Verifier, tidy_blocks};
-use crate::read::Bodies;
+use crate::read;
 
 pub struct Program<'a> {
     pub module: Module,
     /// The bodies that are in memory. They are verified, and have no unreachable blocks.
     pub bodies: SideTable<Global, Option<Box<Body>>>,
     /// `None` once all bodies are loaded.
-    reader: Option<Box<dyn Bodies + 'a>>,
+    decoder: Option<Decoder<'a>>,
+}
+
+struct Decoder<'a> {
+    reader: Box<dyn read::Bodies + 'a>,
     verifier: Verifier,
     cfg: Cfg,
+    /// The functions whose bodies are in the input, and have not been decoded yet.
+    unread: SideTable<Global, bool>,
+}
+
+/// The bodies of a [`Program`], apart from its module.
+pub struct Bodies<'p, 'a> {
+    loaded: &'p mut SideTable<Global, Option<Box<Body>>>,
+    decoder: Option<&'p mut Decoder<'a>>,
 }
 
 impl<'a> Program<'a> {
-    pub fn new(module: Module, reader: Box<dyn Bodies + 'a>) -> Result<Self> {
+    pub fn new(module: Module, reader: Box<dyn read::Bodies + 'a>) -> Result<Self> {
         let mut verifier = Verifier::default();
-        verifier.module(&module)?;
-        Ok(Self { module, bodies: SideTable::default(), reader: Some(reader), verifier, cfg: Cfg::default() })
+        verifier.module(&module).map_err(|error| error.placed_among(&module))?;
+        let mut decoder = Decoder { reader, verifier, cfg: Cfg::default(), unread: SideTable::default() };
+        definitions(&module).for_each(|function| decoder.unread[function] = true);
+        Ok(Self { module, bodies: SideTable::default(), decoder: Some(decoder) })
     }
 
     /// The functions that have a body, in order.
     pub fn definitions(&self) -> Vec<Global> {
-        let globals = self.module.globals.iter();
-        globals
-            .filter(|(_, global)| global.function().is_some_and(|function| function.has_body))
-            .map(|each| each.0)
-            .collect()
+        definitions(&self.module).collect()
     }
 
     /// Afterwards each definition has its body in `bodies`.
     pub fn load_all(&mut self) -> Result<()> {
-        if self.reader.is_some() {
-            for function in self.definitions() {
-                let mut body = Box::default();
-                self.take_body(function, &mut body)?;
-                self.bodies[function] = Some(body);
+        let Some(mut decoder) = self.decoder.take() else { return Ok(()) };
+        for function in self.definitions() {
+            if self.bodies[function].is_none() {
+                let body = self.bodies[function].insert(Box::default());
+                decoder.decode(function, &mut self.module, body)?;
             }
-            self.reader = None;
         }
         Ok(())
     }
 
-    /// Moves or decodes the body of a definition into `body`. Each block comes after its dominators.
+    /// See [`Bodies::take`].
     pub fn take_body(&mut self, function: Global, body: &mut Body) -> Result<()> {
-        match (self.bodies[function].take(), &mut self.reader) {
+        let (module, mut bodies) = self.parts();
+        bodies.take(function, module, body)
+    }
+
+    pub fn parts(&mut self) -> (&mut Module, Bodies<'_, 'a>) {
+        (&mut self.module, Bodies { loaded: &mut self.bodies, decoder: self.decoder.as_mut() })
+    }
+}
+
+impl Bodies<'_, '_> {
+    /// Moves or decodes the body of a definition into `body`. Each block comes after its dominators.
+    ///
+    /// Only a kernel's may be taken twice: as an entry point, and as a function that is called.
+    pub fn take(&mut self, function: Global, module: &mut Module, body: &mut Body) -> Result<()> {
+        let is_kernel = module.globals[function].function().is_some_and(|function| function.is_kernel);
+        let loaded = if is_kernel { self.loaded[function].clone() } else { self.loaded[function].take() };
+        match (loaded, &mut self.decoder) {
             (Some(loaded), _) => *body = *loaded,
-            (None, Some(reader)) => {
-                let read = reader.read(function, &mut self.module, body);
-                read.and_then(|()| self.verifier.body(&self.module, body, &mut self.cfg))
-                    .map_err(|error| error.placed_in(&self.module, body))?;
-                tidy_blocks(body, &self.cfg);
-            }
-            (None, None) => return Err(crate::Error::internal("a body was taken twice")),
+            (None, Some(decoder)) => decoder.decode(function, module, body)?,
+            (None, None) => return Err(Error::internal("a body was taken twice")),
         }
         Ok(())
     }
+
+    /// Reads the bodies that nothing needed, so that a damaged input is refused wherever the damage lies.
+    pub fn check_unread(&mut self, module: &mut Module, scratch: &mut Body) -> Result<()> {
+        let Some(decoder) = &mut self.decoder else { return Ok(()) };
+        for function in module.globals.keys() {
+            if decoder.unread[function] {
+                decoder.decode(function, module, scratch)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Decoder<'_> {
+    fn decode(&mut self, function: Global, module: &mut Module, body: &mut Body) -> Result<()> {
+        self.unread[function] = false;
+        let read = self.reader.read(function, module, body);
+        let verified = read.and_then(|()| self.verifier.body(module, body, &mut self.cfg));
+        verified.map_err(|error| error.in_global(function).placed_in(module, body))?;
+        tidy_blocks(body, &self.cfg);
+        Ok(())
+    }
+}
+
+fn definitions(module: &Module) -> impl Iterator<Item = Global> {
+    let globals = module.globals.iter();
+    globals.filter(|(_, global)| global.function().is_some_and(|function| function.has_body)).map(|entry| entry.0)
 }

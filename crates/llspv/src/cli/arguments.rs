@@ -1,0 +1,86 @@
+//! Turns the command line into a command.
+
+use std::ffi::OsString;
+
+use lexopt::{Arg, Parser};
+use llspv::Options;
+
+use crate::files::Stream;
+use crate::flags::{self, Action, Flag, Settings};
+
+pub enum Command {
+    /// The help or the version.
+    Print(String),
+    Compile(Compilation),
+}
+
+pub struct Compilation {
+    pub input: Stream,
+    pub output: Stream,
+    pub assembly: bool,
+    pub options: Options,
+}
+
+pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Command, lexopt::Error> {
+    let mut parser = Parser::from_args(arguments.map(with_two_dashes));
+    let (mut settings, mut inputs) = (Settings::default(), Vec::new());
+    while let Some(argument) = parser.next()? {
+        let flag = match argument {
+            Arg::Value(input) => {
+                inputs.push(Stream::from(input));
+                continue;
+            }
+            Arg::Short(letter) => flags::all().find(|flag| flag.short == Some(letter)),
+            Arg::Long(name) => flags::all().find(|flag| flag.name == name),
+        };
+        let Some(flag) = flag else { return Err(argument.unexpected()) };
+        if let Action::Print(text) = flag.action {
+            return Ok(Command::Print(text()));
+        }
+        apply(flag, &mut parser, &mut settings).map_err(|mistake| format!("`--{}`: {mistake}", flag.name))?;
+    }
+    let input = match <[Stream; 1]>::try_from(inputs) {
+        Ok([input]) => input,
+        Err(inputs) if inputs.is_empty() => return Err("no input is given".into()),
+        Err(_) => return Err("only one input may be given".into()),
+    };
+    let Settings { output, assembly, options } = settings;
+    let output = output.unwrap_or_else(|| default_output(&input, assembly));
+    Ok(Command::Compile(Compilation { input, output, assembly, options }))
+}
+
+/// LLVM's tools take a long option with one dash too.
+fn with_two_dashes(argument: OsString) -> OsString {
+    let name = argument.as_encoded_bytes().strip_prefix(b"-").and_then(|rest| rest.split(|&byte| byte == b'=').next());
+    if !flags::all().any(|flag| Some(flag.name.as_bytes()) == name) {
+        return argument;
+    }
+    let mut long = OsString::from("-");
+    long.push(argument);
+    long
+}
+
+fn apply(flag: &Flag, parser: &mut Parser, settings: &mut Settings) -> Result<(), lexopt::Error> {
+    let text = |value: OsString| value.into_string().map_err(lexopt::Error::NonUnicodeValue);
+    match flag.action {
+        Action::Switch(set) => match parser.optional_value().map(text).transpose()?.as_deref() {
+            None | Some("true" | "1") => set(settings, true),
+            Some("false" | "0") => set(settings, false),
+            Some(other) => return Err(format!("`{other}` is neither `true` nor `false`").into()),
+        },
+        Action::Text(_, set) => set(settings, &text(parser.value()?)?)?,
+        Action::OptionalText(_, set) => {
+            set(settings, &parser.optional_value().map(text).transpose()?.unwrap_or_default())
+        }
+        Action::Path(_, set) => set(settings, parser.value()?.into()),
+        Action::Print(_) => {}
+    }
+    Ok(())
+}
+
+fn default_output(input: &Stream, assembly: bool) -> Stream {
+    match input {
+        Stream::Standard => Stream::Standard,
+        Stream::File(path) => Stream::File(path.with_extension(if assembly { "spvasm" } else { "spv" })),
+    }
+}

@@ -1,0 +1,45 @@
+//! Between the options and the builder: what a module may use, and what to tell a user when it needs more.
+
+use llspv_spirv::{Extension, Fault, Missing, Target, Version};
+
+use crate::error::Error;
+use crate::options::Options;
+
+/// The versions and extensions that `options` allow.
+pub fn allowed_by(options: &Options) -> Target {
+    let mut target = Target::new();
+    if let Some(version) = options.max_version.and_then(|(major, minor)| Version::new(major, minor)) {
+        target = target.max_version(version);
+    }
+    if options.extensions == Default::default() {
+        return target;
+    }
+    Extension::all().iter().fold(target, |target, &extension| match extension.name() {
+        name if options.extensions.names(name) => target.prefer_extension(extension),
+        name if options.extensions.allows(name) => target,
+        _ => target.forbid_extension(extension),
+    })
+}
+
+/// The builder's error, with the flag that would allow what it needed.
+#[cold]
+pub fn refusal(error: &llspv_spirv::Error) -> Error {
+    let version = |version: Version| format!("`--spirv-max-version={version}`");
+    let extension = |extension: Extension| format!("`--spirv-ext=+{}`", extension.name());
+    match *error {
+        llspv_spirv::Error::Forbidden { missing, .. } => {
+            let flag = match missing {
+                Missing::Extension(needed) => extension(needed),
+                Missing::Version(needed) => version(needed),
+                Missing::VersionOrExtension(one, other) => format!("{} or {}", version(one), extension(other)),
+                _ => return Error::unsupported(error.to_string()),
+            };
+            Error::forbidden(format!("{error}; {flag} would allow it"))
+        }
+        llspv_spirv::Error::TooManyIds { limit, .. } => Error::limit("the number of SPIR-V ids", limit),
+        llspv_spirv::Error::Malformed { op, fault: Fault::TooLong, .. } => {
+            Error::limit(&format!("the number of words in an {op}"), llspv_spirv::MAX_INSTRUCTION_WORDS)
+        }
+        _ => Error::unsupported(error.to_string()),
+    }
+}

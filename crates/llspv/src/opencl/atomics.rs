@@ -1,0 +1,90 @@
+//! Atomic operations and fences. Their semantics follow from the ordering and from the memory that they touch.
+
+use llspv_spirv::{Id, MemorySemantics, Op as Opcode};
+
+use super::OpenClEmitter;
+use crate::emit::{self, atomic_opcode, memory_order};
+use crate::error::Result;
+use crate::ir::{Access, AddressSpace, Body, Inst, Ordering, RmwOp, SyncScope, Type, Value};
+
+impl OpenClEmitter<'_> {
+    fn semantics(&mut self, space: AddressSpace, ordering: Ordering) -> Id {
+        let memory = match space {
+            AddressSpace::PRIVATE => MemorySemantics::default(),
+            AddressSpace::LOCAL => MemorySemantics::WorkgroupMemory,
+            AddressSpace::GENERIC => MemorySemantics::WorkgroupMemory | MemorySemantics::CrossWorkgroupMemory,
+            _ => MemorySemantics::CrossWorkgroupMemory,
+        };
+        self.builder.constant_u32((memory_order(ordering) | memory).0)
+    }
+
+    fn space_of(&self, body: &Body, pointer: Value) -> AddressSpace {
+        self.module.types.space(body.type_of(self.module, pointer)).unwrap_or(AddressSpace::GENERIC)
+    }
+
+    /// The scope and the semantics of an atomic access.
+    pub(super) fn synchronization(&mut self, body: &Body, pointer: Value, access: Access) -> (Id, Id) {
+        let scope = self.builder.constant_u32(emit::scope(access.scope).0);
+        (scope, self.semantics(self.space_of(body, pointer), access.ordering.unwrap_or(Ordering::SeqCst)))
+    }
+
+    pub(super) fn atomic_update(
+        &mut self,
+        body: &Body,
+        inst: Inst,
+        op: RmwOp,
+        pointer: Value,
+        value: Value,
+        access: Access,
+    ) -> Result<()> {
+        let opcode = atomic_opcode(op).ok_or_else(|| self.not_legal(body, inst))?;
+        let ty = body.insts[inst].ty;
+        let (id, mut value) = (self.writable(body, pointer, ty)?, self.id_of(value)?);
+        if op == RmwOp::FSub {
+            let ty = self.ty(ty)?;
+            value = self.builder.f_negate(ty, value);
+        }
+        let synchronization = self.synchronization(body, pointer, access);
+        self.define(body, inst, opcode, (id, synchronization, value))
+    }
+
+    pub(super) fn compare_exchange(
+        &mut self,
+        body: &Body,
+        inst: Inst,
+        pointer: Value,
+        [expected, desired]: [Value; 2],
+        access: Access,
+        failure: Ordering,
+    ) -> Result<()> {
+        let ir_type = body.type_of(self.module, desired);
+        let (ty, id) = (self.ty(ir_type)?, self.writable(body, pointer, ir_type)?);
+        let (success, failure) = exchange_orderings(access.ordering.unwrap_or(Ordering::SeqCst), failure);
+        let synchronization = self.synchronization(body, pointer, Access { ordering: Some(success), ..access });
+        let unequal = self.semantics(self.space_of(body, pointer), failure);
+        let (expected, desired) = (self.id_of(expected)?, self.id_of(desired)?);
+        let old =
+            self.builder.value(Opcode::AtomicCompareExchange, ty, (id, synchronization, unequal, desired, expected));
+        let boolean = self.ty(Type::BOOL)?;
+        let exchanged = self.builder.i_equal(boolean, old, expected);
+        self.define(body, inst, Opcode::CompositeConstruct, (old, exchanged))
+    }
+
+    pub(super) fn fence(&mut self, ordering: Ordering, scope: SyncScope) {
+        let scope = self.builder.constant_u32(emit::scope(scope).0);
+        let semantics = self.semantics(AddressSpace::GENERIC, ordering);
+        self.builder.effect(Opcode::MemoryBarrier, (scope, semantics));
+    }
+}
+
+/// In SPIR-V a failed exchange cannot release, nor be ordered more strongly than one that succeeds.
+fn exchange_orderings(success: Ordering, failure: Ordering) -> (Ordering, Ordering) {
+    use Ordering::{AcqRel, Acquire, Monotonic, Release, SeqCst, Unordered};
+    match (success, failure) {
+        (_, SeqCst) => (SeqCst, SeqCst),
+        (_, Unordered | Monotonic | Release) => (success, Monotonic),
+        (Unordered | Monotonic, _) => (Acquire, Acquire),
+        (Release, _) => (AcqRel, Acquire),
+        _ => (success, Acquire),
+    }
+}

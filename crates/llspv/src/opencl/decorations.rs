@@ -1,0 +1,177 @@
+//! Decorations that come from flags, attributes and `spirv.*` metadata.
+
+use llspv_spirv::grammar::{Info, OperandKind};
+use llspv_spirv::{Builder, Decoration, FPFastMathMode, FunctionControl, FunctionParameterAttribute, Id, Op as Opcode};
+
+use super::OpenClEmitter;
+use super::kernels::has_id_parameters;
+use crate::emit::Literal;
+use crate::error::Result;
+use crate::ir::{Attribute, BinaryOp, Body, Flags, Global, Inst, Metadata, Type};
+
+/// The hints that are frequent, and that the options make worth their extension.
+#[derive(Default)]
+pub struct Hints {
+    pub no_wrap: bool,
+    pub opt_none: bool,
+}
+
+impl Hints {
+    pub fn wanted_by(builder: &Builder) -> Self {
+        Self {
+            no_wrap: builder.wants_hint(Decoration::NoSignedWrap),
+            opt_none: builder.wants_hint(FunctionControl::OptNoneEXT),
+        }
+    }
+}
+
+const FAST_MATH: [(Flags, FPFastMathMode); 5] = [
+    (Flags::NO_NANS, FPFastMathMode::NotNaN),
+    (Flags::NO_INFS, FPFastMathMode::NotInf),
+    (Flags::NO_SIGNED_ZEROS, FPFastMathMode::NSZ),
+    (Flags::RECIPROCAL, FPFastMathMode::AllowRecip),
+    (Flags::FAST, FPFastMathMode::Fast),
+];
+
+const NO_WRAP: [(Flags, Decoration); 2] =
+    [(Flags::NO_SIGNED_WRAP, Decoration::NoSignedWrap), (Flags::NO_UNSIGNED_WRAP, Decoration::NoUnsignedWrap)];
+
+const INTEGER_ATTRIBUTES: [(Attribute, FunctionParameterAttribute); 2] =
+    [(Attribute::ZeroExt, FunctionParameterAttribute::Zext), (Attribute::SignExt, FunctionParameterAttribute::Sext)];
+
+const POINTER_ATTRIBUTES: [(Attribute, FunctionParameterAttribute); 6] = [
+    (Attribute::ByVal, FunctionParameterAttribute::ByVal),
+    (Attribute::StructRet, FunctionParameterAttribute::Sret),
+    (Attribute::NoAlias, FunctionParameterAttribute::NoAlias),
+    (Attribute::NoCapture, FunctionParameterAttribute::NoCapture),
+    (Attribute::ReadOnly, FunctionParameterAttribute::NoWrite),
+    (Attribute::ReadNone, FunctionParameterAttribute::NoWrite),
+];
+
+/// What we derive from the IR itself, and so must not take from metadata a second time.
+const DERIVED: [Decoration; 6] = [
+    Decoration::LinkageAttributes,
+    Decoration::Alignment,
+    Decoration::Constant,
+    Decoration::FuncParamAttr,
+    Decoration::FPFastMathMode,
+    Decoration::SpecId,
+];
+
+impl OpenClEmitter<'_> {
+    #[inline]
+    pub(super) fn decorate_arithmetic(&mut self, inst: Inst, op: BinaryOp, flags: Flags) {
+        if op.is_float() && flags.intersects(Flags::FAST) {
+            let modes = FAST_MATH.iter().filter(|entry| flags.contains(entry.0));
+            if let Some(mode) = modes.map(|entry| entry.1).reduce(|all, mode| all | mode) {
+                let id = self.result_id(inst);
+                self.builder.decorate(id, Decoration::FPFastMathMode, mode);
+            }
+        } else if self.dialect.hints.no_wrap
+            && matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl)
+        {
+            for (_, decoration) in NO_WRAP.into_iter().filter(|entry| flags.contains(entry.0)) {
+                let id = self.result_id(inst);
+                self.builder.decorate(id, decoration, ());
+            }
+        }
+    }
+
+    pub(super) fn decorate_function(&mut self, id: Id, function: Global) -> Result<()> {
+        let result = self.module.types.signature(self.module.globals[function].value_type).map(|signature| signature.0);
+        let attributes = &self.module.attributes_of(function).result;
+        if let Some(entry) = INTEGER_ATTRIBUTES.iter().find(|entry| attributes.has(entry.0))
+            && result.is_some_and(|result| self.is_extensible(result))
+        {
+            self.builder.decorate(id, Decoration::FuncParamAttr, entry.1);
+        }
+        self.decorate_global(id, function)
+    }
+
+    fn is_extensible(&self, ty: Type) -> bool {
+        matches!(ty, Type::BOOL | Type::I8 | Type::I16 | Type::I32)
+    }
+
+    pub(super) fn decorate_param(&mut self, id: Id, function: Global, index: usize) -> Result<()> {
+        let data = &self.module.globals[function];
+        let Some(ty) = self.module.types.signature(data.value_type).map(|signature| signature.1[index]) else {
+            return Ok(());
+        };
+        let attributes = self.module.attributes_of(function).param(index);
+        let is_pointer = self.module.types.is_pointer(ty);
+        let table: &[_] = match is_pointer {
+            true => &POINTER_ATTRIBUTES,
+            false if self.is_extensible(ty) => &INTEGER_ATTRIBUTES,
+            false => &[],
+        };
+        let mut given: Vec<_> = table.iter().filter(|entry| attributes.has(entry.0)).map(|entry| entry.1).collect();
+        // A host passes a kernel's `byref` argument by value too.
+        if is_pointer && attributes.has(Attribute::ByRef) && data.function().is_some_and(|function| function.is_kernel)
+        {
+            given.insert(0, FunctionParameterAttribute::ByVal);
+        }
+        given.dedup();
+        given.into_iter().for_each(|attribute| self.builder.decorate(id, Decoration::FuncParamAttr, attribute));
+        if let Some(align) = attributes.align.filter(|_| is_pointer) {
+            self.builder.decorate(id, Decoration::Alignment, align.bytes() as u32);
+        }
+        if let Some(bytes) =
+            attributes.dereferenceable.and_then(|bytes| u32::try_from(bytes).ok()).filter(|_| is_pointer)
+        {
+            self.builder.decorate_hint(id, Decoration::MaxByteOffset, bytes);
+        }
+        let lists = self.module.attachment(function, "spirv.ParameterDecorations");
+        self.decorate_all(id, lists.and_then(|lists| self.module.metadata.operand(lists, index)))
+    }
+
+    pub(super) fn decorate_global(&mut self, id: Id, global: Global) -> Result<()> {
+        self.decorate_all(id, self.module.attachment(global, "spirv.Decorations"))
+    }
+
+    pub(super) fn decorate_from_metadata(&mut self, body: &Body, inst: Inst) -> Result<()> {
+        let is_original = body.insts[inst].origin == inst;
+        match self.known_id(inst).filter(|_| is_original) {
+            Some(id) => self.decorate_all(id, body.attachment(self.module, inst, "spirv.Decorations")),
+            None => Ok(()),
+        }
+    }
+
+    /// Applies a list of `!{i32 DECORATION, PARAMETERS...}`, less those that are unknown or whose extension is off.
+    fn decorate_all(&mut self, id: Id, list: Option<Metadata>) -> Result<()> {
+        let Some(list) = list else { return Ok(()) };
+        for node in self.module.metadata.tuple(list).to_vec().into_iter().flatten() {
+            let operands: Vec<Metadata> = self.module.metadata.tuple(node).iter().copied().flatten().collect();
+            let Some(number) = operands.first().and_then(|&first| self.module.metadata_number(first)) else { continue };
+            let decoration = Decoration(number as u32);
+            let Some(info) = decoration.info().filter(|&info| self.is_enabled(info) && !DERIVED.contains(&decoration))
+            else {
+                continue;
+            };
+            let mut words = Vec::new();
+            self.encode(info, operands[1..].iter().copied().map(Literal::Node), &mut words)?;
+            if has_id_parameters(info) {
+                self.builder.effect(Opcode::DecorateId, (id, decoration, &words[..]));
+            } else if info.operands().iter().any(|operand| operand.kind == OperandKind::LiteralString)
+                && info.version().is_some()
+            {
+                self.builder.decorate_hint(id, decoration, &words[..]);
+            } else {
+                self.builder.decorate(id, decoration, &words[..]);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a decoration or a mode that metadata asks for is in core SPIR-V, or comes with an enabled extension.
+    pub(super) fn is_enabled(&self, info: Info) -> bool {
+        let provided = |info: Info| {
+            info.version().is_some()
+                || info.extensions().iter().any(|each| self.options.extensions.enables(each.name()))
+        };
+        let capabilities = info.capabilities().iter().filter(|&&each| self.builder.allows(each));
+        match info.capabilities() {
+            [] => provided(info),
+            _ => capabilities.filter_map(|each| each.info()).any(provided),
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! Global variables, their linkage, and the addresses and expressions in their initializers.
+
+use llspv_spirv::{Decoration, Id, LinkageType, Op as Opcode, StorageClass, Text};
+
+use super::OpenClEmitter;
+use super::memory::access_chain_opcode;
+use super::pointers::BYTES;
+use super::spaces::Site;
+use crate::emit::{binary_opcode, cast_opcode, name_if_any};
+use crate::error::{Error, Result};
+use crate::ir::{
+    CastOp, Const, ConstKind, Expr, Global, GlobalData, GlobalKind, Linkage, Type, Value, Variable, print,
+};
+use crate::limits;
+
+#[derive(Default)]
+pub struct Globals {
+    variables: u32,
+}
+
+/// Whether a definition must be in the module even if nothing in it refers to it.
+pub fn is_exported(global: &GlobalData) -> bool {
+    let hidden =
+        global.linkage.is_local() || matches!(global.linkage, Linkage::AvailableExternally | Linkage::Appending);
+    !hidden && !global.is_declaration() && !global.name.is_empty() && !global.name.starts_with(b"llvm.")
+}
+
+/// The name that a linker or a host sees. LLVM marks a name that is final with a leading byte 1.
+pub fn symbol(global: &GlobalData) -> Result<&[u8]> {
+    let name = global.name.strip_prefix(b"\x01").unwrap_or(&global.name);
+    if name.len() > limits::NAME_BYTES as usize {
+        return Err(Error::limit("the length of a name", limits::NAME_BYTES));
+    }
+    if name.contains(&0) {
+        return Err(Error::unsupported("a name that is linked has a NUL byte, which a SPIR-V string cannot hold"));
+    }
+    Ok(name)
+}
+
+impl OpenClEmitter<'_> {
+    /// Defines the variables that other modules or the host can name. The others are defined when they are first used.
+    pub(super) fn exported_variables(&mut self) -> Result<()> {
+        for global in self.module.globals.keys() {
+            let data = &self.module.globals[global];
+            if data.variable().is_some() && is_exported(data) && *data.section != *b"llvm.metadata" {
+                let address = self.module.address_of(global);
+                self.constant(address).and_then(|_| self.check()).map_err(|error| error.in_global(global))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Names a variable or a function, and imports or exports it if need be.
+    pub(super) fn name_and_link(&mut self, id: Id, global: Global) -> Result<()> {
+        let data = &self.module.globals[global];
+        let enables = |extension| self.options.extensions.enables(extension);
+        let linkage = match data.linkage {
+            _ if data.is_declaration() => LinkageType::Import,
+            _ if !is_exported(data) => {
+                name_if_any(&mut self.builder, id, &data.name);
+                return Ok(());
+            }
+            Linkage::LinkOnceOdr | Linkage::WeakOdr if enables("SPV_KHR_linkonce_odr") => LinkageType::LinkOnceODR,
+            Linkage::Weak | Linkage::LinkOnce if self.options.extensions.names("SPV_AMD_weak_linkage") => {
+                LinkageType::WeakAMD
+            }
+            _ => LinkageType::Export,
+        };
+        let name = symbol(data)?;
+        name_if_any(&mut self.builder, id, name);
+        self.builder.decorate(id, Decoration::LinkageAttributes, (Text(name), linkage));
+        Ok(())
+    }
+
+    fn variable(&mut self, global: Global, variable: Variable) -> Result<Id> {
+        self.dialect.globals.variables += 1;
+        if self.dialect.globals.variables > limits::GLOBAL_VARIABLES {
+            return Err(Error::limit("the number of global variables", limits::GLOBAL_VARIABLES));
+        }
+        let GlobalData { space, value_type, .. } = self.module.globals[global];
+        let class = self.storage_class(space)?;
+        if let StorageClass::Function | StorageClass::Generic | StorageClass::CodeSectionINTEL = class {
+            return Err(Error::unsupported(format!("a global variable cannot be in address space {}", space.0)));
+        }
+        let ty = self.pointer_to(space, value_type)?;
+        let initializer = self.initializer(class, variable)?;
+        let id = self.builder.variable(ty, class, initializer);
+        self.name_and_link(id, global)?;
+        if variable.is_constant {
+            self.builder.decorate(id, Decoration::Constant, ());
+        }
+        if let Some(align) = variable.align {
+            self.builder.decorate(id, Decoration::Alignment, align.bytes() as u32);
+        }
+        self.decorate_global(id, global)?;
+        Ok(id)
+    }
+
+    fn initializer(&mut self, class: StorageClass, variable: Variable) -> Result<Option<Id>> {
+        let Some(initializer) = variable.initializer else { return Ok(None) };
+        let constants = &mut self.module.constants;
+        let initializer = match (class, constants.is_undefined(initializer)) {
+            (StorageClass::UniformConstant, true) => constants.zero(&self.module.types, constants.ty(initializer)),
+            (_, true) => return Ok(None),
+            (StorageClass::Input, _) => return Err(Error::unsupported("an input variable cannot have an initializer")),
+            (StorageClass::Workgroup, _) if !constants.is_zero(initializer) => {
+                return Err(Error::unsupported(
+                    "a variable in local memory cannot have an initializer other than zero",
+                ));
+            }
+            _ => initializer,
+        };
+        self.member_constant(initializer).map(Some)
+    }
+
+    pub(super) fn address_or_expression(&mut self, constant: Const) -> Result<Id> {
+        let (id, pointee) = match self.module.constants.kind(constant) {
+            ConstKind::Global(global) => self.global_address(global).map_err(|error| error.in_global(global))?,
+            ConstKind::Expr(expr) => self.expression(constant, expr)?,
+            _ => return Err(self.inexpressible(constant)),
+        };
+        self.dialect.pointers.constant_pointees[constant] = pointee;
+        Ok(id)
+    }
+
+    fn global_address(&mut self, global: Global) -> Result<(Id, Option<Type>)> {
+        let data = &self.module.globals[global];
+        let value_type = data.value_type;
+        match data.kind {
+            GlobalKind::Variable(variable) => Ok((self.variable(global, variable)?, Some(value_type))),
+            GlobalKind::Function(_) => self.function_pointer(global),
+            GlobalKind::Alias(_) | GlobalKind::IFunc => Err(Error::unsupported("an alias has no form in SPIR-V")),
+        }
+    }
+
+    /// An `OpSpecConstantOp`, with its pointee if it has one of its own.
+    fn expression(&mut self, constant: Const, expr: Expr) -> Result<(Id, Option<Type>)> {
+        let ir_type = self.module.constants.ty(constant);
+        let types = &self.module.types;
+        let is_plain = |ty: Type| types.is_scalar(ty) && ty != Type::BOOL;
+        match expr {
+            _ if !is_plain(ir_type) => Err(self.inexpressible(constant)),
+            Expr::Cast { value, .. } if !is_plain(self.module.constants.ty(value)) => Err(self.inexpressible(constant)),
+            Expr::Gep { flags, source, base, indices } => {
+                let indices: Vec<Value> =
+                    self.module.constants.list(indices).iter().map(|&index| index.into()).collect();
+                let pointee = self.reached_type(source, &indices);
+                let (ty, base) =
+                    (self.pointer_like(ir_type, pointee)?, self.constant_pointer_or_variable(base, source)?);
+                let mut words = Vec::new();
+                self.push_indices(source, &indices, true, &mut words)?;
+                let opcode = access_chain_opcode(flags, !words.is_empty());
+                Ok((self.builder.intern(Opcode::SpecConstantOp, ty, (opcode, base, &words[..])), Some(pointee)))
+            }
+            Expr::Cast { op: CastOp::AddrSpace, value } => {
+                let spaces = [self.module.constants.ty(value), ir_type].map(|ty| types.space(ty).unwrap_or_default());
+                let Some(pointee) = self.pointee(value.into())? else {
+                    let ty = self.ty(ir_type)?;
+                    return Ok((self.builder.constant_null(ty), None));
+                };
+                let pointer = self.constant(value)?;
+                Ok((self.cast_space(Site::Initializer, pointer, pointee, spaces)?, Some(pointee)))
+            }
+            Expr::Cast { op, value } => {
+                let opcode = cast_opcode(op).ok_or_else(|| self.inexpressible(constant))?;
+                let (ty, value) = (self.ty(ir_type)?, self.constant(value)?);
+                Ok((self.operation(Site::Initializer, ty, opcode, value), (op == CastOp::IntToPtr).then_some(BYTES)))
+            }
+            Expr::Binary { op, lhs, rhs } => {
+                let (ty, operands) = (self.ty(ir_type)?, (binary_opcode(op), self.constant(lhs)?, self.constant(rhs)?));
+                Ok((self.builder.intern(Opcode::SpecConstantOp, ty, operands), None))
+            }
+            _ => Err(self.inexpressible(constant)),
+        }
+    }
+
+    fn constant_pointer_or_variable(&mut self, constant: Const, pointee: Type) -> Result<Id> {
+        match self.pointee(constant.into())? {
+            Some(own) if own == pointee => self.constant(constant),
+            _ => self.constant_pointer(constant, pointee),
+        }
+    }
+
+    /// A constant pointer to `pointee`. A variable is cast even to its own type, as it cannot be a member of a constant.
+    pub(super) fn constant_pointer(&mut self, constant: Const, pointee: Type) -> Result<Id> {
+        let ty = self.pointer_like(self.module.constants.ty(constant), pointee)?;
+        let Some(own) = self.pointee(constant.into())? else {
+            let undefined = self.module.constants.is_undefined(constant);
+            return Ok(if undefined { self.builder.undef(ty) } else { self.builder.constant_null(ty) });
+        };
+        let id = self.constant(constant)?;
+        let is_variable = self.builder.definition(id).is_some_and(|definition| definition.op() == Opcode::Variable);
+        Ok(if own == pointee && !is_variable { id } else { self.operation(Site::Initializer, ty, Opcode::Bitcast, id) })
+    }
+
+    #[cold]
+    fn inexpressible(&self, constant: Const) -> Error {
+        let constant = print::constant(self.module, constant);
+        Error::unsupported(format!("the expression `{constant}` cannot be part of an initializer in SPIR-V"))
+    }
+}

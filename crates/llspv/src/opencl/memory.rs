@@ -1,0 +1,209 @@
+//! Variables, addresses, loads, stores and copies.
+
+use llspv_spirv::{Decoration, Id, MemoryAccess, Op as Opcode, StorageClass};
+
+use super::OpenClEmitter;
+use crate::error::{Error, Result};
+use crate::ir::{Access, AddressSpace, Align, Body, CastOp, Flags, Inst, Op, Type, TypeKind, Value};
+
+/// The memory operands of an instruction: a mask, then an alignment.
+type MemoryOperands = (Option<MemoryAccess>, Option<u32>);
+
+fn memory_operands(mut mask: MemoryAccess, align: Option<Align>, volatile: bool) -> MemoryOperands {
+    if volatile {
+        mask |= MemoryAccess::Volatile;
+    }
+    if align.is_some() {
+        mask |= MemoryAccess::Aligned;
+    }
+    ((mask != MemoryAccess::default()).then_some(mask), align.map(|align| align.bytes() as u32))
+}
+
+pub fn access_chain_opcode(flags: Flags, steps_pointer: bool) -> Opcode {
+    match (flags.contains(Flags::IN_BOUNDS), steps_pointer) {
+        (true, true) => Opcode::InBoundsPtrAccessChain,
+        (true, false) => Opcode::InBoundsAccessChain,
+        (false, true) => Opcode::PtrAccessChain,
+        (false, false) => Opcode::AccessChain,
+    }
+}
+
+impl OpenClEmitter<'_> {
+    pub(super) fn alloca_pointee(&mut self, allocated: Type, count: Value) -> Type {
+        match self.module.as_bits(count) {
+            Some(count @ 2..) => self.module.types.array(allocated, count),
+            _ => allocated,
+        }
+    }
+
+    pub(super) fn alloca(
+        &mut self,
+        body: &Body,
+        inst: Inst,
+        allocated: Type,
+        count: Value,
+        align: Align,
+    ) -> Result<()> {
+        if self.module.types.space(body.insts[inst].ty) != Some(AddressSpace::PRIVATE) {
+            return Err(Error::unsupported("an `alloca` outside address space 0 has no form in SPIR-V"));
+        }
+        self.dialect.functions.count_variable()?;
+        let ty = self.result_pointer_type(body, inst)?;
+        let variable = if self.module.as_bits(count).is_some() {
+            self.define_as(ty, inst, Opcode::Variable, StorageClass::Function);
+            self.result_id(inst)
+        } else if let Some(length) = self.specialized_length(body, count) {
+            let element = self.ty(allocated)?;
+            let array = self.builder.type_array(element, length);
+            let variable = self.builder.variable_of(array, StorageClass::Function, None);
+            self.define_as(ty, inst, Opcode::Bitcast, variable);
+            variable
+        } else {
+            let length = self.id_of(count)?;
+            self.define_as(ty, inst, Opcode::VariableLengthArrayINTEL, length);
+            self.result_id(inst)
+        };
+        if align > self.module.types.align(allocated) {
+            self.builder.decorate(variable, Decoration::Alignment, align.bytes() as u32);
+        }
+        Ok(())
+    }
+
+    /// The specialization constant that `count` is, or is an extension of.
+    fn specialized_length(&self, body: &Body, count: Value) -> Option<Id> {
+        let count = match body.op_of(count)? {
+            Op::Cast { op: CastOp::ZExt | CastOp::SExt, value, .. } => value,
+            _ => count,
+        };
+        let is_integer = body.type_of(self.module, count) != Type::BOOL;
+        self.known_id(count.as_inst()?).filter(|&id| is_integer && self.is_specialized(id))
+    }
+
+    #[inline]
+    pub(super) fn gep(
+        &mut self,
+        body: &Body,
+        inst: Inst,
+        flags: Flags,
+        source: Type,
+        base: Value,
+        indices: &[Value],
+    ) -> Result<()> {
+        let base = self.pointer(body, base, source)?;
+        let ty = self.result_pointer_type(body, inst)?;
+        let steps_pointer = indices.first().is_some_and(|&first| self.module.as_bits(first) != Some(0));
+        if !steps_pointer && indices.len() < 2 {
+            self.forward_as(ty, inst, base);
+            return Ok(());
+        }
+        self.with_words(
+            |e, words| e.push_indices(source, indices, steps_pointer, words),
+            |e, words| {
+                e.define_as(ty, inst, access_chain_opcode(flags, steps_pointer), (base, words));
+                Ok(())
+            },
+        )
+    }
+
+    /// The indices of an access chain. The first is left out unless it `steps_pointer`.
+    #[inline]
+    pub(super) fn push_indices(
+        &mut self,
+        source: Type,
+        indices: &[Value],
+        steps_pointer: bool,
+        words: &mut Vec<u32>,
+    ) -> Result<()> {
+        let Some((&first, rest)) = indices.split_first() else { return Ok(()) };
+        if steps_pointer {
+            words.push(self.id_of(first)?.word());
+        }
+        let mut ty = source;
+        for &index in rest {
+            let number = self.module.as_bits(index);
+            let id = match (self.module.types.kind(ty), number) {
+                (TypeKind::Struct { .. }, Some(field)) => self.int(Type::I32, field as i64)?,
+                _ => self.id_of(index)?,
+            };
+            words.push(id.word());
+            ty = self.module.types.member(ty, number.unwrap_or(0)).unwrap_or(ty);
+        }
+        Ok(())
+    }
+
+    /// An access with no alignment has its type's own.
+    #[inline]
+    fn access_operands(&self, body: &Body, inst: Inst, ty: Type, access: Access) -> MemoryOperands {
+        let attached =
+            !body.source.attachments.is_empty() && body.attachment(self.module, inst, "nontemporal").is_some();
+        let mask = if attached { MemoryAccess::Nontemporal } else { MemoryAccess::default() };
+        memory_operands(mask, Some(access.align).filter(|&align| align != self.module.types.align(ty)), access.volatile)
+    }
+
+    #[inline]
+    pub(super) fn load(&mut self, body: &Body, inst: Inst, pointer: Value, access: Access) -> Result<()> {
+        let ty = body.insts[inst].ty;
+        let id = self.pointer(body, pointer, ty)?;
+        // Nothing races with a read of memory that nothing writes, and SPIR-V has no atomics on it.
+        if access.ordering.is_some() && !self.is_read_only(body, pointer) {
+            let synchronization = self.synchronization(body, pointer, access);
+            return self.define(body, inst, Opcode::AtomicLoad, (id, synchronization));
+        }
+        self.define(body, inst, Opcode::Load, (id, self.access_operands(body, inst, ty, access)))
+    }
+
+    #[inline]
+    pub(super) fn store(
+        &mut self,
+        body: &Body,
+        inst: Inst,
+        pointer: Value,
+        value: Value,
+        access: Access,
+    ) -> Result<()> {
+        let ty = body.type_of(self.module, value);
+        let (id, value) = (self.writable(body, pointer, ty)?, self.operand(body, value)?);
+        if access.ordering.is_some() {
+            let synchronization = self.synchronization(body, pointer, access);
+            self.builder.effect(Opcode::AtomicStore, (id, synchronization, value));
+        } else {
+            self.builder.effect(Opcode::Store, (id, value, self.access_operands(body, inst, ty, access)));
+        }
+        Ok(())
+    }
+
+    pub(super) fn copy(
+        &mut self,
+        body: &Body,
+        ends: [Value; 2],
+        size: Value,
+        align: Align,
+        volatile: bool,
+    ) -> Result<()> {
+        if self.module.as_bits(size) == Some(0) {
+            return Ok(());
+        }
+        let target = self.writable(body, ends[0], Type::I8)?;
+        let operands = (target, self.pointer(body, ends[1], Type::I8)?, self.id_of(size)?);
+        self.builder.effect(
+            Opcode::CopyMemorySized,
+            (operands, memory_operands(MemoryAccess::default(), Some(align), volatile)),
+        );
+        Ok(())
+    }
+
+    #[inline]
+    fn is_read_only(&self, body: &Body, pointer: Value) -> bool {
+        let space = self.module.types.space(body.type_of(self.module, pointer));
+        matches!(space, Some(AddressSpace::CONSTANT | AddressSpace::INPUT))
+    }
+
+    /// [`Self::pointer`], for an instruction that writes.
+    #[inline]
+    pub(super) fn writable(&mut self, body: &Body, pointer: Value, pointee: Type) -> Result<Id> {
+        if self.is_read_only(body, pointer) {
+            return Err(Error::invalid("an instruction writes to constant memory"));
+        }
+        self.pointer(body, pointer, pointee)
+    }
+}

@@ -1,0 +1,122 @@
+//! The OpenCL target: a `Kernel` module with physical addressing.
+//!
+//! A pointer's pointee is fixed where it is defined, and a use that needs another gets a cast. So a poor guess at a
+//! pointee can cost an instruction, but never validity.
+
+mod atomics;
+mod contraction;
+mod decorations;
+mod functions;
+mod globals;
+mod handles;
+mod kernels;
+mod loops;
+mod memory;
+mod pointers;
+mod select;
+mod signatures;
+mod spaces;
+
+use llspv_spirv::{AddressingModel, Builder, Id, MemoryModel, SourceLanguage};
+
+use crate::emit::{self, Dialect, Emitter};
+use crate::error::{Error, Result};
+use crate::ir::{AddressSpace, Block, Body, Const, Handle, Inst, Module, Value};
+use crate::legalize::Legalizer;
+use crate::options::Options;
+use crate::program::{Bodies, Program};
+
+#[derive(Default)]
+pub struct OpenCl {
+    functions: functions::Functions,
+    globals: globals::Globals,
+    pointers: pointers::Pointers,
+    loops: loops::Loops,
+    contraction: contraction::Contraction,
+    hints: decorations::Hints,
+}
+
+type OpenClEmitter<'a> = Emitter<'a, OpenCl>;
+
+pub fn compile(program: &mut Program<'_>, options: &Options) -> Result<Vec<u32>> {
+    let mut legalizer = Legalizer::new(program, options)?;
+    let (module, mut bodies) = program.parts();
+    let builder = Builder::new(emit::allowed_by(options), addressing_model(module)?, MemoryModel::OpenCL);
+    let mut e = Emitter::new(builder, module, options, OpenCl::default());
+    e.dialect.hints = decorations::Hints::wanted_by(&e.builder);
+    e.source_language();
+    e.exported_variables()?;
+    e.request_exported_functions()?;
+    define_functions(&mut e, &mut bodies, &mut legalizer)?;
+    e.forbid_contraction();
+    e.builder.finish().map_err(|error| emit::refusal(&error))
+}
+
+/// Takes each body from the reader to its final words before the next is read.
+fn define_functions(
+    e: &mut OpenClEmitter<'_>,
+    bodies: &mut Bodies<'_, '_>,
+    legalizer: &mut Legalizer<'_>,
+) -> Result<()> {
+    let mut body = Body::default();
+    while let Some(request) = e.dialect.functions.next_request() {
+        bodies.take(request.function, e.module, &mut body)?;
+        let defined = legalizer.function(e.module, &mut body).and_then(|()| e.define_function(request, &body));
+        defined.map_err(|error| error.placed_in(e.module, &body))?;
+    }
+    bodies.check_unread(e.module, &mut body)
+}
+
+fn addressing_model(module: &Module) -> Result<AddressingModel> {
+    match module.types.layout().pointer_bits(AddressSpace::GLOBAL) {
+        32 => Ok(AddressingModel::Physical32),
+        64 => Ok(AddressingModel::Physical64),
+        bits => Err(Error::unsupported(format!("pointers have {bits} bits, and in SPIR-V they have 32 or 64"))),
+    }
+}
+
+impl OpenClEmitter<'_> {
+    /// Runtimes choose their library of builtins by this.
+    fn source_language(&mut self) {
+        let numbers = |name: &str| {
+            let node = self.module.metadata.named(name).next()?;
+            let number = |index| Some(self.module.metadata_number(self.module.metadata.operand(node, index)?)? as u32);
+            number(0).zip(number(1))
+        };
+        let given = numbers("spirv.Source").map(|(language, version)| (SourceLanguage(language), version));
+        let opencl = numbers("opencl.ocl.version").filter(|&(major, minor)| major < 10 && minor < 10);
+        let source = given.filter(|source| source.0.name().is_some());
+        if let Some((language, version)) =
+            source.or(opencl.map(|(major, minor)| (SourceLanguage::OpenCL_C, major * 100_000 + minor * 1000)))
+        {
+            self.builder.source(language, version, None, None);
+        }
+    }
+}
+
+impl Dialect for OpenCl {
+    fn pointer_type(e: &mut OpenClEmitter<'_>, space: AddressSpace) -> Result<Id> {
+        e.pointer_to(space, pointers::BYTES)
+    }
+
+    fn handle_type(e: &mut OpenClEmitter<'_>, handle: Handle) -> Result<Id> {
+        e.handle_type(handle)
+    }
+
+    fn address(e: &mut OpenClEmitter<'_>, constant: Const) -> Result<Id> {
+        e.address_or_expression(constant)
+    }
+
+    fn constant_pointer(e: &mut OpenClEmitter<'_>, constant: Const) -> Result<Id> {
+        e.constant_pointer(constant, pointers::BYTES)
+    }
+
+    fn pointer_operand(e: &mut OpenClEmitter<'_>, body: &Body, pointer: Value) -> Result<Id> {
+        e.pointer_operand(body, pointer)
+    }
+
+    #[inline]
+    fn select(e: &mut OpenClEmitter<'_>, body: &Body, block: Block, inst: Inst) -> Result<()> {
+        e.select_for_opencl(body, block, inst)
+    }
+}

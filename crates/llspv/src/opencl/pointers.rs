@@ -1,0 +1,270 @@
+//! Gives each pointer a pointee, and casts it wherever another is needed.
+
+use llspv_spirv::{Id, Op as Opcode};
+use rustc_hash::FxHashMap;
+
+use super::OpenClEmitter;
+use super::spaces::Site;
+use crate::emit::comparison_opcode;
+use crate::error::Result;
+use crate::ir::{
+    AddressSpace, Block, Body, CastOp, Const, ConstKind, Definition, Edge, Inst, IntPredicate, Op, SideTable, Type,
+    Value,
+};
+
+/// The pointee of a pointer that is in memory or in a composite, and of any other that has no better one.
+pub const BYTES: Type = Type::I8;
+
+#[derive(Default)]
+pub struct Pointers {
+    types: FxHashMap<(AddressSpace, Type), Id>,
+    pub constant_pointees: SideTable<Const, Option<Type>>,
+    /// The rest is about the current function.
+    pointees: SideTable<Inst, Option<Type>>,
+    /// The casts made in the current block.
+    casts: FxHashMap<(Value, Type), Id>,
+    /// Those of the entry block, which dominates all others.
+    entry_casts: FxHashMap<(Value, Type), Id>,
+    /// Phis cannot be preceded by casts, so each predecessor makes them before it leaves.
+    phi_casts: SideTable<Block, Vec<(Value, Type)>>,
+    phi_cast_ids: FxHashMap<(Block, Value, Type), Id>,
+}
+
+impl OpenClEmitter<'_> {
+    pub(super) fn pointer_to(&mut self, space: AddressSpace, pointee: Type) -> Result<Id> {
+        if let Some(&id) = self.dialect.pointers.types.get(&(space, pointee)) {
+            return Ok(id);
+        }
+        let (class, pointee_id) = (self.storage_class(space)?, self.ty(pointee)?);
+        let id = self.builder.type_pointer(class, pointee_id);
+        self.dialect.pointers.types.insert((space, pointee), id);
+        Ok(id)
+    }
+
+    /// The type of an IR pointer of type `ty`, given its pointee.
+    pub(super) fn pointer_like(&mut self, ty: Type, pointee: Type) -> Result<Id> {
+        self.pointer_to(self.module.types.space(ty).unwrap_or_default(), pointee)
+    }
+
+    /// The SPIR-V type of a pointer that an instruction defines.
+    pub(super) fn result_pointer_type(&mut self, body: &Body, inst: Inst) -> Result<Id> {
+        self.pointer_like(body.insts[inst].ty, self.dialect.pointers.pointees[inst].unwrap_or(BYTES))
+    }
+
+    /// Fixes the pointee of every pointer in `body`, and plans the casts that its phis need.
+    pub(super) fn assign_pointees(&mut self, body: &Body, params: &[Option<Type>]) -> Result<()> {
+        let pointers = &mut self.dialect.pointers;
+        pointers.pointees.reset(body.insts.len());
+        pointers.entry_casts.clear();
+        pointers.phi_casts.clear();
+        pointers.phi_cast_ids.clear();
+        body.params.iter().zip(params).for_each(|(&param, &pointee)| pointers.pointees[param] = pointee);
+        let mut phis = Vec::new();
+        for inst in body.all_insts() {
+            if self.module.types.is_pointer(body.insts[inst].ty) {
+                let pointee =
+                    self.natural_pointee(body, inst).map_err(|error| error.at_inst(body.insts[inst].origin))?;
+                self.dialect.pointers.pointees[inst] = Some(pointee.unwrap_or(BYTES));
+                if let Op::Phi(incoming) = body.insts[inst].op {
+                    phis.push((pointee.unwrap_or(BYTES), incoming));
+                }
+            }
+        }
+        for (pointee, incoming) in phis {
+            for &Edge { block, value } in &body.pools.edges[incoming] {
+                if self.pointee(value)?.is_some_and(|own| own != pointee) {
+                    self.dialect.pointers.phi_cast_ids.entry((block, value, pointee)).or_insert_with(|| {
+                        self.dialect.pointers.phi_casts[block].push((value, pointee));
+                        self.builder.id()
+                    });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn natural_pointee(&mut self, body: &Body, inst: Inst) -> Result<Option<Type>> {
+        Ok(match body.insts[inst].op {
+            Op::Alloca { allocated, count, .. } => Some(self.alloca_pointee(allocated, count)),
+            Op::Gep { source, indices, .. } => Some(self.reached_type(source, &body.pools.values[indices])),
+            Op::View { pointee, .. } => Some(pointee),
+            Op::Cast { op: CastOp::AddrSpace, value, .. } => self.pointee(value)?,
+            Op::Select { then, otherwise, .. } => self.pointee(then)?.or(self.pointee(otherwise)?),
+            Op::Phi(incoming) => {
+                // The address that a loop steps to says more than the one that it starts from.
+                let incoming = body.pools.edges[incoming].iter().map(|edge| edge.value);
+                match incoming.clone().rev().find_map(|value| self.gep_pointee(body, value)) {
+                    Some(pointee) => Some(pointee),
+                    None => incoming.filter_map(|value| self.pointee(value).transpose()).next().transpose()?,
+                }
+            }
+            // These are casts, which must keep their operand's pointee.
+            Op::Spirv { args, .. } => match body.pools.values[args].first().and_then(|&first| body.op_of(first)) {
+                Some(Op::View { pointee, .. }) => Some(pointee),
+                _ => None,
+            },
+            _ => None,
+        })
+    }
+
+    fn gep_pointee(&self, body: &Body, value: Value) -> Option<Type> {
+        let Op::Gep { source, indices, .. } = body.op_of(value)? else { return None };
+        Some(self.reached_type(source, &body.pools.values[indices]))
+    }
+
+    /// The type that a `getelementptr` leads to.
+    pub(super) fn reached_type(&self, source: Type, indices: &[Value]) -> Type {
+        let step = |ty, &index: &Value| self.module.types.member(ty, self.module.as_bits(index).unwrap_or(0));
+        indices.iter().skip(1).try_fold(source, step).unwrap_or(BYTES)
+    }
+
+    /// `None` for a null or undefined pointer, which can have any, and for one that is yet to be assigned its own.
+    #[inline]
+    pub(super) fn pointee(&mut self, pointer: Value) -> Result<Option<Type>> {
+        match pointer.definition() {
+            Definition::Inst(inst) => Ok(self.dialect.pointers.pointees[inst]),
+            Definition::Const(constant) => {
+                if let ConstKind::Global(_) | ConstKind::Expr(_) = self.module.constants.kind(constant) {
+                    self.constant(constant)?;
+                }
+                Ok(self.dialect.pointers.constant_pointees[constant])
+            }
+        }
+    }
+
+    /// `pointer`, as a pointer to `pointee`.
+    #[inline]
+    pub(super) fn pointer(&mut self, body: &Body, pointer: Value, pointee: Type) -> Result<Id> {
+        match (self.pointee(pointer)?, pointer.as_const()) {
+            (Some(own), _) if own == pointee => self.id_of(pointer),
+            (None, Some(constant)) => self.constant_pointer(constant, pointee),
+            _ => self.cast_pointee(body, pointer, pointee),
+        }
+    }
+
+    fn cast_pointee(&mut self, body: &Body, pointer: Value, pointee: Type) -> Result<Id> {
+        let (key, pointers) = ((pointer, pointee), &self.dialect.pointers);
+        if let Some(&id) = pointers.casts.get(&key).or_else(|| pointers.entry_casts.get(&key)) {
+            return Ok(id);
+        }
+        let ty = self.pointer_like(body.type_of(self.module, pointer), pointee)?;
+        let original = self.id_of(pointer)?;
+        let id = self.builder.bitcast(ty, original);
+        self.dialect.pointers.casts.insert(key, id);
+        Ok(id)
+    }
+
+    /// `pointer` as it is, with its pointee.
+    pub(super) fn any_pointer(&mut self, body: &Body, pointer: Value) -> Result<(Id, Type)> {
+        let pointee = self.pointee(pointer)?.unwrap_or(BYTES);
+        Ok((self.pointer(body, pointer, pointee)?, pointee))
+    }
+
+    pub(super) fn pointer_operand(&mut self, body: &Body, pointer: Value) -> Result<Id> {
+        match body.op_of(pointer) {
+            Some(Op::View { .. }) => self.id_of(pointer),
+            _ => self.pointer(body, pointer, BYTES),
+        }
+    }
+
+    /// Ends a block with the casts that its successors' phis need.
+    pub(super) fn leave_block(&mut self, body: &Body, block: Block) -> Result<()> {
+        if !self.dialect.pointers.phi_casts.is_empty() {
+            for (value, pointee) in std::mem::take(&mut self.dialect.pointers.phi_casts[block]) {
+                let ty = self.pointer_like(body.type_of(self.module, value), pointee)?;
+                let (original, cast) =
+                    (self.id_of(value)?, self.dialect.pointers.phi_cast_ids[&(block, value, pointee)]);
+                self.builder.emit(Opcode::Bitcast, Some(ty), Some(cast), original);
+            }
+        }
+        let pointers = &mut self.dialect.pointers;
+        if block == body.layout[0] {
+            std::mem::swap(&mut pointers.casts, &mut pointers.entry_casts);
+        }
+        // Clearing takes time in the table's capacity, which one large block must not make every other pay.
+        if pointers.casts.capacity() > 64 {
+            pointers.casts = FxHashMap::default();
+        }
+        pointers.casts.clear();
+        Ok(())
+    }
+
+    pub(super) fn pointer_phi(&mut self, body: &Body, inst: Inst, incoming: &[Edge]) -> Result<()> {
+        let pointee = self.dialect.pointers.pointees[inst].unwrap_or(BYTES);
+        let ty = self.result_pointer_type(body, inst)?;
+        let fill = |e: &mut Self, words: &mut Vec<u32>| {
+            incoming.iter().try_for_each(|&Edge { block, value }| {
+                let id = match e.dialect.pointers.phi_cast_ids.get(&(block, value, pointee)) {
+                    Some(&cast) => cast,
+                    None => e.pointer(body, value, pointee)?,
+                };
+                words.extend([id.word(), e.label(block).word()]);
+                Ok(())
+            })
+        };
+        self.with_words(fill, |e, words| {
+            e.define_as(ty, inst, Opcode::Phi, words);
+            Ok(())
+        })
+    }
+
+    pub(super) fn select_pointer(&mut self, body: &Body, inst: Inst, condition: Value, arms: [Value; 2]) -> Result<()> {
+        let pointee = self.dialect.pointers.pointees[inst].unwrap_or(BYTES);
+        let operands =
+            (self.id_of(condition)?, self.pointer(body, arms[0], pointee)?, self.pointer(body, arms[1], pointee)?);
+        let ty = self.result_pointer_type(body, inst)?;
+        self.define_as(ty, inst, Opcode::Select, operands);
+        Ok(())
+    }
+
+    pub(super) fn view(&mut self, body: &Body, inst: Inst, pointer: Value, pointee: Type) -> Result<()> {
+        let (id, ty) = (self.pointer(body, pointer, pointee)?, self.result_pointer_type(body, inst)?);
+        self.forward_as(ty, inst, id);
+        Ok(())
+    }
+
+    pub(super) fn change_space(&mut self, body: &Body, inst: Inst, pointer: Value) -> Result<()> {
+        let types = &self.module.types;
+        let (Some(from), Some(to)) =
+            (types.space(body.type_of(self.module, pointer)), types.space(body.insts[inst].ty))
+        else {
+            return Err(self.not_legal(body, inst));
+        };
+        let (id, pointee) = self.any_pointer(body, pointer)?;
+        let ty = self.result_pointer_type(body, inst)?;
+        let cast = match pointer.as_const().is_some_and(|constant| self.module.constants.is_zero(constant)) {
+            true => self.builder.constant_null(ty),
+            false => self.cast_space(Site::Function, id, pointee, [from, to])?,
+        };
+        self.forward_as(ty, inst, cast);
+        Ok(())
+    }
+
+    /// Compares addresses as integers, since `OpPtrEqual` needs SPIR-V 1.4 and knows no order.
+    pub(super) fn compare_pointers(
+        &mut self,
+        body: &Body,
+        inst: Inst,
+        predicate: IntPredicate,
+        sides: [Value; 2],
+    ) -> Result<()> {
+        let size_type = self.module.types.size_type();
+        let integer = self.ty(size_type)?;
+        let mut address = |side: Value| self.id_of(side).map(|id| self.builder.convert_ptr_to_u(integer, id));
+        let operands = (address(sides[0])?, address(sides[1])?);
+        self.define(body, inst, comparison_opcode(predicate), operands)
+    }
+
+    /// An `Op::Spirv`, whose result may be a pointer and whose operands may be functions.
+    pub(super) fn spirv_for_opencl(&mut self, body: &Body, inst: Inst, opcode: Opcode, args: &[Value]) -> Result<()> {
+        let is_function = |arg: &Value| self.as_function(*arg).is_some();
+        match opcode.info() {
+            _ if args.iter().any(is_function) => self.with_function_operands(body, inst, opcode, args),
+            Some(info) if self.module.types.is_pointer(body.insts[inst].ty) => {
+                let ty = self.result_pointer_type(body, inst)?;
+                self.spirv_as(ty, body, inst, info, args)
+            }
+            _ => self.select(body, inst),
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Sends each instruction to the code that selects it for OpenCL.
+
+use llspv_spirv::{Decoration, OpenClStd};
+
+use super::OpenClEmitter;
+use crate::error::Result;
+use crate::ir::{Block, Body, CastOp, Inst, Instruction, Op};
+
+impl OpenClEmitter<'_> {
+    #[inline]
+    pub(super) fn select_for_opencl(&mut self, body: &Body, block: Block, inst: Inst) -> Result<()> {
+        let Instruction { op, ty, .. } = body.insts[inst];
+        let values = &body.pools.values;
+        let is_pointer = |e: &Self, ty| e.module.types.is_pointer(ty);
+        match op {
+            Op::Binary { op, flags, .. } => {
+                self.select(body, inst)?;
+                self.dialect.contraction.note_arithmetic(op, flags);
+                self.decorate_arithmetic(inst, op, flags);
+            }
+            Op::Alloca { allocated, count, align } => self.alloca(body, inst, allocated, count, align)?,
+            Op::Gep { flags, source, base, indices } => self.gep(body, inst, flags, source, base, &values[indices])?,
+            Op::Load { pointer, access } => self.load(body, inst, pointer, access)?,
+            Op::Store { pointer, value, access } => self.store(body, inst, pointer, value, access)?,
+            Op::Copy { target, source, size, align, volatile } => {
+                self.copy(body, [target, source], size, align, volatile)?;
+            }
+            Op::AtomicRmw { op, pointer, value, access } => {
+                self.atomic_update(body, inst, op, pointer, value, access)?
+            }
+            Op::CmpXchg { pointer, expected, desired, access, failure } => {
+                self.compare_exchange(body, inst, pointer, [expected, desired], access, failure)?;
+            }
+            Op::Fence { ordering, scope } => self.fence(ordering, scope),
+            Op::Call { callee, args, .. } => self.call(body, inst, callee, &values[args])?,
+            Op::Math { function, args, .. } => {
+                let info = function.info().ok_or_else(|| self.not_legal(body, inst))?;
+                self.extended::<OpenClStd>(body, inst, info, &values[args])?;
+            }
+            Op::BuiltIn(built_in) => self.load_built_in(body, inst, built_in)?,
+            Op::View { pointer, pointee } => self.view(body, inst, pointer, pointee)?,
+            Op::Spirv { opcode, args } => self.spirv_for_opencl(body, inst, opcode, &values[args])?,
+            Op::Cast { op: CastOp::AddrSpace, value, .. } if is_pointer(self, ty) => {
+                self.change_space(body, inst, value)?
+            }
+            Op::ICmp { predicate, lhs, rhs } if is_pointer(self, body.type_of(self.module, lhs)) => {
+                self.compare_pointers(body, inst, predicate, [lhs, rhs])?;
+            }
+            Op::Select { condition, then, otherwise } if is_pointer(self, ty) => {
+                self.select_pointer(body, inst, condition, [then, otherwise])?;
+            }
+            Op::Phi(incoming) if is_pointer(self, ty) => self.pointer_phi(body, inst, &body.pools.edges[incoming])?,
+            _ if op.is_terminator() => {
+                self.leave_block(body, block)?;
+                self.loop_control(block);
+                self.select(body, inst)?;
+            }
+            _ => self.select(body, inst)?,
+        }
+        if !body.source.attachments.is_empty() {
+            self.decorate_from_metadata(body, inst)?;
+        }
+        Ok(())
+    }
+
+    fn load_built_in(&mut self, body: &Body, inst: Inst, built_in: llspv_spirv::BuiltIn) -> Result<()> {
+        let ty = self.ty(body.insts[inst].ty)?;
+        let is_new = self.builder.find_built_in(built_in).is_none();
+        let variable = self.builder.built_in(built_in, ty);
+        if is_new {
+            self.builder.decorate(variable, Decoration::Constant, ());
+        }
+        let expected = self.builder.type_pointer(llspv_spirv::StorageClass::Input, ty);
+        if self.builder.definition(variable).and_then(|variable| variable.result_type()) != Some(expected) {
+            return Err(crate::Error::invalid(format!("the built-in variable {built_in} is read with two types")));
+        }
+        self.define(body, inst, llspv_spirv::Op::Load, variable)
+    }
+}

@@ -1,0 +1,102 @@
+//! The SPIR-V type of a function.
+//!
+//! The pointees of its parameters depend only on what a declaration has too, so that separately compiled modules link.
+//! An entry point is never linked, and also uses its argument metadata and its body.
+
+use llspv_spirv::Id;
+
+use super::OpenClEmitter;
+use super::pointers::BYTES;
+use crate::error::{Error, Result};
+use crate::ir::{Body, Features, Global, Op, Type, TypeKind};
+use crate::limits;
+
+pub struct Signature {
+    pub ty: Id,
+    pub result: Id,
+    pub params: Vec<Id>,
+    /// For each parameter that is a pointer.
+    pub pointees: Vec<Option<Type>>,
+}
+
+const SCALARS: [(&str, Type); 7] = [
+    ("char", Type::I8),
+    ("short", Type::I16),
+    ("int", Type::I32),
+    ("long", Type::I64),
+    ("half", Type::F16),
+    ("float", Type::F32),
+    ("double", Type::F64),
+];
+
+impl OpenClEmitter<'_> {
+    /// `entry_point` is the body, if the function is being defined as one.
+    pub(super) fn signature(&mut self, function: Global, entry_point: Option<&Body>) -> Result<Signature> {
+        let (result, params) =
+            self.module.types.signature(self.module.globals[function].value_type).unwrap_or((Type::VOID, &[]));
+        if params.len() > limits::FUNCTION_PARAMS as usize {
+            return Err(Error::limit("the number of a function's parameters", limits::FUNCTION_PARAMS));
+        }
+        let params = params.to_vec();
+        let used = entry_point.map(|body| first_uses(body, self.module)).unwrap_or_default();
+        let mut signature = Vec::with_capacity(params.len());
+        for (index, &param) in params.iter().enumerate() {
+            if !self.module.types.is_pointer(param) {
+                signature.push((self.ty(param)?, None));
+                continue;
+            }
+            let hints = [
+                self.module.globals[function].function().and_then(|function| *function.pointees.get(index)?),
+                entry_point.and_then(|_| self.described_pointee(function, index)),
+                used.get(index).copied().flatten(),
+            ];
+            let hint = hints.into_iter().flatten().find(|&hint| self.is_harmless_pointee(hint));
+            let pointee = self.module.attributes_of(function).param(index).pointee.or(hint).unwrap_or(BYTES);
+            signature.push((self.pointer_like(param, pointee)?, Some(pointee)));
+        }
+        let (params, pointees): (Vec<_>, _) = signature.into_iter().unzip();
+        let result = self.ty(result)?;
+        Ok(Signature { ty: self.builder.type_function(result, &params), result, params, pointees })
+    }
+
+    /// Whether a type is legal as it stands, since legalization has not seen a mere hint.
+    fn is_harmless_pointee(&self, ty: Type) -> bool {
+        let types = &self.module.types;
+        let harmless = (Features::LONG_VECTOR | Features::HANDLE).contains(types.features(ty));
+        harmless && types.is_sized(ty) && types.size(ty) <= 1 << 16 || matches!(types.kind(ty), TypeKind::Opaque(_))
+    }
+
+    /// What an argument such as `uint4*` points to, by the kernel's metadata.
+    fn described_pointee(&mut self, function: Global, index: usize) -> Option<Type> {
+        let metadata = &self.module.metadata;
+        let names = self.module.attachment(function, "kernel_arg_base_type")?;
+        let name = str::from_utf8(metadata.string(metadata.operand(names, index)?)?).ok()?.strip_suffix('*')?;
+        let name = name.strip_prefix("unsigned ").or(name.strip_prefix('u')).unwrap_or(name);
+        let (scalar, rest) = SCALARS.iter().find_map(|&(word, ty)| Some((ty, name.strip_prefix(word)?)))?;
+        if rest.is_empty() {
+            return Some(scalar);
+        }
+        let lanes = rest.strip_prefix(" __attribute__((ext_vector_type(").and_then(|rest| rest.strip_suffix(")))"));
+        let lanes = lanes.unwrap_or(rest).parse().ok().filter(|lanes| (2..=16).contains(lanes))?;
+        Some(self.module.types.vector(scalar, lanes))
+    }
+}
+
+/// For each parameter, the type that it is first accessed or indexed as.
+fn first_uses(body: &Body, module: &crate::ir::Module) -> Vec<Option<Type>> {
+    let mut uses = vec![None; body.params.len()];
+    for inst in body.all_insts() {
+        let (pointer, ty) = match body.insts[inst].op {
+            Op::Gep { base, source, .. } => (base, source),
+            Op::Load { pointer, .. } => (pointer, body.insts[inst].ty),
+            Op::Store { pointer, value, .. } => (pointer, body.type_of(module, value)),
+            _ => continue,
+        };
+        if let Some(Op::Param(index)) = body.op_of(pointer)
+            && let Some(slot) = uses.get_mut(index as usize)
+        {
+            slot.get_or_insert(ty);
+        }
+    }
+    uses
+}

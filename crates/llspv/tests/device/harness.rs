@@ -1,0 +1,50 @@
+//! Compiles a test's kernels, validates the module, and loads it on the devices.
+
+use llspv::Options;
+use llspv_testkit::run::{Device, Program};
+use llspv_testkit::{intel, opencl_devices, spirv_val};
+
+const PRELUDE: &str = r#"
+target datalayout = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024"
+target triple = "spir64-unknown-unknown"
+declare spir_func i64 @_Z13get_global_idj(i32)
+"#;
+
+/// LLVM IR for `spir64`, in which `@_Z13get_global_idj` is declared.
+pub fn ir(text: &str) -> Vec<u8> {
+    format!("{PRELUDE}{text}").into_bytes()
+}
+
+/// A valid module.
+#[track_caller]
+pub fn compile(input: &[u8], options: &Options) -> Vec<u32> {
+    let words = llspv::compile(input, options).unwrap_or_else(|error| panic!("{}", error.report("the test's input")));
+    spirv_val(&words, "spv1.6");
+    words
+}
+
+/// Runs `check` on every device. This is the one to use unless a feature is missing on some.
+#[track_caller]
+pub fn on_each_device(input: &[u8], check: impl FnMut(&Program)) {
+    on_opencl(input, check);
+}
+
+/// Runs `check` on both OpenCL runtimes.
+#[track_caller]
+pub fn on_opencl(input: &[u8], mut check: impl FnMut(&Program)) {
+    let words = compile(input, &Options::default());
+    opencl_devices().into_iter().for_each(|device| check(&load(device, &words)));
+}
+
+/// Runs `check` on Intel's runtime, which has the most of OpenCL.
+#[track_caller]
+pub fn on_intel(input: &[u8], check: impl FnOnce(&Program)) {
+    check(&load(intel(), &compile(input, &Options::default())));
+}
+
+#[track_caller]
+fn load(device: &Device, words: &[u32]) -> Program {
+    // A failing test shows what it printed, and so which device it had reached.
+    println!("on {}", device.info().name);
+    device.load(words).unwrap_or_else(|error| panic!("{error}"))
+}

@@ -1,0 +1,6 @@
+//! Runs compiled kernels on real runtimes, and compares the numbers. Each module is a family of features.
+
+mod harness;
+
+mod calls;
+mod memory;
