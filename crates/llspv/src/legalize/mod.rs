@@ -18,6 +18,7 @@ mod types;
 mod unsupported;
 
 use self::types::{Native, TypeLegalizer};
+use crate::builtins::{self, Builtins};
 use crate::error::Result;
 use crate::ir::{Body, Features, Module};
 use crate::options::Options;
@@ -26,6 +27,7 @@ use crate::program::Program;
 /// What the passes keep from one function to the next.
 pub struct Legalizer<'a> {
     options: &'a Options,
+    builtins: Builtins,
     intrinsics: intrinsics::Intrinsics,
     types: TypeLegalizer,
 }
@@ -34,10 +36,11 @@ impl<'a> Legalizer<'a> {
     /// Runs the passes on the module as a whole. They may add functions.
     pub fn new(program: &mut Program<'_>, options: &'a Options) -> Result<Self> {
         aliases::resolve(program)?;
+        builtins::infer_handles(program)?;
         globals::prepare(program)?;
         traps::propagate(program)?;
         let types = TypeLegalizer::new(program, Native::opencl(&options.extensions))?;
-        Ok(Self { options, intrinsics: Default::default(), types })
+        Ok(Self { options, builtins: Builtins::default(), intrinsics: Default::default(), types })
     }
 
     /// Runs the passes that the features of `body` call for. Each may give work to those after it.
@@ -53,6 +56,7 @@ impl<'a> Legalizer<'a> {
         if body.features.contains(Features::CONSTANT_EXPRESSION) {
             constant_expressions::expand(module, body)?;
         }
+        self.builtins.lower(module, body, options)?;
         if body.features.contains(Features::ALLOCA) {
             allocas::separate_iterations(module, body, options)?;
         }
