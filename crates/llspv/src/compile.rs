@@ -3,10 +3,10 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::error::{Error, Result};
-use crate::opencl;
 use crate::options::{Options, Target};
 use crate::program::Program;
 use crate::read::{Input, ReadOptions};
+use crate::{opencl, vulkan};
 
 /// Compiles LLVM IR, as text or as bitcode, to the words of a SPIR-V module.
 ///
@@ -46,5 +46,6 @@ fn compile_input(input: &[u8], options: &Options) -> Result<Vec<u32>> {
 fn compile_program(program: &mut Program<'_>, options: &Options) -> Result<Vec<u32>> {
     match options.target {
         Target::OpenCl => opencl::compile(program, options),
+        _ => vulkan::compile(program, options),
     }
 }

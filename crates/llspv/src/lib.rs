@@ -13,7 +13,8 @@ mod opencl;
 mod options;
 mod program;
 mod read;
+mod vulkan;
 
 pub use compile::compile;
 pub use error::{Error, ErrorKind};
-pub use options::{Extensions, FpContract, Options, Target};
+pub use options::{Extensions, FpContract, Options, Pointers, Target};

@@ -7,6 +7,38 @@ pub enum Target {
     /// A `Kernel` module, for `clCreateProgramWithIL` or Level Zero.
     #[default]
     OpenCl,
+    /// A `GLCompute` module for Vulkan 1.1 or later.
+    Vulkan1_1,
+    /// A `GLCompute` module for Vulkan 1.2 or later.
+    Vulkan1_2,
+    /// A `GLCompute` module for Vulkan 1.3 or later.
+    Vulkan1_3,
+    /// A `GLCompute` module for Vulkan 1.4 or later.
+    Vulkan1_4,
+}
+
+impl Target {
+    /// The minor version of Vulkan. `None` for OpenCL.
+    pub(crate) fn vulkan_minor(self) -> Option<u8> {
+        match self {
+            Self::OpenCl => None,
+            Self::Vulkan1_1 => Some(1),
+            Self::Vulkan1_2 => Some(2),
+            Self::Vulkan1_3 => Some(3),
+            Self::Vulkan1_4 => Some(4),
+        }
+    }
+}
+
+/// How a Vulkan module reaches global memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Pointers {
+    /// Through descriptors. It works on every device, but an address means nothing outside the launch that made it.
+    #[default]
+    Logical,
+    /// Through buffer device addresses, which buffers may hold. It needs Vulkan 1.2 and 64-bit pointers.
+    Physical,
 }
 
 /// Which SPIR-V extensions a module may declare.
@@ -78,6 +110,8 @@ pub enum FpContract {
 pub struct Options {
     /// The interface that will load the module.
     pub target: Target,
+    /// How a Vulkan module reaches global memory. It means nothing for OpenCL.
+    pub pointers: Pointers,
     /// The extensions that the module may declare.
     pub extensions: Extensions,
     /// The highest SPIR-V version allowed, as major and minor. The module gets the lowest that it needs.

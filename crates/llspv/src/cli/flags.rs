@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use llspv::{FpContract, Options, Target};
+use llspv::{FpContract, Options, Pointers, Target};
 
 use crate::files::Stream;
 
@@ -49,8 +49,10 @@ const GENERAL: &[Flag] = &[
         Path("FILE", |s, file| s.output = Some(file))).short('o'),
     flag("assembly", "Write assembly that spirv-as accepts, not a binary.",
         Switch(|s, on| s.assembly = on)).short('S'),
-    flag("target", "Compile for opencl, the default.",
+    flag("target", "Compile for opencl, the default, or for vulkan1.1, vulkan1.2, vulkan1.3 or vulkan1.4.",
         Text("TARGET", |s, name| choose(name, TARGETS).map(|target| s.options.target = target))),
+    flag("pointers", "On Vulkan, reach buffers through descriptors (logical, the default) or addresses (physical).",
+        Text("MODE", |s, name| choose(name, POINTERS).map(|mode| s.options.pointers = mode))),
     flag("help", "Print this help.", Print(help)).short('h'),
     flag("version", "Print the version.", Print(version)).short('V'),
 ];
@@ -71,7 +73,14 @@ const TRANSLATOR: &[Flag] = &[
 
 const GROUPS: [(&str, &[Flag]); 2] = [("Options", GENERAL), ("Options that llvm-spirv has too", TRANSLATOR)];
 
-const TARGETS: &[(&str, Target)] = &[("opencl", Target::OpenCl)];
+const TARGETS: &[(&str, Target)] = &[
+    ("opencl", Target::OpenCl),
+    ("vulkan1.1", Target::Vulkan1_1),
+    ("vulkan1.2", Target::Vulkan1_2),
+    ("vulkan1.3", Target::Vulkan1_3),
+    ("vulkan1.4", Target::Vulkan1_4),
+];
+const POINTERS: &[(&str, Pointers)] = &[("logical", Pointers::Logical), ("physical", Pointers::Physical)];
 const VERSIONS: &[(&str, u8)] = &[("1.0", 0), ("1.1", 1), ("1.2", 2), ("1.3", 3), ("1.4", 4), ("1.5", 5), ("1.6", 6)];
 const CONTRACTIONS: &[(&str, FpContract)] =
     &[("on", FpContract::On), ("off", FpContract::Off), ("fast", FpContract::Fast)];

@@ -1,6 +1,6 @@
 //! Shorthands for the instructions that passes push. Each works on scalars and on vectors alike.
 
-use llspv_spirv::{Op as Opcode, OpenClStd};
+use llspv_spirv::{GlslStd450, Op as Opcode, OpenClStd};
 
 use super::{
     Access, BinaryOp, CastOp, Cursor, Flags, FloatPredicate, IntPredicate, Op, Type, TypeKind, UNDEFINED_LANE, Value,
@@ -117,6 +117,11 @@ impl Cursor<'_> {
     pub fn math(&mut self, function: OpenClStd, args: &[Value], ty: Type, flags: Flags) -> Value {
         let args = self.body.pools.values.add(args);
         self.push(Op::Math { function, args, flags }, ty)
+    }
+
+    pub fn glsl(&mut self, function: GlslStd450, args: &[Value], ty: Type, flags: Flags) -> Value {
+        let args = self.body.pools.values.add(args);
+        self.push(Op::Glsl { function, args, flags }, ty)
     }
 
     pub fn spirv(&mut self, opcode: Opcode, args: &[Value], ty: Type) -> Value {

@@ -1,6 +1,6 @@
 //! The operations of the IR: LLVM's instructions, and the few that builtins and intrinsics are lowered to.
 
-use llspv_spirv::{BuiltIn, Op as Opcode, OpenClStd};
+use llspv_spirv::{BuiltIn, GlslStd450, Op as Opcode, OpenClStd};
 
 use super::{Align, Attributes, Block, List, Pool, Type, Value};
 
@@ -271,6 +271,8 @@ pub enum Op {
 
     /// A function of OpenCL.std, with the operands that it has there. Literals are `i32` constants.
     Math { function: OpenClStd, args: List<Value>, flags: Flags },
+    /// A function of GLSL.std.450, on values alone. Only the Vulkan target makes it.
+    Glsl { function: GlslStd450, args: List<Value>, flags: Flags },
     /// One SPIR-V instruction, with the operands that it has there. Literals and enumerants are `i32` constants, and
     /// comparisons give `i1`. A struct result is a literal struct.
     Spirv { opcode: Opcode, args: List<Value> },
@@ -335,7 +337,7 @@ macro_rules! each_operand {
                 ($visit)(a);
                 $pools.values[*rest].$iter().for_each($visit);
             }
-            Op::Construct(args) | Op::Math { args, .. } | Op::Spirv { args, .. } => {
+            Op::Construct(args) | Op::Math { args, .. } | Op::Glsl { args, .. } | Op::Spirv { args, .. } => {
                 $pools.values[*args].$iter().for_each($visit);
             }
             Op::Phi(incoming) => $pools.edges[*incoming].$iter().for_each(|edge| ($visit)($($borrow)+ edge.value)),

@@ -17,7 +17,8 @@ mod traps;
 mod types;
 mod unsupported;
 
-use self::types::{Native, TypeLegalizer};
+pub use self::types::Native;
+use self::types::TypeLegalizer;
 use crate::builtins::{self, Builtins};
 use crate::error::Result;
 use crate::ir::{Body, Features, Module};
@@ -34,12 +35,12 @@ pub struct Legalizer<'a> {
 
 impl<'a> Legalizer<'a> {
     /// Runs the passes on the module as a whole. They may add functions.
-    pub fn new(program: &mut Program<'_>, options: &'a Options) -> Result<Self> {
+    pub fn new(program: &mut Program<'_>, options: &'a Options, native: Native) -> Result<Self> {
         aliases::resolve(program)?;
         builtins::infer_handles(program)?;
         globals::prepare(program)?;
         traps::propagate(program)?;
-        let types = TypeLegalizer::new(program, Native::opencl(&options.extensions))?;
+        let types = TypeLegalizer::new(program, native)?;
         Ok(Self { options, builtins: Builtins::default(), intrinsics: Default::default(), types })
     }
 

@@ -22,7 +22,7 @@ use llspv_spirv::{AddressingModel, Builder, Id, MemoryModel, SourceLanguage};
 use crate::emit::{self, Dialect, Emitter};
 use crate::error::{Error, Result};
 use crate::ir::{AddressSpace, Block, Body, Const, Handle, Inst, Module, Value};
-use crate::legalize::Legalizer;
+use crate::legalize::{Legalizer, Native};
 use crate::options::Options;
 use crate::program::{Bodies, Program};
 
@@ -39,7 +39,7 @@ pub struct OpenCl {
 type OpenClEmitter<'a> = Emitter<'a, OpenCl>;
 
 pub fn compile(program: &mut Program<'_>, options: &Options) -> Result<Vec<u32>> {
-    let mut legalizer = Legalizer::new(program, options)?;
+    let mut legalizer = Legalizer::new(program, options, Native::opencl(&options.extensions))?;
     let (module, mut bodies) = program.parts();
     let builder = Builder::new(emit::allowed_by(options), addressing_model(module)?, MemoryModel::OpenCL);
     let mut e = Emitter::new(builder, module, options, OpenCl::default());

@@ -129,6 +129,7 @@ impl BodyPrinter<'_> {
                 write!(f, "){}", printer.attributes(&attributes.function))
             }
             Op::Math { function, flags: set, .. } => write!(f, "math{} {result} {function:?}({all})", flags(set)),
+            Op::Glsl { function, flags: set, .. } => write!(f, "glsl{} {result} {function:?}({all})", flags(set)),
             Op::Spirv { opcode, .. } => write!(f, "spirv {result} {opcode:?}({all})"),
             Op::Convert { opcode, rounding, saturate, .. } => {
                 write!(f, "convert{} {opcode:?} {all} to {result}", when(saturate, " saturate"))?;

@@ -70,6 +70,7 @@ pub fn check(module: &Module, body: &Body, inst: &Instruction) -> Result<(), Fau
         Op::Param(_) | Op::Alias(_) | Op::Forward => Err("is a placeholder"),
         // Only passes make these, or they have no operands.
         Op::Math { .. }
+        | Op::Glsl { .. }
         | Op::Spirv { .. }
         | Op::Convert { .. }
         | Op::BuiltIn(_)

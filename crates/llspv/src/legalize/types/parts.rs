@@ -172,7 +172,7 @@ pub fn operands(cursor: &Cursor<'_>, op: Op) -> Vec<Value> {
 
 /// Pushes a copy of `op` that has other operands.
 pub fn push_with(cursor: &mut Cursor<'_>, mut op: Op, operands: &[Value], ty: Type) -> Value {
-    if let Op::Construct(args) | Op::Math { args, .. } | Op::Spirv { args, .. } = &mut op {
+    if let Op::Construct(args) | Op::Math { args, .. } | Op::Glsl { args, .. } | Op::Spirv { args, .. } = &mut op {
         *args = cursor.body.pools.values.add(operands);
     } else {
         let mut operands = operands.iter().copied();

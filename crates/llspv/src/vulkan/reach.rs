@@ -1,0 +1,39 @@
+//! Finds what the kernels call, and brings that alone into legal IR.
+
+use crate::error::Result;
+use crate::ir::{Body, Global, Module, Op, SideTable};
+use crate::legalize::Legalizer;
+use crate::program::Program;
+
+/// Leaves: in `program.bodies`, the kernels and all that they call, in legal IR, and no other body.
+pub fn legalize(program: &mut Program<'_>, legalizer: &mut Legalizer<'_>) -> Result<()> {
+    let mut pending = kernels(&program.module);
+    let mut is_reached = SideTable::<Global, bool>::default();
+    pending.iter().for_each(|&kernel| is_reached[kernel] = true);
+    pending.reverse();
+    let mut legal = SideTable::<Global, Option<Box<Body>>>::default();
+    let (module, mut bodies) = program.parts();
+    while let Some(function) = pending.pop() {
+        let body = legal[function].insert(Box::default());
+        bodies.take(function, module, body)?;
+        legalizer.function(module, body).map_err(|error| error.placed_in(module, body))?;
+        for inst in body.all_insts() {
+            if let Op::Call { callee, .. } = body.insts[inst].op
+                && let Some(callee) = module.as_global(callee)
+                && module.globals[callee].function().is_some_and(|function| function.has_body)
+                && !std::mem::replace(&mut is_reached[callee], true)
+            {
+                pending.push(callee);
+            }
+        }
+    }
+    bodies.check_unread(module, &mut Body::default())?;
+    program.bodies = legal;
+    Ok(())
+}
+
+/// The entry points, in order.
+pub fn kernels(module: &Module) -> Vec<Global> {
+    let is_kernel = |&global: &Global| module.globals[global].function().is_some_and(|it| it.is_kernel && it.has_body);
+    module.globals.keys().filter(is_kernel).collect()
+}
