@@ -2,15 +2,34 @@
 //!
 //! The two differ only in a loop, and only if an address can outlive its iteration.
 //!
-//! Leaves: each `alloca` with a constant length may be one variable.
+//! Leaves: each `alloca` with a constant length may be one variable, and none gives a generic pointer.
 
 use llspv_spirv::Op as Opcode;
 
 use crate::error::{Error, Result};
-use crate::ir::{Attribute, Block, Body, CastOp, Cfg, Inst, Module, Op, Rewrite, SideTable, Value, rewrite};
+use crate::ir::{
+    AddressSpace, Attribute, Block, Body, CastOp, Cfg, Inst, Instruction, Module, Op, Rewrite, SideTable, Type, Value,
+    rewrite,
+};
 use crate::options::Options;
 
-pub const VARIABLE_LENGTH_ARRAYS: &str = "SPV_INTEL_variable_length_array";
+const VARIABLE_LENGTH_ARRAYS: &str = "SPV_INTEL_variable_length_array";
+
+/// A generic pointer to new memory is a private one, cast.
+pub fn make_private(module: &mut Module, body: &mut Body) -> Result<()> {
+    let generic = module.types.pointer(AddressSpace::GENERIC);
+    let is_generic = |inst: &Instruction| inst.ty == generic && matches!(inst.op, Op::Alloca { .. });
+    if !body.insts.iter().any(|(_, inst)| is_generic(inst)) {
+        return Ok(());
+    }
+    rewrite(module, body, |ir, inst| {
+        if !is_generic(&ir.inst(inst)) {
+            return Ok(Rewrite::Keep);
+        }
+        let private = ir.push(ir.inst(inst).op, Type::PTR);
+        Ok(Rewrite::Replace(ir.cast(CastOp::AddrSpace, private, generic)))
+    })
+}
 
 pub fn separate_iterations(module: &mut Module, body: &mut Body, options: &Options) -> Result<()> {
     let is_alloca = |inst: &Inst| matches!(body.insts[*inst].op, Op::Alloca { .. });

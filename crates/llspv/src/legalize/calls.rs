@@ -1,11 +1,11 @@
 //! Calls that are not plain: through a cast, with another type than the callee's, or by `invoke`.
 //!
-//! Leaves: each call to a known function names it, and has its type.
+//! Leaves: each call to a defined function names it and has its type, and so does each other call that can.
 
 use crate::error::{Error, Result};
 use crate::ir::{
-    Attribute, Body, CastOp, Cfg, ConstKind, Cursor, Expr, Foreign, Global, Inst, Module, Op, Rewrite, Type, TypeKind,
-    Value, rewrite, tidy_blocks,
+    Attribute, Body, CastOp, Cfg, ConstKind, Cursor, Expr, Foreign, Global, Inst, Instruction, Module, Op, Rewrite,
+    Type, TypeKind, Types, Value, rewrite, tidy_blocks,
 };
 
 /// The function whose address `callee` is, under a cast or two of its address space.
@@ -19,48 +19,66 @@ pub fn target(module: &Module, callee: Value) -> Option<Global> {
 
 pub fn adapt(module: &mut Module, body: &mut Body) -> Result<()> {
     rewrite(module, body, |ir, inst| {
-        let Op::Call { callee, args, flags, attributes } = ir.inst(inst).op else { return Ok(Rewrite::Keep) };
+        let Op::Call { callee, .. } = ir.inst(inst).op else { return Ok(Rewrite::Keep) };
         // A call to an intrinsic is checked against the intrinsic's own signature.
         let is_ordinary = |function: &Global| !ir.module.globals[*function].name.starts_with(b"llvm.");
         let Some(function) = target(ir.module, callee).filter(is_ordinary) else { return Ok(Rewrite::Keep) };
-        let TypeKind::Function { result, params, variadic } =
-            ir.module.types.kind(ir.module.globals[function].value_type)
-        else {
-            return Ok(Rewrite::Keep);
-        };
-        let mismatch = |ir: &Cursor<'_>| {
-            let name = ir.module.globals[function].display_name();
-            Error::unsupported(format!("the call does not fit the type of `{name}`"))
-        };
-        // Arguments that the callee does not take do no harm in any calling convention.
-        let mut args = ir.values(if variadic { args } else { args.take(params.len()) });
-        for (index, param) in ir.module.types.list(params).to_vec().into_iter().enumerate() {
-            let arg = args.get(index).and_then(|&arg| reinterpret(ir, arg, param));
-            args[index] = arg.ok_or_else(|| mismatch(ir))?;
-        }
-        let (callee, args) = (ir.module.address_of(function).into(), ir.body.pools.values.add(&args));
-        let call = ir.push(Op::Call { callee, args, flags, attributes }, result);
-        match ir.inst(inst).ty {
-            Type::VOID => Ok(Rewrite::Remove),
-            wanted => reinterpret(ir, call, wanted).map(Rewrite::Replace).ok_or_else(|| mismatch(ir)),
+        let (casts, data) = (Casts::between(ir, inst, function), &ir.module.globals[function]);
+        match casts {
+            Some(casts) => Ok(casts.call(ir, inst, function)),
+            // It may be a builtin, whose call has handles where its declaration has pointers.
+            None if data.is_declaration() => Ok(Rewrite::Keep),
+            None => Err(Error::unsupported(format!("the call does not fit the type of `{}`", data.display_name()))),
         }
     })
 }
 
-/// The same bits under another type, if there are as many.
-fn reinterpret(ir: &mut Cursor<'_>, value: Value, to: Type) -> Option<Value> {
-    let (types, from) = (&ir.module.types, ir.type_of(value));
+/// What makes a call fit its callee.
+struct Casts {
+    args: Vec<(CastOp, Value, Type)>,
+    returned: Type,
+    /// `None` if the call wants no result.
+    result: Option<CastOp>,
+}
+
+impl Casts {
+    fn between(ir: &Cursor<'_>, call: Inst, function: Global) -> Option<Self> {
+        let (types, Instruction { op, ty, .. }) = (&ir.module.types, ir.inst(call));
+        let (Op::Call { args, .. }, TypeKind::Function { result: returned, params, variadic }) =
+            (op, types.kind(ir.module.globals[function].value_type))
+        else {
+            return None;
+        };
+        // Arguments that the callee does not take do no harm in any calling convention.
+        let args = if variadic { args } else { args.take(params.len()) };
+        let cast = |(index, &arg): (usize, &Value)| {
+            let to = types.list(params).get(index).copied().unwrap_or(ir.type_of(arg));
+            Some((reinterpretation(types, ir.type_of(arg), to)?, arg, to))
+        };
+        let args: Vec<_> = ir.body.pools.values[args].iter().enumerate().map(cast).collect::<Option<_>>()?;
+        let result = if ty == Type::VOID { None } else { Some(reinterpretation(types, returned, ty)?) };
+        (args.len() >= params.len()).then_some(Self { args, returned, result })
+    }
+
+    fn call(self, ir: &mut Cursor<'_>, call: Inst, function: Global) -> Rewrite {
+        let Op::Call { flags, attributes, .. } = ir.inst(call).op else { return Rewrite::Keep };
+        let args: Vec<Value> = self.args.into_iter().map(|(op, arg, to)| ir.cast(op, arg, to)).collect();
+        let (callee, args) = (ir.module.address_of(function).into(), ir.body.pools.values.add(&args));
+        let returned = ir.push(Op::Call { callee, args, flags, attributes }, self.returned);
+        self.result.map_or(Rewrite::Remove, |op| Rewrite::Replace(ir.cast(op, returned, ir.inst(call).ty)))
+    }
+}
+
+/// The cast that keeps the bits, if both types have as many.
+fn reinterpretation(types: &Types, from: Type, to: Type) -> Option<CastOp> {
     let is_number = |ty: Type| types.int_bits(ty).is_some() || types.float_kind(ty).is_some();
-    let op = match (types.kind(from), types.kind(to)) {
-        _ if from == to => return Some(value),
-        _ if types.bits(from) != types.bits(to) => return None,
-        (TypeKind::Pointer(_), TypeKind::Pointer(_)) => CastOp::AddrSpace,
-        (TypeKind::Pointer(_), TypeKind::Int(_)) => CastOp::PtrToInt,
-        (TypeKind::Int(_), TypeKind::Pointer(_)) => CastOp::IntToPtr,
-        _ if is_number(from) && is_number(to) => CastOp::Bitcast,
-        _ => return None,
-    };
-    Some(ir.cast(op, value, to))
+    match (types.kind(from), types.kind(to)) {
+        _ if types.bits(from) != types.bits(to) => None,
+        (TypeKind::Pointer(_), TypeKind::Pointer(_)) => Some(CastOp::AddrSpace),
+        (TypeKind::Pointer(_), TypeKind::Int(_)) => Some(CastOp::PtrToInt),
+        (TypeKind::Int(_), TypeKind::Pointer(_)) => Some(CastOp::IntToPtr),
+        _ => (from == to || is_number(from) && is_number(to)).then_some(CastOp::Bitcast),
+    }
 }
 
 /// Makes a plain call of each `invoke` that cannot unwind, or with `ignore_unwinding` of every one.

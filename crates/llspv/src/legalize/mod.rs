@@ -59,6 +59,7 @@ impl<'a> Legalizer<'a> {
         }
         self.builtins.lower(module, body, options)?;
         if body.features.contains(Features::ALLOCA) {
+            allocas::make_private(module, body)?;
             allocas::separate_iterations(module, body, options)?;
         }
         if body.features.contains(Features::INTRINSIC) {
