@@ -3,7 +3,7 @@
 use llspv_spirv::{Op as Opcode, SamplerAddressingMode, SamplerFilterMode};
 
 use crate::error::{Error, Result};
-use crate::ir::{Access, Cursor, Handle, Inst, Op, Rewrite, Type, Value};
+use crate::ir::{Access, Body, Cursor, Handle, Inst, Op, Rewrite, SideTable, Type, TypeKind, Value};
 
 pub fn lower(cursor: &mut Cursor<'_>, inst: Inst) -> Result<Rewrite> {
     let is_handle = |value: Value| cursor.module.types.handle(cursor.type_of(value)).is_some();
@@ -17,6 +17,27 @@ pub fn lower(cursor: &mut Cursor<'_>, inst: Inst) -> Result<Rewrite> {
             Ok(Rewrite::Replace(cursor.icmp(predicate, lhs, rhs)))
         }
         _ => Ok(Rewrite::Keep),
+    }
+}
+
+/// Each sampling makes its own `OpSampledImage`, and runtimes fail on the original if that is left with no use.
+pub fn remove_unused_sampled_images(body: &mut Body) {
+    let mut is_unused = SideTable::<Inst, bool>::default();
+    for inst in body.all_insts() {
+        if matches!(body.insts[inst].op, Op::Spirv { opcode: Opcode::SampledImage, .. }) {
+            is_unused[inst] = true;
+        }
+    }
+    if is_unused.is_empty() {
+        return;
+    }
+    for inst in body.all_insts() {
+        let mark_used = |operand: Value| operand.as_inst().into_iter().for_each(|used| is_unused[used] = false);
+        body.insts[inst].op.for_each_operand(&body.pools, mark_used);
+    }
+    for block in body.layout.clone() {
+        let kept: Vec<Inst> = body.block(block).iter().copied().filter(|&inst| !is_unused[inst]).collect();
+        body.set_block(block, &kept);
     }
 }
 
@@ -86,6 +107,6 @@ fn literal_sampler(cursor: &mut Cursor<'_>, bits: i64) -> Result<Value> {
     }
     let filter = if bits & LINEAR == 0 { SamplerFilterMode::Nearest } else { SamplerFilterMode::Linear };
     let args = [addressing.0, (bits & 1) as u32, filter.0].map(|word| cursor.word(word));
-    let ty = cursor.module.types.intern(crate::ir::TypeKind::Handle(Handle::Sampler));
+    let ty = cursor.module.types.intern(TypeKind::Handle(Handle::Sampler));
     Ok(cursor.spirv(Opcode::ConstantSampler, &args, ty))
 }

@@ -18,10 +18,12 @@ pub use demangle::signature;
 pub use infer::infer_handles;
 
 use crate::error::{Error, Result};
-use crate::ir::{Body, Cursor, Features, Global, Inst, Module, Op, Rewrite, SideTable, Type, Value, rewrite};
+use crate::ir::{
+    Attribute, Body, Cursor, Features, Global, Inst, Module, Op, Rewrite, SideTable, Type, Value, rewrite,
+};
 use crate::options::Options;
 use call::{Call, Refusal};
-use demangle::Signature;
+use demangle::{Param, Signature};
 use table::Family;
 use variables::Variables;
 
@@ -50,7 +52,11 @@ impl Builtins {
         rewrite(module, body, |cursor, inst| match cursor.inst(inst).op {
             Op::Call { .. } => self.lower_call(cursor, inst, options),
             _ => handles::lower(cursor, inst),
-        })
+        })?;
+        if body.features.contains(Features::HANDLE) {
+            handles::remove_unused_sampled_images(body);
+        }
+        Ok(())
     }
 
     fn lower_call(&mut self, cursor: &mut Cursor<'_>, inst: Inst, options: &Options) -> Result<Rewrite> {
@@ -64,7 +70,7 @@ impl Builtins {
         match family.lower(&mut call).and_then(|value| call.returned(value, result)) {
             Ok(_) if result == Type::VOID => Ok(Rewrite::Remove),
             Ok(value) => Ok(Rewrite::Replace(value)),
-            Err(Refusal::Misfit) if is_overload(cursor, function, signature, &args) => {
+            Err(Refusal::Misfit) if is_overload(cursor, function, signature, &args, result) => {
                 cursor.body.order.truncate(start);
                 Ok(Rewrite::Keep)
             }
@@ -96,11 +102,15 @@ fn is_reserved(stem: &str) -> bool {
 }
 
 /// Whether a call that fits no builtin is a sound call to a user's own overload of the name.
-fn is_overload(cursor: &Cursor<'_>, function: Global, signature: &Signature, args: &[Value]) -> bool {
+fn is_overload(cursor: &Cursor<'_>, function: Global, signature: &Signature, args: &[Value], result: Type) -> bool {
     let global = &cursor.module.globals[function];
-    let skipped = usize::from(cursor.module.attributes_of(function).param(0).has(crate::ir::Attribute::StructRet));
-    let agrees = |(param, &arg): (&demangle::Param, &Value)| param.value().is_none_or(|ty| ty == cursor.type_of(arg));
+    let skipped = usize::from(cursor.module.attributes_of(function).param(0).has(Attribute::StructRet));
+    let agrees = |(param, &arg): (&Param, &Value)| param.value().is_none_or(|ty| ty == cursor.type_of(arg));
+    let is_declared = |(declared, params): (Type, &[Type])| {
+        declared == result && args.iter().map(|&arg| cursor.type_of(arg)).eq(params.iter().copied())
+    };
     demangle::stem(&global.name).is_some_and(|stem| !is_reserved(stem))
+        && cursor.module.types.signature(global.value_type).is_some_and(is_declared)
         && signature.params.iter().zip(args.iter().skip(skipped)).all(agrees)
 }
 

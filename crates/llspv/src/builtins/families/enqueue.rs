@@ -54,9 +54,11 @@ fn block(call: &mut Call<'_, '_>, kernel: Value, literal: Value) -> Lowered<[Val
     Ok([kernel, literal, size, align])
 }
 
+/// The specification passes a range, and the sizes of local memory, by value. Runtimes take only their addresses.
 fn range(call: &mut Call<'_, '_>, pointer: Value) -> Lowered {
+    call.space_of(pointer)?;
     let ty = range_type(call);
-    call.load(ty, pointer)
+    Ok(call.cursor.view(pointer, ty))
 }
 
 pub fn kernel(call: &mut Call<'_, '_>, has_events: bool) -> Lowered {

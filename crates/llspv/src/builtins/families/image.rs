@@ -50,7 +50,9 @@ pub fn read(call: &mut Call<'_, '_>, unsigned: bool) -> Lowered {
     let (&coordinate, detail) = rest.split_first().ok_or(Refusal::Misfit)?;
     let mut args = vec![combine(call, &[image, second])?, coordinate];
     args.push(call.word(if detail.len() == 2 { ImageOperands::Grad.0 } else { ImageOperands::Lod.0 }));
-    args.extend(detail);
+    // A gradient in three dimensions is an OpenCL C vector of four.
+    let axes = image_of(call, image)?.axes();
+    args.extend(detail.iter().map(|&value| if axes == 3 { call.cursor.resize_vector(value, axes) } else { value }));
     args.extend(detail.is_empty().then(|| call.cursor.zero(Type::F32)));
     access(call, Opcode::ImageSampleExplicitLod, &args, unsigned)
 }
@@ -106,7 +108,9 @@ pub fn access(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value], unsigned:
     require(image.permission != if is_write { Permission::Read } else { Permission::Write })?;
     require(image.multisampled == mask.contains(ImageOperands::Sample))?;
     require(!is_sample || mask.contains(ImageOperands::Lod) != mask.contains(ImageOperands::Grad))?;
-    require(!is_sample || args.get(mask_at + 1).is_some_and(|&level| call.is_float(level)))?;
+    let (lanes, count) = if mask.contains(ImageOperands::Grad) { (image.axes(), 2) } else { (1, 1) };
+    let is_detail = |&value: &Value| Class::Lanes(&Class::Ieee, lanes, lanes).admits(types, call.type_of(value));
+    require(!is_sample || args.iter().skip(mask_at + 1).take(count).all(is_detail))?;
 
     // Integers have no sign in a kernel, and runtimes take a texel as signed unless they are told.
     let is_told = mask.contains(ImageOperands::SignExtend) || mask.contains(ImageOperands::ZeroExtend);
