@@ -86,6 +86,10 @@ impl Callee {
     }
 }
 
+pub fn is_builtin(module: &Module, function: Global) -> bool {
+    family_of(module, function).is_some()
+}
+
 /// The family of a function that is declared under a builtin's name.
 fn family_of(module: &Module, function: Global) -> Option<Family> {
     let global = &module.globals[function];

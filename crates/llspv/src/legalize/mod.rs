@@ -12,6 +12,7 @@ mod freeze;
 mod globals;
 mod intrinsics;
 mod numbers;
+mod spaces;
 mod synthesize;
 mod traps;
 mod types;
@@ -40,6 +41,7 @@ impl<'a> Legalizer<'a> {
         builtins::infer_handles(program)?;
         globals::prepare(program)?;
         traps::propagate(program)?;
+        spaces::infer(program, false)?;
         let types = TypeLegalizer::new(program, native)?;
         Ok(Self { options, builtins: Builtins::default(), intrinsics: Default::default(), types })
     }

@@ -3,6 +3,7 @@
 use llspv_spirv::{Decoration, Id, MemoryAccess, Op as Opcode, StorageClass};
 
 use super::OpenClEmitter;
+use super::spaces::Site;
 use crate::error::{Error, Result};
 use crate::ir::{Access, AddressSpace, Align, Body, CastOp, Flags, Inst, Op, Type, TypeKind, Value};
 
@@ -44,25 +45,26 @@ impl OpenClEmitter<'_> {
         count: Value,
         align: Align,
     ) -> Result<()> {
-        if self.module.types.space(body.insts[inst].ty) != Some(AddressSpace::PRIVATE) {
-            return Err(Error::unsupported("an `alloca` outside address space 0 has no form in SPIR-V"));
-        }
         self.dialect.functions.count_variable()?;
-        let ty = self.result_pointer_type(body, inst)?;
-        let variable = if self.module.as_bits(count).is_some() {
-            self.define_as(ty, inst, Opcode::Variable, StorageClass::Function);
-            self.result_id(inst)
+        let pointee = self.alloca_pointee(allocated, count);
+        let ty = self.pointer_to(AddressSpace::PRIVATE, pointee)?;
+        let (variable, pointer) = if self.module.as_bits(count).is_some() {
+            let variable = self.builder.variable(ty, StorageClass::Function, None);
+            (variable, variable)
         } else if let Some(length) = self.specialized_length(body, count) {
             let element = self.ty(allocated)?;
             let array = self.builder.type_array(element, length);
             let variable = self.builder.variable_of(array, StorageClass::Function, None);
-            self.define_as(ty, inst, Opcode::Bitcast, variable);
-            variable
+            (variable, self.builder.bitcast(ty, variable))
         } else {
             let length = self.id_of(count)?;
-            self.define_as(ty, inst, Opcode::VariableLengthArrayINTEL, length);
-            self.result_id(inst)
+            let variable = self.builder.variable_length_array_intel(ty, length);
+            (variable, variable)
         };
+        let space = self.module.types.space(body.insts[inst].ty).unwrap_or_default();
+        let pointer = self.cast_space(Site::Function, pointer, pointee, [AddressSpace::PRIVATE, space])?;
+        let ty = self.result_pointer_type(body, inst)?;
+        self.forward_as(ty, inst, pointer);
         if align > self.module.types.align(allocated) {
             self.builder.decorate(variable, Decoration::Alignment, align.bytes() as u32);
         }

@@ -4,3 +4,4 @@ mod harness;
 
 mod calls;
 mod memory;
+mod spaces;

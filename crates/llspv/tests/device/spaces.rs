@@ -1,0 +1,89 @@
+//! Globals in address space 0, and the pointers that may point to them.
+
+use llspv_testkit::run::{Arg, Range};
+
+use crate::harness::{ir, on_each_device};
+
+const TABLE: &str = "@table = private constant [4 x i32] [i32 10, i32 20, i32 30, i32 40]";
+
+/// Runs `@test(ptr addrspace(1) %data)` on each first word, and expects the second in its place.
+fn expect(text: &str, cases: &[(i32, i32)]) {
+    on_each_device(&ir(&format!("{TABLE}\n{text}")), |program| {
+        for &(input, expected) in cases {
+            let mut data = [input];
+            program.run("test", Range::new([1]), [Arg::buffer(&mut data)]).unwrap();
+            assert_eq!(data, [expected], "for {input}");
+        }
+    });
+}
+
+#[test]
+fn a_pointer_to_a_constant_outlives_the_function_that_gave_it() {
+    let text = "
+        define internal ptr @entry(i32 %index) noinline {
+          %p = getelementptr i32, ptr @table, i32 %index
+          ret ptr %p
+        }
+        define spir_kernel void @test(ptr addrspace(1) %data) {
+          %index = load i32, ptr addrspace(1) %data
+          %p = call ptr @entry(i32 %index)
+          %x = load i32, ptr %p
+          store i32 %x, ptr addrspace(1) %data
+          ret void
+        }";
+    expect(text, &[(0, 10), (3, 40)]);
+}
+
+#[test]
+fn one_pointer_reaches_a_constant_a_variable_and_private_memory() {
+    let text = "
+        @counter = internal global i32 7
+        @choices = private constant { ptr, ptr } { ptr getelementptr (i32, ptr @table, i32 2), ptr @counter }
+        define i32 @read(ptr %p) noinline {
+          %x = load i32, ptr %p
+          ret i32 %x
+        }
+        define spir_kernel void @test(ptr addrspace(1) %data) {
+        entry:
+          %own = alloca i32
+          store i32 5, ptr %own
+          %index = load i32, ptr addrspace(1) %data
+          %listed = icmp ult i32 %index, 2
+          br i1 %listed, label %look, label %done
+        look:
+          %slot = getelementptr ptr, ptr @choices, i32 %index
+          %found = load ptr, ptr %slot
+          br label %done
+        done:
+          %p = phi ptr [ %own, %entry ], [ %found, %look ]
+          %x = call i32 @read(ptr %p)
+          %is_counter = icmp eq ptr %p, @counter
+          %bonus = select i1 %is_counter, i32 100, i32 0
+          %sum = add i32 %x, %bonus
+          store i32 %sum, ptr addrspace(1) %data
+          ret void
+        }";
+    expect(text, &[(0, 30), (1, 107), (2, 5)]);
+}
+
+#[test]
+fn a_constant_is_copied_and_passed_by_value() {
+    let text = "
+        define internal i32 @bump(ptr byval([4 x i32]) %copy, i32 %index) noinline {
+          %p = getelementptr i32, ptr %copy, i32 %index
+          %x = load i32, ptr %p
+          store i32 0, ptr %p
+          ret i32 %x
+        }
+        define spir_kernel void @test(ptr addrspace(1) %data) {
+          %own = alloca [4 x i32]
+          call void @llvm.memcpy.p0.p0.i64(ptr %own, ptr @table, i64 16, i1 false)
+          %index = load i32, ptr addrspace(1) %data
+          %a = call i32 @bump(ptr byval([4 x i32]) @table, i32 %index)
+          %b = call i32 @bump(ptr byval([4 x i32]) %own, i32 %index)
+          %sum = add i32 %a, %b
+          store i32 %sum, ptr addrspace(1) %data
+          ret void
+        }";
+    expect(text, &[(1, 40), (3, 80)]);
+}
