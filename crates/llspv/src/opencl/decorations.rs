@@ -1,7 +1,7 @@
 //! Decorations that come from flags, attributes and `spirv.*` metadata.
 
-use llspv_spirv::grammar::{Info, OperandKind};
-use llspv_spirv::{Builder, Decoration, FPFastMathMode, FunctionControl, FunctionParameterAttribute, Id, Op as Opcode};
+use llspv_spirv::grammar::Info;
+use llspv_spirv::{Builder, Decoration, FPFastMathMode, FunctionControl, FunctionParameterAttribute, Id};
 
 use super::OpenClEmitter;
 use super::kernels::has_id_parameters;
@@ -85,7 +85,7 @@ impl OpenClEmitter<'_> {
         {
             self.builder.decorate(id, Decoration::FuncParamAttr, entry.1);
         }
-        self.decorate_global(id, function)
+        self.decorate_all(id, self.module.attachment(function, "spirv.Decorations"))
     }
 
     fn is_extensible(&self, ty: Type) -> bool {
@@ -124,10 +124,6 @@ impl OpenClEmitter<'_> {
         self.decorate_all(id, lists.and_then(|lists| self.module.metadata.operand(lists, index)))
     }
 
-    pub(super) fn decorate_global(&mut self, id: Id, global: Global) -> Result<()> {
-        self.decorate_all(id, self.module.attachment(global, "spirv.Decorations"))
-    }
-
     pub(super) fn decorate_from_metadata(&mut self, body: &Body, inst: Inst) -> Result<()> {
         let is_original = body.insts[inst].origin == inst;
         match self.known_id(inst).filter(|_| is_original) {
@@ -136,30 +132,40 @@ impl OpenClEmitter<'_> {
         }
     }
 
-    /// Applies a list of `!{i32 DECORATION, PARAMETERS...}`, less those that are unknown or whose extension is off.
     fn decorate_all(&mut self, id: Id, list: Option<Metadata>) -> Result<()> {
-        let Some(list) = list else { return Ok(()) };
-        for node in self.module.metadata.tuple(list).to_vec().into_iter().flatten() {
+        let decorations = self.listed_decorations(list)?;
+        self.apply_decorations(id, decorations);
+        Ok(())
+    }
+
+    /// Encodes a list of `!{i32 DECORATION, PARAMETERS...}`, less those that are unknown or not allowed.
+    /// The constants that they name must be defined before a variable that they decorate.
+    pub(super) fn listed_decorations(&mut self, list: Option<Metadata>) -> Result<Vec<(Info, Vec<u32>)>> {
+        let mut decorations = Vec::new();
+        for node in list.map(|list| self.module.metadata.tuple(list).to_vec()).into_iter().flatten().flatten() {
             let operands: Vec<Metadata> = self.module.metadata.tuple(node).iter().copied().flatten().collect();
-            let Some(number) = operands.first().and_then(|&first| self.module.metadata_number(first)) else { continue };
-            let decoration = Decoration(number as u32);
-            let Some(info) = decoration.info().filter(|&info| self.is_enabled(info) && !DERIVED.contains(&decoration))
-            else {
-                continue;
-            };
-            let mut words = Vec::new();
-            self.encode(info, operands[1..].iter().copied().map(Literal::Node), &mut words)?;
-            if has_id_parameters(info) {
-                self.builder.effect(Opcode::DecorateId, (id, decoration, &words[..]));
-            } else if info.operands().iter().any(|operand| operand.kind == OperandKind::LiteralString)
-                && info.version().is_some()
-            {
-                self.builder.decorate_hint(id, decoration, &words[..]);
-            } else {
-                self.builder.decorate(id, decoration, &words[..]);
+            let number = operands.first().and_then(|&first| self.module.metadata_number(first));
+            let decoration = number
+                .map(|number| Decoration(number as u32))
+                .filter(|&each| !DERIVED.contains(&each) && self.builder.allows(each));
+            if let Some(info) = decoration.and_then(Decoration::info).filter(|&info| self.is_enabled(info)) {
+                let mut words = Vec::new();
+                self.encode(info, operands[1..].iter().copied().map(Literal::Node), &mut words)?;
+                decorations.push((info, words));
             }
         }
-        Ok(())
+        Ok(decorations)
+    }
+
+    pub(super) fn apply_decorations(&mut self, id: Id, decorations: Vec<(Info, Vec<u32>)>) {
+        for (info, words) in decorations {
+            let decoration = Decoration(info.value());
+            match decoration {
+                Decoration::UserSemantic => self.builder.decorate_hint(id, decoration, &words[..]),
+                _ if has_id_parameters(info) => self.builder.decorate_id(id, decoration, &words[..]),
+                _ => self.builder.decorate(id, decoration, &words[..]),
+            }
+        }
     }
 
     /// Whether a decoration or a mode that metadata asks for is in core SPIR-V, or comes with an enabled extension.
@@ -168,10 +174,7 @@ impl OpenClEmitter<'_> {
             info.version().is_some()
                 || info.extensions().iter().any(|each| self.options.extensions.enables(each.name()))
         };
-        let capabilities = info.capabilities().iter().filter(|&&each| self.builder.allows(each));
-        match info.capabilities() {
-            [] => provided(info),
-            _ => capabilities.filter_map(|each| each.info()).any(provided),
-        }
+        info.capabilities().is_empty() && provided(info)
+            || info.capabilities().iter().filter_map(|each| each.info()).any(provided)
     }
 }

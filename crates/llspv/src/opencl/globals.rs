@@ -84,6 +84,7 @@ impl OpenClEmitter<'_> {
         }
         let ty = self.pointer_to(space, value_type)?;
         let initializer = self.initializer(class, variable)?;
+        let decorations = self.listed_decorations(self.module.attachment(global, "spirv.Decorations"))?;
         let id = self.builder.variable(ty, class, initializer);
         self.name_and_link(id, global)?;
         if variable.is_constant {
@@ -92,7 +93,7 @@ impl OpenClEmitter<'_> {
         if let Some(align) = variable.align {
             self.builder.decorate(id, Decoration::Alignment, align.bytes() as u32);
         }
-        self.decorate_global(id, global)?;
+        self.apply_decorations(id, decorations);
         Ok(id)
     }
 

@@ -74,7 +74,8 @@ fn keep_parameters(program: &mut Program<'_>, function: Global, old_type: Type) 
     let front = GlobalData { value_type, ..module.globals[function].clone() };
     let front = module.globals.push(front);
     let data = &mut module.globals[function];
-    data.linkage = Linkage::Internal;
+    // Runtimes tell functions apart by their debug names.
+    (data.name, data.linkage) = ([&data.name, &b".body"[..]].concat().into(), Linkage::Internal);
     if let GlobalKind::Function(function) = &mut data.kind {
         function.is_kernel = false;
     }

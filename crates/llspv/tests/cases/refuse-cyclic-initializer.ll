@@ -1,0 +1,1 @@
+@ring = addrspace(1) global ptr addrspace(1) @ring
