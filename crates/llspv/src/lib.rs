@@ -10,6 +10,7 @@ mod ir;
 mod legalize;
 mod limits;
 mod opencl;
+mod optimize;
 mod options;
 mod program;
 mod read;

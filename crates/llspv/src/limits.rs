@@ -12,6 +12,8 @@ pub const TEXT_DEPTH: u32 = TYPE_DEPTH + 1;
 pub const SPLIT_MEMBERS: u32 = 1 << 15;
 /// The instructions that a function may grow to as its illegal types are split.
 pub const SPLIT_INSTRUCTIONS: u32 = 1 << 22;
+/// The steps in placing one function's phis, which contrived control flow can make quadratic.
+pub const PHI_STEPS: u32 = 1 << 25;
 
 // SPIR-V's own limits. What exceeds one of these is split.
 
@@ -24,6 +26,7 @@ pub const GEP_INDICES: u32 = 256;
 
 // What exceeds one of these is refused.
 
+pub const CONTROL_FLOW_DEPTH: u32 = 1023;
 pub const FUNCTION_PARAMS: u32 = 255;
 pub const GLOBAL_VARIABLES: u32 = 65_535;
 pub const LOCAL_VARIABLES: u32 = 524_287;

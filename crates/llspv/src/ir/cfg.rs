@@ -86,6 +86,13 @@ impl Cfg {
         }
     }
 
+    /// Where the blocks that `block` dominates lie in a preorder of the dominator tree, itself first. Empty if it is
+    /// unreachable.
+    #[inline]
+    pub fn dominated(&self, block: Block) -> std::ops::Range<u32> {
+        self.node(block).map_or(0..0, |node| node.enter..node.enter + node.descendants)
+    }
+
     #[inline]
     fn node(&self, block: Block) -> Option<&Node> {
         self.nodes.get(self.numbers[block.index()] as usize)

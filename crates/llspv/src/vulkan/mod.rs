@@ -5,6 +5,7 @@
 
 mod device;
 mod reach;
+mod structurize;
 
 use crate::error::{Error, Result};
 use crate::legalize::Legalizer;

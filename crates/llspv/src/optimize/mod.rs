@@ -1,0 +1,6 @@
+//! Optimizations on legal IR, for any target.
+
+mod effects;
+pub mod ssa;
+
+pub use effects::{Effect, effect};

@@ -1,0 +1,66 @@
+//! Gives any control flow the nesting that Vulkan demands.
+//!
+//! 1. `irreducible` gives each cycle one entry.
+//! 2. `plan` finds the loops, and puts each block either in an arm of its only predecessor, or after the selection or
+//!    loop that dominates it.
+//! 3. `route` lays the blocks out in that order. An edge that SPIR-V cannot take at once, as a break, a continue or a
+//!    return, sets a selector and runs on from merge to merge; the blocks that it passes are guarded by that selector.
+//! 4. `rewire` writes the new terminators, and repairs SSA.
+//!
+//! Nothing is duplicated but a bare return, and a block with several predecessors runs only once they have all merged.
+
+mod irreducible;
+mod plan;
+mod rewire;
+mod route;
+#[cfg(test)]
+mod tests;
+
+use crate::error::{Error, Result};
+use crate::ir::{Block, Body, Cfg, Metadata, Module, SideTable, tidy_blocks};
+use crate::limits;
+
+/// What a header block declares, just before its terminator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Construct {
+    Selection {
+        merge: Block,
+    },
+    Loop {
+        merge: Block,
+        continue_target: Block,
+        /// The loop's `llvm.loop` node.
+        hints: Option<Metadata>,
+    },
+}
+
+/// By header.
+pub type Structure = SideTable<Block, Option<Construct>>;
+
+/// Needs: legal IR in which no pointer or handle is used outside its own block, unless the entry block defines it.
+/// Leaves: a layout that is a valid order for SPIR-V. Its only unreachable blocks are merges that hold nothing but
+/// `Op::Unreachable`. No pass that changes blocks may follow.
+pub fn structurize(module: &mut Module, body: &mut Body) -> Result<Structure> {
+    if body.layout.len() == 1 {
+        return Ok(Structure::default());
+    }
+    let mut cfg = Cfg::of(body);
+    tidy_blocks(body, &cfg);
+    if cfg.reverse_postorder().any(|block| cfg.predecessors(block).iter().any(|&from| !cfg.is_reachable(from))) {
+        cfg.compute(body);
+    }
+    if irreducible::add_headers(module, body, &cfg)? {
+        cfg.compute(body);
+    }
+    let plan = plan::Plan::new(module, body, &cfg)?;
+    let routes = route::route(module, body, &cfg, plan)?;
+    rewire::rewire(module, body, &routes, &mut cfg)?;
+    Ok(routes.structure)
+}
+
+fn check_depth(depth: usize) -> Result<()> {
+    if depth > limits::CONTROL_FLOW_DEPTH as usize {
+        return Err(Error::limit("the nesting of loops and selections", limits::CONTROL_FLOW_DEPTH));
+    }
+    Ok(())
+}
