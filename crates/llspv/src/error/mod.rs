@@ -96,6 +96,11 @@ impl Error {
         self
     }
 
+    #[cfg(test)]
+    pub(crate) fn offset(&self) -> Option<usize> {
+        self.0.offset
+    }
+
     /// The reason for the refusal.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind

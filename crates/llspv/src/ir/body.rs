@@ -92,7 +92,7 @@ impl Body {
     }
 
     /// Adds an instruction to the arena but to no block, and notes its features. With no `origin` it is its own.
-    #[inline]
+    #[inline(always)]
     pub fn create(&mut self, module: &Module, op: Op, ty: Type, origin: Option<Inst>) -> Inst {
         self.features |= self.features_of(module, &op, ty);
         let origin = origin.unwrap_or(self.insts.next_key());
@@ -195,7 +195,7 @@ impl Body {
     }
 
     /// The features of one instruction, less those of the instructions that it uses.
-    #[inline]
+    #[inline(always)]
     pub fn features_of(&self, module: &Module, op: &Op, ty: Type) -> Features {
         let types = &module.types;
         let mut features = types.features(ty);

@@ -349,7 +349,7 @@ macro_rules! each_operand {
 
 impl Op {
     /// Visits each value that is used. The constants of a switch's cases are not operands.
-    #[inline]
+    #[inline(always)]
     pub fn for_each_operand(&self, pools: &Pools, mut visit: impl FnMut(Value)) {
         let mut visit = |operand: &Value| visit(*operand);
         each_operand!(self, pools, &mut visit, iter, &);

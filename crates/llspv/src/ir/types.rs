@@ -499,7 +499,16 @@ impl Types {
                 scalar(bits, layout.float_align(bits), features)
             }
             TypeKind::Pointer(space) => pointer(space, Features::empty()),
-            TypeKind::Handle(_) => pointer(AddressSpace::GLOBAL, Features::HANDLE),
+            TypeKind::Handle(handle) => {
+                let params = match &handle {
+                    Handle::Image(image) | Handle::SampledImage(image) => std::slice::from_ref(&image.texel),
+                    Handle::CooperativeMatrix { element, .. } => std::slice::from_ref(element),
+                    Handle::Other { types, .. } => self.list(*types),
+                    _ => &[],
+                };
+                let depth = params.iter().map(|&param| self.facts[param].depth.saturating_add(1)).max().unwrap_or(0);
+                Facts { depth, ..pointer(AddressSpace::GLOBAL, Features::HANDLE) }
+            }
             TypeKind::Vector { element, len } => {
                 let odd = !matches!(len, 2 | 3 | 4 | 8 | 16) || self.is_pointer(element);
                 let features = self.features(element)

@@ -40,7 +40,8 @@ impl<'a> BodyBuilder<'a> {
         self.open = Some((block, self.body.order.mark()));
     }
 
-    #[inline]
+    /// Always inlined: where `op` is known, all but its own case folds away.
+    #[inline(always)]
     pub fn push(&mut self, op: Op, ty: Type) -> Inst {
         let inst = self.body.create(self.module, op, ty, None);
         self.body.order.push(inst);

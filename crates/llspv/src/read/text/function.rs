@@ -179,7 +179,7 @@ impl<'a> FunctionParser<'a, '_> {
     }
 
     /// The name under which a definition goes.
-    #[inline]
+    #[inline(always)]
     fn new_name(&mut self, token: Option<Token>) -> Result<Name<'a>> {
         let number = match token.map(|token| self.parser.tokens.name(token)) {
             Some(Name::Text(text)) if !text.is_empty() => return Ok(Name::Text(text)),

@@ -36,7 +36,7 @@ pub enum Kind {
     Mark(u8),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token {
     pub kind: Kind,
     pub start: u32,
@@ -50,156 +50,173 @@ pub enum Name<'a> {
     Text(Cow<'a, [u8]>),
 }
 
-const SPACE: u8 = 1;
-/// Letters, digits and `_`.
-const WORD: u8 = 2;
-/// `-`, `$` and `.`, which names have and keywords do not.
-const JOINER: u8 = 4;
+/// Whether names, keywords and numbers may have this byte.
+#[inline(always)]
+fn is_name_byte(byte: u8) -> bool {
+    static TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0_u8);
+        while byte < 128 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'$' | b'.');
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
+}
 
-static CLASSES: [u8; 256] = {
-    let mut classes = [0; 256];
-    let mut byte = 0;
+/// Where the run of name bytes from `at` on ends.
+fn name_end(text: &[u8], at: usize) -> usize {
+    text[at..].iter().position(|&byte| !is_name_byte(byte)).map_or(text.len(), |len| at + len)
+}
+
+/// The kind of token that each byte usually starts, or `Invalid`.
+static USUAL_KINDS: [Kind; 256] = {
+    let mut kinds = [Kind::Invalid; 256];
+    let mut byte = 0_u8;
     while byte < 128 {
-        classes[byte] = match byte as u8 {
-            b' ' | b'\t' | b'\n' | b'\r' | b'\x0c' => SPACE,
-            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' => WORD,
-            b'-' | b'$' | b'.' => JOINER,
-            _ => 0,
+        kinds[byte as usize] = match byte {
+            b'=' | b',' | b'*' | b'|' | b':' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' => {
+                Kind::Mark(byte)
+            }
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => Kind::Word,
+            b'0'..=b'9' | b'-' | b'+' => Kind::Number,
+            b'%' => Kind::Local,
+            b'@' => Kind::Global,
+            b'#' => Kind::Hash,
+            b'^' => Kind::Summary,
+            b'!' => Kind::MetadataName,
+            _ => Kind::Invalid,
         };
         byte += 1;
     }
-    classes
+    kinds
 };
 
-/// The first place from `at` on whose byte is in none of `classes`.
-#[inline]
-fn skip_class(text: &[u8], mut at: usize, classes: u8) -> usize {
-    while at < text.len() && CLASSES[usize::from(text[at])] & classes != 0 {
-        at += 1;
-    }
-    at
-}
-
-/// The first place from `at` on that holds one of `needles`. It tests eight bytes at a time.
+/// The first place from `at` on that holds one of `needles`. The compiler tests a chunk with vector instructions.
 #[inline]
 fn find_any<const N: usize>(text: &[u8], mut at: usize, needles: [u8; N]) -> Option<usize> {
-    const ONES: u64 = u64::MAX / 255;
-    while let Some(chunk) = text.get(at..)?.first_chunk() {
-        let (word, mut found) = (u64::from_le_bytes(*chunk), 0);
+    while let Some(chunk) = text.get(at..)?.first_chunk::<16>() {
+        let mut hits = [0; 16];
         for needle in needles {
-            // The lowest byte that is zero gets its top bit set. Higher ones may be wrong, and are not looked at.
-            let difference = word ^ (ONES * u64::from(needle));
-            found |= difference.wrapping_sub(ONES) & !difference & (ONES << 7);
+            for lane in 0..16 {
+                hits[lane] |= if chunk[lane] == needle { u8::MAX } else { 0 };
+            }
         }
-        if found != 0 {
-            return Some(at + found.trailing_zeros() as usize / 8);
+        match u128::from_le_bytes(hits) {
+            0 => at += 16,
+            hits => return Some(at + hits.trailing_zeros() as usize / 8),
         }
-        at += 8;
     }
     Some(at + text[at..].iter().position(|byte| needles.contains(byte))?)
 }
 
-fn line_end(text: &[u8], at: usize) -> usize {
-    find_any(text, at, *b"\n\r").unwrap_or(text.len())
+/// Where the comment at `at` ends. `None` if none starts there, or if it is never closed.
+#[inline(never)]
+fn comment_end(text: &[u8], at: usize) -> Option<usize> {
+    match &text[at..] {
+        [b';', ..] => Some(find_any(text, at, *b"\n\r").unwrap_or(text.len())),
+        [b'/', b'*', rest @ ..] => Some(at + rest.windows(2).position(|pair| pair == b"*/")? + 4),
+        _ => None,
+    }
 }
 
-/// Where the `/* ... */` that starts at `at` ends.
-fn block_comment_end(text: &[u8], at: usize) -> Option<usize> {
-    Some(at + text.get(at + 2..)?.windows(2).position(|pair| pair == b"*/")? + 4)
-}
-
+#[inline(never)]
 fn string_end(text: &[u8], quote: usize) -> Option<usize> {
     Some(find_any(text, quote + 1, *b"\"")? + 1)
 }
 
+/// What [`token_at`] gives, for a short token that is spaced as LLVM prints it; `None` for any other.
+#[inline(always)]
+pub fn usual_token_at(text: &[u8], at: usize) -> Option<Token> {
+    let window = text.get(at..)?.first_chunk::<20>()?;
+    let spaces = match window {
+        [b' ', ..] => 1,
+        [b'\n', b' ', b' ', ..] => 3,
+        [b'\n', ..] => 1,
+        _ => 0,
+    };
+    let token = |kind, len: usize| Some(Token { kind, start: (at + spaces) as u32, end: (at + spaces + len) as u32 });
+    let kind = USUAL_KINDS[usize::from(window[spaces])];
+    if let Kind::Mark(_) = kind {
+        return token(kind, 1);
+    }
+    // A window of fixed size is searched with no bounds checks.
+    let rest = window[spaces + 1..].first_chunk::<16>()?;
+    let len = rest.iter().position(|&byte| !is_name_byte(byte))?;
+    match (kind, rest[len]) {
+        (Kind::Word, b':') => token(Kind::Label, len + 2),
+        (Kind::Invalid, _) | (_, b':' | b'+' | b'\\') => None,
+        (Kind::Word, _) => token(kind, len + 1),
+        (Kind::Number, _) if window[spaces + len] != b'x' => token(kind, len + 1),
+        (Kind::Number, _) => None,
+        _ if len == 0 => None,
+        (Kind::MetadataName, _) if rest[0].is_ascii_digit() => token(Kind::MetadataNumber, len + 1),
+        _ => token(kind, len + 1),
+    }
+}
+
 /// The first token from `at` on.
-#[inline]
+#[inline(never)]
 pub fn token_at(text: &[u8], mut at: usize) -> Token {
     let (kind, end) = loop {
-        at = skip_class(text, at, SPACE);
-        let Some(&first) = text.get(at) else { break (Kind::End, at) };
-        break match first {
-            b'a'..=b'z' | b'A'..=b'Z' | b'_' => word(text, at),
-            b'%' => name(text, at, Kind::Local),
-            b'=' | b',' | b'*' | b'|' | b':' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' => {
-                (Kind::Mark(first), at + 1)
-            }
-            b'0'..=b'9' | b'-' | b'+' => number(text, at),
-            b'!' => metadata(text, at),
-            b'@' => name(text, at, Kind::Global),
-            b'#' => name(text, at, Kind::Hash),
-            b'^' => name(text, at, Kind::Summary),
-            b'$' => label(text, at).unwrap_or_else(|| name(text, at, Kind::Comdat)),
-            b'.' if text[at..].starts_with(b"...") => label(text, at).unwrap_or((Kind::Ellipsis, at + 3)),
-            b'.' => label(text, at).unwrap_or((Kind::Invalid, at + 1)),
-            b'"' => match string_end(text, at) {
-                Some(end) if text.get(end) == Some(&b':') => (Kind::Label, end + 1),
-                Some(end) => (Kind::String, end),
-                None => (Kind::Invalid, at + 1),
-            },
-            b';' => {
-                at = line_end(text, at);
-                continue;
-            }
-            b'/' if text[at..].starts_with(b"/*") => match block_comment_end(text, at) {
-                Some(end) => {
-                    at = end;
-                    continue;
-                }
-                None => (Kind::Invalid, at + 2),
-            },
-            _ => (Kind::Invalid, at + 1),
-        };
+        match text.get(at) {
+            Some(b' ' | b'\t' | b'\n' | b'\r' | b'\x0c') => at += 1,
+            Some(b';' | b'/') if let Some(end) = comment_end(text, at) => at = end,
+            Some(_) => break kind_and_end(text, at),
+            None => break (Kind::End, at),
+        }
     };
     Token { kind, start: at as u32, end: end as u32 }
 }
 
-#[inline]
-fn label(text: &[u8], at: usize) -> Option<(Kind, usize)> {
-    let end = skip_class(text, at, WORD | JOINER);
-    (text.get(end) == Some(&b':')).then_some((Kind::Label, end + 1))
-}
-
-#[inline]
-fn word(text: &[u8], at: usize) -> (Kind, usize) {
-    let end = skip_class(text, at + 1, WORD);
-    match text.get(end) {
-        Some(b':') => (Kind::Label, end + 1),
-        // No keyword is followed by these, so the whole run is one token, right or wrong.
-        Some(b'-' | b'$' | b'.') => label(text, end).unwrap_or((Kind::Word, skip_class(text, end, WORD | JOINER))),
-        _ => (Kind::Word, end),
-    }
-}
-
-#[inline]
-fn name(text: &[u8], sigil: usize, kind: Kind) -> (Kind, usize) {
-    match skip_class(text, sigil + 1, WORD | JOINER) {
-        end if end > sigil + 1 => (kind, end),
-        end if text.get(end) == Some(&b'"') => {
-            string_end(text, end).map_or((Kind::Invalid, end + 1), |end| (kind, end))
+fn kind_and_end(text: &[u8], at: usize) -> (Kind, usize) {
+    let (first, kind) = (text[at], USUAL_KINDS[usize::from(text[at])]);
+    match (kind, first) {
+        (Kind::Mark(_), _) => return (kind, at + 1),
+        (_, b'/') if text[at..].starts_with(b"/*") => return (Kind::Invalid, at + 2),
+        (_, b'"') => {
+            return match string_end(text, at) {
+                Some(end) if text.get(end) == Some(&b':') => (Kind::Label, end + 1),
+                Some(end) => (Kind::String, end),
+                None => (Kind::Invalid, at + 1),
+            };
         }
-        end => (Kind::Invalid, end),
-    }
-}
-
-#[inline]
-fn number(text: &[u8], at: usize) -> (Kind, usize) {
-    let mut end = skip_class(text, at + 1, WORD | JOINER);
-    match (&text[at..end], text.get(end)) {
-        (_, Some(b':')) => return (Kind::Label, end + 1),
-        ([.., b'e' | b'E' | b'p' | b'P'], Some(b'+')) => end = skip_class(text, end + 1, WORD),
-        // The `x` of a type such as `<4x i32>`.
-        ([b'1'..=b'9', .., b'x'], _) => end -= 1,
         _ => {}
     }
-    (Kind::Number, end)
+    let end = name_end(text, at + 1);
+    match (kind, first) {
+        _ if is_name_byte(first) && text.get(end) == Some(&b':') => (Kind::Label, end + 1),
+        (Kind::Word, _) => (kind, end),
+        (Kind::Number, _) => (kind, number_end(text, at, end)),
+        (Kind::MetadataName, _) => metadata(text, at, end),
+        (_, b'$') => name(text, at, end, Kind::Comdat),
+        (_, b'.') if text[at..].starts_with(b"...") => (Kind::Ellipsis, at + 3),
+        (Kind::Invalid, _) => (kind, at + 1),
+        _ => name(text, at, end, kind),
+    }
 }
 
-#[inline]
-fn metadata(text: &[u8], bang: usize) -> (Kind, usize) {
-    let mut end = skip_class(text, bang + 1, WORD | JOINER);
+/// In these three, `end` is where the name bytes after the first byte end.
+fn name(text: &[u8], sigil: usize, end: usize, kind: Kind) -> (Kind, usize) {
+    match text.get(end) {
+        _ if end > sigil + 1 => (kind, end),
+        Some(b'"') => string_end(text, end).map_or((Kind::Invalid, end + 1), |end| (kind, end)),
+        _ => (Kind::Invalid, end),
+    }
+}
+
+fn number_end(text: &[u8], at: usize, end: usize) -> usize {
+    match (&text[at..end], text.get(end)) {
+        ([.., b'e' | b'E' | b'p' | b'P'], Some(b'+')) => name_end(text, end + 1),
+        // The `x` of a type such as `<4x i32>`.
+        ([b'1'..=b'9', .., b'x'], _) => end - 1,
+        _ => end,
+    }
+}
+
+fn metadata(text: &[u8], bang: usize, mut end: usize) -> (Kind, usize) {
     while text.get(end) == Some(&b'\\') {
-        end = skip_class(text, end + 1, WORD | JOINER);
+        end = name_end(text, end + 1);
     }
     match text[bang + 1..end] {
         [] => (Kind::Bang, end),
@@ -218,9 +235,8 @@ pub fn group_end(text: &[u8], start: usize) -> Option<usize> {
         at = found + 1;
         match text[found] {
             b'"' => at = string_end(text, found)?,
-            b';' => at = line_end(text, found),
-            b'/' if text.get(at) == Some(&b'*') => at = block_comment_end(text, found)?,
-            b'/' => {}
+            b'/' if text.get(at) != Some(&b'*') => {}
+            b';' | b'/' => at = comment_end(text, found)?,
             byte if byte == open => depth += 1,
             _ => depth -= 1,
         }
@@ -231,10 +247,10 @@ pub fn group_end(text: &[u8], start: usize) -> Option<usize> {
 /// Whether `text` has the keyword `ptr`.
 pub fn has_opaque_pointer(text: &[u8]) -> bool {
     // A text of typed pointers seldom has the word at all, which is quicker to find out than its tokens are.
-    let is_name = |byte: u8| CLASSES[usize::from(byte)] & (WORD | JOINER) != 0 || byte == b'%';
-    let is_word = |around: &[u8]| &around[1..4] == b"ptr" && !is_name(around[0]) && !is_name(around[4]);
+    let is_name = |byte: &u8| is_name_byte(*byte) || *byte == b'%';
+    let is_word = |at: usize| !text[..at].last().is_some_and(is_name) && !text.get(at + 3).is_some_and(is_name);
     let next = |token: &Token| (token.kind != Kind::End).then(|| token_at(text, token.end as usize));
-    text.windows(5).any(is_word)
+    memchr::memmem::find_iter(text, b"ptr").any(is_word)
         && std::iter::successors(Some(token_at(text, 0)), next).any(|token| token.spelling(text) == b"ptr")
 }
 
@@ -245,7 +261,7 @@ impl Token {
     }
 
     /// What a label, or a token with a sigil, names.
-    #[inline]
+    #[inline(always)]
     pub fn name(self, text: &[u8]) -> Name<'_> {
         let spelling = self.spelling(text);
         let bare = if self.kind == Kind::Label { &spelling[..spelling.len() - 1] } else { &spelling[1..] };
@@ -260,7 +276,7 @@ impl Token {
 }
 
 /// The value of a run of digits, if it fits.
-#[inline]
+#[inline(always)]
 pub fn decimal(digits: &[u8]) -> Option<u64> {
     let append = |number: u64, digit: &u8| {
         let digit = Some(digit.wrapping_sub(b'0')).filter(|digit| *digit < 10)?;
@@ -286,4 +302,24 @@ pub fn unescape(mut text: &[u8]) -> Cow<'_, [u8]> {
         text = &text[len..];
     }
     bytes.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_way_to_a_token_agrees_with_the_general_one() {
+        let pieces: Vec<&str> = r#"i8|x|e|7|0|-|+|.|$|%|@|!|#|^|:|"|\|,| |;|\n  |é"#.split('|').collect();
+        let mut quick = 0;
+        for choice in 0..pieces.len().pow(3) {
+            let text = [0, 1, 2].map(|place| pieces[choice / pieces.len().pow(place) % pieces.len()]).concat();
+            let text = format!("{}{:20}", text.replace("\\n", "\n"), "");
+            if let Some(token) = usual_token_at(text.as_bytes(), 0) {
+                assert_eq!(token, token_at(text.as_bytes(), 0), "{text}");
+                quick += 1;
+            }
+        }
+        assert!(quick > 1000);
+    }
 }

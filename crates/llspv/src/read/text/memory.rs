@@ -96,10 +96,14 @@ impl FunctionParser<'_, '_> {
 
     #[inline]
     fn alignment(&mut self) -> Result<Option<Align>> {
-        if !self.has_more_operands() {
+        const USUAL: &[u8] = b", align ";
+        if self.parser.tokens.upcoming().starts_with(USUAL) {
+            self.parser.tokens.skip_bytes(USUAL.len());
+        } else if self.has_more_operands() {
+            self.parser.tokens.expect_word("align")?;
+        } else {
             return Ok(None);
         }
-        self.parser.tokens.expect_word("align")?;
         // Until LLVM 10, `align 0` means none.
         if self.parser.tokens.eat_word("0") { Ok(None) } else { self.parser.alignment().map(Some) }
     }

@@ -54,7 +54,7 @@ impl<'a> Tokens<'a> {
         token.spelling(self.whole)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn name(&self, token: Token) -> Name<'a> {
         token.name(self.whole)
     }
@@ -66,10 +66,37 @@ impl<'a> Tokens<'a> {
     }
 
     /// Moves on, and returns the token that was current.
-    #[inline(never)]
+    #[inline(always)]
     pub fn advance(&mut self) -> Token {
-        let next = lexer::token_at(self.text, self.token.end as usize);
-        std::mem::replace(&mut self.token, next)
+        let current = self.token;
+        self.move_to(current.end as usize);
+        current
+    }
+
+    #[inline(never)]
+    fn move_to(&mut self, at: usize) {
+        match lexer::usual_token_at(self.text, at) {
+            Some(token) => self.token = token,
+            None => self.move_slowly_to(at),
+        }
+    }
+
+    /// Apart, so that [`Self::move_to`] saves no registers.
+    #[inline(never)]
+    fn move_slowly_to(&mut self, at: usize) {
+        self.token = lexer::token_at(self.text, at);
+    }
+
+    /// The text from the current token on, in which a common phrase is matched faster than token by token.
+    #[inline(always)]
+    pub fn upcoming(&self) -> &'a [u8] {
+        &self.text[self.offset()..]
+    }
+
+    /// Takes whole tokens that make up `len` bytes of [`Self::upcoming`].
+    #[inline(always)]
+    pub fn skip_bytes(&mut self, len: usize) {
+        self.move_to(self.offset() + len);
     }
 
     /// The token after the current one.

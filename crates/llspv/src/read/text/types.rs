@@ -122,11 +122,11 @@ impl Parser<'_> {
             Name::Number(_) => List::EMPTY,
         };
         self.tokens.enter(part);
-        let is_packed = self.tokens.is(b'<') && self.tokens.peek().kind == mark(b'{');
+        let is_packed = self.tokens.peek().kind == mark(b'{') && self.tokens.eat(b'<');
         let kind = if self.tokens.eat_word("opaque") {
             TypeKind::Opaque(name)
         } else if is_packed || self.tokens.is(b'{') {
-            self.structure(module, name)?
+            self.structure(module, is_packed, name)?
         } else {
             // Any other type only gets a second name.
             let ty = self.ty(module)?;
@@ -155,53 +155,89 @@ impl Parser<'_> {
 
     pub(super) fn written_type(&mut self, module: &mut Module) -> Result<Written> {
         let (offset, awaited) = (self.tokens.offset(), self.types.awaited.len());
-        let mut written = Written { ty: self.base_type(module)?, pointee: None };
-        loop {
-            written = match self.tokens.kind() {
-                Kind::Mark(b'(') => {
-                    let kind = self.nested(|parser| parser.function_type(module, written.ty))?;
-                    Written { ty: checked(module, kind, offset)?, pointee: None }
-                }
-                Kind::Mark(b'*') | Kind::Word if matches!(self.tokens.word(), b"*" | b"addrspace") => {
-                    self.types.awaited.truncate(awaited);
-                    Written { ty: self.typed_pointer(module, written.ty)?, pointee: Some(written.ty) }
-                }
-                _ => return Ok(written),
-            };
+        let ty = match self.common_type(module) {
+            Some(ty) => ty,
+            None => self.base_type(module)?,
+        };
+        if self.has_type_suffix() {
+            self.suffixes(module, ty, offset, awaited)
+        } else {
+            Ok(Written { ty, pointee: None })
         }
     }
 
-    #[inline]
-    fn base_type(&mut self, module: &mut Module) -> Result<Type> {
-        let common = match self.tokens.word() {
-            b"i1" => Type::BOOL,
-            b"i8" => Type::I8,
-            b"i16" => Type::I16,
-            b"i32" => Type::I32,
-            b"i64" => Type::I64,
-            b"float" => Type::F32,
-            b"double" => Type::F64,
-            b"void" => Type::VOID,
-            b"ptr" => {
-                self.tokens.advance();
-                let space = self.address_space(module)?.unwrap_or_default();
-                return Ok(self.types.pointer(module, space));
-            }
-            [b'%', _, ..] if self.tokens.kind() == Kind::Local => return self.named_type(),
-            _ => {
-                let offset = self.tokens.offset();
-                let kind = self.nested(|parser| parser.rare_type(module))?;
-                return checked(module, kind, offset);
-            }
+    /// Most types in most texts are spelled in one of these ways.
+    #[inline(always)]
+    fn common_type(&mut self, module: &mut Module) -> Option<Type> {
+        let (ty, len) = match *self.tokens.upcoming() {
+            [b'i', b'3', b'2', b' ' | b',', ..] => (Type::I32, 3),
+            [b'i', b'6', b'4', b' ' | b',', ..] => (Type::I64, 3),
+            [b'i', b'8', b' ' | b',', ..] => (Type::I8, 2),
+            [b'i', b'1', b' ' | b',', ..] => (Type::BOOL, 2),
+            [b'f', b'l', b'o', b'a', b't', b' ' | b',', ..] => (Type::F32, 5),
+            ref text => match *text.strip_prefix(b"ptr addrspace(")? {
+                [digit @ b'0'..=b'9', b')', ..] => {
+                    (self.types.pointer(module, AddressSpace((digit - b'0').into())), 16)
+                }
+                _ => return None,
+            },
         };
-        self.tokens.advance();
-        Ok(common)
+        self.tokens.skip_bytes(len);
+        Some(ty)
+    }
+
+    #[inline(always)]
+    fn has_type_suffix(&self) -> bool {
+        match self.tokens.kind() {
+            Kind::Mark(byte) => matches!(byte, b'(' | b'*'),
+            kind => kind == Kind::Word && self.tokens.word() == b"addrspace",
+        }
+    }
+
+    /// Makes function types and typed pointers of `base`, before which only `awaited` types were waited for.
+    #[inline(never)]
+    fn suffixes(&mut self, module: &mut Module, base: Type, offset: usize, awaited: usize) -> Result<Written> {
+        let mut written = Written { ty: base, pointee: None };
+        while self.has_type_suffix() {
+            written = if self.tokens.is(b'(') {
+                let kind = self.nested(|parser| parser.function_type(module, written.ty))?;
+                Written { ty: checked(module, kind, offset)?, pointee: None }
+            } else {
+                self.types.awaited.truncate(awaited);
+                Written { ty: self.typed_pointer(module, written.ty)?, pointee: Some(written.ty) }
+            };
+        }
+        Ok(written)
+    }
+
+    #[inline(never)]
+    fn base_type(&mut self, module: &mut Module) -> Result<Type> {
+        let offset = self.tokens.offset();
+        if self.tokens.kind() == Kind::Local {
+            return self.named_type();
+        }
+        if self.tokens.eat_word("ptr") {
+            let space = self.address_space(module)?.unwrap_or_default();
+            return Ok(self.types.pointer(module, space));
+        }
+        let kind = match self.tokens.keyword(scalar_kind) {
+            Some(kind) => kind,
+            None => self.nested(|parser| parser.rare_type(module))?,
+        };
+        match kind {
+            TypeKind::Void => Ok(Type::VOID),
+            TypeKind::Int(bits @ 1..=64) => Ok(module.types.int(bits)),
+            TypeKind::Float(FloatKind::Float) => Ok(Type::F32),
+            _ => checked(module, kind, offset),
+        }
     }
 
     fn rare_type(&mut self, module: &mut Module) -> Result<TypeKind> {
         match self.tokens.word() {
-            b"<" if self.tokens.peek().kind != mark(b'{') => self.vector(module),
-            b"<" | b"{" => self.structure(module, List::EMPTY),
+            b"<" | b"{" => match self.tokens.eat(b'<') {
+                true if !self.tokens.is(b'{') => self.vector(module),
+                packed => self.structure(module, packed, List::EMPTY),
+            },
             b"[" => {
                 self.tokens.advance();
                 let (len, element) = self.length_and_element(module, b']')?;
@@ -212,7 +248,7 @@ impl Parser<'_> {
                 self.tokens.advance();
                 Ok(TypeKind::Unsupported(module.types.intern_name(name)))
             }
-            _ => self.tokens.expect_keyword(scalar_kind, "a type"),
+            _ => Err(self.tokens.expected("a type")),
         }
     }
 
@@ -224,8 +260,8 @@ impl Parser<'_> {
         Ok((len, element))
     }
 
+    /// From after its `<`.
     fn vector(&mut self, module: &mut Module) -> Result<TypeKind> {
-        self.tokens.advance();
         let is_scalable = self.tokens.eat_word("vscale");
         if is_scalable {
             self.tokens.expect_word("x")?;
@@ -238,8 +274,7 @@ impl Parser<'_> {
         Ok(TypeKind::Vector { element, len: len.try_into().unwrap_or(u32::MAX) })
     }
 
-    fn structure(&mut self, module: &mut Module, name: TypeName) -> Result<TypeKind> {
-        let packed = self.tokens.eat(b'<');
+    fn structure(&mut self, module: &mut Module, packed: bool, name: TypeName) -> Result<TypeKind> {
         self.tokens.expect(b'{')?;
         let first = self.types.members.len();
         let mut goes_on = !self.tokens.eat(b'}');
