@@ -2,6 +2,8 @@
 
 pub mod bitcode;
 mod builder;
+#[cfg(test)]
+mod describe;
 mod encoding;
 mod mistaken;
 mod text;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::record::{Record, damaged, lookup};
-use super::stream::Block;
+use super::stream::{Block, Buffer};
 use super::types::TypeTable;
 use crate::error::Result;
 use crate::ir::{Align, Attribute, AttributeList, AttributeSet, Attributes, Module};
@@ -67,13 +67,13 @@ impl AttributeTable {
     pub fn read(
         &mut self,
         mut block: Block,
-        buffer: &mut Vec<u64>,
+        buffer: &mut Buffer,
         types: &TypeTable,
         module: &mut Module,
     ) -> Result<()> {
         let most_params = types.most_params().max(VARIADIC_ARGUMENTS);
         while let Some(code) = block.next_record(buffer)? {
-            let (mut record, mut list) = (Record(buffer), AttributeList::default());
+            let (mut record, mut list) = (buffer.record(), AttributeList::default());
             match code {
                 GROUP => {
                     let [id, subject] = record.array()?;

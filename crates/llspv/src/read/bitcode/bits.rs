@@ -49,22 +49,42 @@ impl<'a> Bits<'a> {
     /// A number in chunks of `width` bits, at least 2, whose top bit says that another chunk follows.
     #[inline(always)]
     pub fn variable(&mut self, width: u32) -> u64 {
-        let more = 1 << (width - 1);
-        let mut chunk = self.fixed(width);
-        let (mut value, mut shift) = (chunk & (more - 1), 0);
-        while chunk & more != 0 {
-            shift += width - 1;
-            if shift >= u64::BITS {
-                self.position = self.end + 1;
-                break;
-            }
-            chunk = self.fixed(width);
-            value |= (chunk & (more - 1)) << shift;
+        let chunk = self.fixed(width);
+        if chunk >> (width - 1) == 0 { chunk } else { self.reread_long(width) }
+    }
+
+    /// Reads a number whose first chunk was just read, and is not its last.
+    #[inline(always)]
+    pub fn reread_long(&mut self, width: u32) -> u64 {
+        self.position -= u64::from(width);
+        if width == 6
+            && let Some((value, len)) = gather_chunks_of_6(self.peek())
+        {
+            self.position += u64::from(len);
+            return value;
         }
+        let value;
+        (value, self.position) = Self::chunk_by_chunk(*self, width);
         value
     }
 
+    /// Gives the number and the position after it. It takes a copy, so that the caller's can stay in registers.
+    #[inline(never)]
+    fn chunk_by_chunk(mut self, width: u32) -> (u64, u64) {
+        let (more, mut value, mut shift) = (1 << (width - 1), 0, 0);
+        while shift < u64::BITS {
+            let chunk = self.fixed(width);
+            value |= (chunk & (more - 1)) << shift;
+            if chunk & more == 0 {
+                return (value, self.position);
+            }
+            shift += width - 1;
+        }
+        (0, self.position.max(self.end + 1))
+    }
+
     /// Splits off `len` bytes that start at the next 32-bit boundary, and moves to the boundary after them.
+    #[inline]
     pub fn take(&mut self, len: u64) -> Option<Self> {
         let position = self.position.next_multiple_of(32);
         let end = len.checked_mul(8)?.checked_add(position).filter(|&end| end <= self.end)?;
@@ -84,6 +104,20 @@ impl<'a> Bits<'a> {
     }
 }
 
+/// The number at the start of `word` and its length, if it has at most eight chunks. Most long numbers are of this
+/// kind, and a loop over their chunks would mispredict its end.
+#[inline(always)]
+fn gather_chunks_of_6(word: u64) -> Option<(u64, u32)> {
+    let last_chunks = !word & 0o4040_4040_4040_4040;
+    if last_chunks == 0 {
+        return None;
+    }
+    let chunks = word & (last_chunks ^ (last_chunks - 1));
+    let pairs = chunks & 0x01f_01f_01f_01f | (chunks & 0x7c0_7c0_7c0_7c0) >> 1;
+    let fours = pairs & 0x0003ff_0003ff | (pairs & 0x3ff000_3ff000) >> 2;
+    Some((fours & 0xf_ffff | fours >> 24 << 20, last_chunks.trailing_zeros() + 1))
+}
+
 #[cold]
 fn last_word(bytes: &[u8], at: usize) -> u64 {
     bytes.get(at..).unwrap_or_default().iter().rfold(0, |word, &byte| word << 8 | u64::from(byte))
@@ -100,6 +134,17 @@ mod tests {
         assert_eq!((bits.remaining(), bits.is_overrun()), (4, false));
         bits.fixed(5);
         assert!(bits.is_overrun());
+    }
+
+    #[test]
+    fn a_number_may_have_any_count_of_chunks() {
+        for chunks in 1..=13 {
+            let number = u128::from(0xfedc_ba98_7654_3211_u64) % (1 << (5 * chunks));
+            let chunk = |at: u64| (number >> (5 * at) & 31 | u128::from(at + 1 < chunks) << 5) << (6 * at);
+            let bytes = ((0..chunks).map(chunk).sum::<u128>() | u128::MAX << (6 * chunks)).to_le_bytes();
+            let mut bits = Bits::new(&bytes);
+            assert_eq!((u128::from(bits.variable(6)), bits.remaining()), (number, 128 - 6 * chunks));
+        }
     }
 
     #[test]

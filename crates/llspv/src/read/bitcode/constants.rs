@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::operators::{self, Predicate};
 use super::record::{Record, damaged, lookup, make_in_order, signed, too_old};
-use super::stream::Block;
+use super::stream::{Block, Buffer};
 use super::types::{TypeTable, Typed};
 use super::values::{self, Slot, missing_constant};
 use crate::error::{Error, Result};
@@ -81,7 +81,7 @@ enum State {
 /// Holds only buffers, which serve for block after block.
 #[derive(Default)]
 pub struct ConstantReader {
-    record: Vec<u64>,
+    buffer: Buffer,
     states: Vec<(State, Typed)>,
     compounds: Vec<Compound>,
     part_numbers: Vec<u64>,
@@ -101,8 +101,8 @@ impl ConstantReader {
         self.compounds.clear();
         self.part_numbers.clear();
         let mut typed = Typed::from(Type::I32);
-        while let Some(code) = block.next_record(&mut self.record)? {
-            let mut record = Record(&self.record);
+        while let Some(code) = block.next_record(&mut self.buffer)? {
+            let mut record = self.buffer.record();
             if code == SET_TYPE {
                 typed = types.get(record.next()?)?;
             } else if let Some(constant) = simple(code, record, typed.ty, &mut self.parts, module)? {

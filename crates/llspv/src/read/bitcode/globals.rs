@@ -2,7 +2,7 @@
 
 use super::Tables;
 use super::record::{Record, alignment, damaged, lookup, narrow};
-use super::stream::Block;
+use super::stream::{Block, Buffer};
 use super::types::Typed;
 use super::values::{self, Slot};
 use crate::error::Result;
@@ -130,12 +130,12 @@ impl<'a> GlobalReader<'a> {
     pub fn read_symbols(&self, mut block: Block, values: &[Slot], module: &mut Module) -> Result<()> {
         const VALUE: u64 = 1;
         const VALUE_WITH_OFFSET: u64 = 3;
-        let mut buffer = Vec::new();
+        let mut buffer = Buffer::default();
         while self.names.is_none()
             && let Some(code) = block.next_record(&mut buffer)?
         {
             if matches!(code, VALUE | VALUE_WITH_OFFSET) {
-                let mut record = Record(&buffer);
+                let mut record = buffer.record();
                 let global = module.as_global(values::constant(values, record.next()?)?.into());
                 record.take(u64::from(code == VALUE_WITH_OFFSET))?;
                 module.globals[global.ok_or_else(|| damaged("a constant has a name"))?].name = record.text().into();

@@ -8,11 +8,11 @@ use rustc_hash::FxHashMap;
 
 use super::bits::Bits;
 use super::debug_nodes;
-use super::record::{Record, damaged, lookup};
-use super::stream::Block;
+use super::record::{Record, damaged, lookup, narrow};
+use super::stream::{Block, Buffer};
 use super::values::{self, Slot};
 use crate::error::{Error, Result};
-use crate::ir::{Attachment, Entity, Metadata, MetadataName, MetadataTable, Module, Node};
+use crate::ir::{Attachment, Entity, Metadata, MetadataName, MetadataTable, Module, Node, SideTable};
 use crate::read::{ReadOptions, builder};
 
 const OLD_STRING: u64 = 1;
@@ -91,17 +91,17 @@ struct Kind {
 pub struct MetadataReader {
     options: ReadOptions,
     kinds: FxHashMap<u64, Kind>,
-    /// The nodes that wrap a value of a function, in order, each with the value's number.
-    local_values: Vec<(Metadata, u64)>,
+    /// For a node that wraps a value of a function, the value's number.
+    local_values: SideTable<Metadata, Option<u32>>,
     /// Each names a global, which may come before the kinds do.
     global_attachments: Vec<Vec<u64>>,
-    record: Vec<u64>,
+    buffer: Buffer,
 }
 
 impl MetadataReader {
     pub fn new(options: ReadOptions) -> Self {
-        let (local_values, global_attachments, record) = Default::default();
-        Self { options, kinds: FxHashMap::default(), local_values, global_attachments, record }
+        let (local_values, global_attachments, buffer) = Default::default();
+        Self { options, kinds: FxHashMap::default(), local_values, global_attachments, buffer }
     }
 
     /// Reads a block of nodes or of kinds, and extends `numbering` over its nodes. `values` are the module's.
@@ -114,8 +114,8 @@ impl MetadataReader {
     ) -> Result<()> {
         let forward = Forward { numbering: *numbering, needed: Cell::new(0) };
         let mut name = None;
-        while let Some(code) = block.next_record(&mut self.record)? {
-            let (mut record, metadata) = (Record(&self.record), &mut module.metadata);
+        while let Some(code) = block.next_record(&mut self.buffer)? {
+            let (mut record, metadata) = (self.buffer.record(), &mut module.metadata);
             match code {
                 STRINGS => read_strings(record, std::mem::take(&mut block.blob), metadata)?,
                 NAME => name = Some(metadata.names.intern(&record.text())),
@@ -143,7 +143,7 @@ impl MetadataReader {
     }
 
     fn read_node(&mut self, code: u64, forward: &Forward, values: &[Slot], module: &mut Module) -> Result<Node> {
-        let (mut record, metadata) = (Record(&self.record), &mut module.metadata);
+        let (mut record, metadata) = (self.buffer.record(), &mut module.metadata);
         Ok(match code {
             OLD_STRING => Node::String(metadata.strings.add(&record.text())),
             TUPLE | DISTINCT_TUPLE => {
@@ -154,7 +154,7 @@ impl MetadataReader {
                 if lookup(values, number).is_some() {
                     return values::constant(values, number).map(Node::Const);
                 }
-                self.local_values.push((metadata.nodes.next_key(), number));
+                self.local_values[metadata.nodes.next_key()] = Some(narrow(number)?);
                 Node::Skipped
             }
             _ if self.options.debug_info => debug_nodes::read(code, record, forward, module),
@@ -164,8 +164,7 @@ impl MetadataReader {
 
     /// The number of the function's value that `node` wraps.
     pub fn local_value(&self, node: Metadata) -> Option<u64> {
-        let at = self.local_values.binary_search_by_key(&node, |entry| entry.0).ok()?;
-        Some(self.local_values[at].1)
+        self.local_values[node].map(u64::from)
     }
 
     /// Gives variables and declarations their attachments, once all the module's metadata is read.

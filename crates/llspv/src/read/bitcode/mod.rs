@@ -13,13 +13,17 @@ mod metadata;
 mod module;
 mod operators;
 mod record;
+#[cfg(test)]
+mod scratch;
 mod stream;
+#[cfg(test)]
+mod tests;
 mod types;
 mod values;
 
 use self::bits::Bits;
 use self::record::damaged;
-use self::stream::{Block, BlockInfo, Span, block_id};
+use self::stream::{Block, BlockInfo, Buffer, Span, block_id};
 use super::{Bodies, ReadOptions};
 use crate::error::{Error, Result};
 use crate::ir::{Body, Global, Module, SideTable, SyncScope};
@@ -44,7 +48,7 @@ pub fn open(bytes: &[u8], options: ReadOptions) -> Result<(Module, Reader<'_>)> 
             block_id::MODULE => module = Some(span),
             block_id::STRING_TABLE if string_table.is_none() => {
                 let mut block = Block::new(span, &[]);
-                block.next_record(&mut Vec::new())?;
+                block.next_record(&mut Buffer::default())?;
                 string_table = Some(block.blob);
             }
             _ => {}

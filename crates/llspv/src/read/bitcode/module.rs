@@ -4,7 +4,7 @@ use super::function::Definition;
 use super::globals::{self, GlobalReader};
 use super::metadata::Numbering;
 use super::record::{Record, damaged, too_old};
-use super::stream::{Block, BlockInfo, Entry, Span, block_id};
+use super::stream::{Block, BlockInfo, Buffer, Entry, Span, block_id};
 use super::types::TypeTable;
 use super::{Reader, Tables};
 use crate::error::{Error, Result};
@@ -31,12 +31,12 @@ pub fn read<'a>(span: Span<'a>, string_table: &'a [u8], options: ReadOptions) ->
         symbols: None,
         bodies: Vec::new(),
     };
-    let (mut block, mut buffer) = (Block::new(span, &[]), Vec::with_capacity(128));
+    let (mut block, mut buffer) = (Block::new(span, &[]), Buffer::default());
     loop {
         match block.next(&mut buffer)? {
-            Entry::Record(code) => reader.record(code, Record(&buffer))?,
+            Entry::Record(code) => reader.record(code, buffer.record())?,
             Entry::Block(span) => reader.block(span, &mut buffer)?,
-            Entry::End => return reader.finish(),
+            Entry::End => return reader.finish(&mut buffer),
         }
     }
 }
@@ -93,7 +93,7 @@ impl<'a> ModuleReader<'a> {
         Ok(())
     }
 
-    fn block(&mut self, span: Span<'a>, buffer: &mut Vec<u64>) -> Result<()> {
+    fn block(&mut self, span: Span<'a>, buffer: &mut Buffer) -> Result<()> {
         match span.id {
             block_id::BLOCK_INFO => self.info.read(span)?,
             block_id::TYPES => self.preamble()?.types = Some(span),
@@ -112,7 +112,7 @@ impl<'a> ModuleReader<'a> {
                 let mut block = self.info.enter(span);
                 self.tables.scopes.clear();
                 while block.next_record(buffer)?.is_some() {
-                    self.tables.scopes.push(SyncScope::from_name(&Record(buffer).text()));
+                    self.tables.scopes.push(SyncScope::from_name(&buffer.record().text()));
                 }
             }
             block_id::SYMBOLS => self.symbols = Some(span),
@@ -131,10 +131,10 @@ impl<'a> ModuleReader<'a> {
         if !self.has_version {
             return Err(too_old());
         }
-        let (Self { module, info, tables, .. }, buffer) = (self, &mut Vec::with_capacity(128));
+        let (Self { module, info, tables, .. }, buffer) = (self, &mut Buffer::default());
         module.types.set_layout(DataLayout::new(&preamble.data_layout, &module.triple)?);
         if let Some(span) = preamble.types {
-            tables.types = TypeTable::read(info.enter(span), buffer, &mut module.types)?;
+            tables.types = TypeTable::read(info.enter(span), buffer, module)?;
         }
         for span in [preamble.attribute_groups, preamble.attribute_lists].into_iter().flatten() {
             tables.attributes.read(info.enter(span), buffer, &tables.types, module)?;
@@ -142,7 +142,7 @@ impl<'a> ModuleReader<'a> {
         Ok(())
     }
 
-    fn finish(mut self) -> Result<(Module, Reader<'a>)> {
+    fn finish(mut self, buffer: &mut Buffer) -> Result<(Module, Reader<'a>)> {
         self.decode_preamble()?;
         let Self { mut module, info, mut tables, globals, .. } = self;
         if let Some(span) = self.symbols {
@@ -157,7 +157,7 @@ impl<'a> ModuleReader<'a> {
         definitions.reset(module.globals.len());
         for (&(function, signature), span) in globals.definitions.iter().zip(self.bodies) {
             let mut definition = Definition::new(span, signature, Numbering::starting(shared_nodes, &module.metadata));
-            definition.read_metadata(function, &info, &mut tables, &mut module)?;
+            definition.read_metadata(function, &info, &mut tables, buffer, &mut module)?;
             definitions[function] = Some(definition);
         }
         let module_values = tables.values.len();

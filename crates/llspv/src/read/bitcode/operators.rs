@@ -118,8 +118,9 @@ pub fn binary_flags(op: BinaryOp, word: u64) -> Flags {
 pub fn cast_flags(op: CastOp, word: u64) -> Flags {
     match op {
         CastOp::Trunc => flags(word, [Flags::NO_UNSIGNED_WRAP, Flags::NO_SIGNED_WRAP]),
-        CastOp::ZExt | CastOp::UiToFp => flags(word, [Flags::NON_NEGATIVE]),
-        CastOp::FpTrunc | CastOp::FpExt => fast_math(word),
+        CastOp::ZExt => flags(word, [Flags::NON_NEGATIVE]),
+        CastOp::UiToFp => flags(word, [Flags::NON_NEGATIVE]) | fast_math(word >> 1),
+        CastOp::SiToFp | CastOp::FpTrunc | CastOp::FpExt => fast_math(word),
         _ => Flags::empty(),
     }
 }

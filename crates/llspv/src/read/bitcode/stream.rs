@@ -1,7 +1,7 @@
 //! The container format: nested blocks of records, which abbreviations compress. It knows nothing of LLVM IR.
 
 use super::bits::Bits;
-use super::record::damaged;
+use super::record::{Record, damaged};
 use crate::error::{Error, Result};
 
 /// The ids of the blocks that we read.
@@ -34,41 +34,83 @@ const ABBREVIATION_FIELDS: u64 = 64;
 
 const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 
-/// How one number is stored.
+/// How one number is stored. One form serves for all encodings, so that reading does not branch on them.
 #[derive(Clone, Copy)]
-enum Encoding {
-    Literal(u64),
-    Fixed(u32),
-    Variable(u32),
-    Char6,
+struct Encoding {
+    /// Zero for a literal.
+    width: u32,
+    literal: u64,
+    /// For a number in chunks, the bit that says that another follows.
+    more: u32,
+    is_char6: bool,
 }
 
 impl Encoding {
+    const UNABBREVIATED: Self = Self::variable(6);
+    const CHAR6: Self = Self { is_char6: true, ..Self::fixed(6) };
+
+    const fn fixed(width: u32) -> Self {
+        Self { width, literal: 0, more: 0, is_char6: false }
+    }
+
+    const fn variable(width: u32) -> Self {
+        Self { more: 1 << (width - 1), ..Self::fixed(width) }
+    }
+
     #[inline(always)]
-    fn read(self, bits: &mut Bits) -> u64 {
-        match self {
-            Self::Variable(width) => bits.variable(width),
-            Self::Fixed(width) => bits.fixed(width),
-            Self::Literal(value) => value,
-            Self::Char6 => CHAR6[bits.fixed(6) as usize].into(),
+    fn read(&self, bits: &mut Bits) -> u64 {
+        match bits.fixed(self.width) {
+            chunk if chunk as u32 & self.more != 0 => bits.reread_long(self.width),
+            index if self.is_char6 => CHAR6[index as usize % 64].into(),
+            number => number | self.literal,
         }
     }
 
-    /// Appends a length and that many numbers.
+    /// Reads a length, and puts that many numbers after the first `start` of `buffer`.
     #[inline(always)]
-    fn read_array(self, bits: &mut Bits, numbers: &mut Vec<u64>) -> Result<()> {
+    fn read_array(self, bits: &mut Bits, buffer: &mut Buffer, start: usize) -> Result<()> {
         let len = bits.variable(6);
-        let width = match self {
-            Self::Fixed(width) | Self::Variable(width) => width,
-            Self::Char6 => 6,
-            Self::Literal(_) => return Err(damaged("the elements of an array have no bits")),
-        };
-        if len.saturating_mul(width.into()) > bits.remaining() {
-            return Err(damaged("a record is longer than its block"));
+        if len > bits.remaining() || len * u64::from(self.width) > bits.remaining() {
+            return Err(overrun());
         }
-        numbers.extend((0..len as usize).map(|_| self.read(bits)));
+        for number in &mut buffer.resize(start + len as usize)[start..] {
+            *number = self.read(bits);
+        }
         Ok(())
     }
+}
+
+/// The numbers of the last record. It only grows, so that most records are written with no check for room.
+#[derive(Default)]
+pub struct Buffer {
+    numbers: Vec<u64>,
+    len: usize,
+}
+
+impl Buffer {
+    #[inline(always)]
+    pub fn record(&self) -> Record<'_> {
+        Record(&self.numbers[..self.len])
+    }
+
+    #[inline(always)]
+    fn resize(&mut self, len: usize) -> &mut [u64] {
+        if len > self.numbers.len() {
+            self.grow(len);
+        }
+        self.len = len;
+        &mut self.numbers[..len]
+    }
+
+    #[cold]
+    fn grow(&mut self, len: usize) {
+        self.numbers.resize(len.max(64), 0);
+    }
+}
+
+#[cold]
+fn overrun() -> Error {
+    damaged("a record is longer than its block")
 }
 
 /// What follows the single fields of an abbreviated record.
@@ -98,24 +140,24 @@ impl Abbreviation {
         let (mut fields, mut is_array, mut tail) = (Vec::with_capacity(count as usize), false, Tail::None);
         for following in (0..count).rev() {
             if bits.fixed(1) == 1 {
-                fields.push(Encoding::Literal(bits.variable(8)));
+                fields.push(Encoding { literal: bits.variable(8), ..Encoding::fixed(0) });
                 continue;
             }
             match (bits.fixed(3), following) {
                 (kind @ (1 | 2), _) => fields.push(match (kind, u32::try_from(bits.variable(5)).ok()?) {
-                    (_, 0) => Encoding::Literal(0),
-                    (1, width @ ..=Bits::MAX_WIDTH) => Encoding::Fixed(width),
-                    (2, width @ 2..=Bits::MAX_WIDTH) => Encoding::Variable(width),
+                    (_, 0) => Encoding::fixed(0),
+                    (1, width @ ..=Bits::MAX_WIDTH) => Encoding::fixed(width),
+                    (2, width @ 2..=Bits::MAX_WIDTH) => Encoding::variable(width),
                     _ => return None,
                 }),
                 (3, 1) => is_array = true,
-                (4, _) => fields.push(Encoding::Char6),
+                (4, _) => fields.push(Encoding::CHAR6),
                 (5, 0) if !is_array => tail = Tail::Blob,
                 _ => return None,
             }
         }
         if is_array {
-            tail = Tail::Array(fields.pop()?);
+            tail = Tail::Array(fields.pop().filter(|element| element.width != 0)?);
         }
         (!fields.is_empty()).then(|| Self { code: fields.remove(0), fields, tail })
     }
@@ -128,15 +170,15 @@ pub struct BlockInfo([Vec<Abbreviation>; block_id::COUNT]);
 impl BlockInfo {
     pub fn read(&mut self, span: Span) -> Result<()> {
         const SET_BLOCK: u64 = 1;
-        let (mut block, mut record, mut subject) = (Block::new(span, &[]), Vec::new(), None);
+        let (mut block, mut buffer, mut subject) = (Block::new(span, &[]), Buffer::default(), None);
         loop {
-            let code = block.next_record(&mut record)?;
+            let code = block.next_record(&mut buffer)?;
             let defined = block.own.drain(..);
             if let Some(known) = subject.and_then(|id: u64| self.0.get_mut(usize::try_from(id).ok()?)) {
                 known.extend(defined);
             }
             match code {
-                Some(SET_BLOCK) => subject = record.first().copied(),
+                Some(SET_BLOCK) => subject = buffer.record().optional(),
                 Some(_) => {}
                 None => return Ok(()),
             }
@@ -247,16 +289,15 @@ impl<'a, 'info> Block<'a, 'info> {
     }
 
     #[inline(always)]
-    pub fn next(&mut self, record: &mut Vec<u64>) -> Result<Entry<'a>> {
-        record.clear();
+    pub fn next(&mut self, buffer: &mut Buffer) -> Result<Entry<'a>> {
         loop {
-            // A copy stays in registers while the record grows.
+            // A copy stays in registers while the buffer is written.
             let mut bits = self.bits;
             let entry = match bits.fixed(self.width) {
-                id @ FIRST_ABBREVIATION.. => Entry::Record(self.abbreviated(id, &mut bits, record)?),
+                id @ FIRST_ABBREVIATION.. => Entry::Record(self.abbreviated(id, &mut bits, buffer)?),
                 UNABBREVIATED => {
                     let code = bits.variable(6);
-                    Encoding::Variable(6).read_array(&mut bits, record)?;
+                    Encoding::UNABBREVIATED.read_array(&mut bits, buffer, 0)?;
                     Entry::Record(code)
                 }
                 END_BLOCK => Entry::End,
@@ -271,7 +312,7 @@ impl<'a, 'info> Block<'a, 'info> {
                 }
             };
             if bits.is_overrun() {
-                return Err(damaged("a record is longer than its block"));
+                return Err(overrun());
             }
             self.bits = bits;
             return Ok(entry);
@@ -279,9 +320,9 @@ impl<'a, 'info> Block<'a, 'info> {
     }
 
     /// The code of the next record, past any blocks. `None` at the end.
-    pub fn next_record(&mut self, record: &mut Vec<u64>) -> Result<Option<u64>> {
+    pub fn next_record(&mut self, buffer: &mut Buffer) -> Result<Option<u64>> {
         loop {
-            match self.next(record)? {
+            match self.next(buffer)? {
                 Entry::Record(code) => return Ok(Some(code)),
                 Entry::Block(_) => {}
                 Entry::End => return Ok(None),
@@ -290,18 +331,21 @@ impl<'a, 'info> Block<'a, 'info> {
     }
 
     #[inline(always)]
-    fn abbreviated(&mut self, id: u64, bits: &mut Bits<'a>, record: &mut Vec<u64>) -> Result<u64> {
+    fn abbreviated(&mut self, id: u64, bits: &mut Bits<'a>, buffer: &mut Buffer) -> Result<u64> {
         let index = (id - FIRST_ABBREVIATION) as usize;
         let abbreviation = self.inherited.get(index).or_else(|| self.own.get(index - self.inherited.len()));
         let abbreviation = abbreviation.ok_or_else(|| damaged("a record has an unknown abbreviation"))?;
         let code = abbreviation.code.read(bits);
-        record.extend(abbreviation.fields.iter().map(|field| field.read(bits)));
+        let fields = &abbreviation.fields;
+        for (number, field) in buffer.resize(fields.len()).iter_mut().zip(fields) {
+            *number = field.read(bits);
+        }
         match abbreviation.tail {
             Tail::None => {}
-            Tail::Array(element) => element.read_array(bits, record)?,
+            Tail::Array(element) => element.read_array(bits, buffer, fields.len())?,
             Tail::Blob => {
                 let len = bits.variable(6);
-                self.blob = bits.take(len).ok_or_else(|| damaged("a record is longer than its block"))?.bytes();
+                self.blob = bits.take(len).ok_or_else(overrun)?.bytes();
             }
         }
         Ok(code)

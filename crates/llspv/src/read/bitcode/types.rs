@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::record::{Record, damaged, lookup, make_in_order, narrow, too_old};
-use super::stream::Block;
+use super::stream::{Block, Buffer};
 use crate::error::{Error, Result};
-use crate::ir::{AddressSpace, FloatKind, Handle, List, Type, TypeKind, TypeName, Types};
+use crate::ir::{AddressSpace, FloatKind, Handle, List, Module, Type, TypeKind, TypeName, print};
 
 const ENTRY_COUNT: u64 = 1;
 const VOID: u64 = 2;
@@ -66,23 +66,24 @@ pub struct TypeTable {
 }
 
 impl TypeTable {
-    pub fn read(mut block: Block, record: &mut Vec<u64>, types: &mut Types) -> Result<Self> {
+    pub fn read(mut block: Block, buffer: &mut Buffer, module: &mut Module) -> Result<Self> {
         let (mut table, mut name) = (Self::default(), List::EMPTY);
-        while let Some(code) = block.next_record(record)? {
+        while let Some(code) = block.next_record(buffer)? {
+            let record = buffer.record();
             match code {
                 ENTRY_COUNT => {}
-                NAME => name = types.intern_name(&Record(record).text()),
+                NAME => name = module.types.intern_name(&record.text()),
                 _ => {
                     let name =
                         if matches!(code, NAMED_STRUCT | OPAQUE | TARGET) { &mut name } else { &mut List::default() };
-                    let numbers = table.numbers.len()..table.numbers.len() + record.len();
+                    let numbers = table.numbers.len()..table.numbers.len() + record.0.len();
                     table.definitions.push(Definition { code, name: std::mem::take(name), numbers });
-                    table.numbers.extend_from_slice(record);
+                    table.numbers.extend_from_slice(record.0);
                     table.has_typed_pointers |= code == TYPED_POINTER;
                 }
             }
         }
-        table.types = table.make_all(types)?;
+        table.types = table.make_all(module)?;
         Ok(table)
     }
 
@@ -121,7 +122,7 @@ impl TypeTable {
         Record(&self.numbers[definition.numbers.clone()])
     }
 
-    fn make_all(&self, types: &mut Types) -> Result<Vec<Typed>> {
+    fn make_all(&self, module: &mut Module) -> Result<Vec<Typed>> {
         let (mut made, mut parts) = (vec![None; self.definitions.len()], Vec::new());
         make_in_order(made.len(), "a type", |id, missing| {
             let definition = &self.definitions[id];
@@ -134,12 +135,13 @@ impl TypeTable {
                 }
             }
             if parts.len() == part_ids.len() {
-                made[id] = Some(self.make(definition, &parts, types)?);
+                made[id] = Some(self.make(definition, &parts, module)?);
             }
             Ok(())
         })?;
-        let pointee = |id: usize| *lookup(&made, self.typed_pointer(id as u64)?.0)?;
-        Ok(made.iter().flatten().enumerate().map(|(id, &ty)| Typed { ty, pointee: pointee(id) }).collect())
+        // A pointer that became a handle has no pointee.
+        let pointee = |id: usize, ty| lookup(&made, self.typed_pointer(id as u64)?.0)?.filter(|_| module.types.is_pointer(ty));
+        Ok(made.iter().flatten().enumerate().map(|(id, &ty)| Typed { ty, pointee: pointee(id, ty) }).collect())
     }
 
     /// The types that must be made before this one.
@@ -158,9 +160,9 @@ impl TypeTable {
         }
     }
 
-    fn make(&self, definition: &Definition, parts: &[Type], types: &mut Types) -> Result<Type> {
+    fn make(&self, definition: &Definition, parts: &[Type], module: &mut Module) -> Result<Type> {
         let (record, name) = (self.record(definition), definition.name);
-        let first = record.at(0);
+        let (first, types) = (record.at(0), &mut module.types);
         let kind = match (definition.code, parts) {
             (VOID, _) => TypeKind::Void,
             (LABEL, _) => TypeKind::Label,
@@ -181,7 +183,7 @@ impl TypeTable {
             (TYPED_POINTER, _) => TypeKind::Pointer(AddressSpace(narrow(record.at(1))?)),
             (ARRAY, &[element]) => TypeKind::Array { element, len: first },
             (VECTOR, &[element]) if record.at(2) == 0 => TypeKind::Vector { element, len: narrow(first)? },
-            (VECTOR, &[element]) => scalable_vector(types, element, first),
+            (VECTOR, &[element]) => scalable_vector(module, element, first),
             (OPAQUE, _) => TypeKind::Opaque(name),
             (LITERAL_STRUCT | NAMED_STRUCT, _) => {
                 TypeKind::Struct { fields: types.intern_list(parts), packed: first != 0, name }
@@ -198,13 +200,13 @@ impl TypeTable {
             (OLD_FUNCTION, _) => return Err(too_old()),
             (code, _) => return Err(Error::unsupported(format!("the bitcode has an unknown type, of code {code}"))),
         };
-        types.checked(kind)
+        module.types.checked(kind)
     }
 }
 
-fn scalable_vector(types: &mut Types, element: Type, len: u64) -> TypeKind {
-    let name = format!("<vscale x {len} x {:?}>", types.kind(element));
-    TypeKind::Unsupported(types.intern_name(name.as_bytes()))
+fn scalable_vector(module: &mut Module, element: Type, len: u64) -> TypeKind {
+    let name = format!("<vscale x {len} x {}>", print::ty(module, element));
+    TypeKind::Unsupported(module.types.intern_name(name.as_bytes()))
 }
 
 #[cold]

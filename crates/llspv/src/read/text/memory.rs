@@ -56,6 +56,8 @@ impl FunctionParser<'_, '_> {
 
     pub fn atomic_rmw(&mut self) -> Made {
         let volatile = self.parser.tokens.eat_word("volatile");
+        // One atomic operation on all lanes is among the behaviours that this allows.
+        self.parser.tokens.eat_word("elementwise");
         let op = self.parser.tokens.expect_keyword(RmwOp::from_keyword, "an atomic operation, such as `add`")?;
         let (pointer, value) = (self.typed_value()?, self.next_value()?);
         let ty = self.builder.type_of(value);

@@ -10,7 +10,7 @@ mod operands;
 use super::Tables;
 use super::metadata::{self, Numbering};
 use super::record::{Record, damaged, lookup, too_old};
-use super::stream::{self, BlockInfo, Entry, Span, block_id};
+use super::stream::{self, BlockInfo, Buffer, Entry, Span, block_id};
 use super::types::Typed;
 use super::values::Slot;
 use crate::error::{Error, Result};
@@ -93,9 +93,10 @@ impl<'a> Definition<'a> {
         function: Global,
         info: &BlockInfo,
         tables: &mut Tables,
+        buffer: &mut Buffer,
         module: &mut Module,
     ) -> Result<()> {
-        let (mut block, buffer) = (info.enter(self.span), &mut Vec::new());
+        let mut block = info.enter(self.span);
         loop {
             match block.next(buffer)? {
                 Entry::Block(span) if span.id == block_id::METADATA => {
@@ -107,10 +108,10 @@ impl<'a> Definition<'a> {
         }
         if let Some(span) = self.span.find_trailing(block_id::ATTACHMENTS)
             && info.enter(span).next_record(buffer)? == Some(metadata::ATTACHMENT)
-            && is_for_function(buffer)
+            && is_for_function(buffer.record())
         {
             let attachments = &mut module.globals[function].attachments;
-            tables.metadata.global_attachments(Record(buffer), self.numbering, attachments)?;
+            tables.metadata.global_attachments(buffer.record(), self.numbering, attachments)?;
             self.is_attached = true;
         }
         Ok(())
@@ -118,14 +119,14 @@ impl<'a> Definition<'a> {
 }
 
 /// The attachments of an instruction follow its number, and those of the function follow nothing.
-fn is_for_function(attachments: &[u64]) -> bool {
-    attachments.len().is_multiple_of(2)
+fn is_for_function(attachments: Record) -> bool {
+    attachments.0.len().is_multiple_of(2)
 }
 
 /// The memory that serves for body after body.
 #[derive(Default)]
 pub struct Buffers {
-    record: Vec<u64>,
+    buffer: Buffer,
     /// For each instruction of the input, the first that it became.
     insts: Vec<Option<Inst>>,
     /// By the number of a value, less that of the first parameter: its stand-in, if it was used before it was read.
@@ -142,7 +143,7 @@ pub(super) fn read(
     module: &mut Module,
     body: &mut Body,
 ) -> Result<()> {
-    let Buffers { record, insts, forwards, debug_values } = buffers;
+    let Buffers { buffer, insts, forwards, debug_values } = buffers;
     insts.clear();
     forwards.clear();
     debug_values.clear();
@@ -154,7 +155,7 @@ pub(super) fn read(
     let (location, debug_call) = (None, None);
     let mut reader =
         BodyReader { builder, definition, tables, first_local, insts, forwards, debug_values, location, debug_call };
-    if let Err(error) = reader.read_entries(info, record) {
+    if let Err(error) = reader.read_entries(info, buffer) {
         return Err(match reader.insts.iter().flatten().next_back() {
             Some(&last) => error.at_inst(last),
             None => error,
@@ -180,11 +181,11 @@ struct BodyReader<'r> {
 }
 
 impl BodyReader<'_> {
-    fn read_entries(&mut self, info: &BlockInfo, buffer: &mut Vec<u64>) -> Result<()> {
+    fn read_entries(&mut self, info: &BlockInfo, buffer: &mut Buffer) -> Result<()> {
         let mut block = info.enter(self.definition.span);
         loop {
             match block.next(buffer)? {
-                Entry::Record(code) => self.record(code, Record(buffer))?,
+                Entry::Record(code) => self.record(code, buffer.record())?,
                 Entry::Block(span) => self.inner_block(span.id, info.enter(span), buffer)?,
                 Entry::End => return Ok(()),
             }
@@ -295,7 +296,7 @@ impl BodyReader<'_> {
         Ok(Block::new(number as usize))
     }
 
-    fn inner_block(&mut self, id: u64, block: stream::Block, buffer: &mut Vec<u64>) -> Result<()> {
+    fn inner_block(&mut self, id: u64, block: stream::Block, buffer: &mut Buffer) -> Result<()> {
         match id {
             block_id::CONSTANTS | block_id::METADATA if !self.insts.is_empty() => {
                 Err(damaged("constants or metadata follow an instruction"))
@@ -310,13 +311,13 @@ impl BodyReader<'_> {
         }
     }
 
-    fn param_names(&mut self, mut block: stream::Block, buffer: &mut Vec<u64>) -> Result<()> {
+    fn param_names(&mut self, mut block: stream::Block, buffer: &mut Buffer) -> Result<()> {
         const VALUE: u64 = 1;
         let body = &mut *self.builder.body;
         while body.source.param_names.len() < body.params.len()
             && let Some(code) = block.next_record(buffer)?
         {
-            let mut record = Record(buffer);
+            let mut record = buffer.record();
             let param = record.next()?.wrapping_sub(self.first_local as u64);
             if code == VALUE && param < body.params.len() as u64 {
                 body.source.param_names.push((param as u32, record.text().into()));
@@ -325,12 +326,12 @@ impl BodyReader<'_> {
         Ok(())
     }
 
-    fn attachments(&mut self, mut block: stream::Block, buffer: &mut Vec<u64>) -> Result<()> {
+    fn attachments(&mut self, mut block: stream::Block, buffer: &mut Buffer) -> Result<()> {
         let (metadata, numbering) = (&self.tables.metadata, self.definition.numbering);
         while let Some(code) = block.next_record(buffer)? {
-            let mut record = Record(buffer);
+            let mut record = buffer.record();
             match code {
-                metadata::ATTACHMENT if !is_for_function(buffer) => {
+                metadata::ATTACHMENT if !is_for_function(buffer.record()) => {
                     let inst = lookup(self.insts, record.next()?);
                     if let Some(inst) = *inst.ok_or_else(|| damaged("metadata is attached to no instruction"))? {
                         metadata.inst_attachments(record, numbering, |each| self.builder.attach(inst, each))?;
