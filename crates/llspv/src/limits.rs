@@ -19,6 +19,8 @@ pub const PHI_STEPS: u32 = 1 << 25;
 
 pub const STRUCT_MEMBERS: u32 = 16_383;
 pub const SWITCH_CASES: u32 = 16_383;
+/// The edges that fit in one `OpPhi`.
+pub const PHI_EDGES: u32 = 32_766;
 /// The members that fit in one `OpConstantComposite`.
 pub const CONSTANT_MEMBERS: u32 = 65_532;
 /// The first index of a `getelementptr` does not count toward SPIR-V's 255.

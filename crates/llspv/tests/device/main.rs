@@ -5,3 +5,4 @@ mod harness;
 mod calls;
 mod memory;
 mod spaces;
+mod types;

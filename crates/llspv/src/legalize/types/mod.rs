@@ -14,6 +14,7 @@ mod lanewise;
 mod memory;
 mod native;
 mod parts;
+mod phis;
 mod signatures;
 mod storage;
 mod sweep;
@@ -81,6 +82,7 @@ impl TypeLegalizer {
         if body.insts.next_key() != first_new {
             sweep::run(module, body, first_new);
         }
+        phis::funnel_wide(module, body);
         Ok(())
     }
 }

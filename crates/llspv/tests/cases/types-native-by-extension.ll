@@ -1,0 +1,7 @@
+; options: --spirv-ext=+SPV_INTEL_arbitrary_precision_integers,+SPV_INTEL_vector_compute
+target triple = "spir64"
+
+define spir_func <5 x i13> @twice(<5 x i13> %x) {
+  %twice = add <5 x i13> %x, %x
+  ret <5 x i13> %twice
+}

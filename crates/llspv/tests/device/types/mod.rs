@@ -1,0 +1,6 @@
+//! Type legalization, on seeded random inputs against a model in big integers.
+
+mod integers;
+mod memory;
+mod model;
+mod vectors;
