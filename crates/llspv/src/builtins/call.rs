@@ -1,6 +1,6 @@
 //! One call to a builtin, and the checked steps by which a family lowers it.
 
-use llspv_spirv::grammar::{Category, OperandKind, OperandSpec, Quantifier};
+use llspv_spirv::grammar::{Category, Class, OperandKind, OperandSpec, Quantifier};
 use llspv_spirv::{Op as Opcode, OpenClStd, Scope};
 
 use super::demangle::Signature;
@@ -103,6 +103,12 @@ impl Call<'_, '_> {
         }
         pointer
     }
+
+    /// The function whose address a value is, before any casts.
+    pub fn as_function(&self, value: Value) -> Option<Value> {
+        let (module, address) = (&*self.cursor.module, self.uncast(value));
+        module.globals[module.as_global(address)?].function().map(|_| address)
+    }
 }
 
 /// Pushing instructions.
@@ -125,6 +131,11 @@ impl Call<'_, '_> {
         };
         let rest = self.follow_grammar(info.operands(), &mut args)?;
         require(rest.is_empty() && info.has_result_type() == (ty != Type::VOID))?;
+        if info.class() == Class::NonUniform
+            && info.operands().first().is_some_and(|it| it.kind == OperandKind::IdScope)
+        {
+            require([Scope::Workgroup, Scope::Subgroup].contains(&Scope(self.literal(args[0])?)))?;
+        }
         Ok(self.cursor.spirv(opcode, &args, ty))
     }
 

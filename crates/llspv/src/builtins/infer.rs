@@ -11,8 +11,8 @@ use super::table::Family;
 use super::{family_of, signature};
 use crate::error::Result;
 use crate::ir::{
-    Body, CastOp, ConstKind, Cursor, Entity, Expr, Global, Handle, Inst, Module, Op, Permission, Rewrite, SideTable,
-    Type, TypeKind, Value, rewrite,
+    Body, CastOp, ConstKind, Cursor, Entity, Expr, Global, Handle, Image, Inst, Module, Op, Permission, Rewrite,
+    SideTable, Type, TypeKind, Value, rewrite,
 };
 use crate::program::Program;
 
@@ -125,7 +125,7 @@ fn kernel_argument(module: &mut Module, kernel: Global, param: usize) -> Option<
     }
     let name = name.ends_with("_t").then(|| name.to_owned())?;
     Some(match Handle::from_opencl_name(&name, &mut module.types)? {
-        Handle::Image(image) => Handle::Image(crate::ir::Image { permission, ..image }),
+        Handle::Image(image) => Handle::Image(Image { permission, ..image }),
         handle => handle,
     })
 }

@@ -24,6 +24,7 @@ pub enum Class {
     Number,
     /// A number or a truth value.
     Data,
+    Matrix,
     /// A cooperative matrix of the class, or the class itself.
     OrMatrix(&'static Class),
     /// Those of a class with this least and most number of lanes; a scalar has one.
@@ -59,7 +60,7 @@ pub enum Slot {
     Of(Class),
     Pipe,
     Image,
-    /// What the builtin's name says that its pointers point to.
+    /// What the builtin's name says that its pointers point to. Failing that, a matrix's element or a byte.
     Named,
     /// An operand that the family or the grammar checks, or a result as it was declared.
     Any,
@@ -81,6 +82,7 @@ impl Class {
             Self::Int32 => types.int_bits(ty) == Some(32),
             Self::Number => Self::Int.admits(types, ty) || Self::Float.admits(types, ty),
             Self::Data => Self::Number.admits(types, ty) || types.scalar(ty) == Type::BOOL,
+            Self::Matrix => matches!(types.handle(ty), Some(Handle::CooperativeMatrix { .. })),
             Self::OrMatrix(class) => match types.handle(ty) {
                 Some(Handle::CooperativeMatrix { element, .. }) => class.admits(types, element),
                 _ => class.admits(types, ty),
@@ -192,7 +194,10 @@ impl Call<'_, '_> {
             Slot::Size => types.size_type(),
             Slot::Ballot => types.vector(Type::I32, 4),
             Slot::Object(handle) => types.intern(TypeKind::Handle(handle)),
-            Slot::Named => self.named_pointee().unwrap_or(Type::I8),
+            Slot::Named => match types.handle(t) {
+                Some(Handle::CooperativeMatrix { element, .. }) => self.named_pointee().unwrap_or(element),
+                _ => self.named_pointee().unwrap_or(Type::I8),
+            },
             _ => return Err(Refusal::Misfit),
         })
     }

@@ -105,7 +105,7 @@ fn arithmetic(opcode: Op) -> Option<Shape> {
         Op::FRem | Op::FMod => shape(Float, &[T, T], T),
         Op::FmaKHR => shape(Float, &[T, T, T], T),
         Op::VectorTimesScalar => shape(FLOAT_VECTOR, &[T, Element], T),
-        Op::MatrixTimesScalar => shape(OrMatrix(&Number), &[T, Of(SCALAR_NUMBER)], T),
+        Op::MatrixTimesScalar => shape(Matrix, &[T, Of(SCALAR_NUMBER)], T),
         Op::Dot => shape(Lanes(&Float, 2, 16), &[T, T], Element),
         Op::SDot | Op::UDot | Op::SUDot => shape(Int, &[T, T, Rest], INTEGER),
         Op::SDotAccSat | Op::UDotAccSat | Op::SUDotAccSat => shape(Int, &[T, T, INTEGER, Rest], INTEGER),
@@ -130,7 +130,7 @@ fn synchronization(opcode: Op) -> Option<Shape> {
     match opcode {
         Op::ControlBarrier | Op::ControlBarrierArriveEXT | Op::ControlBarrierWaitEXT => plain(&[Rest], VOID),
         Op::MemoryBarrier => plain(&[Rest], VOID),
-        Op::AtomicLoad => shape(SCALAR_NUMBER, &[In(&T), Any, Any], T),
+        Op::AtomicLoad => shape(SCALAR_NUMBER, &[Out(&T), Any, Any], T),
         Op::AtomicStore => shape(SCALAR_NUMBER, &[Out(&T), Any, Any, T], VOID),
         Op::AtomicExchange => shape(SCALAR_NUMBER, &[Out(&T), Any, Any, T], T),
         Op::AtomicCompareExchange => shape(SCALAR_INT, &[Out(&T), Any, Any, Any, T, T], T),
@@ -220,6 +220,9 @@ fn pipes_and_queues(opcode: Op) -> Option<Shape> {
 #[rustfmt::skip]
 fn vendors(opcode: Op) -> Option<Shape> {
     match opcode {
+        Op::CooperativeMatrixLoadKHR => shape(Matrix, &[In(&Named), WORD, Rest], T),
+        Op::CooperativeMatrixStoreKHR => shape(Matrix, &[Out(&Named), T, WORD, Rest], VOID),
+        Op::CooperativeMatrixMulAddKHR => shape(Matrix, &[Of(Matrix), Of(Matrix), T, Rest], T),
         Op::SubgroupShuffleINTEL | Op::SubgroupShuffleXorINTEL => shape(Number, &[T, WORD], T),
         Op::SubgroupShuffleDownINTEL | Op::SubgroupShuffleUpINTEL => shape(Number, &[T, T, WORD], T),
         Op::SubgroupBlockReadINTEL => shape(Number, &[In(&Element)], T),

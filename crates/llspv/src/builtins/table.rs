@@ -4,7 +4,7 @@ use llspv_spirv::{BuiltIn, GroupOperation, Op, OpenClStd as Cl, Scope};
 
 use super::call::{Call, Lowered, Refusal};
 use super::families::atomic::{self, Atomic};
-use super::families::convert::{self, Conversion};
+use super::families::convert::{self, Conversion, Recoding};
 use super::families::group::{self, Collective};
 use super::families::image::{self, Query};
 use super::families::spirv::{self, Postfixes};
@@ -52,6 +52,7 @@ pub enum Family {
     TopBits(Op),
     Dot,
     Convert(Conversion),
+    Recode(Recoding),
     /// Gives the lane that the argument names, if the variable is a vector; or the one that is fixed here.
     WorkItem(BuiltIn, Option<u32>),
     VectorLoad(Cl),
@@ -108,6 +109,7 @@ impl Family {
             TopBits(opcode) => math::top_bits(call, opcode),
             Dot => math::dot(call),
             Convert(conversion) => convert::lower(call, conversion),
+            Recode(recoding) => convert::recode(call, recoding),
             WorkItem(variable, lane) => work_item::lower(call, variable, lane),
             VectorLoad(function) => memory::vector_load(call, function),
             VectorStore(function, rounding) => memory::vector_store(call, function, rounding),
@@ -140,6 +142,7 @@ type Parse = fn(&str) -> Option<Family>;
 
 /// The families whose names are built from modifiers.
 static PREFIXES: &[(&str, Parse)] = &[
+    ("__builtin_spirv_", convert::parse_recoding),
     ("__spirv_", spirv::parse),
     ("atom_", atomic::parse_legacy),
     ("atomic_", atomic::parse),

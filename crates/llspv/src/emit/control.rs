@@ -19,6 +19,7 @@ impl<D: Dialect> Emitter<'_, D> {
 
     pub(super) fn terminator(&mut self, body: &Body, inst: Inst) -> Result<()> {
         match body.insts[inst].op {
+            _ if std::mem::take(&mut self.has_aborted) => {}
             Op::Return(None) => self.builder.effect(Opcode::Return, ()),
             Op::Return(Some(value)) => {
                 let value = self.operand(body, value)?;

@@ -17,11 +17,14 @@ pub enum Literal<'a> {
 impl<D: Dialect> Emitter<'_, D> {
     pub(super) fn spirv(&mut self, body: &Body, inst: Inst, opcode: Opcode, args: &[Value]) -> Result<()> {
         let info = opcode.info().ok_or_else(|| self.not_legal(body, inst))?;
-        match opcode {
-            Opcode::SpecConstant | Opcode::SpecConstantTrue | Opcode::SpecConstantFalse => {
+        match (opcode, args) {
+            (Opcode::SpecConstant | Opcode::SpecConstantTrue | Opcode::SpecConstantFalse, _) => {
                 self.spec_constant(body, inst, args)
             }
-            Opcode::SpecConstantComposite => self.spec_composite(body, inst, args),
+            (Opcode::SpecConstantComposite, _) => self.spec_composite(body, inst, args),
+            (Opcode::AbortKHR, &[message]) => self.abort(body, message),
+            (Opcode::CooperativeMatrixLengthKHR, &[matrix]) => self.matrix_length(body, inst, matrix),
+            (Opcode::FConvert, &[value, from, to, clamp]) => self.recode(body, inst, [value, from, to, clamp]),
             _ if !info.has_result_type() => self.with_arguments(body, info, args, |e, words| {
                 e.builder.effect(opcode, words);
                 Ok(())

@@ -10,6 +10,7 @@ mod control;
 mod generic;
 mod requirements;
 mod types;
+mod vendors;
 
 use llspv_spirv::{Builder, Id, Op as Opcode, Operands};
 use rustc_hash::FxHashMap;
@@ -60,6 +61,8 @@ pub struct Emitter<'a, D> {
     labels: SideTable<Block, Option<Id>>,
     /// Operands on their way into one instruction.
     words: Vec<u32>,
+    /// Whether an `OpAbortKHR` has ended the current block.
+    has_aborted: bool,
 }
 
 impl<'a, D: Dialect> Emitter<'a, D> {
@@ -75,6 +78,7 @@ impl<'a, D: Dialect> Emitter<'a, D> {
             values: SideTable::default(),
             labels: SideTable::default(),
             words: Vec::new(),
+            has_aborted: false,
         }
     }
 

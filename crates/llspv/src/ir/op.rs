@@ -274,7 +274,8 @@ pub enum Op {
     /// A function of GLSL.std.450, on values alone. Only the Vulkan target makes it.
     Glsl { function: GlslStd450, args: List<Value>, flags: Flags },
     /// One SPIR-V instruction, with the operands that it has there. Literals and enumerants are `i32` constants, and
-    /// comparisons give `i1`. A struct result is a literal struct.
+    /// comparisons give `i1`. A struct result is a literal struct. A value stands for its type where the operand is one.
+    /// `FConvert` takes a value, its encoding and the result's (`undef` unless held in an integer), and whether to clamp.
     Spirv { opcode: Opcode, args: List<Value> },
     /// A numeric conversion that rounds or saturates otherwise than LLVM's casts.
     Convert { opcode: Opcode, value: Value, rounding: Option<Rounding>, saturate: bool },

@@ -1,10 +1,10 @@
 //! Sends each instruction to the code that selects it for OpenCL.
 
-use llspv_spirv::{Decoration, OpenClStd};
+use llspv_spirv::{Decoration, Extension, OpenClStd};
 
 use super::OpenClEmitter;
 use crate::error::Result;
-use crate::ir::{Block, Body, CastOp, Inst, Instruction, Op};
+use crate::ir::{AddressSpace, Block, Body, CastOp, Inst, Instruction, Op, Value};
 
 impl OpenClEmitter<'_> {
     #[inline]
@@ -35,6 +35,11 @@ impl OpenClEmitter<'_> {
             Op::Call { callee, args, .. } => self.call(body, inst, callee, &values[args])?,
             Op::Math { function, args, .. } => {
                 let info = function.info().ok_or_else(|| self.not_legal(body, inst))?;
+                let space = |&format: &Value| self.module.types.space(body.type_of(self.module, format));
+                if function == OpenClStd::Printf && values[args].first().and_then(space) != Some(AddressSpace::CONSTANT)
+                {
+                    self.builder.require(Extension::SPV_EXT_relaxed_printf_string_address_space);
+                }
                 self.extended::<OpenClStd>(body, inst, info, &values[args])?;
             }
             Op::BuiltIn(built_in) => self.load_built_in(body, inst, built_in)?,

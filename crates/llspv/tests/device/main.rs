@@ -2,6 +2,7 @@
 
 mod harness;
 
+mod builtins;
 mod calls;
 mod memory;
 mod spaces;

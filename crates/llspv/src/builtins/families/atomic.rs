@@ -6,7 +6,7 @@ use super::{barrier, find};
 use crate::builtins::call::{Call, Lowered, Refusal, require};
 use crate::builtins::shape::Class;
 use crate::builtins::table::{ByType, Family, by_sign, by_type};
-use crate::ir::{Access, AddressSpace, CastOp, IntPredicate, Op, Ordering, RmwOp, SyncScope, Type, Value};
+use crate::ir::{Access, AddressSpace, CastOp, FloatKind, IntPredicate, Op, Ordering, RmwOp, SyncScope, Type, Value};
 use crate::options::Target;
 
 #[derive(Clone, Copy)]
@@ -94,6 +94,8 @@ pub fn lower(call: &mut Call<'_, '_>, Atomic { operation, is_legacy }: Atomic) -
         Operation::CompareAndSwap | Operation::CompareExchange => (2, 2),
     };
     let (&pointer, rest) = call.args.split_first().ok_or(Refusal::Misfit)?;
+    // A runtime has more atomics for a named address space than for the generic one, and they order less memory.
+    let pointer = Some(call.uncast(pointer)).filter(|&origin| call.is_writable(origin)).unwrap_or(pointer);
     let (values, explicit) = rest.split_at_checked(value_count).ok_or(Refusal::Misfit)?;
     require(explicit.is_empty() || !is_legacy && (order_count..=order_count + 1).contains(&explicit.len()))?;
     let implied = if is_legacy { Ordering::Monotonic } else { Ordering::SeqCst };
@@ -115,7 +117,8 @@ pub fn lower(call: &mut Call<'_, '_>, Atomic { operation, is_legacy }: Atomic) -
     }
 }
 
-/// `__spirv_Atomic*`. Its semantics may name more memory than the IR's atomics can, so OpenCL takes it as it is.
+/// `__spirv_Atomic*`. Its semantics may name more memory than the IR's atomics can, so OpenCL takes it as it is,
+/// unless its type needs emulating or its order does not suit it.
 pub fn instruction(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Lowered {
     let opcode = if opcode == Opcode::AtomicCompareExchangeWeak { Opcode::AtomicCompareExchange } else { opcode };
     let &[pointer, scope, semantics, ref rest @ ..] = args else { return Err(Refusal::Misfit) };
@@ -124,7 +127,12 @@ pub fn instruction(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> L
     let op = RMW_INSTRUCTIONS.iter().find(|row| row.0 == opcode).map(|row| row.1);
     let is_native = match (op, rest) {
         (Some(op), &[value]) if op.is_float() => has_float_extension(call, op, call.type_of(value)),
-        _ => opcode != Opcode::AtomicCompareExchange || call.types().int_bits(call.result).is_some(),
+        (_, &[failure, _, _]) => {
+            cell.failure = barrier::order_from_spirv(call, failure)?;
+            call.types().int_bits(call.result).is_some() && for_reading(cell.failure) == cell.failure
+        }
+        _ if opcode == Opcode::AtomicLoad => for_reading(ordering) == ordering,
+        _ => !matches!(opcode, Opcode::AtomicStore | Opcode::AtomicFlagClear) || for_writing(ordering) == ordering,
     };
     let is_narrow = |ty: Type| matches!(call.types().int_bits(ty), Some(8 | 16));
     let is_narrow = is_narrow(rest.last().map_or(call.result, |&value| call.type_of(value)));
@@ -134,8 +142,7 @@ pub fn instruction(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> L
     }
     match (opcode, op, rest) {
         (_, Some(op), &[value]) => cell.modify(call, op, value),
-        (Opcode::AtomicCompareExchange, _, &[failure, desired, expected]) => {
-            cell.failure = barrier::order_from_spirv(call, failure)?;
+        (Opcode::AtomicCompareExchange, _, &[_, desired, expected]) => {
             cell.apply(call, Operation::CompareAndSwap, &[expected, desired])
         }
         (Opcode::AtomicLoad, ..) => cell.apply(call, Operation::Load, rest),
@@ -167,7 +174,7 @@ const RMW_INSTRUCTIONS: [(Opcode, RmwOp); 13] = [
 fn has_float_extension(call: &Call<'_, '_>, op: RmwOp, ty: Type) -> bool {
     call.options.extensions.allows(match (op, ty) {
         _ if call.types().lanes(ty).is_some() => "SPV_NV_shader_atomic_fp16_vector",
-        _ if call.types().float_kind(ty) == Some(crate::ir::FloatKind::BFloat) => "SPV_INTEL_16bit_atomics",
+        _ if call.types().float_kind(ty) == Some(FloatKind::BFloat) => "SPV_INTEL_16bit_atomics",
         (RmwOp::FMin | RmwOp::FMax, _) => "SPV_EXT_shader_atomic_float_min_max",
         (_, Type::F16) => "SPV_EXT_shader_atomic_float16_add",
         _ => "SPV_EXT_shader_atomic_float_add",
@@ -185,6 +192,12 @@ fn for_writing(ordering: Ordering) -> Ordering {
         .unwrap_or(ordering)
 }
 
+/// The integer as wide as a cell's type.
+fn bits_of(call: &mut Call<'_, '_>, ty: Type) -> Type {
+    let types = &mut call.cursor.module.types;
+    types.int(types.bits(ty) as u32)
+}
+
 impl Cell {
     fn access(self, call: &Call<'_, '_>, ty: Type, ordering: Ordering) -> Lowered<Access> {
         let types = call.types();
@@ -198,8 +211,11 @@ impl Cell {
         let (pointer, result) = (self.pointer, call.result);
         match (operation, values) {
             (Operation::Load, []) => {
+                // Runtimes may read by adding zero, which they cannot do to a float.
                 let access = self.access(call, result, for_reading(self.ordering))?;
-                Ok(call.cursor.load(result, pointer, access))
+                let bits = bits_of(call, result);
+                let loaded = call.cursor.load(bits, pointer, access);
+                Ok(call.cursor.bitcast(loaded, result))
             }
             (Operation::Store, &[value]) => {
                 let access = self.access(call, call.type_of(value), for_writing(self.ordering))?;
@@ -261,8 +277,7 @@ impl Cell {
         let ty = call.type_of(desired);
         let access = self.access(call, ty, self.ordering)?;
         require(call.type_of(expected) == ty)?;
-        let cursor = &mut *call.cursor;
-        let bits = cursor.module.types.int(cursor.module.types.bits(ty) as u32);
+        let (bits, cursor) = (bits_of(call, ty), &mut *call.cursor);
         let outcome = cursor.module.types.structure(&[bits, Type::BOOL], false);
         let [expected, desired] = [expected, desired].map(|value| cursor.cast(CastOp::Bitcast, value, bits));
         let failure = for_reading(self.failure);

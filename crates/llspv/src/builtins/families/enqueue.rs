@@ -35,8 +35,8 @@ pub fn nd_range(call: &mut Call<'_, '_>, dimensions: u64) -> Lowered {
 
 /// The four operands that describe a block: its kernel, its literal, and the literal's size and alignment.
 fn block(call: &mut Call<'_, '_>, kernel: Value, literal: Value) -> Lowered<[Value; 4]> {
-    let (module, kernel, object) = (&*call.cursor.module, call.uncast(kernel), call.uncast(literal));
-    module.as_global(kernel).and_then(|kernel| module.globals[kernel].function()).ok_or(Refusal::NotConstant)?;
+    let (module, object) = (&*call.cursor.module, call.uncast(literal));
+    let kernel = call.as_function(kernel).ok_or(Refusal::NotConstant)?;
     let layout = match (call.cursor.body.op_of(object), module.as_global(object).map(|it| &module.globals[it])) {
         (Some(Op::Alloca { allocated, align, .. }), _) => Some((allocated, align)),
         (_, Some(global)) => global.variable().and_then(|variable| Some((global.value_type, variable.align?))),

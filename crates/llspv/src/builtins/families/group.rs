@@ -103,13 +103,17 @@ pub fn broadcast(call: &mut Call<'_, '_>, scope: Scope) -> Lowered {
 }
 
 pub fn collective(call: &mut Call<'_, '_>, Collective { scope, operation, opcodes }: Collective) -> Lowered {
-    let is_clustered = operation == GroupOperation::ClusteredReduce;
-    require(call.args.len() == 1 + usize::from(is_clustered))?;
-    if is_clustered {
-        cluster_size(call, call.args[1])?;
-    }
-    let (opcode, operation) = (opcodes.choose(call, 0, 0)?, call.word(operation.0));
-    call.in_scope(scope, opcode, &[&[operation], call.args].concat())
+    let opcode = opcodes.choose(call, 0, 0)?;
+    let head = [scope.0, operation.0].map(|word| call.word(word));
+    arithmetic(call, opcode, &[&head, call.args].concat())
+}
+
+/// A reduction or a scan, which has a last operand exactly if it is clustered.
+pub fn arithmetic(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Lowered {
+    let &[_, operation, _, ref cluster @ ..] = args else { return Err(Refusal::Misfit) };
+    require(cluster.len() == usize::from(call.literal(operation)? == GroupOperation::ClusteredReduce.0))?;
+    cluster.iter().try_for_each(|&size| cluster_size(call, size))?;
+    call.instruction(opcode, args)
 }
 
 pub fn ballot_count(call: &mut Call<'_, '_>, operation: GroupOperation) -> Lowered {

@@ -68,6 +68,7 @@ fn texel_operands(call: &mut Call<'_, '_>, image: Value, index: &[Value]) -> Low
     let kind = if image_of(call, image)?.multisampled { ImageOperands::Sample } else { ImageOperands::Lod };
     match *index {
         [] => Ok(Vec::new()),
+        [level] if kind == ImageOperands::Lod && call.known(level)? == Some(0) => Ok(Vec::new()),
         [index] => Ok(vec![call.word(kind.0), call.coerce(index, Type::I32)?]),
         _ => Err(Refusal::Misfit),
     }

@@ -3,7 +3,7 @@
 use llspv_spirv::{Op as Opcode, OpenClStd as Cl};
 
 use super::{integer, memory};
-use crate::builtins::call::{Call, Lowered, require};
+use crate::builtins::call::{Call, Lowered, Refusal, require};
 use crate::builtins::shape::Class;
 use crate::builtins::table::Family;
 use crate::ir::{BinaryOp, FloatPredicate, IntPredicate, Op, Type, Value};
@@ -20,7 +20,7 @@ pub fn function(call: &mut Call<'_, '_>, function: Cl) -> Lowered {
         (Cl::Prefetch, _) => memory::prefetch(call),
         (Cl::Vloadn | Cl::VloadHalfn | Cl::VloadaHalfn, _) => memory::vector_load(call, function),
         (Cl::VstoreHalfR | Cl::VstoreHalfnR | Cl::VstoreaHalfnR, &[.., rounding]) if call.literal(rounding)? > 3 => {
-            Err(crate::builtins::call::Refusal::Misfit)
+            Err(Refusal::Misfit)
         }
         (Cl::Shuffle | Cl::Shuffle2, [sources @ .., _]) => {
             let (types, first) = (call.types(), sources.first().map_or(Type::VOID, |&first| call.type_of(first)));

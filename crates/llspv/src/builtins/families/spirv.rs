@@ -8,8 +8,8 @@ use llspv_spirv::{BuiltIn, Op as Opcode, OpenClStd};
 use super::convert::{self, Mode};
 use super::{atomic, find, group, image, integer, math, memory};
 use crate::builtins::call::{Call, Lowered, Refusal, require};
-use crate::builtins::shapes;
 use crate::builtins::table::Family;
+use crate::builtins::{shape, shapes};
 use crate::ir::{Attribute, FloatPredicate, Handle, Op, Type, Value};
 
 /// What follows the instruction's name, as in `ConvertFToU_Ruchar_sat`.
@@ -98,6 +98,8 @@ pub fn operation(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Low
         O::PtrCastToGeneric | O::GenericCastToPtr => memory::unchecked_cast(call, args),
         O::GenericCastToPtrExplicit => memory::to_space(call, call.types().space(call.result).ok_or(Refusal::Misfit)?),
         O::GroupAsyncCopy => memory::group_copy(call, args),
+        O::AbortKHR => abort(call, args),
+        O::CooperativeMatrixLengthKHR => matrix_length(call, args),
         O::Select => select(call, args),
         O::Bitcast => bitcast(call, args),
         O::SpecConstant => spec_constant(call, args),
@@ -110,6 +112,13 @@ pub fn operation(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Low
         O::SampledImage => image::combine(call, args),
         O::ImageQueryLod => Err(Refusal::Unsupported),
         _ if (O::ImageQueryFormat..=O::ImageQuerySamples).contains(&opcode) => image::measure(call, opcode, args),
+        _ if (O::EnqueueKernel..=O::GetKernelPreferredWorkGroupSizeMultiple).contains(&opcode) => {
+            let args: Vec<_> = args.iter().map(|&arg| call.as_function(arg).unwrap_or(arg)).collect();
+            call.instruction(opcode, &args)
+        }
+        _ if (O::GroupNonUniformIAdd..=O::GroupNonUniformLogicalXor).contains(&opcode) => {
+            group::arithmetic(call, opcode, args)
+        }
         O::GroupNonUniformBroadcast => group::non_uniform_broadcast(call, args),
         O::GroupNonUniformRotateKHR => group::rotate(call, args),
         _ if (O::SubgroupShuffleINTEL..=O::SubgroupShuffleXorINTEL).contains(&opcode) => {
@@ -151,22 +160,34 @@ fn by_grammar(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Lowere
     if is_core || shapes_module || info.has_result() != info.has_result_type() {
         return Err(Refusal::Unsupported);
     }
-    // A matrix's stride counts what its pointer points to.
-    let element = [call.result].into_iter().chain(args.iter().map(|&arg| call.type_of(arg))).find_map(|ty| {
-        if let Some(Handle::CooperativeMatrix { element, .. }) = call.types().handle(ty) { Some(element) } else { None }
-    });
     let mut args = args.to_vec();
     for (position, arg) in args.iter_mut().enumerate() {
-        if call.space_of(*arg).is_ok() && call.cursor.module.as_global(*arg).is_none_or(|it| !is_function(call, it)) {
+        if let Some(function) = call.as_function(*arg) {
+            *arg = function;
+        } else if call.space_of(*arg).is_ok() {
             let named = call.signature.params.get(position).and_then(|param| param.pointee());
-            *arg = call.cursor.view(*arg, named.or(element).unwrap_or(Type::I8));
+            *arg = call.cursor.view(*arg, named.unwrap_or(Type::I8));
         }
     }
     call.instruction(opcode, &args)
 }
 
-fn is_function(call: &Call<'_, '_>, global: crate::ir::Global) -> bool {
-    call.cursor.module.globals[global].function().is_some()
+/// The instruction ends a block, so it gets one of its own. What follows stays reachable, as the later passes need.
+fn abort(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
+    let &[message] = args else { return Err(Refusal::Misfit) };
+    require(call.space_of(message).is_err() && call.result == Type::VOID)?;
+    let cursor = &mut *call.cursor;
+    let (condition, then, otherwise) =
+        (cursor.int(Type::BOOL, 1), cursor.body.create_block(), cursor.body.create_block());
+    cursor.continue_in(Op::Branch { condition, then, otherwise }, then);
+    let aborted = cursor.spirv(Opcode::AbortKHR, args, Type::VOID);
+    cursor.continue_in(Op::Unreachable, otherwise);
+    Ok(aborted)
+}
+
+fn matrix_length(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
+    require(matches!(*args, [matrix] if shape::Class::Matrix.admits(call.types(), call.type_of(matrix))))?;
+    Ok(call.cursor.spirv(Opcode::CooperativeMatrixLengthKHR, args, Type::I32))
 }
 
 fn select(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {

@@ -146,6 +146,8 @@ impl Rules<'_> {
             CastOp::PtrToInt => lane_wise && address(from) && int(to),
             CastOp::IntToPtr => lane_wise && int(from) && address(to),
             CastOp::AddrSpace => lane_wise && address(from) && address(to) && (from != to || handle),
+            // Clang spells `CLK_NULL_EVENT` so, though LLVM's own verifier would object.
+            CastOp::Bitcast if handle && int(from) => lane_wise,
             CastOp::Bitcast if address(from) || address(to) => {
                 let same_space = types.space(from) == types.space(to) && from_bits == to_bits;
                 address(from) && address(to) && (same_space || handle && lane_wise)

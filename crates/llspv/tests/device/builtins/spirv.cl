@@ -1,0 +1,29 @@
+// Builtins under the names of SPIR-V's instructions.
+#define BUILTIN __attribute__((overloadable))
+typedef struct { uint sum, carry; } Sum;
+Sum BUILTIN __spirv_IAddCarry(uint, uint);
+uchar BUILTIN __spirv_ConvertFToU_Ruchar_sat_rtp(float);
+int BUILTIN __spirv_ocl_u_max(int, int);
+float2 BUILTIN __spirv_ocl_vloadn_Rfloat2(size_t, const private float *, int);
+char2 BUILTIN __spirv_IsNan(float2);
+bool BUILTIN __spirv_Any(char2);
+bool BUILTIN __spirv_FUnordLessThan(float, float);
+size_t BUILTIN __spirv_BuiltInWorkgroupSize(int);
+int BUILTIN __spirv_AtomicIAdd(global int *, int, int, int);
+int BUILTIN __spirv_AtomicCompareExchange(global int *, int, int, int, int, int);
+int BUILTIN __spirv_Load(global int *, int, int);
+void BUILTIN __spirv_Store(global int *, int);
+int BUILTIN __spirv_SpecConstant(int, int);
+
+kernel void test(global int *report, global int *scratch) {
+  Sum sum = __spirv_IAddCarry(UINT_MAX, 3);
+  CHECK(sum.sum == 2 && sum.carry == 1);
+  CHECK(__spirv_ConvertFToU_Ruchar_sat_rtp(1.5f) == 2 && __spirv_ConvertFToU_Ruchar_sat_rtp(1e9f) == 255);
+  float numbers[4] = {1, 2, 3, 4};
+  CHECK(__spirv_ocl_u_max(-1, 1) == -1 && __spirv_ocl_vloadn_Rfloat2(1, numbers, 2).y == 4);
+  CHECK(all(__spirv_IsNan((float2)(NAN, 1)) == (char2)(-1, 0)) && __spirv_Any((char2)(0, 1)));
+  CHECK(__spirv_FUnordLessThan(NAN, 1) && __spirv_BuiltInWorkgroupSize(0) == 1 && __spirv_SpecConstant(9, 42) == 42);
+  __spirv_Store(scratch, 5);
+  CHECK(__spirv_AtomicIAdd(scratch, 1, 0x210, 2) == 5 && __spirv_AtomicCompareExchange(scratch, 1, 0, 0, 9, 7) == 7);
+  CHECK(__spirv_Load(scratch, 3, 4) == 9);
+}
