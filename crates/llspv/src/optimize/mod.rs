@@ -2,5 +2,7 @@
 
 mod effects;
 pub mod ssa;
+#[cfg(test)]
+pub mod testing;
 
 pub use effects::{Effect, effect};
