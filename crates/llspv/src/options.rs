@@ -125,6 +125,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// Whether `bfloat` is a type of its own. Few runtimes have it, so it is otherwise a 16-bit integer.
+    pub(crate) fn has_bfloat(&self) -> bool {
+        self.extensions.names("SPV_KHR_bfloat16")
+    }
+
     pub(crate) fn allows_version(&self, major: u8, minor: u8) -> bool {
         self.max_version.is_none_or(|max| (major, minor) <= max)
     }

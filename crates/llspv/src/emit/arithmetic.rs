@@ -4,7 +4,7 @@ use llspv_spirv::{Decoration, FPRoundingMode, Id, Op as Opcode};
 
 use super::{Dialect, Emitter};
 use crate::error::Result;
-use crate::ir::{BinaryOp, Body, CastOp, FloatKind, FloatPredicate, Inst, IntPredicate, Rounding, Type, Value};
+use crate::ir::{BinaryOp, Body, CastOp, Features, FloatKind, FloatPredicate, Inst, IntPredicate, Rounding, Type, Value};
 
 pub fn binary_opcode(op: BinaryOp) -> Opcode {
     match op {
@@ -153,6 +153,11 @@ impl<D: Dialect> Emitter<'_, D> {
         let (from, to) = (body.type_of(self.module, value), body.insts[inst].ty);
         let types = &self.module.types;
         match cast_opcode(op) {
+            Some(Opcode::Bitcast) if types.features(from).union(types.features(to)).contains(Features::BFLOAT) => {
+                // A `bfloat` may be the very integer that it is cast to.
+                let (same, id) = (self.ty(from)? == self.ty(to)?, self.id_of(value)?);
+                if same { self.forward(body, inst, id) } else { self.define(body, inst, Opcode::Bitcast, id) }
+            }
             _ if self.is_bool(from) && op != CastOp::Bitcast => self.extend_bool(body, inst, op, value),
             Some(opcode)
                 if !self.is_bool(from) && !self.is_bool(to) && types.handle(from).or(types.handle(to)).is_none() =>

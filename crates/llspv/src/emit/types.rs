@@ -27,6 +27,7 @@ impl<D: Dialect> Emitter<'_, D> {
             TypeKind::Void => self.builder.type_void(),
             TypeKind::Int(1) => self.builder.type_bool(),
             TypeKind::Int(bits) => self.builder.type_int(bits, false),
+            TypeKind::Float(FloatKind::BFloat) if !self.options.has_bfloat() => self.ty(Type::I16)?,
             TypeKind::Float(FloatKind::BFloat) => self.builder.type_float_encoded(16, FPEncoding::BFloat16KHR),
             TypeKind::Float(kind) if kind.bits() <= 64 => self.builder.type_float(kind.bits()),
             TypeKind::Pointer(space) => D::pointer_type(self, space)?,

@@ -2,7 +2,8 @@
 //!
 //! A `float` has more than twice the precision, so rounding twice does no harm to a sum, product, quotient or root.
 //!
-//! Leaves: `bfloat` only moved and bitcast, and with SPV_KHR_bfloat16 also converted.
+//! Leaves: `bfloat` only moved and bitcast, so that it can be emitted as a 16-bit integer. With SPV_KHR_bfloat16,
+//! conversions and SPIR-V's own instructions stay too.
 
 use llspv_spirv::OpenClStd;
 
@@ -14,19 +15,23 @@ use crate::ir::{
 use crate::options::Options;
 
 pub fn compute_in_float(module: &mut Module, body: &mut Body, options: &Options) -> Result<()> {
-    let has_conversions = options.extensions.names("SPV_KHR_bfloat16");
+    let has_type = options.has_bfloat();
     rewrite(module, body, |ir, inst| {
         let (mut op, ty) = (ir.inst(inst).op, ir.inst(inst).ty);
         let mut operands = Vec::new();
         match op {
             Op::FNeg { .. } | Op::Binary { .. } | Op::FCmp { .. } | Op::Math { .. } => {}
             Op::Cast { op: CastOp::Bitcast, .. } => return Ok(Rewrite::Keep),
-            Op::Cast { .. } | Op::Convert { .. } if !has_conversions => {}
+            Op::Cast { .. } | Op::Convert { .. } | Op::Spirv { .. } if !has_type => {}
             _ => return Ok(Rewrite::Keep),
         }
         op.for_each_operand(&ir.body.pools, |operand| operands.push(operand));
         if !is_bfloat(ir, ty) && !operands.iter().any(|&operand| is_bfloat(ir, ir.type_of(operand))) {
             return Ok(Rewrite::Keep);
+        }
+        if let Op::Convert { opcode, .. } | Op::Spirv { opcode, .. } = op {
+            let name = opcode.name().unwrap_or_default();
+            return Err(Error::forbidden(format!("`{name}` on `bfloat` needs SPV_KHR_bfloat16 to be enabled by name")));
         }
         let mut widened = operands.into_iter().map(|operand| widen(ir, operand)).collect::<Vec<_>>().into_iter();
         op.map_operands(&mut ir.body.pools, |operand| widened.next().unwrap_or(operand));
@@ -40,9 +45,6 @@ pub fn compute_in_float(module: &mut Module, body: &mut Body, options: &Options)
         let result = match op {
             Op::Cast { op: CastOp::FpTrunc, value, .. } => shorten_to_odd(ir, value, float),
             Op::Cast { op, value, .. } => convert_to_odd(ir, value, op == CastOp::SiToFp, float),
-            Op::Convert { .. } => {
-                return Err(Error::forbidden("a rounding mode on a conversion to `bfloat` needs SPV_KHR_bfloat16"));
-            }
             _ => ir.push(op, float),
         };
         Ok(Rewrite::Replace(round(ir, result, ty)))
@@ -96,7 +98,7 @@ fn shorten_to_odd(ir: &mut Cursor<'_>, value: Value, float: Type) -> Value {
     ir.bitcast(odd, float)
 }
 
-/// An integer as a `float` that can be rounded again: all but its 16 leading bits shrink to one, so it converts exactly.
+/// An integer as a `float` that can be rounded again: all but its 16 leading bits shrink to one, so it is exact.
 fn convert_to_odd(ir: &mut Cursor<'_>, value: Value, signed: bool, float: Type) -> Value {
     const KEPT: i64 = 16;
     let (op, bits) = (if signed { CastOp::SiToFp } else { CastOp::UiToFp }, width(ir, value));

@@ -2,7 +2,7 @@
 //! into whatever code comes next. So a trap returns, and so does each caller in turn.
 //!
 //! A function that can trap and is called gets one more parameter: the address of a flag, which it sets before it
-//! returns and its callers test. If its signature is not ours to change, the body moves to a private function behind it.
+//! returns and its callers test. If others know its signature, its body moves to a private function behind it.
 
 use super::{calls, synthesize};
 use crate::error::Result;

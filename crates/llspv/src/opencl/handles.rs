@@ -5,7 +5,7 @@ use llspv_spirv::{AccessQualifier, Dim, Id, ImageFormat, Op as Opcode};
 
 use super::OpenClEmitter;
 use crate::error::{Error, Result};
-use crate::ir::{Handle, Image, List, Type, TypeName};
+use crate::ir::{FloatKind, Handle, Image, List, Type, TypeName};
 
 impl OpenClEmitter<'_> {
     pub(super) fn handle_type(&mut self, handle: Handle) -> Result<Id> {
@@ -22,6 +22,11 @@ impl OpenClEmitter<'_> {
             Handle::ReserveId => plain(self, Opcode::TypeReserveId),
             Handle::Queue => plain(self, Opcode::TypeQueue),
             Handle::Pipe(permission) => self.builder.type_pipe(AccessQualifier(permission as u32)),
+            Handle::CooperativeMatrix { element, .. }
+                if self.module.types.float_kind(element) == Some(FloatKind::BFloat) && !self.options.has_bfloat() =>
+            {
+                return Err(Error::forbidden("a matrix of `bfloat` needs SPV_KHR_bfloat16 to be enabled by name"));
+            }
             Handle::CooperativeMatrix { element, scope, rows, columns, usage } => {
                 let element = self.ty(element)?;
                 let [scope, rows, columns, usage] = [scope, rows, columns, usage].map(|n| self.builder.constant_u32(n));

@@ -4,6 +4,7 @@ mod harness;
 
 mod builtins;
 mod calls;
+mod lowering;
 mod memory;
 mod spaces;
 mod types;

@@ -186,7 +186,7 @@ fn carryless_product(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<Value> {
     })
 }
 
-/// Moves the low bits of `value` left to the places of the ones in `mask`, or those at these places right to the low end.
+/// Moves the low bits of `value` left to where `mask` has ones, or the bits there right to the low end.
 fn move_masked_bits(ir: &mut Cursor<'_>, direction: Direction, [value, mask]: [Value; 2]) -> Result<Value> {
     let ty = ir.type_of(value);
     let initial = [ir.zero(ty), ir.int(ty, 1)];

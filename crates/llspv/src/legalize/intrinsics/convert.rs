@@ -24,8 +24,8 @@ pub(super) const ROWS: &[Row] = &[
     row("convert.from.fp16", of(Class::Int, Floats, &[T]), Pure(from_half_bits)),
 ];
 
-/// SPIR-V's saturated conversion is for OpenCL and native widths alone, so the limits are tested by hand. They are powers
-/// of two, which every format holds exactly or as infinity.
+/// SPIR-V's saturated conversion is for OpenCL and native widths alone, so the limits are tested by hand. They are
+/// powers of two, which every format holds exactly or as infinity.
 fn saturating(ir: &mut Cursor<'_>, signed: bool, call: &Call<'_>) -> Value {
     let ([value], bits) = (call.first(), ir.module.types.int_bits(call.ty).unwrap_or(1));
     let (float, [least, greatest]) = (ir.type_of(value), extremes(ir, call.ty, bits, signed));
@@ -63,9 +63,19 @@ fn shorten(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<Value> {
     Ok(ir.push(Op::Convert { opcode: Opcode::FConvert, value, rounding, saturate: false }, call.ty))
 }
 
+/// Converts between any two formats. No cast leads from one of 16 bits to the other.
+pub fn resize_float(ir: &mut Cursor<'_>, mut value: Value, ty: Type) -> Value {
+    let bits = |ir: &Cursor<'_>, ty: Type| ir.module.types.bits(ty);
+    if ir.type_of(value) != ty && bits(ir, ir.type_of(value)) == bits(ir, ty) {
+        let float = ir.shaped_like(value, Type::F32);
+        value = ir.cast(CastOp::FpExt, value, float);
+    }
+    ir.cast(if bits(ir, ty) < bits(ir, ir.type_of(value)) { CastOp::FpTrunc } else { CastOp::FpExt }, value, ty)
+}
+
 fn to_half_bits(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
     let [half, bits] = [Type::F16, Type::I16].map(|element| ir.shaped_like(call.args[0], element));
-    let value = ir.cast(CastOp::FpTrunc, call.args[0], half);
+    let value = resize_float(ir, call.args[0], half);
     let value = ir.bitcast(value, bits);
     ir.resize(value, call.ty, UNSIGNED)
 }
@@ -73,5 +83,5 @@ fn to_half_bits(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
 fn from_half_bits(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
     let (bits, half) = (with_width(ir, call.args[0], 16, UNSIGNED), ir.shaped_like(call.args[0], Type::F16));
     let value = ir.bitcast(bits, half);
-    ir.cast(CastOp::FpExt, value, call.ty)
+    resize_float(ir, value, call.ty)
 }

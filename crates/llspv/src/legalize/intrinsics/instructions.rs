@@ -3,6 +3,7 @@
 use llspv_spirv::OpenClStd;
 
 use super::Expansion::{Fallible, Math, Pure};
+use super::convert::resize_float;
 use super::signature::Slot::*;
 use super::signature::{Class, FLOAT_BINARY, FLOAT_TO_INT, FLOAT_UNARY, INT_BINARY, Signature, of};
 use super::{Call, Row, metadata_string, row};
@@ -12,6 +13,7 @@ use crate::legalize::numbers::flagged;
 
 const INT_TO_INT: Signature = of(Class::Int, Integers, &[T]);
 const INT_TO_FLOAT: Signature = of(Class::Int, Floats, &[T]);
+const ADDRESS_TO_INT: Signature = of(Class::Address, Integers, &[T]);
 const FLOAT_TO_FLOAT: Signature = of(Class::Float, Floats, &[T]);
 const FLOAT_COMPARISON: Signature = of(Class::Float, Mask, &[T, T, Metadata]);
 
@@ -39,9 +41,9 @@ pub(super) const ROWS: &[Row] = &[
     row("fptoui", FLOAT_TO_INT, Pure(|ir, call| ir.cast(CastOp::FpToUi, call.args[0], call.ty))),
     row("sitofp", INT_TO_FLOAT, Pure(|ir, call| ir.cast(CastOp::SiToFp, call.args[0], call.ty))),
     row("uitofp", INT_TO_FLOAT, Pure(|ir, call| ir.cast(CastOp::UiToFp, call.args[0], call.ty))),
-    row("fptrunc", FLOAT_TO_FLOAT, Pure(resize_float)),
-    row("fpext", FLOAT_TO_FLOAT, Pure(resize_float)),
-    row("ptrtoint", of(Class::Address, Integers, &[T]), Pure(|ir, call| ir.cast(CastOp::PtrToInt, call.args[0], call.ty))),
+    row("fptrunc", FLOAT_TO_FLOAT, Pure(|ir, call| resize_float(ir, call.args[0], call.ty))),
+    row("fpext", FLOAT_TO_FLOAT, Pure(|ir, call| resize_float(ir, call.args[0], call.ty))),
+    row("ptrtoint", ADDRESS_TO_INT, Pure(|ir, call| ir.cast(CastOp::PtrToInt, call.args[0], call.ty))),
     row("inttoptr", of(Class::Int, Pointers, &[T]), Pure(|ir, call| ir.cast(CastOp::IntToPtr, call.args[0], call.ty))),
     row("icmp", of(Class::Int, Mask, &[T, T, Metadata]), Fallible(compare_integers)),
     row("icmp", of(Class::Address, Mask, &[T, T, Metadata]), Fallible(compare_integers)),
@@ -53,11 +55,6 @@ pub(super) const ROWS: &[Row] = &[
 pub(super) fn without_environment(ir: &Cursor<'_>, name: &str, args: &[Value]) -> Option<Vec<Value>> {
     let operands = args.iter().position(|&arg| ir.type_of(arg) == Type::METADATA)?;
     Some(args[..operands + usize::from(name.starts_with("fcmp"))].to_vec())
-}
-
-fn resize_float(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
-    let narrows = ir.module.types.bits(call.ty) < ir.module.types.bits(ir.type_of(call.args[0]));
-    ir.cast(if narrows { CastOp::FpTrunc } else { CastOp::FpExt }, call.args[0], call.ty)
 }
 
 fn predicate<P>(ir: &Cursor<'_>, call: &Call<'_>, from_keyword: fn(&[u8]) -> Option<P>) -> Result<P> {

@@ -14,9 +14,12 @@ mod integer;
 mod masked;
 mod matrix;
 mod memory;
+mod minifloat;
 mod predicated;
 mod reduce;
 mod signature;
+#[cfg(test)]
+mod tests;
 mod vector;
 
 use llspv_spirv::OpenClStd;
@@ -60,6 +63,7 @@ const FAMILIES: &[&[Row]] = &[
     bits::ROWS,
     float::ROWS,
     convert::ROWS,
+    minifloat::ROWS,
     reduce::ROWS,
     vector::ROWS,
     matrix::ROWS,
@@ -199,30 +203,5 @@ impl Intrinsics {
                 }
             })
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn stem(name: &str) -> Option<&'static str> {
-        Some(Intrinsic::named(name.as_bytes())?.rows[0].name)
-    }
-
-    #[test]
-    fn the_longest_whole_stem_wins() {
-        assert_eq!(stem("llvm.exp.f32"), Some("exp"));
-        assert_eq!(stem("llvm.exp2.v4f32"), Some("exp2"));
-        assert_eq!(stem("llvm.smul.fix.sat.i32"), Some("smul.fix.sat"));
-        assert_eq!(stem("llvm.experimental.vector.reduce.add.v4i32"), Some("vector.reduce.add"));
-        assert_eq!(stem("llvm.exponent.f32"), None);
-    }
-
-    #[test]
-    fn an_instruction_is_an_intrinsic_only_behind_a_prefix() {
-        assert_eq!(stem("llvm.fadd.f32"), None);
-        assert_eq!(stem("llvm.experimental.constrained.fadd.f32"), Some("fadd"));
-        assert_eq!(stem("llvm.vp.reduce.fadd.v4f32"), Some("vp.reduce.fadd"));
     }
 }

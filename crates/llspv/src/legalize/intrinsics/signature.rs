@@ -46,9 +46,9 @@ pub enum Class {
 
 #[derive(Clone, Copy)]
 pub struct Signature {
-    class: Class,
-    result: Slot,
-    params: &'static [Slot],
+    pub class: Class,
+    pub result: Slot,
+    pub params: &'static [Slot],
 }
 
 pub const fn of(class: Class, result: Slot, params: &'static [Slot]) -> Signature {

@@ -1,0 +1,161 @@
+//! Traps, `freeze`, aliases, constant expressions and calls that are not plain.
+
+use std::fmt::Write;
+
+use llspv_testkit::run::{Arg, Range};
+
+use crate::harness::{ir, on_each_device};
+
+/// Runs `body` in a kernel that has `%id`, and `%out` for its own word.
+fn check<const N: usize>(globals: &str, body: &str, expected: [i32; N]) {
+    let source = ir(&format!(
+        "{globals}
+        define spir_kernel void @test(ptr addrspace(1) %all) {{
+        entry:
+          %wide = call spir_func i64 @_Z13get_global_idj(i32 0)
+          %id = trunc i64 %wide to i32
+          %out = getelementptr i32, ptr addrspace(1) %all, i64 %wide
+          {body}
+          ret void
+        }}"
+    ));
+    on_each_device(&source, |program| {
+        let mut out = [0; N];
+        program.run("test", Range::new([N]), [Arg::buffer(&mut out)]).unwrap();
+        assert_eq!(out, expected);
+    });
+}
+
+#[test]
+fn a_trap_ends_the_work_item_from_any_depth() {
+    let functions = "
+        define internal spir_func i32 @inner(i32 %id) noinline {
+          switch i32 %id, label %fine [ i32 1, label %trap  i32 2, label %check ]
+        trap:
+          call void @llvm.trap()
+          unreachable
+        check:
+          call void @llvm.ubsantrap(i8 3)
+          br label %fine
+        fine:
+          ret i32 100
+        }
+        define spir_func i32 @exported(ptr addrspace(1) %out, i32 %id) {
+          store i32 2, ptr addrspace(1) %out
+          %result = call spir_func i32 @inner(i32 %id)
+          store i32 3, ptr addrspace(1) %out
+          ret i32 %result
+        }";
+    let body = "
+          store i32 1, ptr addrspace(1) %out
+          %result = call spir_func i32 @exported(ptr addrspace(1) %out, i32 %id)
+          %is_third = icmp eq i32 %id, 3
+          br i1 %is_third, label %trap, label %next
+        trap:
+          call void @llvm.debugtrap()
+          br label %next
+        next:
+          %is_fourth = icmp eq i32 %id, 4
+          br i1 %is_fourth, label %nowhere, label %end
+        nowhere:
+          unreachable
+        end:
+          store i32 %result, ptr addrspace(1) %out";
+    check(functions, body, [100, 2, 2, 3, 3, 100]);
+}
+
+#[test]
+fn a_frozen_value_agrees_with_itself() {
+    let body = "
+          %odd = trunc i32 %id to i1
+          br i1 %odd, label %other, label %join
+        other:
+          %part = insertelement <2 x i32> poison, i32 %id, i32 0
+          %lanes = shufflevector <2 x i32> %part, <2 x i32> undef, <2 x i32> <i32 poison, i32 1>
+          br label %join
+        join:
+          %any = phi <2 x i32> [ <i32 undef, i32 poison>, %entry ], [ %lanes, %other ]
+          %shifted = shl nsw <2 x i32> %any, <i32 1, i32 40>
+          %frozen = freeze <2 x i32> %shifted
+          %more = add <2 x i32> %frozen, <i32 3, i32 4>
+          %difference = sub <2 x i32> %more, %frozen
+          %sum = call i32 @llvm.vector.reduce.add(<2 x i32> %difference)
+          store i32 %sum, ptr addrspace(1) %out";
+    check("", body, [7, 7]);
+}
+
+#[test]
+fn aliases_and_irregular_calls_reach_their_targets() {
+    let globals = "
+        @table = internal addrspace(2) constant [3 x i32] [i32 10, i32 20, i32 30]
+        @last = internal alias i32, getelementptr (i32, ptr addrspace(2) @middle, i64 1)
+        @middle = internal alias i32, getelementptr (i32, ptr addrspace(2) @table, i64 1)
+        @exported = alias i32 (i32), ptr @twice
+        @llvm.used = appending global [1 x ptr] [ptr @twice], section \"llvm.metadata\"
+        declare i32 @personality(...)
+        define internal spir_func i32 @twice(i32 %x) nounwind {
+          %result = add i32 %x, %x
+          ret i32 %result
+        }
+        define internal spir_func i32 @guarded(i32 %x) personality ptr @personality {
+          %result = invoke spir_func i32 @exported(i32 %x) to label %done unwind label %cleanup
+        cleanup:
+          %exception = landingpad { ptr, i32 } cleanup
+          br label %done
+        done:
+          %merged = phi i32 [ %result, %0 ], [ -1, %cleanup ]
+          ret i32 %merged
+        }";
+    let body = "
+          %thirty = load i32, ptr addrspace(2) @last
+          %sixty = call spir_func i32 @guarded(i32 %thirty)
+          %halves = bitcast i32 %sixty to <2 x i16>
+          %bits = call spir_func float @twice(<2 x i16> %halves, i64 5)
+          store float %bits, ptr addrspace(1) %out";
+    check(globals, body, [120]);
+}
+
+#[test]
+fn constant_expressions_nest_deeply_and_hide_anywhere() {
+    const DEPTH: usize = 3000;
+    let mut address = "getelementptr (i8, ptr addrspace(2) ".repeat(DEPTH) + "@table";
+    (0..DEPTH).for_each(|level| write!(address, ", i64 {})", if level % 2 == 0 { 4 } else { -4 }).unwrap());
+    let second = "getelementptr (i32, ptr addrspace(2) @table, i64 1)";
+    let distance = format!("sub (i32 ptrtoint (ptr addrspace(2) {second} to i32), i32 ptrtoint (ptr addrspace(2) @table to i32))");
+    let body = format!(
+        "%odd = trunc i32 %id to i1
+          br i1 %odd, label %other, label %join
+        other:
+          br label %join
+        join:
+          %address = phi ptr addrspace(2) [ {address}, %entry ], [ {second}, %other ]
+          %entry.value = load i32, ptr addrspace(2) %address
+          %vector = extractvalue {{ i8, <2 x i32> }} {{ i8 0, <2 x i32> <i32 100, i32 {distance}> }}, 1
+          %lane = extractelement <2 x i32> %vector, i32 %id
+          %sum = add i32 %entry.value, %lane
+          store i32 %sum, ptr addrspace(1) %out"
+    );
+    check("@table = internal addrspace(2) constant [2 x i32] [i32 10, i32 20]", &body, [110, 24]);
+}
+
+#[test]
+fn hints_change_nothing() {
+    let body = "
+          %slot = alloca i32
+          %stack = call ptr @llvm.stacksave()
+          call void @llvm.lifetime.start(i64 4, ptr %slot)
+          %same = call ptr @llvm.launder.invariant.group(ptr %slot)
+          %likely = call i32 @llvm.expect(i32 %id, i32 7)
+          store i32 %likely, ptr %same
+          %token = call ptr @llvm.invariant.start(i64 4, ptr %slot)
+          call void @llvm.prefetch(ptr %slot, i32 0, i32 3, i32 1)
+          call void @llvm.assume(i1 true)
+          %value = load i32, ptr %slot
+          call void @llvm.invariant.end(ptr %token, i64 4, ptr %slot)
+          %at_most = call i32 @llvm.objectsize(ptr addrspace(1) %out, i1 false, i1 true, i1 false)
+          %sum = add i32 %value, %at_most
+          store i32 %sum, ptr addrspace(1) %out
+          call void @llvm.lifetime.end(ptr %slot)
+          call void @llvm.stackrestore(ptr %stack)";
+    check("", body, [-1, 0, 1]);
+}
