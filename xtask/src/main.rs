@@ -2,6 +2,7 @@
 
 #[cfg(feature = "bench")]
 mod bench;
+mod mathlib;
 mod tables;
 
 use std::path::Path;
@@ -12,6 +13,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 const USAGE: &str = "\
 usage: cargo xtask TASK
 
+  mathlib [--check] compile the math library to bitcode, or check that the bitcode is current
   tables [--check]  generate llspv-spirv's tables from Khronos's grammar, or check that they are current
   bench-builder     time llspv-spirv's builder beside rspirv's";
 
@@ -19,6 +21,8 @@ fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     let outcome = match arguments[..] {
+        ["mathlib"] => mathlib::write(),
+        ["mathlib", "--check"] => mathlib::check(),
         ["tables"] => tables::write(),
         ["tables", "--check"] => tables::check(),
         ["bench-builder"] => bench_builder(),

@@ -56,7 +56,11 @@ fn globals() {
         ("@v = thread_local addrspace(1) global i32 0", Unsupported, "`thread_local` variable `v`"),
         ("@i = ifunc void (), ptr @f", Unsupported, "`ifunc` `i`"),
         ("@a = alias i8, getelementptr (i8, ptr @b, i64 1) @b = alias i8, ptr @a", Invalid, "cycle"),
-        ("@llvm.global_ctors = appending global [1 x { i32, ptr }] [{ i32, ptr } { i32 0, ptr @f }]", Invalid, "`void ()`"),
+        (
+            "@llvm.global_ctors = appending global [1 x { i32, ptr }] [{ i32, ptr } { i32 0, ptr @f }]",
+            Invalid,
+            "`void ()`",
+        ),
     ] {
         assert_refused(&module(global, ""), &Options::default(), kind, name, 2);
     }

@@ -22,7 +22,13 @@ impl Cell {
         let start = kernel.push(format_args!("getelementptr i64, ptr addrspace(1) {name}, i64 %id"));
         let (whole, offset) = (kernel.input(int(64)), kernel.input_below(int(32), 64 / bits));
         let field = kernel.push(format_args!("getelementptr i{bits}, ptr addrspace(1) {start}, {offset}"));
-        Self { whole, offset, bits, start: format!("ptr addrspace(1) {start}"), field: format!("ptr addrspace(1) {field}") }
+        Self {
+            whole,
+            offset,
+            bits,
+            start: format!("ptr addrspace(1) {start}"),
+            field: format!("ptr addrspace(1) {field}"),
+        }
     }
 
     fn shift(&self, item: usize) -> u64 {
@@ -74,13 +80,16 @@ fn each_operation_at_each_width() {
             cell.check(&mut kernel, run, |item| operation(cell.old(item), given(item)));
         }
         let load_and_store = |kernel: &mut Kernel| {
-            kernel.check(shape, format_args!("load atomic {shape}, {field} acquire, align {align}"), |item, _| cell.old(item));
+            kernel.check(shape, format_args!("load atomic {shape}, {field} acquire, align {align}"), |item, _| {
+                cell.old(item)
+            });
             kernel.line(format_args!("store atomic {value}, {field} release, align {align}"));
         };
         cell.check(&mut kernel, load_and_store, given);
 
         let mut items = 0..;
-        let expected = kernel.input_with(shape, |kernel| (cell.old(items.next().unwrap()) ^ kernel.random.u64(..2)).into());
+        let expected =
+            kernel.input_with(shape, |kernel| (cell.old(items.next().unwrap()) ^ kernel.random.u64(..2)).into());
         let succeeds = |item| lane(&expected, item, 0) == cell.old(item);
         let exchange = |kernel: &mut Kernel| {
             let pair = kernel.push(format_args!("cmpxchg {field}, {expected}, {value} acq_rel monotonic"));

@@ -121,7 +121,8 @@ fn constant_expressions_nest_deeply_and_hide_anywhere() {
     let mut address = "getelementptr (i8, ptr addrspace(2) ".repeat(DEPTH) + "@table";
     (0..DEPTH).for_each(|level| write!(address, ", i64 {})", if level % 2 == 0 { 4 } else { -4 }).unwrap());
     let second = "getelementptr (i32, ptr addrspace(2) @table, i64 1)";
-    let distance = format!("sub (i32 ptrtoint (ptr addrspace(2) {second} to i32), i32 ptrtoint (ptr addrspace(2) @table to i32))");
+    let distance =
+        format!("sub (i32 ptrtoint (ptr addrspace(2) {second} to i32), i32 ptrtoint (ptr addrspace(2) @table to i32))");
     let body = format!(
         "%odd = trunc i32 %id to i1
           br i1 %odd, label %other, label %join

@@ -35,7 +35,10 @@ impl Float {
                 0 | 1 => 0.0,
                 2 => [f64::INFINITY, f64::NAN][random.usize(..2)],
                 3 => f64::from(random.u8(..12)) / 2.0,
-                4 | 5 => 2f64.powi(random.choice([0, 7, 8, 12, 13, 31, 32, 63, 64, 99]).unwrap()) - f64::from(random.u8(..3)) / 2.0,
+                4 | 5 => {
+                    2f64.powi(random.choice([0, 7, 8, 12, 13, 31, 32, 63, 64, 99]).unwrap())
+                        - f64::from(random.u8(..3)) / 2.0
+                }
                 _ => (1.0 + random.f64()) * 2f64.powi(random.i32(-20..70)),
             };
             encode(shape, if random.bool() { -magnitude } else { magnitude }).into()
@@ -59,7 +62,8 @@ impl Display for Float {
 fn check_float(kernel: &mut Kernel, shape: Shape, instruction: String, lane: impl Fn(usize, usize) -> f64) {
     let (ty, result) = (float_type(shape), kernel.push(&instruction));
     let is_nan = kernel.push(format_args!("fcmp uno {ty} {result}, {result}"));
-    let (bits, nan) = (kernel.push(format_args!("bitcast {ty} {result} to {shape}")), kernel.constant(shape, |_| 7u8.into()));
+    let (bits, nan) =
+        (kernel.push(format_args!("bitcast {ty} {result} to {shape}")), kernel.constant(shape, |_| 7u8.into()));
     let select = format!("select {} {is_nan}, {nan}, {shape} {bits} ; {instruction}", shape.with_bits(1));
     kernel.check(shape, select, |item, at| if lane(item, at).is_nan() { 7 } else { encode(shape, lane(item, at)) });
 }
@@ -260,7 +264,8 @@ fn small_formats_decode_exactly_and_encode_to_the_nearest() {
             encode(floats, if kernel.random.bool() { number } else { -number }).into()
         });
         let value = Float::from_bits(&mut kernel, bits);
-        let instruction = call(shape, "convert.to.arbitrary.fp", &[&value, &format, &"metadata !\"round.tonearest\", i1 true"]);
+        let instruction =
+            call(shape, "convert.to.arbitrary.fp", &[&value, &format, &"metadata !\"round.tonearest\", i1 true"]);
         check(&mut kernel, shape, instruction, |item, at| {
             let key = |&code: &u64| ((magnitude(code) - value.at(item, at).abs()).abs().to_bits(), code % 2);
             let code = (0..sign).filter(|&code| magnitude(code) <= greatest).min_by_key(key).unwrap();

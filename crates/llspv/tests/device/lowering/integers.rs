@@ -125,7 +125,10 @@ fn funnel_shifts_and_bit_permutations() {
             from_bits(places(item, at).into_iter().map(|bit| a.items[item][at].bit(bit)))
         });
         check(&mut kernel, shape, call(shape, "pdep", &[&a, &b]), |item, at| {
-            (0..).zip(places(item, at)).map(|(from, to)| BigUint::from(a.items[item][at].bit(from)) << to).sum::<BigUint>()
+            (0..)
+                .zip(places(item, at))
+                .map(|(from, to)| BigUint::from(a.items[item][at].bit(from)) << to)
+                .sum::<BigUint>()
         });
     }
     kernel.run();

@@ -37,7 +37,8 @@ impl Array {
         kernel.line(&instruction);
         let load = format!("load {}, ptr {}, align 16 ; {instruction}", self.words.shape, self.address);
         kernel.check(self.words.shape, load, |item, at| {
-            let mut bytes: Vec<u8> = (0..WORDS).flat_map(|at| (lane(&self.words, item, at) as u32).to_le_bytes()).collect();
+            let mut bytes: Vec<u8> =
+                (0..WORDS).flat_map(|at| (lane(&self.words, item, at) as u32).to_le_bytes()).collect();
             model(item, &mut bytes);
             u32::from_le_bytes(bytes.as_chunks().0[at])
         });
@@ -83,9 +84,14 @@ fn old_and_rare_forms() {
     array.check(&mut kernel, "memcpy", &[&middle, &start, &size, &"i32 4, i1 false"], copied);
     array.check(&mut kernel, "memcpy.inline", &[&middle, &start, &size, &"i1 true"], copied);
     array.check(&mut kernel, "memset.inline", &[&start, &"i8 -3, i32 9, i1 false"], |_, bytes| bytes[..9].fill(253));
-    array.check(&mut kernel, "experimental.memset.pattern", &[&start, &"i16 258", &count, &"i1 false"], |item, bytes| {
-        bytes.as_chunks_mut().0[..lane(&count, item, 0) as usize].fill([2, 1]);
-    });
+    array.check(
+        &mut kernel,
+        "experimental.memset.pattern",
+        &[&start, &"i16 258", &count, &"i1 false"],
+        |item, bytes| {
+            bytes.as_chunks_mut().0[..lane(&count, item, 0) as usize].fill([2, 1]);
+        },
+    );
     let inside = array.at(&mut kernel, "i32 23", 1);
     let rounded = format!("ptr {}", kernel.push(call("ptr", "ptrmask", &[&inside, &"i64 -16"])));
     array.check(&mut kernel, "memset", &[&rounded, &"i8 0, i32 1, i1 false"], |_, bytes| bytes[16] = 0);
@@ -112,7 +118,13 @@ fn masked_access() {
         ("masked.expandload", "masked.compressstore", format!("{base}, {mask}"), &mask, &packed),
         ("vp.load", "vp.store", format!("{base}, {mask}, {len}"), &active, &consecutive),
         ("vp.gather", "vp.scatter", format!("{each}, {mask}, {len}"), &active, &scattered),
-        ("experimental.vp.strided.load", "experimental.vp.strided.store", format!("{base}, i16 12, {mask}, {len}"), &active, &|_, at| 3 * at),
+        (
+            "experimental.vp.strided.load",
+            "experimental.vp.strided.store",
+            format!("{base}, i16 12, {mask}, {len}"),
+            &active,
+            &|_, at| 3 * at,
+        ),
     ];
     for (load, store, args, counting, place) in forms {
         let counts = |item, at| lane(counting, item, at) != 0;

@@ -28,6 +28,7 @@ fn lane(value: &Value, item: usize, at: usize) -> u64 {
 fn check<N: Into<BigInt>>(kernel: &mut Kernel, shape: Shape, instruction: String, lane: impl FnMut(usize, usize) -> N) {
     let value = kernel.define(shape, &instruction, lane);
     let bytes = shape.with_bits((shape.bits + 1).next_multiple_of(8));
-    kernel.check(bytes, format_args!("zext {value} to {bytes} ; {instruction}"), |item, at| value.items[item][at].clone());
+    kernel.check(bytes, format_args!("zext {value} to {bytes} ; {instruction}"), |item, at| {
+        value.items[item][at].clone()
+    });
 }
-

@@ -41,7 +41,8 @@ fn reductions() {
             ("smin", &|a, b| std::cmp::min_by_key(a, b, signed)),
             ("smax", &|a, b| std::cmp::max_by_key(a, b, signed)),
         ];
-        let (a, start, [mask, len, active]) = (kernel.input(shape), kernel.input(scalar), predicate(&mut kernel, shape));
+        let (a, start, [mask, len, active]) =
+            (kernel.input(shape), kernel.input(scalar), predicate(&mut kernel, shape));
         for (name, step) in steps {
             let all = |item, _| lanes(&a, item).into_iter().reduce(step).unwrap();
             check(&mut kernel, scalar, call(scalar, &format!("vector.reduce.{name}"), &[&a]), all);
@@ -50,7 +51,11 @@ fn reductions() {
         }
     }
     // In any other order the ones would not be lost.
-    let ordered = call("float", "vector.reduce.fadd", &[&"float 0x4170000000000000, <3 x float> <float 1.0, float 1.0, float -2.0>"]);
+    let ordered = call(
+        "float",
+        "vector.reduce.fadd",
+        &[&"float 0x4170000000000000, <3 x float> <float 1.0, float 1.0, float -2.0>"],
+    );
     let sum = kernel.push(ordered);
     kernel.check(int(32), format_args!("fptosi float {sum} to i32"), |_, _| (1 << 24) - 2);
     kernel.run();
@@ -66,7 +71,9 @@ fn rearrangements() {
         let joined = |item, at: usize| [lanes(&a, item), lanes(&b, item)].concat()[at];
         let by = |item| lane(&offset, item, 0) as usize;
         check(kernel, shape, call(shape, "vector.reverse", &[&a]), |item, at| lane(&a, item, count - 1 - at));
-        check(kernel, shape, call(shape, "vector.splice", &[&a, &b, &"i32 -1"]), |item, at| joined(item, count - 1 + at));
+        check(kernel, shape, call(shape, "vector.splice", &[&a, &b, &"i32 -1"]), |item, at| {
+            joined(item, count - 1 + at)
+        });
         let splice = |name| call(shape, name, &[&a, &b, &offset]);
         check(kernel, shape, splice("vector.splice.left"), |item, at| joined(item, by(item) + at));
         check(kernel, shape, splice("vector.splice.right"), |item, at| joined(item, count - by(item) + at));
@@ -104,19 +111,21 @@ fn masks() {
         check(kernel, bools, call(bools, "get.active.lane.mask", &[&start, &end]), below);
 
         // A merge hides the lanes that a predicated operation leaves undefined.
-        let mut check_active = |name: &str, args: &[&dyn std::fmt::Display], mask: &Value, model: &dyn Fn(usize, usize) -> u64| {
-            let result = format!("{shape} {}", kernel.push(call(shape, name, args)));
-            let counts = |item, at| lane(mask, item, at) != 0 && (at as u64) < lane(&len, item, 0);
-            let merged = |item, at| if counts(item, at) { model(item, at) } else { lane(&b, item, at) };
-            check(kernel, shape, call(shape, "vp.merge", &[mask, &result, &b, &len]), merged);
-        };
+        let mut check_active =
+            |name: &str, args: &[&dyn std::fmt::Display], mask: &Value, model: &dyn Fn(usize, usize) -> u64| {
+                let result = format!("{shape} {}", kernel.push(call(shape, name, args)));
+                let counts = |item, at| lane(mask, item, at) != 0 && (at as u64) < lane(&len, item, 0);
+                let merged = |item, at| if counts(item, at) { model(item, at) } else { lane(&b, item, at) };
+                check(kernel, shape, call(shape, "vp.merge", &[mask, &result, &b, &len]), merged);
+            };
         let length = |item| lane(&len, item, 0) as usize;
         check_active("vp.umax", &[&a, &b, &mask, &len], &mask, &|item, at| lane(&a, item, at).max(lane(&b, item, at)));
         let reversed = |item, at| lane(&a, item, length(item) - 1 - at);
         check_active("experimental.vp.reverse", &[&a, &mask, &len], &mask, &reversed);
         let spliced = |item, at| if at == 0 { lane(&a, item, length(item) - 1) } else { lane(&b, item, at - 1) };
         check_active("experimental.vp.splice", &[&a, &b, &"i32 -1", &mask, &len, &len], &mask, &spliced);
-        let nonzero = kernel.define(bools, format_args!("icmp ne {b}, zeroinitializer"), |item, at| lane(&b, item, at) != 0);
+        let nonzero =
+            kernel.define(bools, format_args!("icmp ne {b}, zeroinitializer"), |item, at| lane(&b, item, at) != 0);
         let quotient = kernel.push(call(shape, "vp.udiv", &[&a, &b, &nonzero, &format_args!("i32 {count}")]));
         let divided = |item, at| lane(&a, item, at).checked_div(lane(&b, item, at)).unwrap_or(0);
         check(kernel, shape, format!("select {nonzero}, {shape} {quotient}, {b}"), divided);
@@ -132,7 +141,8 @@ fn matrices() {
     let (a, b, start) = (kernel.input(vector(6, 16)), kernel.input(vector(12, 16)), kernel.input(vector(4, 16)));
     let transposed = |item, at: usize| lane(&a, item, [0, 2, 4, 1, 3, 5][at]);
     check(&mut kernel, a.shape, call(a.shape, "matrix.transpose", &[&a, &"i32 2, i32 3"]), transposed);
-    let entry = |item, at: usize| (0..3).map(|k| lane(&a, item, k * 2 + at % 2) * lane(&b, item, at / 2 * 3 + k)).sum::<u64>();
+    let entry =
+        |item, at: usize| (0..3).map(|k| lane(&a, item, k * 2 + at % 2) * lane(&b, item, at / 2 * 3 + k)).sum::<u64>();
     let product = vector(8, 16);
     check(&mut kernel, product, call(product, "matrix.multiply", &[&a, &b, &"i32 2, i32 3, i32 4"]), entry);
     let partial = kernel.push(call(start.shape, "vector.partial.reduce.add", &[&start, &b]));
