@@ -4,7 +4,9 @@ use llspv_spirv::{Decoration, FPRoundingMode, Id, Op as Opcode};
 
 use super::{Dialect, Emitter};
 use crate::error::Result;
-use crate::ir::{BinaryOp, Body, CastOp, Features, FloatKind, FloatPredicate, Inst, IntPredicate, Rounding, Type, Value};
+use crate::ir::{
+    BinaryOp, Body, CastOp, Features, FloatKind, FloatPredicate, Inst, IntPredicate, Rounding, Type, Value,
+};
 
 pub fn binary_opcode(op: BinaryOp) -> Opcode {
     match op {

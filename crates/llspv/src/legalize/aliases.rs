@@ -65,7 +65,8 @@ fn resolve_constants(module: &mut Module) -> Result<SideTable<Const, Option<Cons
         if stack.len() > depth {
             // A constant is met again with parts still to do only from within itself.
             if std::mem::replace(&mut entered[constant], true) {
-                let on_path = stack.iter().rev().filter(|&&each| entered[each]).find_map(|&each| as_alias(module, each));
+                let on_path =
+                    stack.iter().rev().filter(|&&each| entered[each]).find_map(|&each| as_alias(module, each));
                 let error = Error::invalid("aliases form a cycle");
                 return Err(on_path.into_iter().fold(error, |error, (alias, _)| error.in_global(alias)));
             }

@@ -90,7 +90,8 @@ fn decode(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<Value> {
     let least = ir.bits(float, ((128 - format.bias - format.fraction_bits) << 23) as u64);
     let subnormal = ir.cast(CastOp::UiToFp, magnitude, float);
     let subnormal = ir.binary(BinaryOp::FMul, subnormal, least);
-    let (is_subnormal, subnormal) = (ir.icmp(IntPredicate::Ult, magnitude, 1 << format.fraction_bits), to_bits(ir, subnormal));
+    let (is_subnormal, subnormal) =
+        (ir.icmp(IntPredicate::Ult, magnitude, 1 << format.fraction_bits), to_bits(ir, subnormal));
     let number = ir.select(is_subnormal, subnormal, normal);
 
     let (is_special, special) = match format.specials {
@@ -139,10 +140,13 @@ fn encode(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<Value> {
 /// rounded; its leading bit, and a carry out of the fraction, add to the exponent by themselves.
 fn unbounded_code(ir: &mut Cursor<'_>, format: Minifloat, round: OpenClStd, value: Value) -> Value {
     let (float, integers) = (ir.type_of(value), ir.shaped_like(value, Type::I32));
-    let (beyond_all, magnitude) = (ir.bits(float, Format::of(ir, float).power_of_two(20)), native(ir, OpenClStd::Fabs, &[value]));
+    let (beyond_all, magnitude) =
+        (ir.bits(float, Format::of(ir, float).power_of_two(20)), native(ir, OpenClStd::Fabs, &[value]));
     let magnitude = native(ir, OpenClStd::Fmin, &[magnitude, beyond_all]);
-    let (exponent, least) = (ir.math(OpenClStd::Ilogb, &[magnitude], integers, Flags::empty()), ir.int(integers, 1 - format.bias));
-    let (exponent, fraction_bits) = (extremum(ir, Extremum::Max, SIGNED, [exponent, least]), ir.int(integers, format.fraction_bits));
+    let (exponent, least) =
+        (ir.math(OpenClStd::Ilogb, &[magnitude], integers, Flags::empty()), ir.int(integers, 1 - format.bias));
+    let (exponent, fraction_bits) =
+        (extremum(ir, Extremum::Max, SIGNED, [exponent, least]), ir.int(integers, format.fraction_bits));
     let (scale, signed) = (ir.sub(fraction_bits, exponent), native(ir, OpenClStd::Copysign, &[magnitude, value]));
     let scaled = native(ir, OpenClStd::Ldexp, &[signed, scale]);
     let rounded = native(ir, round, &[scaled]);

@@ -113,7 +113,8 @@ fn any_call_is_expanded_to_valid_code_or_refused() {
     let computing = || [integer::ROWS, float::ROWS, instructions::ROWS].into_iter().flatten();
     let predicated = computing().map(|row| ("vp.", row, &[Slot::Mask, Slot::Integer][..]));
     let constrained = computing().map(|row| ("experimental.constrained.", row, &[Slot::Metadata][..]));
-    let compile = |text: &str| crate::compile(format!("target triple = \"spir64\"\n{text}").as_bytes(), &Options::default());
+    let compile =
+        |text: &str| crate::compile(format!("target triple = \"spir64\"\n{text}").as_bytes(), &Options::default());
     let (mut seeds, mut accepted) = (0.., Vec::new());
     for (prefix, Row { name, signature, .. }, more) in plain.chain(predicated).chain(constrained) {
         for seed in seeds.by_ref().take(TRIES) {

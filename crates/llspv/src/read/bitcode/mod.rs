@@ -13,8 +13,6 @@ mod metadata;
 mod module;
 mod operators;
 mod record;
-#[cfg(test)]
-mod scratch;
 mod stream;
 #[cfg(test)]
 mod tests;

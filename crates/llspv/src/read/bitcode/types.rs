@@ -140,7 +140,8 @@ impl TypeTable {
             Ok(())
         })?;
         // A pointer that became a handle has no pointee.
-        let pointee = |id: usize, ty| lookup(&made, self.typed_pointer(id as u64)?.0)?.filter(|_| module.types.is_pointer(ty));
+        let pointee =
+            |id: usize, ty| lookup(&made, self.typed_pointer(id as u64)?.0)?.filter(|_| module.types.is_pointer(ty));
         Ok(made.iter().flatten().enumerate().map(|(id, &ty)| Typed { ty, pointee: pointee(id, ty) }).collect())
     }
 

@@ -45,7 +45,10 @@ impl Writer {
         match item {
             Item::Record(record) => {
                 self.fixed(3, 2);
-                [record[0], record.len() as u64 - 1].iter().chain(&record[1..]).for_each(|&each| self.variable(each, 6));
+                [record[0], record.len() as u64 - 1]
+                    .iter()
+                    .chain(&record[1..])
+                    .for_each(|&each| self.variable(each, 6));
             }
             Item::Block(id, items) => {
                 let mut contents = Self::default();

@@ -134,7 +134,11 @@ fn every_version_gives_the_same_debug_information() {
         assert_eq!(node.location.unwrap().line, 10, "{version}");
 
         let weights = element(child(child(node.variable, Field::Type), Field::BaseType), 1);
-        assert_eq!([Field::Offset, Field::Size].map(|each| metadata.field_number(weights, each)), [64, 96], "{version}");
+        assert_eq!(
+            [Field::Offset, Field::Size].map(|each| metadata.field_number(weights, each)),
+            [64, 96],
+            "{version}"
+        );
         assert_eq!(metadata.field_number(element(child(weights, Field::BaseType), 0), Field::Count), 3, "{version}");
         let negative = element(child(sign.variable, Field::Type), 0);
         assert_eq!(metadata.field_number(negative, Field::Value) as i64, -1, "{version}");
@@ -222,7 +226,9 @@ fn exceptions_keep_their_edges_and_the_numbers_of_later_values() {
     bodies.read(global(&module, "f"), &mut module, &mut body).unwrap();
     let mut edges = Vec::new();
     for (from, &block) in body.layout.iter().enumerate() {
-        body.for_each_successor(block, |to| edges.push((from, body.layout.iter().position(|&each| each == to).unwrap())));
+        body.for_each_successor(block, |to| {
+            edges.push((from, body.layout.iter().position(|&each| each == to).unwrap()))
+        });
     }
     assert_eq!(edges, [(0, 4), (0, 1), (1, 2), (1, 3), (2, 4)]);
     assert_has_lines(&print::body(&module, &body).to_string(), &["%9 = phi i32 [ %1, %0 ], [ 0, %4 ]", "ret i32 %9"]);
