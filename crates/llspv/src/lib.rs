@@ -3,6 +3,8 @@
 #![forbid(unsafe_code)]
 
 mod builtins;
+#[cfg(feature = "cli")]
+pub mod cli;
 mod compile;
 mod emit;
 mod error;

@@ -3,10 +3,10 @@
 use std::ffi::OsString;
 
 use lexopt::{Arg, Parser};
-use llspv::Options;
 
-use crate::files::Stream;
-use crate::flags::{self, Action, Flag, Settings};
+use super::files::Stream;
+use super::flags::{self, Action, Flag, Settings};
+use crate::Options;
 
 pub enum Command {
     /// The help or the version.
@@ -21,8 +21,37 @@ pub struct Compilation {
     pub options: Options,
 }
 
-pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Command, lexopt::Error> {
-    let mut parser = Parser::from_args(arguments.map(with_two_dashes));
+/// The arguments, before they are checked against each other.
+enum Call {
+    Print(fn() -> String),
+    Given(Box<Settings>, Vec<Stream>),
+}
+
+pub fn parse(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Command, lexopt::Error> {
+    let (settings, inputs) = match scan(arguments.into_iter().map(Into::into).collect())? {
+        Call::Print(text) => return Ok(Command::Print(text())),
+        Call::Given(settings, inputs) => (*settings, inputs),
+    };
+    let input = match <[Stream; 1]>::try_from(inputs) {
+        Ok([input]) => input,
+        Err(inputs) if inputs.is_empty() => return Err("no input is given".into()),
+        Err(_) => return Err("only one input may be given".into()),
+    };
+    let Settings { output, assembly, options } = settings;
+    let output = output.unwrap_or_else(|| default_output(&input, assembly));
+    Ok(Command::Compile(Compilation { input, output, assembly, options }))
+}
+
+pub fn parse_options(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Options, lexopt::Error> {
+    match scan(arguments.into_iter().map(Into::into).collect())? {
+        Call::Given(_, inputs) if !inputs.is_empty() => Err(format!("`{}` is no option", inputs[0].name("-")).into()),
+        Call::Given(settings, _) if !settings.concerns_files() => Ok(settings.options),
+        _ => Err("an option is for the command alone: it reads, writes or prints something".into()),
+    }
+}
+
+fn scan(arguments: Vec<OsString>) -> Result<Call, lexopt::Error> {
+    let mut parser = Parser::from_args(arguments.into_iter().map(with_two_dashes));
     let (mut settings, mut inputs) = (Settings::default(), Vec::new());
     while let Some(argument) = parser.next()? {
         let flag = match argument {
@@ -35,18 +64,11 @@ pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Command, lexop
         };
         let Some(flag) = flag else { return Err(argument.unexpected()) };
         if let Action::Print(text) = flag.action {
-            return Ok(Command::Print(text()));
+            return Ok(Call::Print(text));
         }
         apply(flag, &mut parser, &mut settings).map_err(|mistake| format!("`--{}`: {mistake}", flag.name))?;
     }
-    let input = match <[Stream; 1]>::try_from(inputs) {
-        Ok([input]) => input,
-        Err(inputs) if inputs.is_empty() => return Err("no input is given".into()),
-        Err(_) => return Err("only one input may be given".into()),
-    };
-    let Settings { output, assembly, options } = settings;
-    let output = output.unwrap_or_else(|| default_output(&input, assembly));
-    Ok(Command::Compile(Compilation { input, output, assembly, options }))
+    Ok(Call::Given(Box::new(settings), inputs))
 }
 
 /// LLVM's tools take a long option with one dash too.

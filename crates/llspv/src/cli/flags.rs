@@ -2,15 +2,22 @@
 
 use std::fmt::Write;
 
-use llspv::{FpContract, Options, Pointers, Target};
+use crate::{FpContract, Options, Pointers, Target};
 
-use crate::files::Stream;
+use super::files::Stream;
 
 #[derive(Default)]
 pub struct Settings {
     pub output: Option<Stream>,
     pub assembly: bool,
     pub options: Options,
+}
+
+impl Settings {
+    /// Whether anything but `options` is set.
+    pub fn concerns_files(&self) -> bool {
+        self.output.is_some() || self.assembly
+    }
 }
 
 pub struct Flag {

@@ -1,0 +1,102 @@
+//! The `llspv` command as a library, for programs that take its options from their own users.
+//!
+//! Arguments come without the program's name.
+
+mod arguments;
+mod files;
+mod flags;
+
+use std::ffi::OsString;
+use std::fmt;
+use std::io::Write;
+use std::process::ExitCode;
+
+use crate::Options;
+use arguments::{Command, Compilation};
+use files::Stream;
+
+/// Runs the command, which writes its output and its messages.
+pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+    let Err(failure) = arguments::parse(arguments).map_err(Failure::wrong_call).and_then(run) else {
+        return ExitCode::SUCCESS;
+    };
+    let advice = if failure.is_wrong_call { "\nTry `llspv --help`." } else { "" };
+    // With no standard error there is nowhere to say so, and the status still tells.
+    let _ = writeln!(std::io::stderr(), "{failure}{advice}");
+    ExitCode::from(failure.exit_status())
+}
+
+/// Compiles the files that the arguments name, as the command does, and returns the module instead of writing it.
+pub fn compile(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Vec<u32>, Failure> {
+    match arguments::parse(arguments).map_err(Failure::wrong_call)? {
+        Command::Compile(compilation) => compilation.words().map_err(Failure::refusal),
+        _ => Err(Failure::wrong_call("the arguments ask for no compilation")),
+    }
+}
+
+/// Reads the options that say how to compile. A file, or an option about files, is a wrong call.
+///
+/// ```
+/// let options = llspv::cli::options(["--target", "vulkan1.3", "-spirv-max-version=1.5"])?;
+/// assert_eq!((options.target, options.max_version), (llspv::Target::Vulkan1_3, Some((1, 5))));
+/// assert!(llspv::cli::options(["kernel.ll"]).is_err());
+/// # Ok::<(), llspv::cli::Failure>(())
+/// ```
+pub fn options(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Options, Failure> {
+    arguments::parse_options(arguments).map_err(Failure::wrong_call)
+}
+
+/// Why the command failed. It displays as the command would print it.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    report: String,
+    is_wrong_call: bool,
+}
+
+impl Failure {
+    fn wrong_call(mistake: impl fmt::Display) -> Self {
+        Self { report: format!("error: {mistake}"), is_wrong_call: true }
+    }
+
+    fn refusal(report: String) -> Self {
+        Self { report, is_wrong_call: false }
+    }
+
+    /// 2 for a wrong call. 1 if an input is refused, or a file cannot be read or written.
+    pub fn exit_status(&self) -> u8 {
+        if self.is_wrong_call { 2 } else { 1 }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.report)
+    }
+}
+
+impl std::error::Error for Failure {}
+
+fn run(command: Command) -> Result<(), Failure> {
+    let outcome = match command {
+        Command::Print(text) => Stream::Standard.write(text.as_bytes()),
+        Command::Compile(compilation) => compilation.write(),
+    };
+    outcome.map_err(Failure::refusal)
+}
+
+impl Compilation {
+    fn words(&self) -> Result<Vec<u32>, String> {
+        let Self { input, options, .. } = self;
+        crate::compile(&input.read()?, options).map_err(|error| error.report(&input.name("<stdin>")))
+    }
+
+    /// Nothing is written until the whole module is in memory.
+    fn write(&self) -> Result<(), String> {
+        let words = self.words()?;
+        if self.assembly {
+            let text = llspv_spirv::disassemble(&words).map_err(|error| format!("error: {error}"))?;
+            return self.output.write(text.as_bytes());
+        }
+        self.output.write(words.into_iter().map(u32::to_le_bytes).collect::<Vec<_>>().as_flattened())
+    }
+}
