@@ -122,6 +122,12 @@ pub struct Options {
     pub fp_contract: FpContract,
     /// Records the source types of kernel arguments even if the input does not record their names.
     pub keep_argument_types: bool,
+    /// On OpenCL, records the attributes and metadata of functions and variables, as `NonSemantic.AuxData`.
+    pub keep_auxiliary_data: bool,
+    /// On OpenCL, gives every pointer to a function the storage class `CodeSectionINTEL`.
+    pub code_section: bool,
+    /// Makes `llvm.fmuladd` a product and a sum that may be fused, and not a `mad`.
+    pub split_multiply_add: bool,
 }
 
 impl Options {

@@ -66,7 +66,8 @@ fn scan(arguments: Vec<OsString>) -> Result<Call, lexopt::Error> {
         if let Action::Print(text) = flag.action {
             return Ok(Call::Print(text));
         }
-        apply(flag, &mut parser, &mut settings).map_err(|mistake| format!("`--{}`: {mistake}", flag.name))?;
+        let dashes = if flag.name.len() == 1 { "-" } else { "--" };
+        apply(flag, &mut parser, &mut settings).map_err(|mistake| format!("`{dashes}{}`: {mistake}", flag.name))?;
     }
     Ok(Call::Given(Box::new(settings), inputs))
 }
@@ -74,7 +75,9 @@ fn scan(arguments: Vec<OsString>) -> Result<Call, lexopt::Error> {
 /// LLVM's tools take a long option with one dash too.
 fn with_two_dashes(argument: OsString) -> OsString {
     let name = argument.as_encoded_bytes().strip_prefix(b"-").and_then(|rest| rest.split(|&byte| byte == b'=').next());
-    if !flags::all().any(|flag| Some(flag.name.as_bytes()) == name) {
+    // An unknown `-spirv-...` is reported whole, and not as `-s`.
+    let is_long = |name: &[u8]| name.starts_with(b"spirv") || flags::all().any(|flag| flag.name.as_bytes() == name);
+    if !name.is_some_and(is_long) {
         return argument;
     }
     let mut long = OsString::from("-");
@@ -96,6 +99,7 @@ fn apply(flag: &Flag, parser: &mut Parser, settings: &mut Settings) -> Result<()
         }
         Action::Path(_, set) => set(settings, parser.value()?.into()),
         Action::Print(_) => {}
+        Action::Refused(reason) => return Err(reason.into()),
     }
     Ok(())
 }

@@ -36,6 +36,8 @@ pub enum Action {
     OptionalText(&'static str, fn(&mut Settings, &str)),
     Path(&'static str, fn(&mut Settings, Stream)),
     Print(fn() -> String),
+    /// A wrong call, for this reason.
+    Refused(&'static str),
 }
 
 const fn flag(name: &'static str, help: &'static str, action: Action) -> Flag {
@@ -48,7 +50,7 @@ impl Flag {
     }
 }
 
-use Action::{OptionalText, Path, Print, Switch, Text};
+use Action::{OptionalText, Path, Print, Refused, Switch, Text};
 
 #[rustfmt::skip]
 const GENERAL: &[Flag] = &[
@@ -76,10 +78,66 @@ const TRANSLATOR: &[Flag] = &[
         OptionalText("PREFIXES", |s, list| s.options.allowed_intrinsics.extend(list.split(',').map(String::from)))),
     flag("preserve-ocl-kernel-arg-type-metadata-through-string", "Record the source types of kernel arguments.",
         Switch(|s, on| s.options.keep_argument_types = on)),
+    flag("spirv-preserve-auxdata", "Record the attributes and metadata of functions and variables.",
+        Switch(|s, on| s.options.keep_auxiliary_data = on)),
+    flag("spirv-emit-function-ptr-addr-space", "Give pointers to functions the storage class CodeSectionINTEL.",
+        Switch(|s, on| s.options.code_section = on)),
+    flag("spirv-replace-fmuladd-with-ocl-mad", "Make llvm.fmuladd a mad (true, the default), or a product and a sum.",
+        Switch(|s, on| s.options.split_multiply_add = !on)),
+    flag("spirv-ext-inst", "Make llvm.fmuladd a mad (OpenCL.std, the default), or a product and a sum (none).",
+        Text("SET", |s, name| choose(name, SPLITS).map(|split| s.options.split_multiply_add = split))),
+    flag("spirv-tools-dis", "The same as -S.", Switch(|s, on| s.assembly = on)),
+    flag("spirv-text", "The same as -S.", Switch(|s, on| s.assembly = on)),
 ];
 
 const GROUPS: [(&str, &[Flag]); 2] = [("Options", GENERAL), ("Options that llvm-spirv has too", TRANSLATOR)];
 
+const fn idle(name: &'static str) -> Flag {
+    flag(name, "", Switch(|_, _| {}))
+}
+
+const fn idle_with_value(name: &'static str) -> Flag {
+    flag(name, "", Text("", |_, _| Ok(())))
+}
+
+const fn refused(name: &'static str, reason: &'static str) -> Flag {
+    flag(name, "", Refused(reason))
+}
+
+const ONE_DIRECTION: &str = "llspv compiles LLVM IR to SPIR-V, and does not translate in the reverse direction";
+const READS_SPIRV: &str = "it reads SPIR-V, and llspv reads only LLVM IR";
+
+/// Options of llvm-spirv that the help leaves out. `docs/migrating.md` says why each has nothing to do.
+const UNLISTED: &[Flag] = &[
+    idle("allow-ocl20-atomic-fence"),
+    idle("emit-opaque-pointers"),
+    idle("opaque-pointers"),
+    idle("spirv-debug"),
+    idle("spirv-erase-cl-md"),
+    idle("spirv-expand-step"),
+    idle("spirv-force-cooperative-matrix"),
+    idle("spirv-force-joint-matrix"),
+    idle("spirv-gen-kernel-arg-name-md"),
+    idle("spirv-lower-const-expr"),
+    idle("spirv-mem2reg"),
+    idle("spirv-no-deref-attr"),
+    idle("spirv-use-llvm-backend-target"),
+    idle("spirv-verify-regularize-passes"),
+    idle_with_value("spec-const"),
+    idle_with_value("spirv-addrspace-map"),
+    idle_with_value("spirv-builtin-format"),
+    idle_with_value("spirv-function-program-addrspace"),
+    idle_with_value("spirv-ocl-builtins-version"),
+    idle_with_value("spirv-target-env"),
+    refused("r", ONE_DIRECTION).short('r'),
+    refused("s", "llspv writes SPIR-V, and never LLVM IR").short('s'),
+    refused("spec-const-info", READS_SPIRV),
+    refused("spirv-print-report", READS_SPIRV),
+    refused("to-binary", READS_SPIRV),
+    refused("to-text", READS_SPIRV),
+];
+
+const SPLITS: &[(&str, bool)] = &[("OpenCL.std", false), ("none", true)];
 const TARGETS: &[(&str, Target)] = &[
     ("opencl", Target::OpenCl),
     ("vulkan1.1", Target::Vulkan1_1),
@@ -93,7 +151,7 @@ const CONTRACTIONS: &[(&str, FpContract)] =
     &[("on", FpContract::On), ("off", FpContract::Off), ("fast", FpContract::Fast)];
 
 pub fn all() -> impl Iterator<Item = &'static Flag> {
-    GROUPS.iter().flat_map(|group| group.1)
+    GROUPS.iter().flat_map(|group| group.1).chain(UNLISTED)
 }
 
 fn choose<T: Copy>(name: &str, choices: &[(&str, T)]) -> Result<T, String> {
@@ -130,7 +188,7 @@ fn help() -> String {
             let value = match flag.action {
                 Text(value, _) | Path(value, _) => format!(" {value}"),
                 OptionalText(value, _) => format!("[={value}]"),
-                Switch(_) | Print(_) => String::new(),
+                Switch(_) | Print(_) | Refused(_) => String::new(),
             };
             let _ = writeln!(text, "  {short}--{}{value}\n        {}", flag.name, flag.help);
         }

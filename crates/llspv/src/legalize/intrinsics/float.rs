@@ -11,6 +11,7 @@ use super::{Call, Row, row};
 use crate::error::{Error, Result};
 use crate::ir::{BinaryOp, Cursor, Flags, FloatPredicate, IntPredicate, Value};
 use crate::legalize::numbers::{Format, flagged, integers_like, is_nan, to_bits, uniform_bits, width};
+use crate::options::FpContract;
 
 const TWO_RESULTS: Signature = of(Class::Float, Pair(&T, &T), &[T]);
 
@@ -35,7 +36,7 @@ pub(super) const ROWS: &[Row] = &[
     row("log10", FLOAT_UNARY, Math(Std::Log10)),
     row("pow", FLOAT_BINARY, Math(Std::Pow)),
     row("fma", FLOAT_TERNARY, Math(Std::Fma)),
-    row("fmuladd", FLOAT_TERNARY, Math(Std::Mad)),
+    row("fmuladd", FLOAT_TERNARY, Pure(multiply_add)),
     row("fabs", FLOAT_UNARY, Math(Std::Fabs)),
     row("copysign", FLOAT_BINARY, Math(Std::Copysign)),
     row("floor", FLOAT_UNARY, Math(Std::Floor)),
@@ -98,6 +99,18 @@ pub fn extremum(ir: &mut Cursor<'_>, which: Extremum, rule: NanRule, [a, b]: [Va
     let merged = if which == Min { ir.or(a, b) } else { ir.and(a, b) };
     let merged = ir.bitcast(merged, ty);
     ir.select(equal, merged, chosen)
+}
+
+/// A `mad` may be fused even in a kernel that forbids contraction.
+fn multiply_add(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
+    let flags = match call.options.fp_contract {
+        FpContract::Off => call.flags - Flags::CONTRACT,
+        _ if call.options.split_multiply_add => call.flags | Flags::CONTRACT,
+        _ => return ir.math(Std::Mad, call.args, call.ty, call.flags),
+    };
+    let [a, b, c] = call.first();
+    let product = flagged(ir, BinaryOp::FMul, a, b, flags);
+    flagged(ir, BinaryOp::FAdd, product, c, flags)
 }
 
 fn integer_power(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<Value> {
