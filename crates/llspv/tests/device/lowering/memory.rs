@@ -93,7 +93,7 @@ fn old_and_rare_forms() {
         },
     );
     let inside = array.at(&mut kernel, "i32 23", 1);
-    let rounded = format!("ptr {}", kernel.push(call("ptr", "ptrmask", &[&inside, &"i64 -16"])));
+    let rounded: String = format!("ptr {}", kernel.push(call("ptr", "ptrmask", &[&inside, &"i64 -16"])));
     array.check(&mut kernel, "memset", &[&rounded, &"i8 0, i32 1, i1 false"], |_, bytes| bytes[16] = 0);
     kernel.run();
 }
@@ -105,7 +105,8 @@ fn masked_access() {
     let (values, places, [mask, len, active]) =
         (kernel.input(shape), kernel.input_below(shape, 6), predicate(&mut kernel, shape));
     let base = array.at(&mut kernel, "i32 0", 4);
-    let each = format!("<5 x ptr> {}", kernel.push(format_args!("getelementptr i32, ptr {}, {places}", array.address)));
+    let each: String =
+        format!("<5 x ptr> {}", kernel.push(format_args!("getelementptr i32, ptr {}, {places}", array.address)));
     let consecutive = |_, at| at;
     let scattered = |item, at| lane(&places, item, at) as usize;
     let packed = |item, at| (0..at).filter(|&before| lane(&mask, item, before) != 0).count();

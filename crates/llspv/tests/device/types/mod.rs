@@ -2,5 +2,5 @@
 
 mod integers;
 mod memory;
-mod model;
+pub mod model;
 mod vectors;
