@@ -1,20 +1,26 @@
 //! Globals in address space 0, and the pointers that may point to them.
 
-use llspv_testkit::run::{Arg, Range};
+use llspv_testkit::run::{Arg, Program, Range};
 
-use crate::harness::{ir, on_each_device};
+use crate::harness::{ir, on_each_device, on_intel};
 
 const TABLE: &str = "@table = private constant [4 x i32] [i32 10, i32 20, i32 30, i32 40]";
 
 /// Runs `@test(ptr addrspace(1) %data)` on each first word, and expects the second in its place.
 fn expect(text: &str, cases: &[(i32, i32)]) {
-    on_each_device(&ir(&format!("{TABLE}\n{text}")), |program| {
-        for &(input, expected) in cases {
-            let mut data = [input];
-            program.run("test", Range::new([1]), [Arg::buffer(&mut data)]).unwrap();
-            assert_eq!(data, [expected], "for {input}");
-        }
-    });
+    on_each_device(&with_table(text), |program| run(program, cases));
+}
+
+fn with_table(text: &str) -> Vec<u8> {
+    ir(&format!("{TABLE}\n{text}"))
+}
+
+fn run(program: &Program, cases: &[(i32, i32)]) {
+    for &(input, expected) in cases {
+        let mut data = [input];
+        program.run("test", Range::new([1]), [Arg::buffer(&mut data)]).unwrap();
+        assert_eq!(data, [expected], "for {input}");
+    }
 }
 
 #[test]
@@ -63,7 +69,8 @@ fn one_pointer_reaches_a_constant_a_variable_and_private_memory() {
           store i32 %sum, ptr addrspace(1) %data
           ret void
         }";
-    expect(text, &[(0, 30), (1, 107), (2, 5)]);
+    // PoCL crashes on a constant that holds the address of a global variable, even one from its own compiler.
+    on_intel(&with_table(text), |program| run(program, &[(0, 30), (1, 107), (2, 5)]));
 }
 
 #[test]
