@@ -7,8 +7,9 @@ use llspv_spirv::Id;
 
 use super::OpenClEmitter;
 use super::pointers::BYTES;
+use crate::builtins;
 use crate::error::{Error, Result};
-use crate::ir::{Body, Features, Global, Op, Type, TypeKind};
+use crate::ir::{Body, Features, Global, Module, Op, Type, TypeKind};
 use crate::limits;
 
 pub struct Signature {
@@ -39,6 +40,7 @@ impl OpenClEmitter<'_> {
         }
         let params = params.to_vec();
         let used = entry_point.map(|body| first_uses(body, self.module)).unwrap_or_default();
+        let named = self.named_pointees(function, &params);
         let mut signature = Vec::with_capacity(params.len());
         for (index, &param) in params.iter().enumerate() {
             if !self.module.types.is_pointer(param) {
@@ -48,6 +50,7 @@ impl OpenClEmitter<'_> {
             let hints = [
                 self.module.globals[function].function().and_then(|function| *function.pointees.get(index)?),
                 entry_point.and_then(|_| self.described_pointee(function, index)),
+                named.get(index).copied().flatten(),
                 used.get(index).copied().flatten(),
             ];
             let hint = hints.into_iter().flatten().find(|&hint| self.is_harmless_pointee(hint));
@@ -64,6 +67,22 @@ impl OpenClEmitter<'_> {
         let types = &self.module.types;
         let harmless = (Features::LONG_VECTOR | Features::HANDLE).contains(types.features(ty));
         harmless && types.is_sized(ty) && types.size(ty) <= 1 << 16 || matches!(types.kind(ty), TypeKind::Opaque(_))
+    }
+
+    /// What a function's mangled name says that its parameters point to. Nothing, if the two do not line up.
+    fn named_pointees(&mut self, function: Global, params: &[Type]) -> Vec<Option<Type>> {
+        let module = &mut *self.module;
+        let has_pointer = params.iter().any(|&param| module.types.is_pointer(param));
+        let named = has_pointer.then(|| builtins::signature(&module.globals[function].name, &mut module.types));
+        let named = named.flatten().unwrap_or_default().params;
+        // The name leaves out `this` and the address of the result, which come first.
+        let (unnamed, own) = params.split_at(params.len().saturating_sub(named.len()));
+        let is_pointer = |&ty: &Type| module.types.is_pointer(ty);
+        let agree = own.iter().zip(&named).all(|(ty, named)| named.indirections == 0 || is_pointer(ty));
+        if !agree || own.len() != named.len() || unnamed.len() > 2 || !unnamed.iter().all(is_pointer) {
+            return Vec::new();
+        }
+        unnamed.iter().map(|_| None).chain(named.iter().map(|named| named.pointee())).collect()
     }
 
     /// What an argument such as `uint4*` points to, by the kernel's metadata.
@@ -83,7 +102,7 @@ impl OpenClEmitter<'_> {
 }
 
 /// For each parameter, the type that it is first accessed or indexed as.
-fn first_uses(body: &Body, module: &crate::ir::Module) -> Vec<Option<Type>> {
+fn first_uses(body: &Body, module: &Module) -> Vec<Option<Type>> {
     let mut uses = vec![None; body.params.len()];
     for inst in body.all_insts() {
         let (pointer, ty) = match body.insts[inst].op {
