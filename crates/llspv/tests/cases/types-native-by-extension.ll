@@ -1,4 +1,4 @@
-; options: --spirv-ext=+SPV_INTEL_arbitrary_precision_integers,+SPV_INTEL_vector_compute
+; options: --spirv-ext=+SPV_INTEL_arbitrary_precision_integers,+SPV_EXT_long_vector
 target triple = "spir64"
 
 define spir_func <5 x i13> @twice(<5 x i13> %x) {
