@@ -4,7 +4,7 @@
 //! the type of a function, first has them all loaded.
 
 use crate::error::{Error, Result};
-use crate::ir::{Body, Cfg, Global, Module, SideTable, Verifier, tidy_blocks};
+use crate::ir::{Body, Cfg, Global, Module, SideTable, Verifier, print, tidy_blocks};
 use crate::read;
 
 pub struct Program<'a> {
@@ -33,6 +33,7 @@ impl<'a> Program<'a> {
     pub fn new(module: Module, reader: Box<dyn read::Bodies + 'a>) -> Result<Self> {
         let mut verifier = Verifier::default();
         verifier.module(&module).map_err(|error| error.placed_among(&module))?;
+        print::dump("the globals, as read", print::globals(&module));
         let mut decoder = Decoder { reader, verifier, cfg: Cfg::default(), unread: SideTable::default() };
         definitions(&module).for_each(|function| decoder.unread[function] = true);
         Ok(Self { module, bodies: SideTable::default(), decoder: Some(decoder) })
@@ -100,6 +101,7 @@ impl Decoder<'_> {
         let verified = read.and_then(|()| self.verifier.body(module, body, &mut self.cfg));
         verified.map_err(|error| error.in_global(function).placed_in(module, body))?;
         tidy_blocks(body, &self.cfg);
+        print::dump("as read", print::body(module, body));
         Ok(())
     }
 }

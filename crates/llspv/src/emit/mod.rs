@@ -84,6 +84,7 @@ impl<'a, D: Dialect> Emitter<'a, D> {
 
     /// Forgets the last function's values.
     pub fn begin_body(&mut self, body: &Body) {
+        print::dump("as emitted", print::body(self.module, body));
         self.values.reset(body.insts.len());
         self.labels.reset(body.blocks.len());
     }

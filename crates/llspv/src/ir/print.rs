@@ -42,6 +42,14 @@ pub fn globals(module: &Module) -> impl Display {
     fmt::from_fn(move |f| Printer::new(module).globals(f))
 }
 
+/// In a debug build with `LLSPV_DUMP` set, shows `item` on standard error under a heading.
+#[inline]
+pub fn dump(heading: &str, item: impl Display) {
+    if cfg!(debug_assertions) && std::env::var_os("LLSPV_DUMP").is_some() {
+        eprintln!("; {heading}\n{item}");
+    }
+}
+
 /// Stops the formatting of `item` once it is too long, so that time is bounded too.
 fn shortened(f: &mut Formatter<'_>, item: impl Display) -> fmt::Result {
     struct Short(String);
