@@ -283,6 +283,9 @@ pub enum Op {
     BuiltIn(BuiltIn),
     /// `pointer` itself, as an operand of a `Math` or `Spirv` instruction that needs it to point to `pointee`.
     View { pointer: Value, pointee: Type },
+    /// A pointer to one element of a variable of the Vulkan target, or to what lies at an address. SPIR-V's logical
+    /// pointers cannot go through a phi, so it is used only in its own block.
+    Element { variable: u32, index: Value },
     /// Copies `size` bytes between regions that do not overlap, or that are the same.
     Copy { target: Value, source: Value, size: Value, align: Align, volatile: bool },
 
@@ -320,7 +323,9 @@ macro_rules! each_operand {
             Op::Alias(a) | Op::FNeg { value: a, .. } | Op::Cast { value: a, .. } | Op::Freeze(a)
             | Op::ExtractValue { aggregate: a, .. } | Op::Alloca { count: a, .. } | Op::Load { pointer: a, .. }
             | Op::Convert { value: a, .. } | Op::Return(Some(a)) | Op::Branch { condition: a, .. }
-            | Op::Switch { value: a, .. } | Op::View { pointer: a, .. } => ($visit)(a),
+            | Op::Switch { value: a, .. } | Op::View { pointer: a, .. } | Op::Element { index: a, .. } => {
+                ($visit)(a)
+            }
             Op::Binary { lhs: a, rhs: b, .. } | Op::ICmp { lhs: a, rhs: b, .. } | Op::FCmp { lhs: a, rhs: b, .. }
             | Op::ExtractElement { vector: a, index: b } | Op::Shuffle { first: a, second: b, .. }
             | Op::InsertValue { aggregate: a, element: b, .. } | Op::Store { value: a, pointer: b, .. }

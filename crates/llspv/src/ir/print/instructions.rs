@@ -136,6 +136,7 @@ impl BodyPrinter<'_> {
                 rounding.map_or(Ok(()), |rounding| write!(f, ", round {rounding:?}"))
             }
             Op::BuiltIn(variable) => write!(f, "builtin {result} {variable:?}"),
+            Op::Element { variable, .. } => write!(f, "element {all} of variable {variable}"),
             Op::View { pointee, .. } => write!(f, "view {all} as {}", self.printer.ty(pointee)),
             Op::Copy { align, volatile, .. } => {
                 write!(f, "copy{} {all}, align {}", when(volatile, " volatile"), align.bytes())

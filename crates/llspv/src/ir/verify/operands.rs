@@ -75,6 +75,7 @@ pub fn check(module: &Module, body: &Body, inst: &Instruction) -> Result<(), Fau
         | Op::Convert { .. }
         | Op::BuiltIn(_)
         | Op::View { .. }
+        | Op::Element { .. }
         | Op::Copy { .. } => Ok(()),
         Op::Fence { .. } | Op::Jump(_) | Op::Unreachable | Op::Foreign { .. } => Ok(()),
     }

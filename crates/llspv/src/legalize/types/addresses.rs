@@ -4,44 +4,15 @@
 //! integer form of a pointer in a native integer other than `i1`.
 
 use super::Native;
-use super::fold::Fold;
 use super::parts::expand;
 use super::storage::Storage;
 use crate::error::Result;
-use crate::ir::{BinaryOp, Body, CastOp, Cursor, Flags, Inst, Instruction, Module, Op, Rewrite, Type, TypeKind, Value};
+use crate::ir::{BinaryOp, Body, CastOp, Cursor, Flags, Inst, Instruction, Module, Offset, Op, Rewrite, Type, Value};
 use crate::limits;
 
 pub fn run(module: &mut Module, body: &mut Body, native: Native, storage: &mut Storage) -> Result<()> {
     let mut pass = Addresses { native, size_type: module.types.size_type(), storage };
     expand(module, body, |cursor, inst| Ok(pass.visit(cursor, inst)))
-}
-
-/// What the indices of a `getelementptr` add to its base.
-pub struct Offset {
-    pub bytes: u64,
-    /// The indices that are not numbers, each with its stride.
-    pub scaled: Vec<(Value, u64)>,
-}
-
-impl Offset {
-    pub fn new(module: &Module, source: Type, indices: &[Value]) -> Self {
-        let (types, mut offset) = (&module.types, Self { bytes: 0, scaled: Vec::new() });
-        // The first index steps over whole values of the source type, as if in an array.
-        let mut container = None;
-        for &index in indices {
-            let number = index.as_const().and_then(|index| module.constants.as_signed(types, index));
-            let position = number.unwrap_or(0) as u64;
-            let member = container.and_then(|ty| types.member(ty, position)).unwrap_or(source);
-            let bytes = match container {
-                Some(ty) if matches!(types.kind(ty), TypeKind::Struct { .. }) => types.offset(ty, position),
-                _ => types.size(member).wrapping_mul(position),
-            };
-            offset.bytes = offset.bytes.wrapping_add(bytes);
-            offset.scaled.extend(number.is_none().then_some((index, types.size(member))));
-            container = Some(member);
-        }
-        offset
-    }
 }
 
 struct Addresses<'a> {

@@ -6,7 +6,6 @@
 //! Leaves: bitcasts only between legal types other than booleans, or lane by lane between legal scalars.
 
 use super::Native;
-use super::fold::Fold;
 use super::parts::expand;
 use crate::error::Result;
 use crate::ir::{BinaryOp, Body, CastOp, Cursor, Instruction, IntPredicate, Module, Op, Rewrite, Type, Types, Value};

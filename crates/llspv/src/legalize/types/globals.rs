@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::addresses::Offset;
 use super::parts::constant_member;
 use super::refuse;
 use super::storage::{ROW, Slot, Storage, is_empty, slots};
 use crate::error::Result;
+use crate::ir::Offset;
 use crate::ir::{Const, ConstKind, Expr, GlobalKind, Module, Type, TypeKind, Value};
 use crate::limits;
 

@@ -2,7 +2,6 @@
 
 use llspv_spirv::{Op as Opcode, OpenClStd};
 
-use super::fold::Fold;
 use super::parts::{operands, push_with};
 use super::vectors::{Cut, Piece, Pieces};
 use crate::ir::{BinaryOp, Cursor, IntPredicate, Op, Type, Value};

@@ -8,7 +8,6 @@ mod aggregates;
 mod bits;
 mod booleans;
 mod branches;
-mod fold;
 mod globals;
 mod lanewise;
 mod memory;

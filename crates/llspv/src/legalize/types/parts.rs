@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashMap;
 
-use super::fold::Fold;
 use super::refuse;
 use crate::error::{Error, Result};
 use crate::ir::{

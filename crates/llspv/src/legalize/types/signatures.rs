@@ -8,7 +8,6 @@
 use rustc_hash::FxHashMap;
 
 use super::aggregates::Aggregates;
-use super::fold::Fold;
 use super::parts::{Walk, expand};
 use super::storage::{Storage, is_empty};
 use super::{Native, refuse};

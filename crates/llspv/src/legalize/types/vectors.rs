@@ -3,7 +3,6 @@
 //! Needs: such vectors in no aggregate, signature or `getelementptr`, in bitcasts only lane by lane, and in memory only
 //! if they lie as arrays. Leaves: only vectors of legal lengths, whose lanes are numbers no wider than a word.
 
-use super::fold::Fold;
 use super::memory::Place;
 use super::parts::{Parts, Splitter, constant_member, no_rule};
 use super::{Native, lanewise};

@@ -6,7 +6,6 @@
 //! Needs: such integers only in arithmetic, comparisons, numeric conversions and operations that merely move values.
 //! Leaves: only native integers, and integers of several whole words.
 
-use super::fold::Fold;
 use super::parts::{Parts, Splitter, constant_member, no_rule, operands, push_with};
 use super::{Native, refuse};
 use crate::error::Result;

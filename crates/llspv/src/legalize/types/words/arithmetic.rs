@@ -5,7 +5,6 @@ use llspv_spirv::OpenClStd;
 use crate::error::Result;
 use crate::ir::BinaryOp::{self, AShr, Add, And, LShr, Mul, Or, SDiv, SRem, Shl, Sub, UDiv, URem, Xor};
 use crate::ir::{Cursor, Flags, IntPredicate, Type, Value};
-use crate::legalize::types::fold::Fold;
 
 #[derive(Clone, Copy)]
 pub struct Wide {

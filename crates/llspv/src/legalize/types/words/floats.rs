@@ -5,7 +5,6 @@ use llspv_spirv::OpenClStd;
 use super::arithmetic::Wide;
 use crate::ir::BinaryOp::{And, FAdd, FMul, LShr, Or, Shl};
 use crate::ir::{CastOp, Cursor, Flags, IntPredicate, Op, Type, Value};
-use crate::legalize::types::fold::Fold;
 
 /// The significant bits of a `float`.
 const FLOAT_PRECISION: u32 = 24;

@@ -7,7 +7,6 @@ mod arithmetic;
 mod floats;
 
 use super::Native;
-use super::fold::Fold;
 use super::parts::{Parts, Splitter, no_rule};
 use crate::error::Result;
 use crate::ir::{BinaryOp, CastOp, Const, Cursor, Inst, Instruction, Module, Op, Type, Types, Value};

@@ -1,18 +1,10 @@
-//! Operations that push nothing when a constant decides them. The parts of a split value are often constants, such as
-//! the high words of an extended integer, so that general formulas shrink to what a person would write.
+//! Operations that push nothing when a constant decides them. Offsets and the parts of a split value are often
+//! constants, so that general formulas shrink to what a person would write.
 
-use crate::ir::{BinaryOp, Cursor, IntPredicate, Operand, Type, Value};
+use super::{BinaryOp, Cursor, IntPredicate, Operand, Type, Value};
 
-pub trait Fold {
-    fn fold(&mut self, op: BinaryOp, lhs: Value, rhs: impl Operand) -> Value;
-    fn fold_icmp(&mut self, predicate: IntPredicate, lhs: Value, rhs: impl Operand) -> Value;
-    fn fold_select(&mut self, condition: Value, then: Value, otherwise: impl Operand) -> Value;
-    fn select_each(&mut self, condition: Value, then: &[Value], otherwise: &[Value]) -> Vec<Value>;
-    fn is_zero(&self, value: Value) -> bool;
-}
-
-impl Fold for Cursor<'_> {
-    fn fold(&mut self, op: BinaryOp, lhs: Value, rhs: impl Operand) -> Value {
+impl Cursor<'_> {
+    pub fn fold(&mut self, op: BinaryOp, lhs: Value, rhs: impl Operand) -> Value {
         use BinaryOp::{AShr, Add, And, LShr, Mul, Or, Shl, Sub, Xor};
         let ty = self.type_of(lhs);
         let rhs = rhs.value(self, ty);
@@ -30,7 +22,7 @@ impl Fold for Cursor<'_> {
         }
     }
 
-    fn fold_icmp(&mut self, predicate: IntPredicate, lhs: Value, rhs: impl Operand) -> Value {
+    pub fn fold_icmp(&mut self, predicate: IntPredicate, lhs: Value, rhs: impl Operand) -> Value {
         use IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
         let ty = self.type_of(lhs);
         let rhs = rhs.value(self, ty);
@@ -53,7 +45,7 @@ impl Fold for Cursor<'_> {
         self.bits(Type::BOOL, holds.into())
     }
 
-    fn fold_select(&mut self, condition: Value, then: Value, otherwise: impl Operand) -> Value {
+    pub fn fold_select(&mut self, condition: Value, then: Value, otherwise: impl Operand) -> Value {
         let otherwise = otherwise.value(self, self.type_of(then));
         match self.module.as_bits(condition) {
             Some(0) => otherwise,
@@ -62,11 +54,11 @@ impl Fold for Cursor<'_> {
         }
     }
 
-    fn select_each(&mut self, condition: Value, then: &[Value], otherwise: &[Value]) -> Vec<Value> {
+    pub fn select_each(&mut self, condition: Value, then: &[Value], otherwise: &[Value]) -> Vec<Value> {
         then.iter().zip(otherwise).map(|(&then, &otherwise)| self.fold_select(condition, then, otherwise)).collect()
     }
 
-    fn is_zero(&self, value: Value) -> bool {
+    pub fn is_zero(&self, value: Value) -> bool {
         value.as_const().is_some_and(|constant| self.module.constants.is_zero(constant))
     }
 }
