@@ -65,7 +65,8 @@ impl Extensions {
 
     /// Whether it may be used where there is no other way, or for its own builtin.
     pub(crate) fn allows(&self, extension: &str) -> bool {
-        self.by_name(extension).or(self.all).unwrap_or(true)
+        let is_needed = || BUILT_ON.iter().any(|&(user, base)| base == extension && self.enables(user));
+        self.by_name(extension).unwrap_or_else(|| self.all.unwrap_or(true) || is_needed())
     }
 
     /// Whether it is enabled, by name or by `all`, and so is to be preferred to an emulation.
@@ -78,13 +79,37 @@ impl Extensions {
         self.by_name(extension).unwrap_or(false)
     }
 
-    fn by_name(&self, extension: &str) -> Option<bool> {
-        self.named.iter().rfind(|(name, _)| same_extension(name, extension)).map(|entry| entry.1)
+    /// Whether it is enabled by this very name, and not by another that it goes by.
+    pub(crate) fn spells(&self, extension: &str) -> bool {
+        self.names(extension) && self.named.iter().any(|(name, enabled)| *enabled && name == extension)
+    }
+
+    /// Whether it is enabled or disabled by name.
+    pub(crate) fn by_name(&self, extension: &str) -> Option<bool> {
+        let covers = |name: &str| same_extension(name, extension) || REPLACED.contains(&(name, extension));
+        self.named.iter().rfind(|(name, _)| covers(name)).map(|entry| entry.1)
     }
 }
 
+/// Drafts that clients still name, each with an extension that took its place.
+const REPLACED: [(&str, &str); 5] = [
+    ("SPV_INTEL_float4", "SPV_EXT_ocp_microscaling_types"),
+    ("SPV_INTEL_global_variable_decorations", "SPV_INTEL_global_variable_fpga_decorations"),
+    ("SPV_INTEL_global_variable_decorations", "SPV_INTEL_global_variable_host_access"),
+    ("SPV_INTEL_non_constant_addrspace_printf", "SPV_EXT_relaxed_printf_string_address_space"),
+    ("SPV_INTEL_tensor_float32_rounding", "SPV_INTEL_tensor_float32_conversion"),
+];
+
+/// Extensions that use the instructions or types of another.
+const BUILT_ON: [(&str, &str); 4] = [
+    ("SPV_EXT_shader_atomic_float16_add", "SPV_EXT_shader_atomic_float_add"),
+    ("SPV_INTEL_joint_matrix", "SPV_KHR_cooperative_matrix"),
+    ("SPV_NV_shader_atomic_fp16_vector", "SPV_EXT_shader_atomic_float_add"),
+    ("SPV_NV_shader_atomic_fp16_vector", "SPV_EXT_shader_atomic_float_min_max"),
+];
+
 /// Intel's extensions for FPGAs now go by `ALTERA`, and others became `EXT`, with the same numbers.
-fn same_extension(a: &str, b: &str) -> bool {
+pub(crate) fn same_extension(a: &str, b: &str) -> bool {
     fn feature(name: &str) -> &str {
         ["SPV_INTEL_", "SPV_ALTERA_", "SPV_EXT_"].iter().find_map(|vendor| name.strip_prefix(vendor)).unwrap_or(name)
     }

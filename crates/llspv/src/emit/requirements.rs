@@ -3,7 +3,7 @@
 use llspv_spirv::{Extension, Fault, Missing, Target, Version};
 
 use crate::error::Error;
-use crate::options::Options;
+use crate::options::{Options, same_extension};
 
 /// The versions and extensions that `options` allow.
 pub fn allowed_by(options: &Options) -> Target {
@@ -11,12 +11,19 @@ pub fn allowed_by(options: &Options) -> Target {
     if let Some(version) = options.max_version.and_then(|(major, minor)| Version::new(major, minor)) {
         target = target.max_version(version);
     }
-    if options.extensions == Default::default() {
-        return target;
+    let extensions = &options.extensions;
+    if options.keep_auxiliary_data && extensions.by_name("SPV_KHR_non_semantic_info").is_none() {
+        target = target.prefer_extension(Extension::SPV_KHR_non_semantic_info);
     }
+    // A runtime may know an extension by one name alone: the one that its compiler gives, or else the older one.
+    let has_spelled_twin =
+        |name| Extension::all().iter().any(|twin| same_extension(twin.name(), name) && extensions.spells(twin.name()));
     Extension::all().iter().fold(target, |target, &extension| match extension.name() {
-        name if options.extensions.names(name) => target.prefer_extension(extension),
-        name if options.extensions.allows(name) => target,
+        name if extensions.spells(name) => target.prefer_extension(extension),
+        name if name.starts_with("SPV_ALTERA_") => target.forbid_extension(extension),
+        name if extensions.names(name) && !has_spelled_twin(name) => target.prefer_extension(extension),
+        name if extensions.allows(name) => target,
+        "SPV_KHR_non_semantic_info" if options.keep_auxiliary_data => target,
         _ => target.forbid_extension(extension),
     })
 }

@@ -149,3 +149,9 @@ impl Attributes {
     /// The empty list, which every module starts with.
     pub const NONE: Self = Self::at(0);
 }
+
+impl Default for Attributes {
+    fn default() -> Self {
+        Self::NONE
+    }
+}

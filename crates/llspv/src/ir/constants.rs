@@ -39,7 +39,12 @@ pub enum ConstKind {
 /// Constants that are read only so that they can be refused by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ForeignConst {
-    InlineAsm,
+    /// The OpenCL target passes it on, if its extension is enabled.
+    InlineAsm {
+        text: List<u8>,
+        constraints: List<u8>,
+        has_side_effects: bool,
+    },
     BlockAddress,
     PtrAuth,
     /// A splat of a type that we do not have, such as a scalable vector.
@@ -173,6 +178,12 @@ impl Constants {
         }
         let kind = ConstKind::Data(self.bytes.intern(bytes));
         self.intern(types, ty, kind)
+    }
+
+    /// `asm "text", "constraints"`, as a pointer of type `ty`.
+    pub fn assembly(&mut self, types: &Types, ty: Type, strings: [&[u8]; 2], has_side_effects: bool) -> Const {
+        let [text, constraints] = strings.map(|string| self.bytes.intern(string));
+        self.intern(types, ty, ConstKind::Foreign(ForeignConst::InlineAsm { text, constraints, has_side_effects }))
     }
 
     pub fn intern_list(&mut self, constants: &[Const]) -> List<Const> {

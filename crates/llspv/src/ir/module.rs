@@ -59,6 +59,8 @@ pub struct Variable {
     pub thread_local: bool,
     pub externally_initialized: bool,
     pub align: Option<Align>,
+    /// They lie where a function has its own.
+    pub attributes: Attributes,
 }
 
 #[derive(Clone, Debug)]
@@ -157,9 +159,13 @@ impl Module {
         self.constants.as_bits(value.as_const()?)
     }
 
-    /// A function's attributes. Empty for any other global.
     pub fn attributes_of(&self, global: Global) -> &AttributeList {
-        &self.attributes[self.globals[global].function().map_or(Attributes::NONE, |function| function.attributes)]
+        match self.globals[global].kind {
+            GlobalKind::Function(Function { attributes, .. }) | GlobalKind::Variable(Variable { attributes, .. }) => {
+                &self.attributes[attributes]
+            }
+            GlobalKind::Alias(_) | GlobalKind::IFunc => &self.attributes[Attributes::NONE],
+        }
     }
 
     pub fn attachment(&self, global: Global, name: &str) -> Option<Metadata> {

@@ -66,7 +66,7 @@ fn in_constant(module: &Module, mut constant: Const) -> Option<String> {
     loop {
         let kind = constants.kind(constant);
         let own = match kind {
-            ConstKind::Foreign(ForeignConst::InlineAsm) => Some("inline assembly".into()),
+            ConstKind::Foreign(ForeignConst::InlineAsm { .. }) => Some("inline assembly".into()),
             ConstKind::Foreign(ForeignConst::BlockAddress) => Some("`blockaddress`".into()),
             ConstKind::Foreign(ForeignConst::PtrAuth) => Some("`ptrauth`".into()),
             ConstKind::Expr(Expr::Gep { source, .. }) => in_type(types, source),

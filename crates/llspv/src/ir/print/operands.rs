@@ -142,7 +142,7 @@ impl Printer<'_> {
             ConstKind::Global(global) => self.global_name(global).fmt(f),
             ConstKind::Expr(expr) => self.write_expression(f, expr, ty, depth),
             ConstKind::Metadata(node) => self.write_metadata(f, node),
-            ConstKind::Foreign(ForeignConst::InlineAsm) => f.write_str(r#"asm "", """#),
+            ConstKind::Foreign(ForeignConst::InlineAsm { .. }) => f.write_str(r#"asm "", """#),
             ConstKind::Foreign(ForeignConst::BlockAddress) => f.write_str("blockaddress(...)"),
             ConstKind::Foreign(ForeignConst::PtrAuth) => f.write_str("ptrauth (...)"),
             ConstKind::Foreign(ForeignConst::Splat) => f.write_str("splat (...)"),

@@ -183,11 +183,20 @@ fn simple(
         (DATA | STRING, _) => return data(record.0, None, ty, buffer, module).map(Some),
         (TERMINATED_STRING, _) => return data(record.0, Some(0), ty, buffer, module).map(Some),
         (BLOCK_ADDRESS, _) => return foreign(ForeignConst::BlockAddress),
-        _ if INLINE_ASM.contains(&code) => return foreign(ForeignConst::InlineAsm),
+        _ if INLINE_ASM.contains(&code) => return assembly(code, record, ty, module).map(Some),
         _ if PTR_AUTH.contains(&code) => return foreign(ForeignConst::PtrAuth),
         _ => return Ok(None),
     };
     Ok(Some(constants.splat(types, ty, element)))
+}
+
+/// The record has flags and two counted strings. Its newest form has the type of the call before them.
+#[cold]
+fn assembly(code: u64, mut record: Record, ty: Type, module: &mut Module) -> Result<Const> {
+    record.take(u64::from(INLINE_ASM.last() == Some(&code)))?;
+    let has_side_effects = record.next()? & 1 != 0;
+    let mut string = || record.next().and_then(|len| record.take(len)).map(|letters| Record(letters).text());
+    Ok(module.constants.assembly(&module.types, ty, [&string()?, &string()?], has_side_effects))
 }
 
 /// An array or a vector from the bits of its elements.

@@ -38,7 +38,7 @@ impl<'a> GlobalReader<'a> {
     pub fn read(&mut self, code: u64, mut record: Record, tables: &mut Tables, module: &mut Module) -> Result<()> {
         let name = self.name(&mut record)?;
         let data = match code {
-            VARIABLE => self.variable(record, tables, module.globals.next_key())?,
+            VARIABLE => self.variable(record, tables, module)?,
             FUNCTION => self.function(record, tables, module)?,
             _ => self.alias(code, record, tables, module.globals.next_key())?,
         };
@@ -63,7 +63,8 @@ impl<'a> GlobalReader<'a> {
         lookup(&self.sections, index).cloned().ok_or_else(|| damaged("a section is named but never defined"))
     }
 
-    fn variable(&mut self, mut record: Record, tables: &Tables, global: Global) -> Result<GlobalData> {
+    fn variable(&mut self, mut record: Record, tables: &mut Tables, module: &mut Module) -> Result<GlobalData> {
+        const ATTRIBUTES: usize = 6;
         const CONSTANT: u64 = 1;
         const EXPLICIT_TYPE: u64 = 2;
         let [ty, flags, initializer, linkage, align, section] = record.array()?;
@@ -71,10 +72,12 @@ impl<'a> GlobalReader<'a> {
             0 => pointee_and_space(ty, tables)?,
             _ => (ty, AddressSpace(narrow(flags >> 2)?)),
         };
-        self.contents.extend(initializer.checked_sub(1).map(|number| (global, number)));
+        self.contents.extend(initializer.checked_sub(1).map(|number| (module.globals.next_key(), number)));
         let [_visibility, thread_local, _unnamed, externally_initialized] = [0, 1, 2, 3].map(|at| record.at(at) != 0);
         let (is_constant, align) = (flags & CONSTANT != 0, alignment(align));
-        let variable = Variable { initializer: None, is_constant, thread_local, externally_initialized, align };
+        let attributes = tables.attributes.get(record.at(ATTRIBUTES), ty, &tables.types, module)?;
+        let variable =
+            Variable { initializer: None, is_constant, thread_local, externally_initialized, align, attributes };
         let data = GlobalData::new(b"", space, tables.types.ty(ty)?, GlobalKind::Variable(variable));
         Ok(GlobalData { linkage: decode_linkage(linkage), section: self.section(section)?, ..data })
     }

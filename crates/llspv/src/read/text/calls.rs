@@ -9,8 +9,8 @@ use super::lexer::{Kind, Name, Token};
 use super::types::is_type_keyword;
 use crate::error::{Error, Result};
 use crate::ir::{
-    AddressSpace, Attributes, ConstKind, ForeignConst, Function, Global, GlobalData, GlobalKind, List, Metadata,
-    Module, Node, Op, Type, TypeKind, Value,
+    AddressSpace, Attributes, ConstKind, Function, Global, GlobalData, GlobalKind, List, Metadata, Module, Node, Op,
+    Type, TypeKind, Value,
 };
 use crate::read::builder;
 
@@ -69,11 +69,11 @@ impl FunctionParser<'_, '_> {
         if !tokens.eat_word("asm") {
             return self.value(ty);
         }
+        let has_side_effects = tokens.eat_word("sideeffect");
         while tokens.take(Kind::Word).is_some() {}
-        tokens.string()?;
+        let text = tokens.string()?;
         tokens.expect(b',')?;
-        tokens.string()?;
-        Ok(module.constants.intern(&module.types, ty, ConstKind::Foreign(ForeignConst::InlineAsm)).into())
+        Ok(module.constants.assembly(&module.types, ty, [&text, &tokens.string()?], has_side_effects).into())
     }
 
     fn named_callee(&mut self, token: Token, written: Type, args: List<Value>) -> Result<Global> {

@@ -46,7 +46,12 @@ impl Parser<'_> {
         while self.tokens.eat(b',') {
             self.variable_property(module, global)?;
         }
-        while self.function_attribute(module, &mut Spelled::default())? {}
+        let mut spelled = Spelled::default();
+        while self.function_attribute(module, &mut spelled)? {}
+        let attributes = self.intern_attributes(module, &spelled);
+        if let GlobalKind::Variable(variable) = &mut module.globals[global].kind {
+            variable.attributes = attributes;
+        }
         Ok(())
     }
 
