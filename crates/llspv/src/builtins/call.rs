@@ -52,6 +52,15 @@ impl Call<'_, '_> {
         self.cursor.type_of(value)
     }
 
+    /// Whether to use an extension's instruction and not its emulation. On Vulkan only a Khronos extension will do, and
+    /// only if it is asked for.
+    pub fn prefers(&self, extension: &str) -> bool {
+        match self.options.target.vulkan_minor() {
+            None => self.options.extensions.allows(extension),
+            Some(_) => extension.starts_with("SPV_KHR_") && self.options.extensions.names(extension),
+        }
+    }
+
     /// The arguments, if there are exactly `N`.
     pub fn exactly<const N: usize>(&self) -> Lowered<[Value; N]> {
         self.args.try_into().map_err(|_| Refusal::Misfit)

@@ -11,13 +11,14 @@ mod constant_expressions;
 mod freeze;
 mod globals;
 mod intrinsics;
-mod numbers;
+pub mod numbers;
 mod spaces;
-mod synthesize;
+pub mod synthesize;
 mod traps;
 mod types;
 mod unsupported;
 
+pub use self::intrinsics::{resize_float, saturated_integer};
 pub use self::types::Native;
 use self::types::TypeLegalizer;
 use crate::builtins::{self, Builtins};

@@ -16,6 +16,8 @@ pub struct Device {
     /// Whether buffers can be read and written in units of 8 and of 16 bits.
     pub storage8: bool,
     pub storage16: bool,
+    /// Whether it has `OpFmaKHR`, which always rounds once.
+    pub fused_multiply_add: bool,
 }
 
 impl Device {
@@ -25,7 +27,13 @@ impl Device {
         if physical && minor < 2 {
             return Err(Error::forbidden("`--pointers physical` needs `--target vulkan1.2` or later"));
         }
-        Ok(Self { minor, physical, storage8: true, storage16: true })
+        Ok(Self {
+            minor,
+            physical,
+            storage8: true,
+            storage16: true,
+            fused_multiply_add: options.extensions.names("SPV_KHR_fma"),
+        })
     }
 
     /// The types that the input is brought down to.
@@ -40,6 +48,11 @@ impl Device {
             2 => Version::V1_5,
             _ => Version::V1_6,
         }
+    }
+
+    /// Whether a sub-group's reductions take 64-bit integers.
+    pub fn long_subgroup_data(self) -> bool {
+        self.minor >= 2
     }
 
     pub fn push_constant_bytes(self) -> u32 {

@@ -3,6 +3,7 @@
 //! It works on the whole program at once. From the first step on, `program.bodies` holds exactly the functions that
 //! the kernels reach.
 
+mod builtins;
 mod device;
 mod reach;
 mod structurize;
@@ -17,5 +18,6 @@ pub fn compile(program: &mut Program<'_>, options: &Options) -> Result<Vec<u32>>
     let device = Device::new(options)?;
     let mut legalizer = Legalizer::new(program, options, device.native())?;
     reach::legalize(program, &mut legalizer)?;
+    builtins::lower(program, &device)?;
     Err(Error::unsupported("the Vulkan target cannot write a module yet"))
 }

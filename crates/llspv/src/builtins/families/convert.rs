@@ -167,7 +167,7 @@ pub fn bfloat(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Lowere
     let narrows = opcode == Opcode::ConvertFToBF16INTEL;
     let expected = if narrows { (Type::F32, Type::I16) } else { (Type::I16, Type::F32) };
     require(elements(call.types(), call.type_of(value), ty)? == expected)?;
-    if call.options.extensions.allows("SPV_INTEL_bfloat16_conversion") || call.types().handle(ty).is_some() {
+    if call.prefers("SPV_INTEL_bfloat16_conversion") || call.types().handle(ty).is_some() {
         return call.instruction(opcode, args);
     }
     let cursor = &mut *call.cursor;

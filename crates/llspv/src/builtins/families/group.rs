@@ -146,7 +146,7 @@ pub fn non_uniform_broadcast(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered
 pub fn rotate(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
     let &[_, value, delta, ref cluster @ ..] = args else { return Err(Refusal::Misfit) };
     cluster.iter().try_for_each(|&size| cluster_size(call, size))?;
-    if call.options.extensions.allows("SPV_KHR_subgroup_rotate") {
+    if call.prefers("SPV_KHR_subgroup_rotate") {
         return call.instruction(Opcode::GroupNonUniformRotateKHR, args);
     }
     let size = match *cluster {
@@ -166,7 +166,7 @@ pub fn rotate(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
 
 /// Intel's four shuffles, by the core one where their extension is forbidden.
 pub fn intel_shuffle(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Lowered {
-    if call.options.extensions.allows("SPV_INTEL_subgroups") {
+    if call.prefers("SPV_INTEL_subgroups") {
         return call.instruction(opcode, args);
     }
     let (&operand, values) = args.split_last().ok_or(Refusal::Misfit)?;

@@ -7,6 +7,7 @@ use crate::builtins::call::{Call, Lowered, Refusal, require};
 use crate::builtins::shapes;
 use crate::builtins::table::Family;
 use crate::ir::{Cursor, IntPredicate, Type, Value};
+use crate::options::Target;
 
 /// Reads what follows `dot_`, such as `acc_sat_4x8packed_su_int`.
 pub fn parse_packed_dot(name: &str) -> Option<Family> {
@@ -44,7 +45,12 @@ pub fn dot(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Lowered {
     let types = call.types();
     require(format.len() == usize::from(input == Type::I32) && types.lanes(lanes).is_some())?;
     require(types.int_bits(lanes) <= types.int_bits(ty) && accumulator.is_none_or(|sum| call.type_of(sum) == ty))?;
-    if call.options.extensions.allows("SPV_KHR_integer_dot_product") || call.options.allows_version(1, 6) {
+    // Vulkan has them from 1.3 on. Other than packed, they would tie a module to the small integers.
+    let is_core = match call.options.target.vulkan_minor() {
+        None => call.options.allows_version(1, 6),
+        Some(minor) => minor >= 3 && input == Type::I32 && ty == Type::I32,
+    };
+    if is_core || call.prefers("SPV_KHR_integer_dot_product") {
         return call.instruction(opcode, &args);
     }
     let cursor = &mut *call.cursor;
@@ -60,7 +66,12 @@ pub fn dot(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Lowered {
 }
 
 pub fn bits(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Lowered {
-    if call.options.extensions.allows("SPV_KHR_bit_instructions") {
+    // Shaders have them all, for 32 bits.
+    let is_native = match call.options.target {
+        Target::OpenCl => call.prefers("SPV_KHR_bit_instructions"),
+        _ => call.types().int_bits(call.result) == Some(32),
+    };
+    if is_native {
         return call.instruction(opcode, args);
     }
     let (args, ty) = call.conform(shapes::of_instruction(opcode).ok_or(Refusal::Misfit)?, args)?;

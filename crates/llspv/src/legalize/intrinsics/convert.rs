@@ -13,8 +13,8 @@ use crate::legalize::numbers::{Format, extremes, is_nan, with_width};
 
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[
-    row("fptosi.sat", FLOAT_TO_INT, Pure(|ir, call| saturating(ir, SIGNED, call))),
-    row("fptoui.sat", FLOAT_TO_INT, Pure(|ir, call| saturating(ir, UNSIGNED, call))),
+    row("fptosi.sat", FLOAT_TO_INT, Pure(|ir, call| saturated_integer(ir, call.args[0], call.ty, SIGNED))),
+    row("fptoui.sat", FLOAT_TO_INT, Pure(|ir, call| saturated_integer(ir, call.args[0], call.ty, UNSIGNED))),
     row("lround", FLOAT_TO_INT, Pure(|ir, call| to_integer(ir, OpenClStd::Round, call))),
     row("llround", FLOAT_TO_INT, Pure(|ir, call| to_integer(ir, OpenClStd::Round, call))),
     row("lrint", FLOAT_TO_INT, Pure(|ir, call| to_integer(ir, OpenClStd::Rint, call))),
@@ -26,20 +26,20 @@ pub(super) const ROWS: &[Row] = &[
 
 /// SPIR-V's saturated conversion is for OpenCL and native widths alone, so the limits are tested by hand. They are
 /// powers of two, which every format holds exactly or as infinity.
-fn saturating(ir: &mut Cursor<'_>, signed: bool, call: &Call<'_>) -> Value {
-    let ([value], bits) = (call.first(), ir.module.types.int_bits(call.ty).unwrap_or(1));
-    let (float, [least, greatest]) = (ir.type_of(value), extremes(ir, call.ty, bits, signed));
+pub fn saturated_integer(ir: &mut Cursor<'_>, value: Value, ty: Type, signed: bool) -> Value {
+    let bits = ir.module.types.int_bits(ty).unwrap_or(1);
+    let (float, [least, greatest]) = (ir.type_of(value), extremes(ir, ty, bits, signed));
     let format = Format::of(ir, float);
     let limit = format.power_of_two(bits - u32::from(signed));
     let (low, high) = (ir.bits(float, if signed { limit | format.sign() } else { 0 }), ir.bits(float, limit));
     let (too_low, too_high) = (ir.fcmp(FloatPredicate::Ule, value, low), ir.fcmp(FloatPredicate::Oge, value, high));
-    let result = ir.cast(if signed { CastOp::FpToSi } else { CastOp::FpToUi }, value, call.ty);
+    let result = ir.cast(if signed { CastOp::FpToSi } else { CastOp::FpToUi }, value, ty);
     let result = ir.select(too_low, least, result);
     let result = ir.select(too_high, greatest, result);
     if !signed {
         return result;
     }
-    let (nan, zero) = (is_nan(ir, value), ir.zero(call.ty));
+    let (nan, zero) = (is_nan(ir, value), ir.zero(ty));
     ir.select(nan, zero, result)
 }
 

@@ -26,6 +26,7 @@ use llspv_spirv::OpenClStd;
 use rustc_hash::FxHashMap;
 
 pub use self::bits::leading_zeros;
+pub use self::convert::{resize_float, saturated_integer};
 pub use self::float::{NanRule, extremum as float_extremum};
 pub use self::integer::{Extremum, extremum as integer_extremum, saturating};
 use self::signature::Signature;

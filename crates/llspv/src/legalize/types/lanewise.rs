@@ -1,6 +1,6 @@
 //! Arithmetic and library functions on vectors that are cut into pieces.
 
-use llspv_spirv::{Op as Opcode, OpenClStd};
+use llspv_spirv::{BuiltIn, Op as Opcode, OpenClStd};
 
 use super::parts::{operands, push_with};
 use super::vectors::{Cut, Piece, Pieces};
@@ -52,6 +52,9 @@ pub fn lower(cursor: &mut Cursor<'_>, pieces: Pieces<'_>, op: Op, ty: Type) -> O
             function: Cl::Vstoren | Cl::VstoreHalfn | Cl::VstoreHalfnR | Cl::VstoreaHalfn | Cl::VstoreaHalfnR,
             ..
         } => transfer(cursor, pieces, op, ty),
+        Op::Spirv { opcode: Opcode::SubgroupBlockReadINTEL | Opcode::SubgroupBlockWriteINTEL, .. } => {
+            block_transfer(cursor, pieces, op, ty)
+        }
         _ if is_lanewise(op) => each_piece(cursor, pieces, op, &args, ty),
         _ => None,
     }
@@ -158,6 +161,30 @@ fn transfer(cursor: &mut Cursor<'_>, pieces: Pieces<'_>, op: Op, ty: Type) -> Op
             (args[0], args[2]) = (offset, cursor.word(piece.len));
             let ty = piece.ty(&mut cursor.module.types, ty);
             loaded.push(push_with(cursor, op, &args, ty));
+        }
+    }
+    Some(loaded)
+}
+
+/// Intel's block reads and writes, in which each lane lies a whole sub-group past the one before.
+fn block_transfer(cursor: &mut Cursor<'_>, pieces: Pieces<'_>, op: Op, ty: Type) -> Option<Vec<Value>> {
+    let args = operands(cursor, op);
+    let (Op::View { pointer, pointee }, data) = (cursor.body.op_of(*args.first()?)?, args.get(1).copied()) else {
+        return None;
+    };
+    let cut = pieces.cut(cursor, data.map_or(ty, |data| cursor.type_of(data)));
+    let size = cursor.push(Op::BuiltIn(BuiltIn::SubgroupMaxSize), Type::I32);
+    let mut loaded = Vec::new();
+    for piece in cut.pieces() {
+        let start = cursor.fold(BinaryOp::Mul, size, i64::from(piece.start));
+        let start = cursor.element_address(pointee, pointer, start);
+        let view = cursor.view(start, pointee);
+        if let Some(data) = data {
+            let part = pieces.piece(cursor, data, piece);
+            push_with(cursor, op, &[view, part], ty);
+        } else {
+            let ty = piece.ty(&mut cursor.module.types, ty);
+            loaded.push(push_with(cursor, op, &[view], ty));
         }
     }
     Some(loaded)

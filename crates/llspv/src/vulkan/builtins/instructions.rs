@@ -1,0 +1,98 @@
+//! The SPIR-V instructions that are for kernels only, or that Vulkan restricts.
+
+use llspv_spirv::grammar::Class;
+use llspv_spirv::{GroupOperation, MemorySemantics, Op as Opcode, OpenClStd as Cl, Scope};
+
+use super::formula::*;
+use super::operator::Operator;
+use super::{Lowering, bits, integer, memory, replacement, subgroup, workgroup};
+use crate::error::{Error, Result};
+use crate::ir::{Cursor, Flags, Inst, Rewrite, Value};
+
+impl Lowering<'_> {
+    pub(super) fn spirv(&mut self, ir: &mut Cursor<'_>, inst: Inst, opcode: Opcode, args: &[Value]) -> Result<Rewrite> {
+        use Opcode as O;
+        let (ty, name) = (ir.inst(inst).ty, opcode.name().unwrap_or_default());
+        let class = opcode.info().map(|info| info.class());
+        let is_float = ir.module.types.float_kind(ty).is_some();
+        let value = match (opcode, args) {
+            _ if class == Some(Class::Pipe) => return Err(lacks("pipes", name)),
+            _ if class == Some(Class::DeviceSideEnqueue) => return Err(lacks("device-side enqueue", name)),
+            (O::IsNan | O::IsInf | O::IsFinite | O::IsNormal, &[x]) => Some(bits::classify(ir, opcode, x)),
+            (O::SignBitSet, &[x]) => Some(bits::is_negative(ir, x)),
+            (O::FDiv, &[x, y]) if is_float => Some(self.math(ir, inst, Flags::empty()).divide(ir, x, y)),
+            (O::FRem, _) => Some(self.function(ir, inst, Cl::Fmod, args, Flags::empty())?),
+            (O::FMod, &[_, y]) => {
+                let rest = self.function(ir, inst, Cl::Fmod, args, Flags::empty())?;
+                let signs = [rest, y].map(|each| bits::is_negative(ir, each));
+                let is_opposed = formula!(ir, and(xor({ signs[0] }, { signs[1] }), not(feq(rest, 0.0))));
+                Some(formula!(ir, select(is_opposed, fadd(rest, y), rest)))
+            }
+            (O::ExpectKHR | O::ArithmeticFenceEXT | O::CopyObject, &[x, ..]) => Some(x),
+            (O::AssumeTrueKHR | O::SubgroupBlockPrefetchINTEL | O::ControlBarrierArriveEXT, _) => {
+                return Ok(Rewrite::Remove);
+            }
+            (O::PtrEqual | O::PtrNotEqual | O::PtrDiff, &[x, y]) => Some(memory::compare(ir, opcode, [x, y], ty)),
+            (O::SubgroupBlockReadINTEL, &[view]) => Some(memory::block_transfer(ir, view, None, ty)),
+            (O::SubgroupBlockWriteINTEL, &[view, data]) => Some(memory::block_transfer(ir, view, Some(data), ty)),
+            (O::GroupWaitEvents | O::ControlBarrierWaitEXT, &[scope, ..]) => {
+                let memory = MemorySemantics::WorkgroupMemory | MemorySemantics::CrossWorkgroupMemory;
+                workgroup::barrier(ir, scope_of(ir, scope)?, memory);
+                return Ok(Rewrite::Remove);
+            }
+            (O::GroupAsyncCopy, &[scope, target, source, count, stride, _]) => {
+                memory::group_copy(ir, scope_of(ir, scope)?, [target, source, count, stride])?;
+                Some(ir.zero(ty))
+            }
+            _ if name.ends_with("INTEL") => return Err(lacks("Intel's extensions", name)),
+            (_, [scope, args @ ..]) if name.starts_with("OpGroup") => {
+                self.collective(ir, inst, opcode, scope_of(ir, *scope)?, args)?
+            }
+            _ => integer::instruction(ir, opcode, args, ty),
+        };
+        Ok(replacement(value, ty))
+    }
+
+    fn collective(
+        &mut self,
+        ir: &mut Cursor<'_>,
+        inst: Inst,
+        opcode: Opcode,
+        scope: Scope,
+        args: &[Value],
+    ) -> Result<Option<Value>> {
+        let in_subgroup = scope == Scope::Subgroup;
+        let vote = match opcode {
+            Opcode::GroupAll => Operator::of(Opcode::GroupLogicalAndKHR),
+            Opcode::GroupAny => Operator::of(Opcode::GroupLogicalOrKHR),
+            _ => None,
+        };
+        Ok(Some(match (Operator::of(opcode), vote, args) {
+            (Some(operator), _, &[operation, x, ref cluster @ ..]) if in_subgroup || cluster.is_empty() => {
+                let operation = GroupOperation(ir.module.as_bits(operation).unwrap_or_default() as u32);
+                if in_subgroup {
+                    let has_long_data = self.device.long_subgroup_data();
+                    subgroup::combine(ir, operator, operation, x, cluster.first().copied(), has_long_data)?
+                } else {
+                    self.scratch.combine(ir, operator, operation, x)?
+                }
+            }
+            _ if in_subgroup => return Ok(subgroup::collective(ir, opcode, args, ir.inst(inst).ty)),
+            (_, Some(operator), &[x]) => self.scratch.combine(ir, operator, GroupOperation::Reduce, x)?,
+            (.., &[x, id]) if opcode == Opcode::GroupBroadcast => self.scratch.broadcast(ir, x, id)?,
+            _ => return Err(lacks("collectives of a part of a work-group", opcode.name().unwrap_or_default())),
+        }))
+    }
+}
+
+fn scope_of(ir: &Cursor<'_>, operand: Value) -> Result<Scope> {
+    match ir.module.as_bits(operand).map(|bits| Scope(bits as u32)) {
+        Some(scope @ (Scope::Workgroup | Scope::Subgroup)) => Ok(scope),
+        _ => Err(Error::unsupported("on Vulkan the scope of a collective must be a constant work-group or sub-group")),
+    }
+}
+
+#[cold]
+fn lacks(feature: &str, instruction: &str) -> Error {
+    Error::unsupported(format!("Vulkan lacks {feature}, which `{instruction}` needs"))
+}
