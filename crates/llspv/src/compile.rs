@@ -32,7 +32,7 @@ pub fn compile(input: &[u8], options: &Options) -> Result<Vec<u32>, Error> {
 
 fn compile_input(input: &[u8], options: &Options) -> Result<Vec<u32>> {
     let input = Input::new(input)?;
-    let opened = input.open(ReadOptions { debug_info: true });
+    let opened = input.open(ReadOptions { debug_info: !options.strip_debug });
     let compiled = opened.and_then(|(module, reader)| {
         let mut program = Program::new(module, reader)?;
         compile_program(&mut program, options).map_err(|error| error.placed_among(&program.module))

@@ -6,6 +6,7 @@ mod builtins;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod compile;
+mod debug;
 mod emit;
 mod error;
 mod ir;
@@ -20,4 +21,4 @@ mod vulkan;
 
 pub use compile::compile;
 pub use error::{Error, ErrorKind};
-pub use options::{Extensions, FpContract, Options, Pointers, Target};
+pub use options::{DebugFormat, Extensions, FpContract, Options, Pointers, Target};

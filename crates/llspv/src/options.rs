@@ -129,6 +129,19 @@ pub enum FpContract {
     Fast,
 }
 
+/// The instruction set for scopes, types and variables, where the input has debug information.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DebugFormat {
+    /// `OpenCL.DebugInfo.100`. Vulkan does not allow it, and gets `NonSemantic.Shader.DebugInfo.100` instead.
+    #[default]
+    OpenCl100,
+    /// `NonSemantic.Shader.DebugInfo.100`.
+    Shader100,
+    /// `NonSemantic.Shader.DebugInfo.200`.
+    Shader200,
+}
+
 /// How to compile. Start from `Options::default()` and set fields.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -147,6 +160,12 @@ pub struct Options {
     pub fp_contract: FpContract,
     /// Records the source types of kernel arguments even if the input does not record their names.
     pub keep_argument_types: bool,
+    /// Drops all debug information without decoding it.
+    pub strip_debug: bool,
+    /// The instruction set for debug information.
+    pub debug_format: DebugFormat,
+    /// Lets the expressions of [`DebugFormat::Shader100`] have the operations of [`DebugFormat::Shader200`].
+    pub extra_debug_expressions: bool,
     /// On OpenCL, records the attributes and metadata of functions and variables, as `NonSemantic.AuxData`.
     pub keep_auxiliary_data: bool,
     /// On OpenCL, gives every pointer to a function the storage class `CodeSectionINTEL`.

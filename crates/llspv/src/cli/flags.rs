@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::{FpContract, Options, Pointers, Target};
+use crate::{DebugFormat, FpContract, Options, Pointers, Target};
 
 use super::files::Stream;
 
@@ -62,6 +62,7 @@ const GENERAL: &[Flag] = &[
         Text("TARGET", |s, name| choose(name, TARGETS).map(|target| s.options.target = target))),
     flag("pointers", "On Vulkan, reach buffers through descriptors (logical, the default) or addresses (physical).",
         Text("MODE", |s, name| choose(name, POINTERS).map(|mode| s.options.pointers = mode))),
+    flag("strip-debug", "Drop all debug information.", Switch(|s, on| s.options.strip_debug = on)),
     flag("help", "Print this help.", Print(help)).short('h'),
     flag("version", "Print the version.", Print(version)).short('V'),
 ];
@@ -86,6 +87,10 @@ const TRANSLATOR: &[Flag] = &[
         Switch(|s, on| s.options.split_multiply_add = !on)),
     flag("spirv-ext-inst", "Make llvm.fmuladd a mad (OpenCL.std, the default), or a product and a sum (none).",
         Text("SET", |s, name| choose(name, SPLITS).map(|split| s.options.split_multiply_add = split))),
+    flag("spirv-debug-info-version", "Write debug information as ocl-100, nonsemantic-shader-100 or nonsemantic-shader-200.",
+        Text("FORMAT", |s, name| choose(name, DEBUG_FORMATS).map(|format| s.options.debug_format = format))),
+    flag("spirv-allow-extra-diexpressions", "Let nonsemantic-shader-100 use the operations of nonsemantic-shader-200.",
+        Switch(|s, on| s.options.extra_debug_expressions = on)),
     flag("spirv-tools-dis", "The same as -S.", Switch(|s, on| s.assembly = on)),
     flag("spirv-text", "The same as -S.", Switch(|s, on| s.assembly = on)),
 ];
@@ -137,6 +142,12 @@ const UNLISTED: &[Flag] = &[
     refused("to-text", READS_SPIRV),
 ];
 
+const DEBUG_FORMATS: &[(&str, DebugFormat)] = &[
+    ("ocl-100", DebugFormat::OpenCl100),
+    ("nonsemantic-shader-100", DebugFormat::Shader100),
+    ("nonsemantic-shader-200", DebugFormat::Shader200),
+    ("legacy", DebugFormat::OpenCl100),
+];
 const SPLITS: &[(&str, bool)] = &[("OpenCL.std", false), ("none", true)];
 const TARGETS: &[(&str, Target)] = &[
     ("opencl", Target::OpenCl),

@@ -9,6 +9,7 @@ mod constants;
 mod control;
 mod generic;
 mod requirements;
+mod source;
 mod types;
 mod vendors;
 
@@ -21,6 +22,7 @@ pub use generic::Literal;
 pub use requirements::{allowed_by, refusal};
 pub use types::{name_if_any, printable};
 
+use crate::debug::DebugInfo;
 use crate::error::{Error, Result};
 use crate::ir::{
     AddressSpace, Block, Body, Const, Definition, Handle, Inst, Module, Op, SideTable, Type, Value, print,
@@ -45,6 +47,11 @@ pub trait Dialect: Sized {
 
     /// Selects one instruction. What is nothing special to the target goes on to [`Emitter::select`].
     fn select(e: &mut Emitter<'_, Self>, body: &Body, block: Block, inst: Inst) -> Result<()>;
+
+    /// Whether a pointer's id is that of an `OpVariable` or an `OpFunctionParameter`, as `DebugDeclare` needs.
+    fn is_storage(_e: &Emitter<'_, Self>, _body: &Body, _pointer: Inst) -> bool {
+        false
+    }
 }
 
 pub struct Emitter<'a, D> {
@@ -63,11 +70,13 @@ pub struct Emitter<'a, D> {
     words: Vec<u32>,
     /// Whether an `OpAbortKHR` has ended the current block.
     has_aborted: bool,
+    debug: DebugInfo,
 }
 
 impl<'a, D: Dialect> Emitter<'a, D> {
-    pub fn new(builder: Builder, module: &'a mut Module, options: &'a Options, dialect: D) -> Self {
+    pub fn new(mut builder: Builder, module: &'a mut Module, options: &'a Options, dialect: D) -> Self {
         Self {
+            debug: DebugInfo::new(&mut builder, module, options),
             builder,
             module,
             options,
@@ -91,15 +100,23 @@ impl<'a, D: Dialect> Emitter<'a, D> {
 
     /// Writes the blocks of the open function.
     pub fn blocks(&mut self, body: &Body) -> Result<()> {
+        if !body.source.locations.is_empty() || self.debug.has_scopes() {
+            return self.blocks_with_source(body);
+        }
         for &block in &body.layout {
             let label = self.label(block);
             self.builder.label(label);
             for &inst in body.block(block) {
-                let selected = D::select(self, body, block, inst).and_then(|()| self.check());
-                selected.map_err(|error| error.at_inst(body.insts[inst].origin))?;
+                self.instruction(body, block, inst)?;
             }
         }
         Ok(())
+    }
+
+    #[inline]
+    fn instruction(&mut self, body: &Body, block: Block, inst: Inst) -> Result<()> {
+        let selected = D::select(self, body, block, inst).and_then(|()| self.check());
+        selected.map_err(|error| error.at_inst(body.insts[inst].origin))
     }
 
     /// Fails if the builder has met something that the options forbid.

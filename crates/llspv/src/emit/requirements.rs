@@ -3,7 +3,7 @@
 use llspv_spirv::{Extension, Fault, Missing, Target, Version};
 
 use crate::error::Error;
-use crate::options::{Options, same_extension};
+use crate::options::{DebugFormat, Options, same_extension};
 
 /// The versions and extensions that `options` allow.
 pub fn allowed_by(options: &Options) -> Target {
@@ -12,7 +12,8 @@ pub fn allowed_by(options: &Options) -> Target {
         target = target.max_version(version);
     }
     let extensions = &options.extensions;
-    if options.keep_auxiliary_data && extensions.by_name("SPV_KHR_non_semantic_info").is_none() {
+    let asks_for_non_semantic = options.keep_auxiliary_data || options.debug_format != DebugFormat::OpenCl100;
+    if asks_for_non_semantic && extensions.by_name("SPV_KHR_non_semantic_info").is_none() {
         target = target.prefer_extension(Extension::SPV_KHR_non_semantic_info);
     }
     // A runtime may know an extension by one name alone: the one that its compiler gives, or else the older one.
@@ -23,7 +24,7 @@ pub fn allowed_by(options: &Options) -> Target {
         name if name.starts_with("SPV_ALTERA_") => target.forbid_extension(extension),
         name if extensions.names(name) && !has_spelled_twin(name) => target.prefer_extension(extension),
         name if extensions.allows(name) => target,
-        "SPV_KHR_non_semantic_info" if options.keep_auxiliary_data => target,
+        "SPV_KHR_non_semantic_info" if asks_for_non_semantic => target,
         _ => target.forbid_extension(extension),
     })
 }

@@ -139,6 +139,7 @@ impl OpenClEmitter<'_> {
         self.check()?;
         self.assign_pointees(body, &signature.pointees)?;
         self.plan_loop_controls(body);
+        self.describe_function(id, body);
         self.blocks(body)?;
         self.builder.function_end();
         Ok(())

@@ -21,7 +21,7 @@ use llspv_spirv::{AddressingModel, Builder, Id, MemoryModel, SourceLanguage};
 
 use crate::emit::{self, Dialect, Emitter};
 use crate::error::{Error, Result};
-use crate::ir::{AddressSpace, Block, Body, Const, Handle, Inst, Module, Value};
+use crate::ir::{AddressSpace, Block, Body, Const, Handle, Inst, Module, Op, Type, Value};
 use crate::legalize::{Legalizer, Native};
 use crate::options::Options;
 use crate::program::{Bodies, Program};
@@ -49,6 +49,7 @@ pub fn compile(program: &mut Program<'_>, options: &Options) -> Result<Vec<u32>>
     e.request_exported_functions()?;
     define_functions(&mut e, &mut bodies, &mut legalizer)?;
     e.forbid_contraction();
+    e.describe_module();
     e.builder.finish().map_err(|error| emit::refusal(&error))
 }
 
@@ -118,5 +119,12 @@ impl Dialect for OpenCl {
     #[inline]
     fn select(e: &mut OpenClEmitter<'_>, body: &Body, block: Block, inst: Inst) -> Result<()> {
         e.select_for_opencl(body, block, inst)
+    }
+
+    fn is_storage(e: &OpenClEmitter<'_>, body: &Body, pointer: Inst) -> bool {
+        match body.insts[pointer].op {
+            Op::Alloca { count, .. } => body.insts[pointer].ty == Type::PTR && e.module.as_bits(count).is_some(),
+            op => matches!(op, Op::Param(_)),
+        }
     }
 }
