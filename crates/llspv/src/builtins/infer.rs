@@ -138,7 +138,7 @@ fn unnamed_handles(family: Family, pipe: Permission) -> Vec<(usize, Handle)> {
         Family::Instruction(opcode) | Family::Scoped(_, opcode) => opcode,
         Family::Spirv(opcode @ (O::GroupAsyncCopy | O::CreateUserEvent | O::GetDefaultQueue), _) => opcode,
         Family::AsyncCopy => O::GroupAsyncCopy,
-        Family::Sampler => return vec![(0, Handle::Sampler)],
+        Family::Sampler | Family::Spirv(O::ConstantSampler, _) => return vec![(0, Handle::Sampler)],
         Family::Enqueue { .. } => return vec![(1, Handle::Queue)],
         _ => return Vec::new(),
     };

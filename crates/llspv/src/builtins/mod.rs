@@ -9,6 +9,7 @@ mod demangle;
 mod families;
 mod handles;
 mod infer;
+mod intrinsics;
 mod shape;
 mod shapes;
 mod table;
@@ -69,13 +70,27 @@ impl Builtins {
         let mut call = Call { cursor, options, function, signature, args: &args, result, flags, attributes };
         match family.lower(&mut call).and_then(|value| call.returned(value, result)) {
             Ok(_) if result == Type::VOID => Ok(Rewrite::Remove),
-            Ok(value) => Ok(Rewrite::Replace(value)),
+            Ok(value) => Ok(replace(cursor, inst, value, start)),
             Err(Refusal::Misfit) if is_overload(cursor, function, signature, &args, result) => {
                 cursor.body.order.truncate(start);
                 Ok(Rewrite::Keep)
             }
             Err(refusal) => Err(explain(refusal, cursor.module, function)),
         }
+    }
+}
+
+/// Replaces a call by `value`, for which instructions were pushed since `start`. Decorations belong to the call itself,
+/// so one that has any becomes the last of those instructions.
+fn replace(cursor: &mut Cursor<'_>, call: Inst, value: Value, start: usize) -> Rewrite {
+    let (body, end) = (&*cursor.body, cursor.body.order.mark());
+    match body.order[body.order.since(start)].last() {
+        Some(&last) if value == last.into() && body.attachment(cursor.module, call, "spirv.Decorations").is_some() => {
+            cursor.set_op(call, cursor.inst(last).op);
+            cursor.body.order.truncate(end - 1);
+            Rewrite::Keep
+        }
+        _ => Rewrite::Replace(value),
     }
 }
 
@@ -94,6 +109,9 @@ pub fn is_builtin(module: &Module, function: Global) -> bool {
 fn family_of(module: &Module, function: Global) -> Option<Family> {
     let global = &module.globals[function];
     global.function().filter(|function| !function.has_body)?;
+    if let Some(name) = global.name.strip_prefix(b"llvm.spv.") {
+        return intrinsics::parse(str::from_utf8(name).ok()?);
+    }
     match demangle::stem(&global.name) {
         Some(stem) => Family::of(stem),
         // A plain `sin` or `select` is C's, and so is someone's own function.

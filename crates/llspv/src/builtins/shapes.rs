@@ -120,6 +120,7 @@ fn arithmetic(opcode: Op) -> Option<Shape> {
         _ if (Op::IEqual..=Op::SLessThanEqual).contains(&opcode) => shape(Int, &[T, T], Bools),
         Op::PtrEqual | Op::PtrNotEqual => plain(&[In(&BYTE), In(&BYTE)], BOOL),
         Op::PtrDiff => plain(&[In(&Named), In(&Named)], INTEGER),
+        Op::ConstantSampler => plain(&[WORD, WORD, WORD], Object(Handle::Sampler)),
         Op::CopyObject => plain(&[T], T),
         _ => None,
     }
@@ -203,6 +204,7 @@ fn pipes_and_queues(opcode: Op) -> Option<Shape> {
         Op::GetKernelNDrangeSubGroupCount | Op::GetKernelNDrangeMaxSubGroupSize => {
             plain(&[Any, Any, PACKET, WORD, WORD], WORD)
         }
+        Op::GetKernelLocalSizeForSubgroupCount => plain(&[WORD, Any, PACKET, WORD, WORD], WORD),
         Op::GetKernelWorkGroupSize | Op::GetKernelPreferredWorkGroupSizeMultiple | Op::GetKernelMaxNumSubgroups => {
             plain(&[Any, PACKET, WORD, WORD], WORD)
         }

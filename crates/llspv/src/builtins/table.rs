@@ -9,7 +9,7 @@ use super::families::group::{self, Collective};
 use super::families::image::{self, Query};
 use super::families::spirv::{self, Postfixes};
 use super::families::{barrier, enqueue, integer, math, memory, work_item};
-use crate::ir::{AddressSpace, FloatPredicate, Ordering, Rounding};
+use crate::ir::{AddressSpace, FloatPredicate, Ordering, Rounding, SyncScope};
 
 /// One of three, by the type of the data.
 #[derive(Clone, Copy)]
@@ -63,6 +63,11 @@ pub enum Family {
     Atomic(Atomic),
     Barrier(Scope, Op, Ordering),
     Fence(Option<Ordering>),
+    /// A fence on local and global memory, at which the work-group may also wait.
+    FullFence {
+        scope: SyncScope,
+        waits: bool,
+    },
     Broadcast(Scope),
     Collective(Collective),
     BallotCount(GroupOperation),
@@ -119,6 +124,7 @@ impl Family {
             Atomic(atomic) => atomic::lower(call, atomic),
             Barrier(scope, opcode, ordering) => barrier::barrier(call, scope, opcode, ordering),
             Fence(ordering) => barrier::fence(call, ordering),
+            FullFence { scope, waits } => barrier::full_fence(call, scope, waits),
             Broadcast(scope) => group::broadcast(call, scope),
             Collective(collective) => group::collective(call, collective),
             BallotCount(operation) => group::ballot_count(call, operation),
@@ -342,6 +348,9 @@ static ROWS: &[(&str, Family)] = &[
     ("sub_group_shuffle_up", sub_group(Op::GroupNonUniformShuffleUp)),
     ("sub_group_shuffle_xor", sub_group(Op::GroupNonUniformShuffleXor)),
     ("sub_sat", integer(Cl::SSubSat, Cl::USubSat)),
+    ("to_global", ToSpace(AddressSpace::GLOBAL)),
+    ("to_local", ToSpace(AddressSpace::LOCAL)),
+    ("to_private", ToSpace(AddressSpace::PRIVATE)),
     ("upsample", integer(Cl::SUpsample, Cl::UUpsample)),
     ("wait_group_events", work_group(Op::GroupWaitEvents)),
     ("work_group_all", work_group(Op::GroupAll)),

@@ -180,6 +180,7 @@ impl Module {
     /// What a call to `callee` adds to its caller's features.
     pub(super) fn call_features(&self, callee: Value) -> Features {
         match self.as_global(callee).map(|global| &self.globals[global]) {
+            Some(global) if global.name.starts_with(b"llvm.spv.") => Features::INTRINSIC | Features::EXTERNAL_CALL,
             Some(global) if global.name.starts_with(b"llvm.") => Features::INTRINSIC,
             Some(global) if !global.is_declaration() => Features::empty(),
             _ => Features::EXTERNAL_CALL,

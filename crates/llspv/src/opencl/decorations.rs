@@ -7,7 +7,7 @@ use super::OpenClEmitter;
 use super::kernels::has_id_parameters;
 use crate::emit::Literal;
 use crate::error::Result;
-use crate::ir::{Attribute, BinaryOp, Body, Flags, Global, Inst, Metadata, Type};
+use crate::ir::{Align, Attribute, BinaryOp, Body, Flags, Global, Inst, Metadata, Type};
 
 /// The hints that are frequent, and that the options make worth their extension.
 #[derive(Default)]
@@ -48,7 +48,7 @@ const POINTER_ATTRIBUTES: [(Attribute, FunctionParameterAttribute); 6] = [
     (Attribute::ReadNone, FunctionParameterAttribute::NoWrite),
 ];
 
-/// What we derive from the IR itself, and so must not take from metadata a second time.
+/// What follows from the IR itself, and so must not be copied from metadata. Some are merged with what is `stated`.
 const DERIVED: [Decoration; 6] = [
     Decoration::LinkageAttributes,
     Decoration::Alignment,
@@ -104,7 +104,15 @@ impl OpenClEmitter<'_> {
             false if self.is_extensible(ty) => &INTEGER_ATTRIBUTES,
             false => &[],
         };
-        let mut given: Vec<_> = table.iter().filter(|entry| attributes.has(entry.0)).map(|entry| entry.1).collect();
+        let lists = self.module.attachment(function, "spirv.ParameterDecorations");
+        let list = lists.and_then(|lists| self.module.metadata.operand(lists, index));
+        // How an argument is passed is for the IR alone to say.
+        let stated: Vec<u32> = self.stated(list, Decoration::FuncParamAttr).collect();
+        let is_stated =
+            |it: FunctionParameterAttribute| it >= FunctionParameterAttribute::NoAlias && stated.contains(&it.0);
+        let entries = table.iter().filter(|entry| attributes.has(entry.0) || is_stated(entry.1));
+        let mut given: Vec<_> = entries.map(|entry| entry.1).collect();
+        let align = attributes.align.or_else(|| self.stated_alignment(list));
         // A host passes a kernel's `byref` argument by value too.
         if is_pointer && attributes.has(Attribute::ByRef) && data.function().is_some_and(|function| function.is_kernel)
         {
@@ -112,7 +120,7 @@ impl OpenClEmitter<'_> {
         }
         given.dedup();
         given.into_iter().for_each(|attribute| self.builder.decorate(id, Decoration::FuncParamAttr, attribute));
-        if let Some(align) = attributes.align.filter(|_| is_pointer) {
+        if let Some(align) = align.filter(|_| is_pointer) {
             self.builder.decorate(id, Decoration::Alignment, align.bytes() as u32);
         }
         if let Some(bytes) =
@@ -120,8 +128,20 @@ impl OpenClEmitter<'_> {
         {
             self.builder.decorate_hint(id, Decoration::MaxByteOffset, bytes);
         }
-        let lists = self.module.attachment(function, "spirv.ParameterDecorations");
-        self.decorate_all(id, lists.and_then(|lists| self.module.metadata.operand(lists, index)))
+        self.decorate_all(id, list)
+    }
+
+    /// The first parameter, or zero, of each decoration of one kind in a list.
+    pub(super) fn stated(&self, list: Option<Metadata>, kind: Decoration) -> impl Iterator<Item = u32> {
+        let metadata = &self.module.metadata;
+        let number = |node, index| Some(self.module.metadata_number(metadata.operand(node, index)?)? as u32);
+        let nodes = list.into_iter().flat_map(|list| metadata.tuple(list)).copied().flatten();
+        nodes.filter(move |&node| number(node, 0) == Some(kind.0)).map(move |node| number(node, 1).unwrap_or(0))
+    }
+
+    pub(super) fn stated_alignment(&self, list: Option<Metadata>) -> Option<Align> {
+        let bytes = self.stated(list, Decoration::Alignment).find(|bytes| bytes.is_power_of_two())?;
+        Some(Align::of_offset(bytes.into()))
     }
 
     pub(super) fn decorate_from_metadata(&mut self, body: &Body, inst: Inst) -> Result<()> {

@@ -84,13 +84,14 @@ impl OpenClEmitter<'_> {
         }
         let ty = self.pointer_to(space, value_type)?;
         let initializer = self.initializer(class, variable)?;
-        let decorations = self.listed_decorations(self.module.attachment(global, "spirv.Decorations"))?;
+        let list = self.module.attachment(global, "spirv.Decorations");
+        let decorations = self.listed_decorations(list)?;
         let id = self.builder.variable(ty, class, initializer);
         self.name_and_link(id, global)?;
-        if variable.is_constant {
+        if variable.is_constant || self.stated(list, Decoration::Constant).next().is_some() {
             self.builder.decorate(id, Decoration::Constant, ());
         }
-        if let Some(align) = variable.align {
+        if let Some(align) = variable.align.or_else(|| self.stated_alignment(list)) {
             self.builder.decorate(id, Decoration::Alignment, align.bytes() as u32);
         }
         self.apply_decorations(id, decorations);

@@ -8,8 +8,8 @@ use super::spaces::Site;
 use crate::emit::comparison_opcode;
 use crate::error::Result;
 use crate::ir::{
-    AddressSpace, Block, Body, CastOp, Const, ConstKind, Definition, Edge, Inst, IntPredicate, Op, SideTable, Type,
-    Value,
+    AddressSpace, Block, Body, CastOp, Const, ConstKind, Definition, Edge, Handle, Inst, IntPredicate, Op, SideTable,
+    Type, Value,
 };
 
 /// The pointee of a pointer that is in memory or in a composite, and of any other that has no better one.
@@ -98,9 +98,12 @@ impl OpenClEmitter<'_> {
                     None => incoming.filter_map(|value| self.pointee(value).transpose()).next().transpose()?,
                 }
             }
-            // These are casts, which must keep their operand's pointee.
-            Op::Spirv { args, .. } => match body.pools.values[args].first().and_then(|&first| body.op_of(first)) {
-                Some(Op::View { pointee, .. }) => Some(pointee),
+            // A cast must keep its operand's pointee, and an access chain leads to the element of a matrix.
+            Op::Spirv { opcode, args } => match body.pools.values[args].first().and_then(|&first| body.op_of(first)) {
+                Some(Op::View { pointee, .. }) => match self.module.types.handle(pointee) {
+                    Some(Handle::CooperativeMatrix { element, .. }) if opcode == Opcode::AccessChain => Some(element),
+                    _ => Some(pointee),
+                },
                 _ => None,
             },
             _ => None,

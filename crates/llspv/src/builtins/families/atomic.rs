@@ -225,6 +225,12 @@ impl Cell {
                 let one = call.cursor.int(result, 1);
                 self.modify(call, op, one)
             }
+            (Operation::TestAndSet, []) if call.options.target == Target::OpenCl => {
+                self.instruction(call, Opcode::AtomicFlagTestAndSet, &[])
+            }
+            (Operation::Clear, []) if call.options.target == Target::OpenCl => {
+                Self { ordering: for_writing(self.ordering), ..self }.instruction(call, Opcode::AtomicFlagClear, &[])
+            }
             (Operation::TestAndSet, []) => {
                 let set = call.word(1);
                 let old = self.modify(call, RmwOp::Xchg, set)?;
@@ -262,14 +268,19 @@ impl Cell {
         if op == RmwOp::FSub {
             value = call.cursor.push(Op::FNeg { flags: call.flags, value }, ty);
         }
+        let opcode = RMW_INSTRUCTIONS.iter().find(|row| row.1 == op).map_or(Opcode::AtomicFAddEXT, |row| row.0);
+        self.instruction(call, opcode, &[value])
+    }
+
+    /// One of SPIR-V's own atomic instructions.
+    fn instruction(self, call: &mut Call<'_, '_>, opcode: Opcode, values: &[Value]) -> Lowered {
         let memory = match call.space_of(self.pointer)? {
             AddressSpace::LOCAL => MemorySemantics::WorkgroupMemory,
             AddressSpace::GENERIC => MemorySemantics::WorkgroupMemory | MemorySemantics::CrossWorkgroupMemory,
             _ => MemorySemantics::CrossWorkgroupMemory,
         };
         let [scope, semantics] = barrier::operands(call, self.scope, self.ordering, memory);
-        let opcode = RMW_INSTRUCTIONS.iter().find(|row| row.1 == op).map_or(Opcode::AtomicFAddEXT, |row| row.0);
-        call.instruction(opcode, &[self.pointer, scope, semantics, value])
+        call.instruction(opcode, &[&[self.pointer, scope, semantics], values].concat())
     }
 
     /// Compares bits, floats included. Gives the old value, and whether it was the expected one.

@@ -84,3 +84,13 @@ pub fn fence(call: &mut Call<'_, '_>, named: Option<Ordering>) -> Lowered {
     let operands = operands(call, scope, ordering, fenced_memory(call, flags)?);
     call.instruction(Opcode::MemoryBarrier, &operands)
 }
+
+pub fn full_fence(call: &mut Call<'_, '_>, scope: SyncScope, waits: bool) -> Lowered {
+    let [] = call.exactly()?;
+    let memory = Semantics::WorkgroupMemory | Semantics::CrossWorkgroupMemory;
+    let operands = operands(call, scope, Ordering::SeqCst, memory);
+    match waits {
+        true => call.in_scope(Scope::Workgroup, Opcode::ControlBarrier, &operands),
+        false => call.instruction(Opcode::MemoryBarrier, &operands),
+    }
+}

@@ -2,6 +2,7 @@
 
 pub mod atomic;
 pub mod barrier;
+pub mod composite;
 pub mod convert;
 pub mod enqueue;
 pub mod group;

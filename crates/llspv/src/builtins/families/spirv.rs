@@ -6,11 +6,11 @@ use llspv_spirv::grammar::Class;
 use llspv_spirv::{BuiltIn, Op as Opcode, OpenClStd};
 
 use super::convert::{self, Mode};
-use super::{atomic, find, group, image, integer, math, memory};
+use super::{atomic, composite, find, group, image, integer, math, memory};
 use crate::builtins::call::{Call, Lowered, Refusal, require};
 use crate::builtins::table::Family;
 use crate::builtins::{shape, shapes};
-use crate::ir::{Attribute, FloatPredicate, Handle, Op, Type, Value};
+use crate::ir::{Attribute, CastOp, FloatPredicate, Op, Type, Value};
 
 /// What follows the instruction's name, as in `ConvertFToU_Ruchar_sat`.
 #[derive(Clone, Copy, Default)]
@@ -22,7 +22,7 @@ pub struct Postfixes {
 /// Reads what follows `__spirv_`.
 pub fn parse(name: &str) -> Option<Family> {
     if let Some(name) = name.strip_prefix("ocl_") {
-        return OpenClStd::from_name(name.split("_R").next()?).map(Family::Math);
+        return OpenClStd::from_name(name.split("_R").next()?.trim_end_matches('_')).map(Family::Math);
     }
     if let Some(name) = name.strip_prefix("BuiltIn") {
         return BuiltIn::from_name(name).map(|variable| Family::WorkItem(variable, None));
@@ -36,13 +36,14 @@ pub fn parse(name: &str) -> Option<Family> {
         match (word, convert::parse_rounding(word)) {
             (_, Some(rounding)) => postfixes.mode.rounding = Some(rounding),
             ("sat", _) => postfixes.mode.saturate = true,
-            ("" | "ToGlobal" | "ToLocal" | "ToPrivate" | "1D" | "2D" | "3D", _) => {}
+            ("" | "ToGlobal" | "ToLocal" | "ToPrivate" | "1D" | "2D" | "3D" | "read" | "write", _) => {}
             // The result's type may have underscores of its own.
             _ if rest.starts_with('R') => {}
             _ => return None,
         }
     }
-    Some(Family::Spirv(Opcode::from_name(name)?, postfixes))
+    let variable = || BuiltIn::from_name(name).map(|variable| Family::WorkItem(variable, None));
+    Opcode::from_name(name).map(|opcode| Family::Spirv(opcode, postfixes)).or_else(variable)
 }
 
 /// Undoes C++'s passing of classes through memory, then lowers the instruction.
@@ -99,11 +100,16 @@ pub fn operation(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Low
         O::GenericCastToPtrExplicit => memory::to_space(call, call.types().space(call.result).ok_or(Refusal::Misfit)?),
         O::GroupAsyncCopy => memory::group_copy(call, args),
         O::AbortKHR => abort(call, args),
-        O::CooperativeMatrixLengthKHR => matrix_length(call, args),
+        O::CooperativeMatrixLengthKHR => composite::matrix_length(call, args),
+        O::CompositeExtract | O::CompositeInsert => composite::by_constant_index(call, opcode, args),
+        O::VectorExtractDynamic | O::VectorInsertDynamic => composite::by_any_index(call, opcode, args),
+        O::AccessChain | O::InBoundsAccessChain => composite::access_chain(call, args),
+        O::ConvertPtrToU => pointer_conversion(call, CastOp::PtrToInt, args),
+        O::ConvertUToPtr => pointer_conversion(call, CastOp::IntToPtr, args),
         O::Select => select(call, args),
         O::Bitcast => bitcast(call, args),
-        O::SpecConstant => spec_constant(call, args),
-        O::CompositeConstruct | O::SpecConstantComposite => composite(call, opcode, args),
+        O::SpecConstant => composite::spec_constant(call, args),
+        O::CompositeConstruct | O::SpecConstantComposite => composite::construct(call, opcode, args),
         O::ConvertFToBF16INTEL | O::ConvertBF16ToFINTEL => convert::bfloat(call, opcode, args),
         O::BitReverse | O::BitFieldInsert | O::BitFieldSExtract | O::BitFieldUExtract => {
             integer::bits(call, opcode, args)
@@ -112,7 +118,9 @@ pub fn operation(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Low
         O::SampledImage => image::combine(call, args),
         O::ImageQueryLod => Err(Refusal::Unsupported),
         _ if (O::ImageQueryFormat..=O::ImageQuerySamples).contains(&opcode) => image::measure(call, opcode, args),
-        _ if (O::EnqueueKernel..=O::GetKernelPreferredWorkGroupSizeMultiple).contains(&opcode) => {
+        _ if (O::EnqueueKernel..=O::GetKernelPreferredWorkGroupSizeMultiple).contains(&opcode)
+            || matches!(opcode, O::GetKernelLocalSizeForSubgroupCount | O::GetKernelMaxNumSubgroups) =>
+        {
             let args: Vec<_> = args.iter().map(|&arg| call.as_function(arg).unwrap_or(arg)).collect();
             call.instruction(opcode, &args)
         }
@@ -185,11 +193,6 @@ fn abort(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
     Ok(aborted)
 }
 
-fn matrix_length(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
-    require(matches!(*args, [matrix] if shape::Class::Matrix.admits(call.types(), call.type_of(matrix))))?;
-    Ok(call.cursor.spirv(Opcode::CooperativeMatrixLengthKHR, args, Type::I32))
-}
-
 fn select(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
     let &[condition, then, otherwise] = args else { return Err(Refusal::Misfit) };
     let (types, ty) = (call.types(), call.type_of(then));
@@ -213,32 +216,10 @@ fn bitcast(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
     Ok(call.cursor.bitcast(value, to))
 }
 
-fn spec_constant(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
-    let &[id, default] = args else { return Err(Refusal::Misfit) };
-    let id = call.literal(id)?;
-    // C++ front ends pass a `bool` default as a byte.
-    let default = if call.result == Type::BOOL { call.coerce(default, Type::BOOL)? } else { default };
-    call.cursor.module.as_bits(default).ok_or(Refusal::NotConstant)?;
-    let id = call.word(id);
-    Ok(call.cursor.spirv(Opcode::SpecConstant, &[id, default], call.type_of(default)))
-}
-
-fn composite(call: &mut Call<'_, '_>, opcode: Opcode, members: &[Value]) -> Lowered {
-    let (types, ty) = (call.types(), call.result);
-    let suits = |(index, &member): (usize, &Value)| types.member(ty, index as u64) == Some(call.type_of(member));
-    let is_matrix = match (types.handle(ty), members) {
-        (Some(Handle::CooperativeMatrix { element, .. }), &[member]) => call.type_of(member) == element,
-        _ => false,
-    };
-    let is_whole = !members.is_empty() && members.len() as u64 == types.member_count(ty);
-    require(is_matrix || is_whole && members.iter().enumerate().all(suits))?;
-    let is_constant = |&member: &Value| match call.cursor.body.op_of(member) {
-        Some(Op::Spirv { opcode, .. }) => matches!(opcode, Opcode::SpecConstant | Opcode::SpecConstantComposite),
-        op => op.is_none(),
-    };
-    Ok(match opcode {
-        Opcode::SpecConstantComposite if members.iter().all(is_constant) => call.cursor.spirv(opcode, members, ty),
-        _ if is_matrix => call.cursor.spirv(Opcode::CompositeConstruct, members, ty),
-        _ => call.cursor.construct(ty, members),
-    })
+fn pointer_conversion(call: &mut Call<'_, '_>, op: CastOp, args: &[Value]) -> Lowered {
+    let &[value] = args else { return Err(Refusal::Misfit) };
+    let (types, from, to) = (call.types(), call.type_of(value), call.result);
+    let (pointer, integer) = if op == CastOp::PtrToInt { (from, to) } else { (to, from) };
+    require(types.is_pointer(pointer) && shape::Class::Lanes(&shape::Class::Int, 1, 1).admits(types, integer))?;
+    Ok(call.cursor.cast(op, value, to))
 }

@@ -106,6 +106,15 @@ fn spirv_names() {
 }
 
 #[test]
+fn intrinsics_of_the_spirv_target() {
+    on_each_device(&ir(include_str!("intrinsics.ll")), |program| {
+        let mut out = [0u64; 4];
+        program.run("test", Range::new([4]).local([2]), [Arg::buffer(&mut out)]).unwrap();
+        assert_eq!(out, [42201, 42200, 42213, 42212]);
+    });
+}
+
+#[test]
 fn images_and_samplers() {
     on_opencl(&bitcode(include_str!("image.cl"), "-O2"), |program| {
         let bytes = |shape, pixels: &[u8]| Image::new(shape, ChannelOrder::Rgba, ChannelType::U8, pixels).unwrap();

@@ -14,6 +14,13 @@ int BUILTIN __spirv_AtomicCompareExchange(global int *, int, int, int, int, int)
 int BUILTIN __spirv_Load(global int *, int, int);
 void BUILTIN __spirv_Store(global int *, int);
 int BUILTIN __spirv_SpecConstant(int, int);
+float2 BUILTIN __spirv_ocl_vloadn__Rfloat2(size_t, const private float *, int);
+uint BUILTIN __spirv_WorkDim(void);
+int BUILTIN __spirv_VectorExtractDynamic(int4, int);
+int4 BUILTIN __spirv_VectorInsertDynamic(int4, int, int);
+int4 BUILTIN __spirv_CompositeInsert(int, int4, int);
+ulong BUILTIN __spirv_ConvertPtrToU(global int *);
+global int *BUILTIN __spirv_ConvertUToPtr(ulong);
 
 kernel void test(global int *report, global int *scratch) {
   Sum sum = __spirv_IAddCarry(UINT_MAX, 3);
@@ -26,4 +33,8 @@ kernel void test(global int *report, global int *scratch) {
   __spirv_Store(scratch, 5);
   CHECK(__spirv_AtomicIAdd(scratch, 1, 0x210, 2) == 5 && __spirv_AtomicCompareExchange(scratch, 1, 0, 0, 9, 7) == 7);
   CHECK(__spirv_Load(scratch, 3, 4) == 9);
+  CHECK(__spirv_ocl_vloadn__Rfloat2(0, numbers, 2).y == 2 && __spirv_WorkDim() == 1);
+  int4 lanes = __spirv_CompositeInsert(7, __spirv_VectorInsertDynamic((int4)(1, 2, 3, 4), 6, scratch[0] - 8), 3);
+  CHECK(all(lanes == (int4)(1, 6, 3, 7)) && __spirv_VectorExtractDynamic(lanes, scratch[0] - 7) == 3);
+  CHECK(__spirv_ConvertUToPtr(__spirv_ConvertPtrToU(scratch) + 4) == scratch + 1);
 }
