@@ -21,4 +21,4 @@ mod vulkan;
 
 pub use compile::compile;
 pub use error::{Error, ErrorKind};
-pub use options::{DebugFormat, Extensions, FpContract, Options, Pointers, Target};
+pub use options::{DebugFormat, Extensions, Feature, FpContract, Options, Pointers, Profile, Target};

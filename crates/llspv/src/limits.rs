@@ -12,6 +12,8 @@ pub const TEXT_DEPTH: u32 = TYPE_DEPTH + 1;
 pub const SPLIT_MEMBERS: u32 = 1 << 15;
 /// The instructions that a function may grow to as its illegal types are split.
 pub const SPLIT_INSTRUCTIONS: u32 = 1 << 22;
+/// The instructions that a function may grow to as its callees are inlined.
+pub const INLINED_INSTRUCTIONS: u32 = 1 << 23;
 /// The steps in placing one function's phis, which contrived control flow can make quadratic.
 pub const PHI_STEPS: u32 = 1 << 25;
 

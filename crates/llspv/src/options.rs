@@ -41,6 +41,41 @@ pub enum Pointers {
     Physical,
 }
 
+/// Something that a Vulkan device may lack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Feature {
+    /// `shaderInt8`. Without it, such integers are computed in 32 bits.
+    Int8,
+    /// `shaderInt16`. Without it, such integers are computed in 32 bits.
+    Int16,
+    /// `shaderInt64`. Without it, such integers are computed in two words.
+    Int64,
+    /// `shaderFloat16`. Without it, `half` is computed in `float` and rounded after each operation.
+    Float16,
+    /// `shaderFloat64`. Without it, `double` is refused.
+    Float64,
+    /// `storageBuffer8BitAccess`. Without it, bytes are reached through the words that hold them.
+    Storage8,
+    /// `storageBuffer16BitAccess`. Without it, 16-bit values are reached through the words that hold them.
+    Storage16,
+    /// `shaderBufferInt64Atomics` and `shaderSharedInt64Atomics`. Without them, 64-bit atomics are refused.
+    Int64Atomics,
+    /// The features of `VK_EXT_shader_atomic_float` and its sequel.
+    FloatAtomics,
+    /// The execution modes of `VK_KHR_shader_float_controls`. Without them, the device decides on rounding and on
+    /// special values.
+    FloatControls,
+}
+
+/// A host that accepts less than Vulkan does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Profile {
+    /// clvk, the implementation of OpenCL on Vulkan: only the capabilities and the reflection that it knows.
+    Clvk,
+}
+
 /// Which SPIR-V extensions a module may declare.
 ///
 /// By default an extension is used only for a call to its own builtin, or where there is no other way. Once any is
@@ -150,6 +185,10 @@ pub struct Options {
     pub target: Target,
     /// How a Vulkan module reaches global memory. It means nothing for OpenCL.
     pub pointers: Pointers,
+    /// What a Vulkan module must do without: it is emulated, or else the input is refused. It means nothing for OpenCL.
+    pub without: Vec<Feature>,
+    /// The host that a Vulkan module must suit. It means nothing for OpenCL.
+    pub profile: Option<Profile>,
     /// The extensions that the module may declare.
     pub extensions: Extensions,
     /// The highest SPIR-V version allowed, as major and minor. The module gets the lowest that it needs.

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::{DebugFormat, FpContract, Options, Pointers, Target};
+use crate::{DebugFormat, Feature, FpContract, Options, Pointers, Profile, Target};
 
 use super::files::Stream;
 
@@ -63,6 +63,10 @@ const GENERAL: &[Flag] = &[
     flag("pointers", "On Vulkan, reach buffers through descriptors (logical, the default) or addresses (physical).",
         Text("MODE", |s, name| choose(name, POINTERS).map(|mode| s.options.pointers = mode))),
     flag("strip-debug", "Drop all debug information.", Switch(|s, on| s.options.strip_debug = on)),
+    flag("without", "On Vulkan, do without these features, such as int8,int16,int64: emulate them, or refuse.",
+        Text("FEATURE,...", |s, list| without(&mut s.options, list))),
+    flag("profile", "On Vulkan, keep to what this host accepts: clvk.",
+        Text("HOST", |s, name| choose(name, PROFILES).map(|profile| s.options.profile = Some(profile)))),
     flag("help", "Print this help.", Print(help)).short('h'),
     flag("version", "Print the version.", Print(version)).short('V'),
 ];
@@ -157,6 +161,19 @@ const TARGETS: &[(&str, Target)] = &[
     ("vulkan1.4", Target::Vulkan1_4),
 ];
 const POINTERS: &[(&str, Pointers)] = &[("logical", Pointers::Logical), ("physical", Pointers::Physical)];
+const FEATURES: &[(&str, Feature)] = &[
+    ("int8", Feature::Int8),
+    ("int16", Feature::Int16),
+    ("int64", Feature::Int64),
+    ("float16", Feature::Float16),
+    ("float64", Feature::Float64),
+    ("storage8", Feature::Storage8),
+    ("storage16", Feature::Storage16),
+    ("int64-atomics", Feature::Int64Atomics),
+    ("float-atomics", Feature::FloatAtomics),
+    ("float-controls", Feature::FloatControls),
+];
+const PROFILES: &[(&str, Profile)] = &[("clvk", Profile::Clvk)];
 const VERSIONS: &[(&str, u8)] = &[("1.0", 0), ("1.1", 1), ("1.2", 2), ("1.3", 3), ("1.4", 4), ("1.5", 5), ("1.6", 6)];
 const CONTRACTIONS: &[(&str, FpContract)] =
     &[("on", FpContract::On), ("off", FpContract::Off), ("fast", FpContract::Fast)];
@@ -170,6 +187,11 @@ fn choose<T: Copy>(name: &str, choices: &[(&str, T)]) -> Result<T, String> {
         let names: Vec<_> = choices.iter().map(|choice| choice.0).collect();
         format!("`{name}` is not one of {}", names.join(", "))
     })
+}
+
+fn without(options: &mut Options, list: &str) -> Result<(), String> {
+    let mut names = list.split(',').filter(|name| !name.is_empty());
+    names.try_for_each(|name| choose(name, FEATURES).map(|feature| options.without.push(feature)))
 }
 
 fn extensions(options: &mut Options, list: &str) -> Result<(), String> {

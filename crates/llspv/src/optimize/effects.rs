@@ -55,7 +55,7 @@ pub fn effect(module: &Module, body: &Body, inst: Inst) -> Effect {
         Op::FNeg { .. } | Op::Binary { .. } | Op::ICmp { .. } | Op::FCmp { .. } | Op::Cast { .. } => Effect::Pure,
         Op::Select { .. } | Op::Convert { .. } | Op::Gep { .. } | Op::View { .. } | Op::BuiltIn(_) => Effect::Pure,
         Op::ExtractElement { .. } | Op::InsertElement { .. } | Op::Shuffle { .. } => Effect::Pure,
-        Op::ExtractValue { .. } | Op::InsertValue { .. } | Op::Construct(_) => Effect::Pure,
+        Op::ExtractValue { .. } | Op::InsertValue { .. } | Op::Construct(_) | Op::Glsl { .. } => Effect::Pure,
         Op::Math { args, .. } if !body.pools.values[args].iter().any(is_pointer) => Effect::Pure,
         Op::Phi(_) | Op::Alloca { .. } | Op::Element { .. } | Op::Freeze(_) => Effect::Removable,
         Op::Load { access, .. } if !access.volatile && access.ordering.is_none() => Effect::Removable,

@@ -1,8 +1,60 @@
-//! Optimizations on legal IR, for any target.
+//! Optimizations on legal IR. Each pass takes nearly linear time, and none runs more than a fixed number of times.
 
+mod blocks;
+mod calls;
+mod constants;
+mod dead;
 mod effects;
+mod inline;
+mod narrow;
+mod program;
+mod promote;
+mod ranges;
+mod simplify;
 pub mod ssa;
 #[cfg(test)]
 pub mod testing;
 
 pub use effects::{Effect, effect};
+pub use program::program;
+
+use crate::error::Result;
+use crate::ir::{Body, Cfg, Module};
+
+/// Promoting an alloca that held an address may free the alloca at that address, and so on.
+const MAX_ROUNDS: u32 = 16;
+
+/// Tidies a function whose memory has been lowered, and narrows its 64-bit arithmetic.
+///
+/// Needs, and leaves: tidy blocks. What is not [`Effect::Pure`] stays in one block with the uses that it had there.
+pub fn function(module: &mut Module, body: &mut Body) -> Result<()> {
+    let mut cfg = Cfg::of(body);
+    tidy_up(module, body, &mut cfg)?;
+    if narrow::narrow(module, body) {
+        cfg.compute(body);
+        tidy_up(module, body, &mut cfg)?;
+    }
+    Ok(())
+}
+
+/// Promotes and simplifies until nothing more comes of it.
+fn clean(module: &mut Module, body: &mut Body, cfg: &mut Cfg) -> Result<()> {
+    let mut is_simple = false;
+    for _ in 0..MAX_ROUNDS {
+        cfg.compute(body);
+        if !promote::promote(module, body, cfg)? && is_simple {
+            break;
+        }
+        is_simple = !tidy_up(module, body, cfg)?;
+    }
+    promote::hoist_allocas(body);
+    Ok(())
+}
+
+/// Tells whether any branch was decided. Needs: `cfg` is that of `body`.
+fn tidy_up(module: &mut Module, body: &mut Body, cfg: &mut Cfg) -> Result<bool> {
+    let removed_edges = simplify::simplify(module, body, cfg)?;
+    dead::remove_dead(module, body);
+    blocks::merge_blocks(body);
+    Ok(removed_edges)
+}

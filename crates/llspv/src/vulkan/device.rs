@@ -4,7 +4,7 @@ use llspv_spirv::Version;
 
 use crate::error::{Error, Result};
 use crate::legalize::Native;
-use crate::options::{Options, Pointers};
+use crate::options::{Feature, Options, Pointers, Profile};
 
 /// The one place that passes ask what they may use. A module declares a feature only if it does use it.
 #[derive(Clone, Copy, Debug)]
@@ -13,11 +13,24 @@ pub struct Device {
     pub minor: u8,
     /// Whether global memory is reached by address.
     pub physical: bool,
-    /// Whether buffers can be read and written in units of 8 and of 16 bits.
+    /// Whether the host is clvk. It enables narrow storage by itself, but refuses a module that declares those
+    /// capabilities, or has program-scope variables.
+    pub clvk: bool,
+    /// Arithmetic may use any integer, and `half`, until they are emulated. Memory and SPIR-V's own instructions may not.
+    pub int8: bool,
+    pub int16: bool,
+    pub int64: bool,
+    pub float16: bool,
+    pub float64: bool,
+    /// Whether buffers can be read and written in units of 8 and of 16 bits. Each implies its integer.
     pub storage8: bool,
     pub storage16: bool,
     /// Whether it has `OpFmaKHR`, which always rounds once.
     pub fused_multiply_add: bool,
+    pub int64_atomics: bool,
+    pub float_atomics: bool,
+    /// Whether the execution modes for rounding, signed zeros, infinities and NaNs exist.
+    pub float_controls: bool,
 }
 
 impl Device {
@@ -27,11 +40,22 @@ impl Device {
         if physical && minor < 2 {
             return Err(Error::forbidden("`--pointers physical` needs `--target vulkan1.2` or later"));
         }
+        let has = |feature: Feature| !options.without.contains(&feature);
+        let clvk = options.profile == Some(Profile::Clvk);
         Ok(Self {
             minor,
             physical,
-            storage8: true,
-            storage16: true,
+            clvk,
+            int8: has(Feature::Int8),
+            int16: has(Feature::Int16),
+            int64: has(Feature::Int64),
+            float16: has(Feature::Float16),
+            float64: has(Feature::Float64),
+            storage8: has(Feature::Storage8) && has(Feature::Int8),
+            storage16: has(Feature::Storage16) && has(Feature::Int16),
+            int64_atomics: has(Feature::Int64Atomics) && has(Feature::Int64) && !clvk,
+            float_atomics: has(Feature::FloatAtomics) && !clvk,
+            float_controls: has(Feature::FloatControls) && !clvk,
             fused_multiply_add: options.extensions.names("SPV_KHR_fma"),
         })
     }

@@ -19,5 +19,6 @@ pub fn compile(program: &mut Program<'_>, options: &Options) -> Result<Vec<u32>>
     let mut legalizer = Legalizer::new(program, options, device.native())?;
     reach::legalize(program, &mut legalizer)?;
     builtins::lower(program, &device)?;
+    crate::optimize::program(program)?;
     Err(Error::unsupported("the Vulkan target cannot write a module yet"))
 }

@@ -1,0 +1,94 @@
+//! Makes the control-flow graph smaller. No instruction is copied, and none runs under other conditions than before.
+
+use crate::ir::{Block, Body, Entity, Op, SideTable};
+
+/// Bypasses empty blocks, and joins each block to a predecessor that leads nowhere else.
+///
+/// Needs, and leaves: tidy blocks.
+pub fn merge_blocks(body: &mut Body) {
+    if body.layout.len() > 1 {
+        bypass_empty(body);
+        join_chains(body);
+    }
+}
+
+/// A block that only jumps is kept if it tells the edges of a phi apart, or carries a loop's hints.
+fn bypass_empty(body: &mut Body) {
+    let mut targets = SideTable::<Block, Option<Block>>::default();
+    let mut is_later = SideTable::<Block, bool>::default();
+    // Going backward, and following forward edges alone, resolves whole chains and leaves every loop its latch.
+    for &block in body.layout[1..].iter().rev() {
+        if let &[only] = body.block(block)
+            && let Op::Jump(target) = body.insts[only].op
+            && is_later[target]
+            && body.phis(target).is_empty()
+        {
+            targets[block] = targets[target].or(Some(target));
+        }
+        is_later[block] = true;
+    }
+    if targets.is_empty() {
+        return;
+    }
+    body.layout.retain(|&block| targets[block].is_none());
+    for &block in &body.layout {
+        let Some(terminator) = body.terminator(block) else { continue };
+        let op = &mut body.insts[terminator].op;
+        op.map_successors(&mut body.pools, |target| targets[target].unwrap_or(target));
+        if let Op::Branch { then, otherwise, .. } = *op
+            && then == otherwise
+        {
+            *op = Op::Jump(then);
+        }
+    }
+}
+
+fn join_chains(body: &mut Body) {
+    let mut edges_into = vec![0u32; body.blocks.len()];
+    body.layout.iter().for_each(|&block| body.for_each_successor(block, |target| edges_into[target.index()] += 1));
+    let continuation = |body: &Body, block: Block| match body.insts[body.terminator(block)?].op {
+        Op::Jump(target) if edges_into[target.index()] == 1 => Some(target),
+        _ => None,
+    };
+    let mut joined_to = SideTable::<Block, Option<Block>>::default();
+    let mut insts = Vec::new();
+    for at in 0..body.layout.len() {
+        let head = body.layout[at];
+        if joined_to[head].is_some() || continuation(body, head).is_none() {
+            continue;
+        }
+        insts.clear();
+        insts.extend_from_slice(body.block(head));
+        let mut last = head;
+        while let Some(next) = continuation(body, last) {
+            insts.pop();
+            for at in 0..body.blocks[next].len() {
+                let inst = body.block(next)[at];
+                match body.insts[inst].op {
+                    Op::Phi(incoming) => body.alias(inst, body.pools.edges[incoming][0].value),
+                    _ => insts.push(inst),
+                }
+            }
+            joined_to[next] = Some(head);
+            last = next;
+        }
+        body.set_block(head, &insts);
+    }
+    if !joined_to.is_empty() {
+        body.layout.retain(|&block| joined_to[block].is_none());
+        rename_predecessors(body, &joined_to);
+        body.resolve_aliases();
+    }
+}
+
+/// Changes the blocks that phis name.
+pub fn rename_predecessors(body: &mut Body, renamed: &SideTable<Block, Option<Block>>) {
+    for &block in &body.layout {
+        for &inst in &body.order[body.blocks[block]] {
+            let Op::Phi(incoming) = body.insts[inst].op else { break };
+            body.pools.edges[incoming]
+                .iter_mut()
+                .for_each(|edge| edge.block = renamed[edge.block].unwrap_or(edge.block));
+        }
+    }
+}

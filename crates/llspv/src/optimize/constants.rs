@@ -1,0 +1,85 @@
+//! Reads numbers out of constants.
+
+use crate::ir::{Body, Const, ConstKind, List, Module, Type, TypeKind, Value};
+
+/// The bits of a constant number, or of each lane of a constant vector if all are alike.
+#[inline]
+pub fn uniform_bits(module: &Module, value: Value) -> Option<u64> {
+    let (constants, constant) = (&module.constants, value.as_const()?);
+    let is_vector = || module.types.lanes(constants.ty(constant)).is_some();
+    match constants.kind(constant) {
+        ConstKind::Bits(bits) => Some(bits),
+        ConstKind::Null if is_vector() => Some(0),
+        ConstKind::Aggregate(lanes) if is_vector() => {
+            let (first, rest) = constants.list(lanes).split_first()?;
+            constants.as_bits(*first).filter(|_| rest.iter().all(|lane| lane == first))
+        }
+        _ => None,
+    }
+}
+
+/// The number whose lowest `width` bits are set.
+pub fn mask(width: u32) -> u64 {
+    u64::MAX >> (64 - width)
+}
+
+pub fn sign_extend(bits: u64, width: u32) -> i64 {
+    (bits << (64 - width)) as i64 >> (64 - width)
+}
+
+/// The bytes that a `getelementptr` adds, if its indices are constant.
+pub fn constant_offset(module: &Module, body: &Body, source: Type, indices: List<Value>) -> Option<u64> {
+    let types = &module.types;
+    let index = |value: &Value| Some(module.constants.as_signed(types, value.as_const()?)? as u64);
+    let Some((first, rest)) = body.pools.values[indices].split_first() else { return Some(0) };
+    let step = |(outer, offset): (Type, u64), value: &Value| {
+        let index = index(value)?;
+        Some((types.member(outer, index)?, offset.wrapping_add(types.offset(outer, index))))
+    };
+    Some(rest.iter().try_fold((source, index(first)?.wrapping_mul(types.size(source))), step)?.1)
+}
+
+/// What a load of `ty` finds `offset` bytes into a constant. `None` if a scalar would span several members.
+pub fn constant_at(module: &mut Module, mut whole: Const, mut offset: u64, ty: Type) -> Option<Const> {
+    loop {
+        let (types, constants) = (&module.types, &mut module.constants);
+        let (outer, size) = (constants.ty(whole), types.store_size(ty));
+        if outer == ty && offset == 0 {
+            return Some(whole);
+        }
+        if offset.checked_add(size)? > types.store_size(outer) || types.is_aggregate(ty) || types.handle(ty).is_some() {
+            return None;
+        }
+        if let TypeKind::Vector { element, len } = types.kind(ty) {
+            let stride = types.size(element);
+            let lane = |lane: u64| constant_at(module, whole, offset + lane * stride, element);
+            let lanes = (0..len.into()).map(lane).collect::<Option<Vec<_>>>()?;
+            return Some(module.constants.aggregate(&module.types, ty, &lanes));
+        }
+        let bits = match constants.kind(whole) {
+            ConstKind::Null => 0,
+            ConstKind::Undef | ConstKind::Poison => return Some(constants.undef(types, ty)),
+            ConstKind::Bits(bits) => bits.checked_shr(offset as u32 * 8)?,
+            ConstKind::Data(bytes) => {
+                let bytes = constants.bytes(bytes).get(offset as usize..(offset + size) as usize)?;
+                bytes.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte))
+            }
+            ConstKind::Aggregate(members) => {
+                let index = match types.kind(outer) {
+                    TypeKind::Struct { .. } => {
+                        types.field_offsets(outer).partition_point(|&at| at <= offset) as u64 - 1
+                    }
+                    _ => offset.checked_div(types.offset(outer, 1))?,
+                };
+                whole = *constants.list(members).get(index as usize)?;
+                offset -= types.offset(outer, index);
+                continue;
+            }
+            _ => return None,
+        };
+        return match bits {
+            0 => Some(constants.zero(types, ty)),
+            _ => (!types.is_pointer(ty)).then(|| constants.bits(types, ty, bits)),
+        };
+    }
+}

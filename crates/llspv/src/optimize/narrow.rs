@@ -1,0 +1,200 @@
+//! Computes 64-bit integers in 32 bits wherever the high word is unused, or follows from the low one.
+
+use super::ranges::{Range, Ranges};
+use crate::ir::BinaryOp::{AShr, Add, And, LShr, Mul, Or, SDiv, SRem, Shl, Sub, UDiv, URem, Xor};
+use crate::ir::{Body, CastOp, Const, Flags, Inst, Instruction, IntPredicate, Module, Op, SideTable, Type, Value};
+
+/// Tells whether anything changed. Needs: tidy blocks. Leaves: casts that do nothing, for `simplify` to remove.
+pub fn narrow(module: &mut Module, body: &mut Body) -> bool {
+    let is_wide = |value: Value| is_wide(module, body.type_of(module, value));
+    let involved: Vec<Inst> = body
+        .all_insts()
+        .filter(|&inst| {
+            let mut involved = is_wide(inst.into());
+            body.insts[inst].op.for_each_operand(&body.pools, |operand| involved |= is_wide(operand));
+            involved
+        })
+        .collect();
+    let ranges = Ranges::new(module, body, &involved);
+    let plan = Plan::new(module, body, &ranges, &involved);
+    let mut narrower = Narrower { module, body, ranges, plan, converted: SideTable::default() };
+    if involved.iter().all(|&inst| narrower.plan.0[inst].is_none()) {
+        return false;
+    }
+    involved.iter().for_each(|&inst| narrower.retype(inst));
+    involved.iter().for_each(|&inst| narrower.convert_operands(inst));
+    narrower.place_conversions();
+    true
+}
+
+pub fn is_wide(module: &Module, ty: Type) -> bool {
+    module.types.scalar(ty) == Type::I64
+}
+
+/// The operation that each narrowed instruction becomes. It takes the low words of its operands, and gives the low word
+/// of its result.
+struct Plan(SideTable<Inst, Option<Op>>);
+
+impl Plan {
+    fn new(module: &Module, body: &Body, ranges: &Ranges, involved: &[Inst]) -> Self {
+        let (mut plan, mut stay_wide) = (Self(SideTable::default()), Vec::new());
+        for &inst in involved {
+            plan.0[inst] = narrow_form(module, body, ranges, inst);
+            stay_wide.extend(plan.0[inst].is_none().then_some(inst));
+        }
+        while let Some(inst) = stay_wide.pop() {
+            body.insts[inst].op.for_each_operand(&body.pools, |operand| {
+                if let Some(used) = operand.as_inst()
+                    && is_wide(module, body.insts[used].ty)
+                    && ranges.of(module, operand).extension().is_none()
+                    && plan.0[used].take().is_some()
+                {
+                    stay_wide.push(used);
+                }
+            });
+        }
+        plan
+    }
+}
+
+fn narrow_form(module: &Module, body: &Body, ranges: &Ranges, inst: Inst) -> Option<Op> {
+    let Instruction { op, ty, .. } = body.insts[inst];
+    let range = |value: Value| ranges.of(module, value);
+    let width = |ty: Type| module.types.int_bits(ty);
+    let flags = Flags::empty();
+    Some(match op {
+        Op::Binary { op, lhs, rhs, .. } => {
+            let (left, right) = (range(lhs), range(rhs));
+            let (both, shifts_within) = (left.union(right), right.is_within(Range::new(0, 31)));
+            let op = match op {
+                Add | Sub | Mul | And | Or | Xor => op,
+                Shl if shifts_within => op,
+                // The low word is zero.
+                Shl if right.is_within(Range::new(32, 63)) => {
+                    return Some(Op::Binary { op: Xor, flags, lhs, rhs: lhs });
+                }
+                LShr | AShr if shifts_within && left.is_within(Range::UNSIGNED) => LShr,
+                AShr if shifts_within && left.is_within(Range::SIGNED) => AShr,
+                UDiv | SDiv if both.is_within(Range::UNSIGNED) => UDiv,
+                URem | SRem if both.is_within(Range::UNSIGNED) => URem,
+                // The least number divided by -1 overflows in 32 bits alone.
+                SDiv | SRem if both.is_within(Range::SIGNED) && (left.least > i32::MIN.into() || right.least >= 0) => {
+                    op
+                }
+                _ => return None,
+            };
+            Op::Binary { op, flags, lhs, rhs }
+        }
+        Op::ICmp { predicate, lhs, rhs } => match range(lhs).union(range(rhs)).extension()? {
+            CastOp::ZExt => Op::ICmp { predicate: unsigned(predicate), lhs, rhs },
+            _ => op,
+        },
+        Op::Cast { op, value, .. } => {
+            let op = match op {
+                CastOp::ZExt | CastOp::SExt if width(body.type_of(module, value)) == Some(32) => CastOp::Bitcast,
+                CastOp::Trunc if width(ty) == Some(32) => CastOp::Bitcast,
+                CastOp::ZExt | CastOp::SExt | CastOp::Trunc => op,
+                CastOp::UiToFp | CastOp::SiToFp if range(value).is_within(Range::UNSIGNED) => CastOp::UiToFp,
+                CastOp::SiToFp if range(value).is_within(Range::SIGNED) => op,
+                _ => return None,
+            };
+            Op::Cast { op, flags, value }
+        }
+        Op::Phi(_) | Op::Select { .. } | Op::Shuffle { .. } => op,
+        Op::Construct(_) if is_wide(module, ty) => op,
+        Op::ExtractElement { .. } | Op::InsertElement { .. } => op,
+        _ => return None,
+    })
+}
+
+fn unsigned(predicate: IntPredicate) -> IntPredicate {
+    match predicate {
+        IntPredicate::Sgt => IntPredicate::Ugt,
+        IntPredicate::Sge => IntPredicate::Uge,
+        IntPredicate::Slt => IntPredicate::Ult,
+        IntPredicate::Sle => IntPredicate::Ule,
+        _ => predicate,
+    }
+}
+
+struct Narrower<'a> {
+    module: &'a mut Module,
+    body: &'a mut Body,
+    ranges: Ranges,
+    plan: Plan,
+    /// For a value that some use needs at the other width, the cast that is to follow it.
+    converted: SideTable<Inst, Option<Inst>>,
+}
+
+impl Narrower<'_> {
+    fn retype(&mut self, inst: Inst) {
+        let Some(op) = self.plan.0[inst] else { return };
+        let Instruction { ty, .. } = &mut self.body.insts[inst];
+        if is_wide(self.module, *ty) {
+            *ty = self.module.types.shaped_like(*ty, Type::I32);
+        }
+        self.body.insts[inst].op = op;
+    }
+
+    fn convert_operands(&mut self, inst: Inst) {
+        let (mut op, wants_low) = (self.body.insts[inst].op, self.plan.0[inst].is_some());
+        let mut pools = std::mem::take(&mut self.body.pools);
+        op.map_operands(&mut pools, |operand| if wants_low { self.low(operand) } else { self.whole(operand) });
+        (self.body.insts[inst].op, self.body.pools) = (op, pools);
+    }
+
+    fn low(&mut self, value: Value) -> Value {
+        let ty = self.body.type_of(self.module, value);
+        match (value.as_inst(), value.as_const()) {
+            (Some(inst), _) if is_wide(self.module, ty) => self.convert(inst, CastOp::Trunc, Type::I32),
+            (_, Some(constant)) if is_wide(self.module, ty) => low_word(self.module, constant).into(),
+            _ => value,
+        }
+    }
+
+    fn whole(&mut self, value: Value) -> Value {
+        // Only what was 64 bits wide has a range.
+        match (value.as_inst(), self.ranges.of(self.module, value).extension()) {
+            (Some(inst), Some(extension)) if self.plan.0[inst].is_some() => self.convert(inst, extension, Type::I64),
+            _ => value,
+        }
+    }
+
+    fn convert(&mut self, inst: Inst, op: CastOp, element: Type) -> Value {
+        let cast = self.converted[inst].get_or_insert_with(|| {
+            let Instruction { ty, origin, .. } = self.body.insts[inst];
+            let op = Op::Cast { op, flags: Flags::empty(), value: inst.into() };
+            self.body.insts.push(Instruction { op, ty: self.module.types.shaped_like(ty, element), origin })
+        });
+        (*cast).into()
+    }
+
+    fn place_conversions(&mut self) {
+        let body = &mut *self.body;
+        let mut waiting: Vec<Inst> = body.params.iter().filter_map(|&param| self.converted[param]).collect();
+        for &block in &body.layout {
+            let (insts, start) = (body.blocks[block], body.order.mark());
+            for at in 0..insts.len() {
+                let inst = body.order[insts][at];
+                if !matches!(body.insts[inst].op, Op::Phi(_)) {
+                    waiting.drain(..).for_each(|cast| body.order.push(cast));
+                }
+                body.order.push(inst);
+                waiting.extend(self.converted[inst]);
+            }
+            body.blocks[block] = body.order.since(start);
+        }
+    }
+}
+
+fn low_word(module: &mut Module, constant: Const) -> Const {
+    let (types, constants) = (&mut module.types, &mut module.constants);
+    let ty = types.shaped_like(constants.ty(constant), Type::I32);
+    if constants.is_undefined(constant) {
+        return constants.undef(types, ty);
+    }
+    let Some(len) = types.lanes(ty) else { return constants.bits(types, ty, constants.word(constant, 0)) };
+    let lanes: Vec<Const> = (0..len).filter_map(|lane| constants.member(types, constant, lane.into())).collect();
+    let lanes: Vec<Const> = lanes.into_iter().map(|lane| low_word(module, lane)).collect();
+    module.constants.aggregate(&module.types, ty, &lanes)
+}

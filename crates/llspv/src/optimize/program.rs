@@ -1,0 +1,142 @@
+//! Decides what to inline, and optimizes callees before their callers.
+//!
+//! A function that is called once is not touched on its own. It is copied, with all that only it calls, straight into
+//! the nearest caller that is not, so that a long chain of calls takes linear time.
+
+use llspv_spirv::OpenClStd;
+
+use super::calls::{Bodies, CallGraph, callee, is_kernel};
+use super::inline::{copy_by_value, forget_by_value, inline_calls};
+use super::{blocks, clean};
+use crate::error::{Error, Result};
+use crate::ir::{AddressSpace, Body, Cfg, Features, Global, Inst, Module, Op, SideTable, Type, Value, tidy_blocks};
+use crate::program::Program;
+
+/// The most instructions of a function that is inlined at each of several calls.
+const SMALL: usize = 40;
+/// The same if it may take a pointer to private memory, which a call would keep from being promoted.
+const SMALL_WITH_PRIVATE_POINTER: usize = 120;
+/// Inlining may reveal what a call through a pointer calls, which may be inlined in its turn.
+const MAX_ROUNDS: u32 = 8;
+
+/// Leaves: the kernels, which nothing calls, and the functions that they still reach. Each call names its callee, and
+/// only a kernel has `byval` parameters. No function but a kernel takes, returns, loads or stores a handle.
+pub fn program(program: &mut Program<'_>) -> Result<()> {
+    let (module, bodies) = (&mut program.module, &mut program.bodies);
+    for function in module.globals.keys() {
+        if let Some(body) = bodies[function].as_mut().filter(|_| !is_kernel(module, function))
+            && copy_by_value(module, body)?
+        {
+            forget_by_value(module, function);
+        }
+    }
+    let mut graph = CallGraph::new(module, bodies)?;
+    for _ in 0..MAX_ROUNDS {
+        let was_direct = graph.indirect_call.is_none();
+        optimize_all(module, bodies, &graph)?;
+        graph = CallGraph::new(module, bodies)?;
+        if was_direct {
+            break;
+        }
+    }
+    if let Some((function, call)) = graph.indirect_call
+        && let Some(body) = &bodies[function]
+    {
+        let error = Error::unsupported("Vulkan has no function pointers, and this call's target is not known");
+        return Err(error.at_inst(body.insts[call].origin).placed_in(module, body));
+    }
+    let mut reached = Bodies::default();
+    graph.order.iter().for_each(|&function| reached[function] = bodies[function].take());
+    *bodies = reached;
+    Ok(())
+}
+
+fn optimize_all(module: &mut Module, bodies: &mut Bodies, graph: &CallGraph) -> Result<()> {
+    let mut optimizer = Optimizer::default();
+    for &function in &graph.order {
+        let (is_kernel, calls) = (is_kernel(module, function), graph.call_counts[function]);
+        if calls == 1 && !is_kernel {
+            optimizer.is_inlined[function] = true;
+            continue;
+        }
+        let Some(mut body) = bodies[function].take() else { continue };
+        optimizer.optimize(module, bodies, &mut body).map_err(|error| error.placed_in(module, &body))?;
+        if is_kernel && calls > 0 {
+            copy_by_value(module, optimizer.called_kernels[function].insert(body.clone()))?;
+        }
+        optimizer.is_inlined[function] = is_kernel || is_worth_inlining(module, &body);
+        bodies[function] = Some(body);
+    }
+    Ok(())
+}
+
+#[derive(Default)]
+struct Optimizer {
+    is_inlined: SideTable<Global, bool>,
+    /// A kernel as a callee, which must copy what it takes by value.
+    called_kernels: Bodies,
+    cfg: Cfg,
+}
+
+impl Optimizer {
+    fn optimize(&mut self, module: &mut Module, bodies: &Bodies, body: &mut Body) -> Result<()> {
+        self.inline(module, bodies, body, false)?;
+        clean(module, body, &mut self.cfg)?;
+        // Memory that holds a handle must be promoted, and a call that takes its address may be what prevents that.
+        if is_kernel(module, body.function)
+            && keeps_handle_in_memory(module, body)
+            && self.inline(module, bodies, body, true)?
+        {
+            clean(module, body, &mut self.cfg)?;
+        }
+        Ok(())
+    }
+
+    fn inline(&mut self, module: &mut Module, bodies: &Bodies, body: &mut Body, everything: bool) -> Result<bool> {
+        let chosen = |callee: Global| {
+            let source = self.called_kernels[callee].as_deref().or(bodies[callee].as_deref());
+            source.filter(|_| everything || self.is_inlined[callee])
+        };
+        let inlined = inline_calls(module, body, chosen)?;
+        if inlined {
+            self.cfg.compute(body);
+            tidy_blocks(body, &self.cfg);
+            blocks::merge_blocks(body);
+        }
+        Ok(inlined)
+    }
+}
+
+fn is_worth_inlining(module: &Module, body: &Body) -> bool {
+    let types = &module.types;
+    let Some((result, params)) = types.signature(module.globals[body.function].value_type) else { return false };
+    let may_be_private = |&ty: &Type| matches!(types.space(ty), Some(AddressSpace::PRIVATE | AddressSpace::GENERIC));
+    let limit = if params.iter().any(may_be_private) { SMALL_WITH_PRIVATE_POINTER } else { SMALL };
+    body.all_insts().nth(limit).is_none()
+        || params.iter().chain([&result]).any(|&ty| has_handle(module, ty))
+        || keeps_handle_in_memory(module, body)
+        || body.all_insts().any(|inst| needs_constant_address(module, body, inst))
+}
+
+fn has_handle(module: &Module, ty: Type) -> bool {
+    module.types.features(ty).contains(Features::HANDLE)
+}
+
+fn keeps_handle_in_memory(module: &Module, body: &Body) -> bool {
+    body.features.contains(Features::HANDLE)
+        && body.all_insts().any(|inst| match body.insts[inst].op {
+            Op::Load { .. } => has_handle(module, body.insts[inst].ty),
+            Op::Store { value, .. } => has_handle(module, body.type_of(module, value)),
+            _ => false,
+        })
+}
+
+/// Whether `inst` calls a function, or prints a string, that only a caller can know.
+fn needs_constant_address(module: &Module, body: &Body, inst: Inst) -> bool {
+    let is_unknown = |&arg: &Value| arg.as_inst().is_some() && module.types.is_pointer(body.type_of(module, arg));
+    match body.insts[inst].op {
+        Op::Call { .. } => callee(module, body, inst).is_none(),
+        Op::Math { function: OpenClStd::Printf, args, .. } => body.pools.values[args].iter().any(is_unknown),
+        _ => false,
+    }
+}

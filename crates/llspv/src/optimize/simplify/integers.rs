@@ -1,0 +1,330 @@
+//! Rules for integer arithmetic, comparisons and selections. A constant operand goes to the right.
+
+use super::Simplifier;
+use crate::ir::BinaryOp::{AShr, Add, And, LShr, Mul, Or, SDiv, SRem, Shl, Sub, UDiv, URem, Xor};
+use crate::ir::IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
+use crate::ir::{BinaryOp, CastOp, Flags, IntPredicate, Op, Type, Value};
+use crate::optimize::constants::{mask, sign_extend};
+
+/// How many operations deep the bits of a value are looked into.
+const BITS_DEPTH: u32 = 3;
+/// The same for the terms of an offset, whose sums lean to one side.
+const TERMS_DEPTH: u32 = 12;
+
+impl Simplifier<'_, '_, '_> {
+    pub(super) fn binary(&mut self, op: BinaryOp, lhs: Value, rhs: Value) -> Value {
+        self.make(Op::Binary { op, flags: Flags::empty(), lhs, rhs }, self.ir.type_of(lhs))
+    }
+
+    fn with_number(&mut self, op: BinaryOp, flags: Flags, lhs: Value, number: u64) -> Value {
+        let ty = self.ir.type_of(lhs);
+        let rhs = self.ir.bits(ty, number);
+        self.make(Op::Binary { op, flags, lhs, rhs }, ty)
+    }
+
+    /// The operation that gives `value`, if its right operand is a constant.
+    fn by_number(&self, value: Value) -> Option<(BinaryOp, Flags, Value, u64)> {
+        let Op::Binary { op, flags, lhs, rhs } = self.ir.body.op_of(value)? else { return None };
+        Some((op, flags, lhs, self.number(rhs)?))
+    }
+
+    pub(super) fn fold_binary(
+        &mut self,
+        op: BinaryOp,
+        flags: Flags,
+        lhs: Value,
+        rhs: Value,
+        ty: Type,
+    ) -> Option<Value> {
+        let width = self.ir.module.types.int_bits(ty).filter(|&width| width <= 64)?;
+        match (self.number(lhs), self.number(rhs), op) {
+            (Some(lhs), Some(rhs), _) => Some(self.ir.bits(ty, evaluate(op, lhs, rhs, width)?)),
+            (None, Some(number), _) => self.fold_by_number(op, flags, lhs, number, width),
+            (Some(_), None, Add | Mul | And | Or | Xor) => {
+                Some(self.make(Op::Binary { op, flags, lhs: rhs, rhs: lhs }, ty))
+            }
+            (Some(0), None, Shl | LShr | AShr | UDiv | SDiv | URem | SRem) => Some(lhs),
+            (_, _, Sub | Xor) if lhs == rhs => Some(self.ir.zero(ty)),
+            (_, _, And | Or) if lhs == rhs => Some(lhs),
+            (_, _, Sub) => match self.ir.body.op_of(lhs)? {
+                Op::Binary { op: Add, lhs: same, rhs: rest, .. } if same == rhs => Some(rest),
+                Op::Binary { op: Add, lhs: rest, rhs: same, .. } if same == rhs => Some(rest),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    fn fold_by_number(&mut self, op: BinaryOp, flags: Flags, lhs: Value, number: u64, width: u32) -> Option<Value> {
+        let (ty, all, none) = (self.ir.type_of(lhs), mask(width), Flags::empty());
+        match (op, number) {
+            (Add | Sub | Or | Xor | Shl | LShr | AShr, 0) | (Mul | UDiv | SDiv, 1) => return Some(lhs),
+            (Mul | And, 0) | (URem | SRem, 1) => return Some(self.ir.zero(ty)),
+            (Or, _) if number == all => return Some(self.ir.bits(ty, all)),
+            (Shl | LShr | AShr, _) if number >= width.into() => return None,
+            (UDiv, _) if number.is_power_of_two() => {
+                return Some(self.with_number(LShr, none, lhs, number.ilog2().into()));
+            }
+            (URem, _) if number.is_power_of_two() => return Some(self.with_number(And, none, lhs, number - 1)),
+            (And, _) => match self.possible_bits(lhs, BITS_DEPTH) {
+                possible if possible & number == 0 => return Some(self.ir.zero(ty)),
+                possible if possible & !number == 0 => return Some(lhs),
+                _ => {}
+            },
+            (LShr, _) if self.possible_bits(lhs, BITS_DEPTH) >> number == 0 => return Some(self.ir.zero(ty)),
+            (LShr, _) if flags.contains(Flags::EXACT | Flags::IN_BOUNDS) => {
+                if self.divides(lhs, number as u32, TERMS_DEPTH) {
+                    return self.divide(lhs, number as u32);
+                }
+            }
+            _ => {}
+        }
+        if matches!(op, LShr | AShr)
+            && width == 64
+            && let Some(value) = self.shift_high_word(op, lhs, number)
+        {
+            return Some(value);
+        }
+        let (inner, inner_flags, source, first) = self.by_number(lhs)?;
+        match (inner, op) {
+            (Add, Add) | (Mul, Mul) | (And, And) | (Or, Or) | (Xor, Xor) => {
+                let flags = flags & inner_flags & Flags::IN_BOUNDS;
+                Some(self.with_number(op, flags, source, evaluate(op, first, number, width)?))
+            }
+            (Shl, Shl) | (LShr, LShr) | (AShr, AShr) if first.saturating_add(number) < width.into() => {
+                Some(self.with_number(op, none, source, first + number))
+            }
+            (Shl, LShr) if first == number => Some(self.with_number(And, none, source, all >> number)),
+            _ => None,
+        }
+    }
+
+    /// The bits of `value` that may be set.
+    fn possible_bits(&self, value: Value, depth: u32) -> u64 {
+        let Some(width) = self.width(value).filter(|&width| width <= 64) else { return u64::MAX };
+        let of = |operand: Value| self.possible_bits(operand, depth - 1);
+        let amount = |operand: Value| self.number(operand).filter(|&amount| amount < width.into());
+        let above = |zeros: u32| u64::MAX.checked_shl(zeros).unwrap_or(0);
+        let bits = match self.ir.body.op_of(value) {
+            None => self.number(value),
+            Some(_) if depth == 0 => None,
+            Some(Op::Cast { op: CastOp::ZExt | CastOp::Trunc, value, .. }) => Some(of(value)),
+            Some(Op::Select { then, otherwise, .. }) => Some(of(then) | of(otherwise)),
+            Some(Op::Binary { op, lhs, rhs, .. }) => match op {
+                And => Some(of(lhs) & of(rhs)),
+                Or | Xor => Some(of(lhs) | of(rhs)),
+                Shl => amount(rhs).map(|amount| of(lhs) << amount),
+                LShr => amount(rhs).map(|amount| of(lhs) >> amount),
+                Mul => Some(above(of(lhs).trailing_zeros() + of(rhs).trailing_zeros())),
+                Add | Sub => Some(above((of(lhs) | of(rhs)).trailing_zeros())),
+                _ => None,
+            },
+            Some(_) => None,
+        };
+        bits.unwrap_or(u64::MAX) & mask(width)
+    }
+
+    pub(super) fn trailing_zeros(&self, value: Value) -> u32 {
+        self.possible_bits(value, BITS_DEPTH).trailing_zeros()
+    }
+
+    /// Whether each term of an offset is a multiple of `1 << shift`.
+    ///
+    /// `IN_BOUNDS` marks the arithmetic of an address. It may wrap on the way, as a negative index does, but the true
+    /// sum fits. So its terms may be divided one by one, which a program's own arithmetic does not allow.
+    fn divides(&self, offset: Value, shift: u32, depth: u32) -> bool {
+        match self.ir.body.op_of(offset) {
+            None => self.number(offset).is_some_and(|number| number.trailing_zeros() >= shift),
+            Some(Op::Binary { op, flags, lhs, rhs }) if depth > 0 && flags.contains(Flags::IN_BOUNDS) => match op {
+                Add => self.divides(rhs, shift, depth.min(2) - 1) && self.divides(lhs, shift, depth - 1),
+                Mul => self.divides(rhs, shift, 0),
+                _ => false,
+            },
+            Some(_) => false,
+        }
+    }
+
+    fn divide(&mut self, offset: Value, shift: u32) -> Option<Value> {
+        let ty = self.ir.type_of(offset);
+        let Some(Op::Binary { op, lhs, rhs, .. }) = self.ir.body.op_of(offset) else {
+            return Some(self.ir.int(ty, sign_extend(self.number(offset)?, self.width(offset)?) >> shift));
+        };
+        let lhs = if op == Add { self.divide(lhs, shift)? } else { lhs };
+        let rhs = self.divide(rhs, shift)?;
+        Some(self.binary(op, lhs, rhs))
+    }
+
+    /// LLVM spells the extension of a 64-bit value's low half as a shift up and a shift down, with arithmetic between.
+    fn shift_high_word(&mut self, op: BinaryOp, value: Value, amount: u64) -> Option<Value> {
+        let ty = self.ir.type_of(value);
+        let packed = match self.ir.body.op_of(value)? {
+            Op::Binary { op: Or, lhs, rhs, .. } if amount >= 32 => {
+                let is_low = |part: Value| self.possible_bits(part, BITS_DEPTH) >> 32 == 0;
+                if is_low(lhs) {
+                    rhs
+                } else if is_low(rhs) {
+                    lhs
+                } else {
+                    value
+                }
+            }
+            _ => value,
+        };
+        if !self.is_high_word(packed, BITS_DEPTH) {
+            return None;
+        }
+        let word = self.ir.module.types.shaped_like(ty, Type::I32);
+        let high = self.high_word(packed, word)?;
+        let high = self.with_number(op, Flags::empty(), high, amount.saturating_sub(32));
+        let extended = self.cast(if op == AShr { CastOp::SExt } else { CastOp::ZExt }, high, ty);
+        Some(self.with_number(Shl, Flags::empty(), extended, 32u64.saturating_sub(amount)))
+    }
+
+    /// Whether `value` is a 32-bit computation moved up by 32 bits.
+    fn is_high_word(&self, value: Value, depth: u32) -> bool {
+        match self.ir.body.op_of(value) {
+            None => self.number(value).is_some_and(|number| number as u32 == 0),
+            Some(Op::Binary { op: Shl, rhs, .. }) => self.number(rhs).is_some_and(|amount| (32..64).contains(&amount)),
+            Some(Op::Binary { op: Mul, lhs, rhs, .. }) if depth > 0 => {
+                self.is_high_word(rhs, depth - 1) || self.is_high_word(lhs, depth - 1)
+            }
+            Some(Op::Binary { op: Add | Sub | And | Or | Xor, lhs, rhs, .. }) if depth > 0 => {
+                self.is_high_word(lhs, depth - 1) && self.is_high_word(rhs, depth - 1)
+            }
+            Some(_) => false,
+        }
+    }
+
+    fn high_word(&mut self, value: Value, word: Type) -> Option<Value> {
+        let Some(Op::Binary { op, lhs, rhs, .. }) = self.ir.body.op_of(value) else {
+            return Some(self.ir.bits(word, self.number(value)? >> 32));
+        };
+        let (lhs, rhs) = match op {
+            Shl => (self.cast(CastOp::Trunc, lhs, word), self.ir.bits(word, self.number(rhs)? - 32)),
+            Mul if self.is_high_word(rhs, BITS_DEPTH) => {
+                (self.cast(CastOp::Trunc, lhs, word), self.high_word(rhs, word)?)
+            }
+            Mul => (self.high_word(lhs, word)?, self.cast(CastOp::Trunc, rhs, word)),
+            _ => (self.high_word(lhs, word)?, self.high_word(rhs, word)?),
+        };
+        Some(self.binary(op, lhs, rhs))
+    }
+
+    pub(super) fn fold_comparison(
+        &mut self,
+        predicate: IntPredicate,
+        lhs: Value,
+        rhs: Value,
+        ty: Type,
+    ) -> Option<Value> {
+        if lhs == rhs {
+            return Some(self.ir.bits(ty, compare(predicate, 0, 0, 1).into()));
+        }
+        let width = self.width(lhs).filter(|&width| width <= 64)?;
+        let holds = match (self.number(lhs), self.number(rhs)) {
+            (Some(lhs), Some(rhs)) => compare(predicate, lhs, rhs, width),
+            (Some(_), None) => {
+                return Some(self.make(Op::ICmp { predicate: swapped(predicate), lhs: rhs, rhs: lhs }, ty));
+            }
+            (None, Some(number)) => {
+                if let Some(value) = self.test_boolean(predicate, lhs, number) {
+                    return Some(value);
+                }
+                let most = self.possible_bits(lhs, BITS_DEPTH);
+                let at_zero = compare(predicate, 0, number, width);
+                let is_decided = match predicate {
+                    Eq | Ne => number & !most != 0,
+                    _ if predicate.is_signed() && most >> (width - 1) != 0 => false,
+                    _ => at_zero == compare(predicate, most, number, width),
+                };
+                is_decided.then_some(at_zero)?
+            }
+            (None, None) => return None,
+        };
+        Some(self.ir.bits(ty, holds.into()))
+    }
+
+    /// A comparison of an integer that has one of two values, by a condition.
+    fn test_boolean(&mut self, predicate: IntPredicate, value: Value, number: u64) -> Option<Value> {
+        let width = self.width(value)?;
+        let (condition, if_set, if_clear) = match self.ir.body.op_of(value)? {
+            _ if width == 1 => (value, 1, 0),
+            Op::Cast { op: CastOp::ZExt, value, .. } => (value, 1, 0),
+            Op::Cast { op: CastOp::SExt, value, .. } => (value, mask(width), 0),
+            Op::Select { condition, then, otherwise } => (condition, self.number(then)?, self.number(otherwise)?),
+            _ => return None,
+        };
+        let ty = self.ir.shaped_like(value, Type::BOOL);
+        if self.ir.type_of(condition) != ty {
+            return None;
+        }
+        Some(match [if_set, if_clear].map(|bits| compare(predicate, bits, number, width)) {
+            [true, false] => condition,
+            [false, true] => self.with_number(Xor, Flags::empty(), condition, 1),
+            [always, _] => self.ir.bits(ty, always.into()),
+        })
+    }
+
+    pub(super) fn fold_select(&mut self, condition: Value, then: Value, otherwise: Value, ty: Type) -> Option<Value> {
+        match self.number(condition) {
+            Some(0) => Some(otherwise),
+            Some(_) => Some(then),
+            None if then == otherwise || self.is_undef(otherwise) => Some(then),
+            None if self.is_undef(then) => Some(otherwise),
+            None => {
+                let repeats =
+                    self.ir.type_of(condition) == ty && self.number(then)? == 1 && self.number(otherwise)? == 0;
+                repeats.then_some(condition)
+            }
+        }
+    }
+}
+
+/// `None` where the result is undefined. Bits past the width may be set.
+fn evaluate(op: BinaryOp, lhs: u64, rhs: u64, width: u32) -> Option<u64> {
+    let (signed_lhs, signed_rhs) = (sign_extend(lhs, width), sign_extend(rhs, width));
+    Some(match op {
+        Add => lhs.wrapping_add(rhs),
+        Sub => lhs.wrapping_sub(rhs),
+        Mul => lhs.wrapping_mul(rhs),
+        UDiv => lhs.checked_div(rhs)?,
+        URem => lhs.checked_rem(rhs)?,
+        SDiv => signed_lhs.checked_div(signed_rhs)? as u64,
+        SRem => signed_lhs.checked_rem(signed_rhs)? as u64,
+        And => lhs & rhs,
+        Or => lhs | rhs,
+        Xor => lhs ^ rhs,
+        Shl if rhs < width.into() => lhs << rhs,
+        LShr if rhs < width.into() => lhs >> rhs,
+        AShr if rhs < width.into() => (signed_lhs >> rhs) as u64,
+        _ => return None,
+    })
+}
+
+fn compare(predicate: IntPredicate, lhs: u64, rhs: u64, width: u32) -> bool {
+    let order =
+        if predicate.is_signed() { sign_extend(lhs, width).cmp(&sign_extend(rhs, width)) } else { lhs.cmp(&rhs) };
+    match predicate {
+        Eq => order.is_eq(),
+        Ne => order.is_ne(),
+        Ugt | Sgt => order.is_gt(),
+        Uge | Sge => order.is_ge(),
+        Ult | Slt => order.is_lt(),
+        Ule | Sle => order.is_le(),
+    }
+}
+
+/// The predicate that says the same of the operands in the other order.
+pub fn swapped(predicate: IntPredicate) -> IntPredicate {
+    match predicate {
+        Eq | Ne => predicate,
+        Ugt => Ult,
+        Uge => Ule,
+        Ult => Ugt,
+        Ule => Uge,
+        Sgt => Slt,
+        Sge => Sle,
+        Slt => Sgt,
+        Sle => Sge,
+    }
+}

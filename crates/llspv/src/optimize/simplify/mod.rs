@@ -1,0 +1,205 @@
+//! One walk that folds constants, applies algebra, shares equal computations, and follows only the branches that can
+//! be taken.
+
+mod casts;
+mod composites;
+mod integers;
+mod memory;
+mod numbering;
+
+use super::{Effect, effect};
+use crate::error::Result;
+use crate::ir::{
+    Block, Body, Cfg, Cursor, Edge, Inst, Instruction, List, Module, Op, Rewrite, SideTable, Type, Value, rewrite,
+    tidy_blocks,
+};
+pub use integers::swapped;
+use numbering::Numbering;
+
+/// How deeply rules may call on rules. It bounds the work for one instruction.
+const MAX_DEPTH: u32 = 8;
+
+/// Tells whether any edge was removed.
+///
+/// Needs: `cfg` is that of `body`, which has no unreachable blocks. Leaves: tidy blocks, and dead code.
+pub fn simplify(module: &mut Module, body: &mut Body, cfg: &mut Cfg) -> Result<bool> {
+    body.layout.clear();
+    body.layout.extend(cfg.reverse_postorder());
+    let mut state = State::new(body, cfg);
+    rewrite(module, body, |ir, inst| Ok(Simplifier { ir, state: &mut state, depth: 0 }.visit(inst)))?;
+    let removed_edges = state.removed_edges;
+    if removed_edges {
+        cfg.compute(body);
+        tidy_blocks(body, cfg);
+    }
+    Ok(removed_edges)
+}
+
+/// Where control may go from a block.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Exits {
+    #[default]
+    Unvisited,
+    All,
+    Only(Block),
+    /// The block never runs.
+    None,
+}
+
+struct State<'a> {
+    cfg: &'a Cfg,
+    numbering: Numbering,
+    exits: SideTable<Block, Exits>,
+    /// The block of each instruction that has been visited.
+    homes: SideTable<Inst, Option<Block>>,
+    removed_edges: bool,
+}
+
+impl<'a> State<'a> {
+    fn new(body: &Body, cfg: &'a Cfg) -> Self {
+        let mut homes = SideTable::default();
+        homes.reset(body.insts.len());
+        body.params.iter().for_each(|&param| homes[param] = body.layout.first().copied());
+        let numbering = Numbering::with_capacity(body.layout.iter().map(|&block| body.block(block).len()).sum());
+        Self { cfg, numbering, exits: SideTable::default(), homes, removed_edges: false }
+    }
+
+    fn may_take(&self, from: Block, to: Block) -> bool {
+        match self.exits[from] {
+            Exits::Unvisited | Exits::All => true,
+            Exits::Only(target) => target == to,
+            Exits::None => false,
+        }
+    }
+
+    fn may_enter(&self, block: Block) -> bool {
+        let enters = |&from: &Block| self.may_take(from, block) && !self.cfg.dominates(block, from);
+        let predecessors = self.cfg.predecessors(block);
+        predecessors.is_empty() || predecessors.iter().any(enters)
+    }
+}
+
+/// Each rule takes an operation that is in no block, and gives an equal value if it knows a better one.
+struct Simplifier<'s, 'c, 'a> {
+    ir: &'s mut Cursor<'c>,
+    state: &'s mut State<'a>,
+    depth: u32,
+}
+
+impl Simplifier<'_, '_, '_> {
+    fn visit(&mut self, inst: Inst) -> Rewrite {
+        let block = self.ir.block();
+        if self.state.exits[block] == Exits::Unvisited {
+            self.state.exits[block] = if self.state.may_enter(block) { Exits::All } else { Exits::None };
+        }
+        if self.state.exits[block] == Exits::None {
+            return Rewrite::Keep;
+        }
+        self.state.homes[inst] = Some(block);
+        let Instruction { op, ty, .. } = self.ir.inst(inst);
+        match op {
+            Op::Branch { .. } | Op::Switch { .. } => self.decide_branch(inst),
+            Op::Call { .. } => self.name_callee(inst),
+            Op::Store { value, access, .. }
+                if !access.volatile && access.ordering.is_none() && self.is_undef(value) =>
+            {
+                return Rewrite::Remove;
+            }
+            _ => {
+                if let Some(value) = self.fold(op, ty).or_else(|| self.share(inst)) {
+                    return Rewrite::Replace(self.ir.body.resolve(value));
+                }
+            }
+        }
+        Rewrite::Keep
+    }
+
+    fn fold(&mut self, op: Op, ty: Type) -> Option<Value> {
+        match op {
+            Op::Binary { op, flags, lhs, rhs } if !op.is_float() => self.fold_binary(op, flags, lhs, rhs, ty),
+            Op::ICmp { predicate, lhs, rhs } => self.fold_comparison(predicate, lhs, rhs, ty),
+            Op::Cast { op, value, .. } => self.fold_cast(op, value, ty),
+            Op::Select { condition, then, otherwise } => self.fold_select(condition, then, otherwise, ty),
+            Op::Phi(incoming) => self.fold_phi(incoming),
+            Op::ExtractElement { vector, index } => self.find_lane(vector, self.number(index)?, ty),
+            Op::InsertElement { vector, element, index } => self.insert_member(vector, self.number(index)?, element),
+            Op::Shuffle { first, second, mask } => self.fold_shuffle(first, second, mask, ty),
+            Op::ExtractValue { aggregate, indices } => self.fold_extraction(aggregate, indices, ty),
+            Op::InsertValue { aggregate, element, indices } => self.fold_insertion(aggregate, element, indices),
+            Op::Construct(members) => self.fold_construction(members, ty),
+            Op::Gep { base, indices, .. } => self.fold_address(base, indices, ty),
+            Op::Load { pointer, access } if !access.volatile => self.load_constant(pointer, ty),
+            _ => None,
+        }
+    }
+
+    /// An earlier instruction that computes the same.
+    fn share(&mut self, inst: Inst) -> Option<Value> {
+        let is_pure = effect(self.ir.module, self.ir.body, inst) == Effect::Pure;
+        is_pure.then(|| self.state.numbering.share(self.ir, self.state.cfg, inst))?
+    }
+
+    /// The value of an operation that a rule has made, simplified in its turn.
+    fn make(&mut self, op: Op, ty: Type) -> Value {
+        if self.depth < MAX_DEPTH {
+            self.depth += 1;
+            let folded = self.fold(op, ty);
+            self.depth -= 1;
+            if let Some(value) = folded {
+                return self.ir.body.resolve(value);
+            }
+        }
+        let (mark, value) = (self.ir.body.order.mark(), self.ir.push(op, ty));
+        let Some(inst) = value.as_inst() else { return value };
+        self.state.homes[inst] = Some(self.ir.block());
+        self.share(inst).inspect(|_| self.ir.body.order.truncate(mark)).unwrap_or(value)
+    }
+
+    fn decide_branch(&mut self, terminator: Inst) {
+        let target = match self.ir.inst(terminator).op {
+            Op::Branch { condition, then, otherwise } => match self.number(condition) {
+                Some(0) => otherwise,
+                None if then != otherwise => return,
+                _ => then,
+            },
+            Op::Switch { value, default, cases } => {
+                let mut cases = self.ir.body.pools.edges[cases].iter();
+                match self.number(value) {
+                    Some(_) => cases.find(|case| case.value == value).map_or(default, |case| case.block),
+                    None if cases.all(|case| case.block == default) => default,
+                    None => return,
+                }
+            }
+            _ => return,
+        };
+        self.ir.set_op(terminator, Op::Jump(target));
+        self.state.exits[self.ir.block()] = Exits::Only(target);
+        self.state.removed_edges = true;
+    }
+
+    fn fold_phi(&mut self, incoming: List<Edge>) -> Option<Value> {
+        let (block, body) = (self.ir.block(), &*self.ir.body);
+        let (mut only, mut undefined) = (None, None);
+        for edge in body.pools.edges[incoming].iter().filter(|edge| self.state.may_take(edge.block, block)) {
+            if self.is_undef(edge.value) {
+                undefined = Some(edge.value);
+            } else if body.op_of(edge.value) != Some(Op::Phi(incoming)) && *only.get_or_insert(edge.value) != edge.value
+            {
+                return None;
+            }
+        }
+        let Some(inst) = only.and_then(Value::as_inst) else { return only.or(undefined) };
+        // Where an edge brings nothing, the value need not have been computed.
+        let home = self.state.homes[inst]?;
+        only.filter(|_| home != block && (undefined.is_none() || self.state.cfg.dominates(home, block)))
+    }
+
+    fn is_undef(&self, value: Value) -> bool {
+        value.as_const().is_some_and(|constant| self.ir.module.constants.is_undefined(constant))
+    }
+
+    /// The bits of a constant number, or of each lane of a constant vector if all are alike.
+    fn number(&self, value: Value) -> Option<u64> {
+        super::constants::uniform_bits(self.ir.module, value)
+    }
+}
