@@ -3,10 +3,11 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::error::{Error, Result};
+use crate::link::{self, Files, Role};
 use crate::options::{Options, Target};
 use crate::program::Program;
-use crate::read::{Input, ReadOptions};
-use crate::{opencl, vulkan};
+use crate::read::{self, ReadOptions};
+use crate::{opencl, ordinary, vulkan};
 
 /// Compiles LLVM IR, as text or as bitcode, to the words of a SPIR-V module.
 ///
@@ -25,18 +26,73 @@ use crate::{opencl, vulkan};
 /// # Ok::<(), llspv::Error>(())
 /// ```
 pub fn compile(input: &[u8], options: &Options) -> Result<Vec<u32>, Error> {
-    // A runtime that compiles in its own process must outlive a fault of ours.
-    catch_unwind(AssertUnwindSafe(|| compile_input(input, options)))
+    if !options.kernels.is_empty() || link::is_archive(input) {
+        return link(&[Input::new("", input)], options);
+    }
+    guarded(|| compile_input(input, options))
+}
+
+/// One of the inputs of [`link`]: LLVM IR as text or as bitcode, or an archive of bitcode such as a Rust `.rlib`.
+#[derive(Clone, Copy, Debug)]
+pub struct Input<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) bytes: &'a [u8],
+}
+
+impl<'a> Input<'a> {
+    /// `name` is what errors call the input.
+    pub fn new(name: &'a str, bytes: &'a [u8]) -> Self {
+        Self { name, bytes }
+    }
+}
+
+/// Links the inputs and compiles them to one module, as [`compile`] does a single one.
+///
+/// The module has only what its kernels reach, or if there are none, all that the inputs export.
+///
+/// ```
+/// use llspv::Input;
+///
+/// let kernel = "declare i32 @answer()
+///               define spir_kernel void @ask(ptr addrspace(1) %out) {
+///                 %answer = call i32 @answer()
+///                 store i32 %answer, ptr addrspace(1) %out
+///                 ret void
+///               }";
+/// let kernel = Input::new("kernel.ll", kernel.as_bytes());
+/// let library = Input::new("library.ll", b"define i32 @answer() { ret i32 42 }");
+/// let words = llspv::link(&[kernel, library], &llspv::Options::default())?;
+/// assert!(words.contains(&42));
+///
+/// let error = llspv::link(&[kernel, library, library], &llspv::Options::default()).unwrap_err();
+/// assert_eq!(error.message(), "`answer` is defined in both library.ll and library.ll");
+/// # Ok::<(), llspv::Error>(())
+/// ```
+pub fn link(inputs: &[Input<'_>], options: &Options) -> Result<Vec<u32>, Error> {
+    guarded(|| {
+        let mut files = Files::new(inputs)?;
+        if !options.kernels.is_empty() {
+            files.add("llspv's C library".into(), Role::Runtime, ordinary::RUNTIME)?;
+        }
+        let linked = link::link(&files, &options.kernels, read_options(options));
+        linked.and_then(|mut program| compile_program(&mut program, options)).map_err(|error| files.place(error))
+    })
+}
+
+/// A runtime that compiles in its own process must outlive a fault of ours.
+fn guarded(compile: impl FnOnce() -> Result<Vec<u32>>) -> Result<Vec<u32>> {
+    catch_unwind(AssertUnwindSafe(compile))
         .unwrap_or_else(|_| Err(Error::internal("llspv has a fault; please report it, with this input")))
 }
 
+fn read_options(options: &Options) -> ReadOptions {
+    ReadOptions { debug_info: !options.strip_debug }
+}
+
 fn compile_input(input: &[u8], options: &Options) -> Result<Vec<u32>> {
-    let input = Input::new(input)?;
-    let opened = input.open(ReadOptions { debug_info: !options.strip_debug });
-    let compiled = opened.and_then(|(module, reader)| {
-        let mut program = Program::new(module, reader)?;
-        compile_program(&mut program, options).map_err(|error| error.placed_among(&program.module))
-    });
+    let input = read::Input::new(input)?;
+    let opened = input.open(read_options(options));
+    let compiled = opened.and_then(|(module, reader)| compile_program(&mut Program::new(module, reader)?, options));
     compiled.map_err(|error| match input.text() {
         Some(text) => error.placed_in_text(text),
         None => error,
@@ -44,8 +100,9 @@ fn compile_input(input: &[u8], options: &Options) -> Result<Vec<u32>> {
 }
 
 fn compile_program(program: &mut Program<'_>, options: &Options) -> Result<Vec<u32>> {
-    match options.target {
+    let compiled = match options.target {
         Target::OpenCl => opencl::compile(program, options),
         _ => vulkan::compile(program, options),
-    }
+    };
+    compiled.map_err(|error| error.placed_among(&program.module))
 }

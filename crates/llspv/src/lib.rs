@@ -12,13 +12,15 @@ mod error;
 mod ir;
 mod legalize;
 mod limits;
+mod link;
 mod opencl;
 mod optimize;
 mod options;
+mod ordinary;
 mod program;
 mod read;
 mod vulkan;
 
-pub use compile::compile;
+pub use compile::{Input, compile, link};
 pub use error::{Error, ErrorKind};
 pub use options::{DebugFormat, Extensions, Feature, FpContract, Options, Pointers, Profile, Target};

@@ -189,6 +189,9 @@ pub struct Options {
     pub without: Vec<Feature>,
     /// The host that a Vulkan module must suit. It means nothing for OpenCL.
     pub profile: Option<Profile>,
+    /// The functions to make kernels of, which may have been compiled for a host. All else is dropped, unless they use
+    /// it. If none is named, the kernels are those that the input marks as such.
+    pub kernels: Vec<String>,
     /// The extensions that the module may declare.
     pub extensions: Extensions,
     /// The highest SPIR-V version allowed, as major and minor. The module gets the lowest that it needs.

@@ -11,6 +11,8 @@ pub struct Program<'a> {
     pub module: Module,
     /// The bodies that are in memory. They are verified, and have no unreachable blocks.
     pub bodies: SideTable<Global, Option<Box<Body>>>,
+    /// Whether it was compiled for a host, so that any pointer is in address space 0.
+    pub is_ordinary: bool,
     /// `None` once all bodies are loaded.
     decoder: Option<Decoder<'a>>,
 }
@@ -36,7 +38,12 @@ impl<'a> Program<'a> {
         print::dump("the globals, as read", print::globals(&module));
         let mut decoder = Decoder { reader, verifier, cfg: Cfg::default(), unread: SideTable::default() };
         definitions(&module).for_each(|function| decoder.unread[function] = true);
-        Ok(Self { module, bodies: SideTable::default(), decoder: Some(decoder) })
+        Ok(Self { decoder: Some(decoder), ..Self::loaded(module) })
+    }
+
+    /// The caller puts the body of each definition in `bodies`.
+    pub fn loaded(module: Module) -> Self {
+        Self { module, bodies: SideTable::default(), is_ordinary: false, decoder: None }
     }
 
     /// The functions that have a body, in order.

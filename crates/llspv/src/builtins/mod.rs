@@ -15,7 +15,7 @@ mod shapes;
 mod table;
 mod variables;
 
-pub use demangle::signature;
+pub use demangle::{signature, stem};
 pub use infer::infer_handles;
 
 use crate::error::{Error, Result};
@@ -27,6 +27,9 @@ use call::{Call, Refusal};
 use demangle::{Param, Signature};
 use table::Family;
 use variables::Variables;
+
+/// The attribute by which a declaration with a plain name, such as `sinf`, says which builtin it is.
+pub const STEM_ATTRIBUTE: &str = "llspv-builtin";
 
 /// What is known of one module's builtins.
 #[derive(Default)]
@@ -112,7 +115,8 @@ fn family_of(module: &Module, function: Global) -> Option<Family> {
     if let Some(name) = global.name.strip_prefix(b"llvm.spv.") {
         return intrinsics::parse(str::from_utf8(name).ok()?);
     }
-    match demangle::stem(&global.name) {
+    let given = || str::from_utf8(module.attributes_of(function).function.string(STEM_ATTRIBUTE)?).ok();
+    match demangle::stem(&global.name).or_else(given) {
         Some(stem) => Family::of(stem),
         // A plain `sin` or `select` is C's, and so is someone's own function.
         None => Family::of(str::from_utf8(&global.name).ok().filter(|name| is_reserved(name) || *name == "printf")?),

@@ -67,6 +67,8 @@ const GENERAL: &[Flag] = &[
         Text("FEATURE,...", |s, list| without(&mut s.options, list))),
     flag("profile", "On Vulkan, keep to what this host accepts: clvk.",
         Text("HOST", |s, name| choose(name, PROFILES).map(|profile| s.options.profile = Some(profile)))),
+    flag("kernel", "Make a kernel of this function, which may be C or Rust compiled for the host. May be repeated.",
+        Text("NAME", |s, name| { s.options.kernels.push(name.into()); Ok(()) })),
     flag("help", "Print this help.", Print(help)).short('h'),
     flag("version", "Print the version.", Print(version)).short('V'),
 ];

@@ -96,7 +96,12 @@ impl Error {
         self
     }
 
-    #[cfg(test)]
+    #[cold]
+    pub(crate) fn map_offset(mut self, map: impl FnOnce(Option<usize>) -> Option<usize>) -> Self {
+        self.0.offset = map(self.0.offset);
+        self
+    }
+
     pub(crate) fn offset(&self) -> Option<usize> {
         self.0.offset
     }

@@ -12,6 +12,7 @@ const CONTEXT: usize = 200;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Place {
+    input: Option<String>,
     excerpt: Option<Excerpt>,
     /// Such as "function `f`".
     global: Option<String>,
@@ -81,14 +82,27 @@ impl Error {
         self
     }
 
+    #[cold]
+    pub(crate) fn in_input(mut self, name: &str) -> Self {
+        if self.0.place.input.is_none() && !name.is_empty() {
+            self.0.place.input = Some(name.to_owned());
+        }
+        self
+    }
+
+    /// The name of the input of [`link`](crate::link) that is at fault, if one is.
+    pub fn input(&self) -> Option<&str> {
+        self.0.place.input.as_deref()
+    }
+
     /// The line and the column in a text input, each counted from 1.
     pub fn line_and_column(&self) -> Option<(usize, usize)> {
         self.0.place.excerpt.as_ref().map(|excerpt| (excerpt.line, excerpt.column))
     }
 
-    /// The error on several lines, with a snippet of a text input. `path` is what to call the input.
+    /// The error on several lines, with a snippet of a text input. `path` is what to call an input with no name.
     pub fn report(&self, path: &str) -> String {
-        let place = &self.0.place;
+        let (place, path) = (&self.0.place, self.input().unwrap_or(path));
         let mut group = Group::with_title(Level::ERROR.primary_title(self.message()));
         group = match &place.excerpt {
             Some(Excerpt { line, before, token, after, .. }) => {
@@ -119,8 +133,11 @@ fn source_line(module: &Module, location: Location) -> Option<String> {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some((line, column)) = self.line_and_column() {
-            write!(f, "{line}:{column}: ")?;
+        match (self.input(), self.line_and_column()) {
+            (Some(input), Some((line, column))) => write!(f, "{input}:{line}:{column}: ")?,
+            (Some(input), None) => write!(f, "{input}: ")?,
+            (None, Some((line, column))) => write!(f, "{line}:{column}: ")?,
+            (None, None) => {}
         }
         f.write_str(self.message())?;
         self.0.place.notes().try_for_each(|note| write!(f, ", {note}"))

@@ -67,6 +67,23 @@ pub enum Expr {
     Gep { flags: Flags, source: Type, base: Const, indices: List<Const> },
 }
 
+impl Expr {
+    /// Leaves the indices of an address alone.
+    pub fn map_operands(mut self, mut map: impl FnMut(Const) -> Const) -> Self {
+        match &mut self {
+            Self::FNeg(a) | Self::Cast { value: a, .. } | Self::Gep { base: a, .. } => *a = map(*a),
+            Self::Binary { lhs: a, rhs: b, .. }
+            | Self::ICmp { lhs: a, rhs: b, .. }
+            | Self::FCmp { lhs: a, rhs: b, .. }
+            | Self::ExtractElement { vector: a, index: b } => [*a, *b] = [*a, *b].map(map),
+            Self::Select { condition: a, then: b, otherwise: c }
+            | Self::InsertElement { vector: a, element: b, index: c }
+            | Self::Shuffle { first: a, second: b, mask: c } => [*a, *b, *c] = [*a, *b, *c].map(map),
+        }
+        self
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Entry {
     ty: Type,
@@ -211,6 +228,20 @@ impl Constants {
         let constant = self.entries.push(Entry { ty, features, kind });
         self.others.insert((ty, kind), constant);
         constant
+    }
+
+    /// `constant` with other parts, of the same types.
+    pub fn map_parts(&mut self, types: &Types, constant: Const, map: impl Fn(Const) -> Const) -> Const {
+        let (ty, map_all) = (self.ty(constant), |parts: &[Const]| parts.iter().copied().map(&map).collect::<Vec<_>>());
+        let mut expr = match self.kind(constant) {
+            ConstKind::Aggregate(members) => return self.aggregate(types, ty, &map_all(self.list(members))),
+            ConstKind::Expr(expr) => expr.map_operands(&map),
+            _ => return constant,
+        };
+        if let Expr::Gep { indices, .. } = &mut expr {
+            *indices = self.intern_list(&map_all(self.list(*indices)));
+        }
+        self.intern(types, ty, ConstKind::Expr(expr))
     }
 
     /// A member of a vector, array or struct. `None` for an expression, or an index out of range.

@@ -94,6 +94,15 @@ impl GlobalData {
         }
     }
 
+    /// A variable's initializer, or an alias's target.
+    pub fn value(&self) -> Option<Const> {
+        match self.kind {
+            GlobalKind::Variable(variable) => variable.initializer,
+            GlobalKind::Alias(target) => target,
+            GlobalKind::Function(_) | GlobalKind::IFunc => None,
+        }
+    }
+
     pub fn is_declaration(&self) -> bool {
         match &self.kind {
             GlobalKind::Variable(variable) => variable.initializer.is_none(),

@@ -4,9 +4,7 @@
 
 use super::{calls, synthesize};
 use crate::error::{Error, Result};
-use crate::ir::{
-    Const, ConstKind, Entity, Expr, Global, GlobalKind, Module, Rewrite, SideTable, TypeKind, Value, rewrite,
-};
+use crate::ir::{Const, Entity, Global, GlobalKind, Module, Rewrite, SideTable, TypeKind, Value, rewrite};
 use crate::program::Program;
 
 pub fn resolve(program: &mut Program<'_>) -> Result<()> {
@@ -75,36 +73,11 @@ fn resolve_constants(module: &mut Module) -> Result<SideTable<Const, Option<Cons
         stack.pop();
         resolved[constant] = match alias {
             Some((_, target)) => resolved[target],
-            None => resolved[constant].or_else(|| Some(map_parts(module, constant, |part| resolved[part]))),
+            None if resolved[constant].is_some() => resolved[constant],
+            None => Some(module.constants.map_parts(&module.types, constant, |part| resolved[part].unwrap_or(part))),
         };
     }
     Ok(resolved)
-}
-
-fn map_parts(module: &mut Module, constant: Const, map: impl Fn(Const) -> Option<Const>) -> Const {
-    let (types, constants) = (&module.types, &mut module.constants);
-    let map = |part: Const| map(part).unwrap_or(part);
-    let map_all = |parts: &[Const]| parts.iter().map(|&part| map(part)).collect::<Vec<_>>();
-    let ty = constants.ty(constant);
-    let mut expr = match constants.kind(constant) {
-        ConstKind::Aggregate(members) => return constants.aggregate(types, ty, &map_all(constants.list(members))),
-        ConstKind::Expr(expr) => expr,
-        _ => return constant,
-    };
-    match &mut expr {
-        Expr::FNeg(a) | Expr::Cast { value: a, .. } => *a = map(*a),
-        Expr::Binary { lhs: a, rhs: b, .. }
-        | Expr::ICmp { lhs: a, rhs: b, .. }
-        | Expr::FCmp { lhs: a, rhs: b, .. }
-        | Expr::ExtractElement { vector: a, index: b } => [*a, *b] = [*a, *b].map(map),
-        Expr::Select { condition: a, then: b, otherwise: c }
-        | Expr::InsertElement { vector: a, element: b, index: c }
-        | Expr::Shuffle { first: a, second: b, mask: c } => [*a, *b, *c] = [*a, *b, *c].map(map),
-        Expr::Gep { base, indices, .. } => {
-            (*base, *indices) = (map(*base), constants.intern_list(&map_all(constants.list(*indices))));
-        }
-    }
-    constants.intern(types, ty, ConstKind::Expr(expr))
 }
 
 /// Keeps the name of an exported alias of a function. SPIR-V cannot give a variable a second name.

@@ -6,7 +6,7 @@ mod aliases;
 mod allocas;
 mod atomics;
 mod bfloat;
-mod calls;
+pub mod calls;
 mod constant_expressions;
 mod freeze;
 mod globals;
@@ -42,7 +42,7 @@ impl<'a> Legalizer<'a> {
         builtins::infer_handles(program)?;
         globals::prepare(program)?;
         traps::propagate(program)?;
-        spaces::infer(program, false)?;
+        spaces::infer(program)?;
         let types = TypeLegalizer::new(program, native)?;
         Ok(Self { options, builtins: Builtins::default(), intrinsics: Default::default(), types })
     }

@@ -91,7 +91,7 @@ impl Mapping {
                     module.constants.list(indices).iter().map(|&index| self.constant(index)).collect();
                 ConstKind::Expr(Expr::Gep { flags, source, base, indices: module.constants.intern_list(&indices) })
             }
-            ConstKind::Expr(expr) => ConstKind::Expr(map_parts(expr, |part| self.stored_constant(module, part))),
+            ConstKind::Expr(expr) => ConstKind::Expr(expr.map_operands(|part| self.stored_constant(module, part))),
             kind @ (ConstKind::Null | ConstKind::Undef | ConstKind::Poison) => kind,
             _ => return constant,
         };
@@ -112,21 +112,4 @@ pub fn cast(module: &mut Module, pointer: Const, ty: Type) -> Const {
         _ => ConstKind::Expr(Expr::Cast { op: CastOp::AddrSpace, value: pointer }),
     };
     module.constants.intern(&module.types, ty, kind)
-}
-
-/// Leaves the parts of an address alone.
-fn map_parts(mut expr: Expr, mut map: impl FnMut(Const) -> Const) -> Expr {
-    let parts = match &mut expr {
-        Expr::FNeg(a) | Expr::Cast { value: a, .. } => vec![a],
-        Expr::Binary { lhs: a, rhs: b, .. }
-        | Expr::ICmp { lhs: a, rhs: b, .. }
-        | Expr::FCmp { lhs: a, rhs: b, .. }
-        | Expr::ExtractElement { vector: a, index: b } => vec![a, b],
-        Expr::Select { condition: a, then: b, otherwise: c }
-        | Expr::InsertElement { vector: a, element: b, index: c }
-        | Expr::Shuffle { first: a, second: b, mask: c } => vec![a, b, c],
-        Expr::Gep { .. } => Vec::new(),
-    };
-    parts.into_iter().for_each(|part| *part = map(*part));
-    expr
 }

@@ -84,6 +84,13 @@ impl Solution {
         self.space(self.inst_node(function, inst))
     }
 
+    pub fn of_value(&self, function: Global, value: Value) -> AddressSpace {
+        match value.definition() {
+            Definition::Const(constant) => self.of_constant(constant),
+            Definition::Inst(inst) => self.of_inst(function, inst),
+        }
+    }
+
     fn param_node(&self, function: Global, index: usize) -> Node {
         self.functions[function].result + 1 + index
     }

@@ -10,27 +10,35 @@
 mod constants;
 mod flow;
 mod retype;
+mod slots;
+mod versions;
 
 use super::{calls, synthesize};
 use crate::error::Result;
 use crate::ir::{AddressSpace, CastOp, Features, Global, GlobalData, GlobalKind, Linkage, Module, Type, Value};
 use crate::program::Program;
 
-/// In `ordinary` code the kernels cast their arguments to flat pointers, and the host's buffers may hold more.
-pub fn infer(program: &mut Program<'_>, ordinary: bool) -> Result<()> {
+/// In ordinary code the kernels cast their arguments to flat pointers, and the host's buffers may hold more.
+pub fn infer(program: &mut Program<'_>) -> Result<()> {
+    let ordinary = program.is_ordinary;
     if !ordinary && program.module.globals.iter().all(|(_, global)| new_home(global).is_none()) {
         return Ok(());
     }
     program.load_all()?;
     let definitions = program.definitions();
     for &function in &definitions {
-        if let Some(body) = &mut program.bodies[function]
-            && body.features.contains(Features::IRREGULAR_CALL)
-        {
-            calls::adapt(&mut program.module, body).map_err(|error| error.placed_in(&program.module, body))?;
+        let (module, Some(body)) = (&mut program.module, &mut program.bodies[function]) else { continue };
+        if body.features.contains(Features::IRREGULAR_CALL) {
+            calls::adapt(module, body).map_err(|error| error.placed_in(module, body))?;
+        }
+        if ordinary {
+            slots::promote(module, body).map_err(|error| error.placed_in(module, body))?;
         }
     }
-    let solution = flow::solve(program, if ordinary { AddressSpace::GLOBAL } else { AddressSpace::PRIVATE });
+    let solution = match ordinary {
+        true => versions::solve(program, AddressSpace::GLOBAL),
+        false => flow::solve(program, AddressSpace::PRIVATE),
+    };
     let linked: Vec<_> = definitions.into_iter().filter(|&function| is_linked(&program.module, function)).collect();
     let old_types: Vec<Type> = linked.iter().map(|&function| program.module.globals[function].value_type).collect();
     retype::apply(program, &solution)?;
@@ -44,6 +52,7 @@ fn new_home(global: &GlobalData) -> Option<AddressSpace> {
         && !global.name.starts_with(b"llvm.")
         && !global.name.starts_with(b"__spirv_BuiltIn");
     match global.space {
+        AddressSpace::PRIVATE if crate::ordinary::is_local(&global.section) => Some(AddressSpace::LOCAL),
         AddressSpace::PRIVATE if is_data && variable.is_constant => Some(AddressSpace::CONSTANT),
         AddressSpace::PRIVATE | AddressSpace::GENERIC if is_data => Some(AddressSpace::GLOBAL),
         _ => None,

@@ -3,11 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result};
-use crate::ir::{
-    AddressSpace, Attributes, Body, Const, ConstKind, Cursor, Global, GlobalData, Linkage, Module, Op, SideTable, Type,
-    TypeKind, Value,
-};
+use crate::ir::{AddressSpace, Attributes, Body, Cursor, Global, GlobalData, Linkage, Module, Type, Value};
 use crate::legalize::{Legalizer, Native, synthesize};
+use crate::link::{Copies, Importer};
 use crate::options::Options;
 use crate::program::Program;
 use crate::read::{ReadOptions, bitcode};
@@ -55,91 +53,21 @@ impl Library {
         let (module, reader) = bitcode::open(BITCODE, ReadOptions { debug_info: false })?;
         let (mut source, options) = (Program::new(module, Box::new(reader))?, Options::default());
         let mut legalizer = Legalizer::new(&mut source, &options, native)?;
-        let mut constants = SideTable::default();
+        let mut copies = Copies::default();
         while let Some((name, function)) = self.pending.pop() {
             let original = source.module.globals.iter().find(|(_, global)| *global.name == *name.as_bytes());
             let (original, _) = original.ok_or_else(|| Error::internal(format!("the math library lacks `{name}`")))?;
             let mut body = Box::<Body>::default();
             source.take_body(original, &mut body)?;
             legalizer.function(&mut source.module, &mut body)?;
-            Import { from: &source.module, to: &mut program.module, library: self, constants: &mut constants }
-                .body(&mut body, function);
+            // The library has no variables.
+            let from = &source.module;
+            let resolve = &mut |to: &mut Module, callee, ty| self.declare(to, &from.globals[callee].display_name(), ty);
+            (body.function, body.source) = (function, Default::default());
+            Importer { from, to: &mut program.module, copies: &mut copies, resolve }.body(&mut body);
             program.bodies[function] = Some(body);
             defined.push(function);
         }
         Ok(defined)
-    }
-}
-
-/// Moves a body from the library's module to the program's. The library has only numbers, vectors and functions.
-struct Import<'a> {
-    from: &'a Module,
-    to: &'a mut Module,
-    library: &'a mut Library,
-    constants: &'a mut SideTable<Const, Option<Const>>,
-}
-
-impl Import<'_> {
-    fn body(&mut self, body: &mut Body, function: Global) {
-        body.function = function;
-        body.source = Default::default();
-        let mut is_live = SideTable::default();
-        body.all_insts().chain(body.params.iter().copied()).for_each(|inst| is_live[inst] = true);
-        for inst in body.insts.keys() {
-            let instruction = &mut body.insts[inst];
-            if !is_live[inst] {
-                (instruction.op, instruction.ty) = (Op::Forward, Type::VOID);
-                continue;
-            }
-            instruction.ty = self.ty(instruction.ty);
-            instruction.op.map_operands(&mut body.pools, |operand| self.value(operand));
-            match &mut instruction.op {
-                Op::Call { attributes, .. } => *attributes = Attributes::NONE,
-                Op::Switch { cases, .. } => {
-                    body.pools.edges[*cases].iter_mut().for_each(|case| case.value = self.value(case.value));
-                }
-                _ => {}
-            }
-        }
-    }
-
-    fn ty(&mut self, ty: Type) -> Type {
-        match self.from.types.kind(ty) {
-            TypeKind::Vector { element, len } => {
-                let element = self.ty(element);
-                self.to.types.vector(element, len)
-            }
-            TypeKind::Function { result, params, variadic } => {
-                let params: Vec<Type> = self.from.types.list(params).iter().map(|&param| self.ty(param)).collect();
-                let result = self.ty(result);
-                self.to.types.function(result, &params, variadic)
-            }
-            scalar => self.to.types.intern(scalar),
-        }
-    }
-
-    fn value(&mut self, value: Value) -> Value {
-        value.as_const().map_or(value, |constant| self.constant(constant).into())
-    }
-
-    fn constant(&mut self, constant: Const) -> Const {
-        if let Some(imported) = self.constants[constant] {
-            return imported;
-        }
-        let (from, ty) = (self.from, self.ty(self.from.constants.ty(constant)));
-        let imported = match from.constants.kind(constant) {
-            ConstKind::Bits(bits) => self.to.constants.bits(&self.to.types, ty, bits),
-            ConstKind::Aggregate(lanes) => {
-                let lanes: Vec<Const> = from.constants.list(lanes).iter().map(|&lane| self.constant(lane)).collect();
-                self.to.constants.aggregate(&self.to.types, ty, &lanes)
-            }
-            ConstKind::Global(callee) => {
-                let ty = self.ty(from.globals[callee].value_type);
-                let callee = self.library.declare(self.to, &from.globals[callee].display_name(), ty);
-                self.to.address_of(callee)
-            }
-            tableless => self.to.constants.intern(&self.to.types, ty, tableless),
-        };
-        *self.constants[constant].insert(imported)
     }
 }

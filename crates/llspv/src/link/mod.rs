@@ -1,0 +1,110 @@
+//! Links modules, as IR, into one program that has only what its kernels reach. `docs/linking.md` has the rules.
+
+mod files;
+mod import;
+mod linker;
+mod symbols;
+
+use rustc_hash::FxHashMap;
+
+pub use self::files::{Files, Role, is_archive};
+pub use self::import::{Copies, Importer};
+pub use self::linker::{Linker, Reference};
+pub use self::symbols::Symbol;
+use crate::error::{Error, Result};
+use crate::ir::{Const, ConstKind, Global, GlobalData, GlobalKind, Linkage, Module, SideTable, Type};
+use crate::ordinary;
+use crate::program::Program;
+use crate::read::ReadOptions;
+
+/// Links the kernels that are named; if none is, all kernels; and if there is none, all that is exported.
+pub fn link(files: &Files<'_>, kernels: &[String], options: ReadOptions) -> Result<Program<'static>> {
+    let mut linker = Linker::new();
+    files.iter().filter(|file| file.role != Role::Runtime).try_for_each(|file| linker.add(file, options))?;
+    let named = ordinary::find_kernels(&linker, kernels)?;
+    if named.iter().any(|&(_, symbol)| !is_kernel(linker.original(symbol))) {
+        files.iter().filter(|file| file.role == Role::Runtime).try_for_each(|file| linker.add(file, options))?;
+        return ordinary::link(linker, &named);
+    }
+    let matching = |test: fn(&GlobalData) -> bool| -> Vec<Symbol> {
+        linker.definitions().filter(|entry| test(entry.1)).map(|entry| entry.0).collect()
+    };
+    let kernels = if named.is_empty() { matching(is_kernel) } else { named.iter().map(|entry| entry.1).collect() };
+    let roots = if kernels.is_empty() { matching(is_exported) } else { kernels };
+    link_from(linker, &roots)
+}
+
+fn link_from(mut linker: Linker<'_>, roots: &[Symbol]) -> Result<Program<'static>> {
+    linker.take_target_from(roots.first().copied());
+    let mut is_visible = SideTable::<Global, bool>::default();
+    for &root in roots {
+        is_visible[linker.need_symbol(root)?] = true;
+    }
+    linker.use_named_units(|_| true)?;
+    while let Some(global) = linker.load_next(|_| true)? {
+        let is_listing = is_list(&linker.program.module.globals[global]);
+        for Reference { global, .. } in linker.references(global) {
+            is_visible[global] |= is_listing;
+            linker.need(global);
+        }
+    }
+    let mut program = linker.finish()?;
+    // The host may look a variable up by its name, or launch a kernel that another calls.
+    for function in program.definitions().into_iter().filter(|&function| !is_visible[function]) {
+        let data = &mut program.module.globals[function];
+        if !is_kernel(data) {
+            data.linkage = Linkage::Internal;
+        }
+    }
+    Ok(program)
+}
+
+pub fn is_kernel(data: &GlobalData) -> bool {
+    data.function().is_some_and(|function| function.is_kernel)
+}
+
+fn is_exported(data: &GlobalData) -> bool {
+    !data.linkage.is_local() && data.linkage != Linkage::AvailableExternally && !is_list(data)
+}
+
+/// Whether it is a variable such as `llvm.global_ctors`, which each input may have, and which nothing refers to.
+pub fn is_list(data: &GlobalData) -> bool {
+    data.name.starts_with(b"llvm.") && data.variable().is_some()
+}
+
+/// Appends the lists of each name to the first, and leaves the others nameless declarations.
+fn join_lists(module: &mut Module) -> Result<()> {
+    let mut by_name = FxHashMap::<Box<[u8]>, usize>::default();
+    let mut joined: Vec<(Global, Vec<Const>)> = Vec::new();
+    for global in module.globals.keys() {
+        let data = &mut module.globals[global];
+        let Some(list) = data.value().filter(|_| is_list(data) && data.linkage == Linkage::Appending) else { continue };
+        let at = *by_name.entry(data.name.clone()).or_insert(joined.len());
+        match at == joined.len() {
+            true => joined.push((global, Vec::new())),
+            false => *data = GlobalData::new(b"", data.space, Type::I8, GlobalKind::Variable(Default::default())),
+        }
+        // A list of zeros says nothing, however long it claims to be.
+        if let ConstKind::Aggregate(members) = module.constants.kind(list) {
+            joined[at].1.extend(module.constants.list(members));
+        }
+    }
+    for (global, members) in joined {
+        let Some(element) = members.first().map(|&member| module.constants.ty(member)) else { continue };
+        // Lists that only keep their members alive have done their work, whatever their address spaces.
+        let (alike, others): (Vec<Const>, Vec<Const>) =
+            members.iter().partition(|&&it| module.constants.ty(it) == element);
+        let data = &mut module.globals[global];
+        if !others.is_empty() && !data.name.ends_with(b".used") {
+            return Err(Error::invalid(format!(
+                "the inputs give `{}` entries of different types",
+                data.display_name()
+            )));
+        }
+        data.value_type = module.types.array(element, alike.len() as u64);
+        if let GlobalKind::Variable(variable) = &mut data.kind {
+            variable.initializer = Some(module.constants.aggregate(&module.types, data.value_type, &alike));
+        }
+    }
+    Ok(())
+}
