@@ -20,5 +20,6 @@ pub fn compile(program: &mut Program<'_>, options: &Options) -> Result<Vec<u32>>
     reach::legalize(program, &mut legalizer)?;
     builtins::lower(program, &device)?;
     crate::optimize::program(program)?;
+    builtins::lower_resources(program)?;
     Err(Error::unsupported("the Vulkan target cannot write a module yet"))
 }

@@ -55,6 +55,7 @@ pub fn lower(cursor: &mut Cursor<'_>, pieces: Pieces<'_>, op: Op, ty: Type) -> O
         Op::Spirv { opcode: Opcode::SubgroupBlockReadINTEL | Opcode::SubgroupBlockWriteINTEL, .. } => {
             block_transfer(cursor, pieces, op, ty)
         }
+        Op::Math { function: Cl::Printf, .. } => print(cursor, pieces, op, &args, ty),
         _ if is_lanewise(op) => each_piece(cursor, pieces, op, &args, ty),
         _ => None,
     }
@@ -188,4 +189,19 @@ fn block_transfer(cursor: &mut Cursor<'_>, pieces: Pieces<'_>, op: Op, ty: Type)
         }
     }
     Some(loaded)
+}
+
+/// On a target with short vectors, `printf` gets a longer one of OpenCL's as an array of its pieces.
+fn print(cursor: &mut Cursor<'_>, pieces: Pieces<'_>, op: Op, args: &[Value], ty: Type) -> Option<Vec<Value>> {
+    let gather = |&arg: &Value| match pieces.cut(cursor, cursor.type_of(arg)) {
+        cut if cut.len <= cut.longest && cursor.module.types.lanes(cursor.type_of(arg)) != Some(1) => Some(arg),
+        cut @ Cut { len: 8 | 16, longest: 4 } => {
+            let parts: Vec<Value> = cut.pieces().map(|piece| pieces.piece(cursor, arg, piece)).collect();
+            let array = cursor.module.types.array(cursor.type_of(parts[0]), parts.len() as u64);
+            Some(cursor.construct(array, &parts))
+        }
+        _ => None,
+    };
+    let args = args.iter().map(gather).collect::<Option<Vec<_>>>()?;
+    Some(vec![push_with(cursor, op, &args, ty)])
 }

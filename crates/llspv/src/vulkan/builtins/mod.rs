@@ -3,12 +3,16 @@
 mod bits;
 mod convert;
 mod formula;
+mod handles;
+mod images;
 mod instructions;
 mod integer;
 mod library;
 mod math;
 mod memory;
 mod operator;
+mod printf;
+mod resources;
 mod subgroup;
 mod workgroup;
 
@@ -16,6 +20,8 @@ use llspv_spirv::OpenClStd as Cl;
 
 use self::library::Library;
 use self::math::Math;
+pub use self::printf::Printer;
+pub use self::resources::{Fact, ImageView, Resources, Sampler, Texel, lower_resources};
 use self::workgroup::Scratch;
 use super::device::Device;
 use crate::error::{Error, Result};
