@@ -9,7 +9,7 @@ use super::OpenClEmitter;
 use super::pointers::BYTES;
 use crate::builtins;
 use crate::error::{Error, Result};
-use crate::ir::{Body, Features, Global, Module, Op, Type, TypeKind};
+use crate::ir::{Attribute, Body, Features, Global, Module, Op, Type, TypeKind};
 use crate::limits;
 
 pub struct Signature {
@@ -54,7 +54,12 @@ impl OpenClEmitter<'_> {
                 used.get(index).copied().flatten(),
             ];
             let hint = hints.into_iter().flatten().find(|&hint| self.is_harmless_pointee(hint));
-            let pointee = self.module.attributes_of(function).param(index).pointee.or(hint).unwrap_or(BYTES);
+            let said = self.module.attributes_of(function).param(index);
+            let mut pointee = said.pointee.or(hint).unwrap_or(BYTES);
+            // Some runtimes let the host pass only a struct by value.
+            if entry_point.is_some() && said.has(Attribute::ByVal) && self.module.types.fields(pointee).is_empty() {
+                pointee = self.module.types.structure(&[pointee], false);
+            }
             signature.push((self.pointer_like(param, pointee)?, Some(pointee)));
         }
         let (params, pointees): (Vec<_>, _) = signature.into_iter().unzip();
