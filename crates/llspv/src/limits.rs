@@ -16,6 +16,8 @@ pub const SPLIT_INSTRUCTIONS: u32 = 1 << 22;
 pub const INLINED_INSTRUCTIONS: u32 = 1 << 23;
 /// The steps in placing one function's phis, which contrived control flow can make quadratic.
 pub const PHI_STEPS: u32 = 1 << 25;
+/// The addresses in initializers that are filled in at run time, since they close a cycle.
+pub const CYCLIC_ADDRESSES: u32 = 1 << 16;
 
 // SPIR-V's own limits. What exceeds one of these is split.
 

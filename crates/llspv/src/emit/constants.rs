@@ -74,7 +74,7 @@ impl<D: Dialect> Emitter<'_, D> {
             kind => self.module.constants.for_each_part(kind, &mut visit),
         }
         if cyclic {
-            let message = "an initializer leads back to its own global, and SPIR-V has no such forward reference";
+            let message = "an initializer leads back to its own global, which only global memory allows";
             return Err(Error::unsupported(message));
         }
         Ok(())

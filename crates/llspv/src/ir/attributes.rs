@@ -72,6 +72,8 @@ pub struct AttributeSet {
     kinds: u64,
     /// The type of `byval`, `sret` or `byref`. Old input leaves it to the typed pointer.
     pub pointee: Option<Type>,
+    /// The type of `elementtype`, which some intrinsics index.
+    pub element_type: Option<Type>,
     pub align: Option<Align>,
     pub dereferenceable: Option<u64>,
     /// `"key"="value"`, sorted by key.
@@ -79,7 +81,8 @@ pub struct AttributeSet {
 }
 
 impl AttributeSet {
-    pub const EMPTY: &Self = &Self { kinds: 0, pointee: None, align: None, dereferenceable: None, strings: Vec::new() };
+    pub const EMPTY: &Self =
+        &Self { kinds: 0, pointee: None, element_type: None, align: None, dereferenceable: None, strings: Vec::new() };
 
     pub fn has(&self, attribute: Attribute) -> bool {
         self.kinds >> attribute as u8 & 1 != 0
@@ -111,6 +114,7 @@ impl AttributeSet {
     pub fn merge(&mut self, other: &Self) {
         self.kinds |= other.kinds;
         self.pointee = other.pointee.or(self.pointee);
+        self.element_type = other.element_type.or(self.element_type);
         self.align = other.align.or(self.align);
         self.dereferenceable = other.dereferenceable.or(self.dereferenceable);
         other.strings().for_each(|(key, value)| self.add_string(key, value));

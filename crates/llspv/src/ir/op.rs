@@ -156,6 +156,8 @@ pub struct Access {
     /// `None` unless the access is atomic.
     pub ordering: Option<Ordering>,
     pub scope: SyncScope,
+    /// Whether each lane of a vector may be updated by itself.
+    pub elementwise: bool,
 }
 
 impl Access {

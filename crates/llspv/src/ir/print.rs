@@ -215,6 +215,7 @@ impl<'a> Printer<'a> {
                     write!(f, "({})", self.ty(ty))?;
                 }
             }
+            set.element_type.map_or(Ok(()), |ty| write!(f, " elementtype({})", self.ty(ty)))?;
             set.align.map_or(Ok(()), |align| write!(f, " align {}", align.bytes()))?;
             set.dereferenceable.map_or(Ok(()), |bytes| write!(f, " dereferenceable({bytes})"))?;
             set.strings().try_for_each(|(key, value)| write!(f, " {}={}", quoted(key), quoted(value)))

@@ -29,8 +29,17 @@ pub fn expand(module: &mut Module, body: &mut Body, options: &Options) -> Result
                 Place::new(ir, pointer, ir.type_of(value), access)?.store(ir, value)?;
                 Rewrite::Remove
             }
+            Op::AtomicRmw { op, pointer, value, access } if access.elementwise => {
+                let lanes = (0..).zip(ir.lanes(value)).map(|(index, lane)| {
+                    let offset = index * ir.module.types.store_size(ir.type_of(lane));
+                    let (pointer, access) = (ir.byte_address(pointer, offset as i64), access.at_offset(offset));
+                    update(ir, op, [pointer, lane], Access { elementwise: false, ..access }, options)
+                });
+                let lanes = lanes.collect::<Result<Vec<_>>>()?;
+                Rewrite::Replace(ir.construct(ty, &lanes))
+            }
             Op::AtomicRmw { op, pointer, value, access } if !has_instruction(op, ty, options) => {
-                Rewrite::Replace(Place::new(ir, pointer, ty, access)?.modify(ir, op, value)?)
+                Rewrite::Replace(update(ir, op, [pointer, value], access, options)?)
             }
             Op::CmpXchg { pointer, expected, desired, access, failure } if !is_word(ir.type_of(desired)) => {
                 let place = Place::new(ir, pointer, ir.type_of(desired), access)?;
@@ -41,6 +50,21 @@ pub fn expand(module: &mut Module, body: &mut Body, options: &Options) -> Result
             _ => Rewrite::Keep,
         })
     })
+}
+
+/// An `atomicrmw`, by SPIR-V's own instruction if there is one.
+fn update(
+    ir: &mut Cursor<'_>,
+    op: RmwOp,
+    [pointer, value]: [Value; 2],
+    access: Access,
+    options: &Options,
+) -> Result<Value> {
+    let ty = ir.type_of(value);
+    if has_instruction(op, ty, options) {
+        return Ok(ir.push(Op::AtomicRmw { op, pointer, value, access }, ty));
+    }
+    Place::new(ir, pointer, ty, access)?.modify(ir, op, value)
 }
 
 fn has_instruction(op: RmwOp, ty: Type, options: &Options) -> bool {

@@ -48,7 +48,8 @@ fn prepare_global(program: &mut Program<'_>, global: Global) -> Result<()> {
         GlobalKind::Variable(variable) if data.name.starts_with(b"llvm.") => {
             let schedule = SCHEDULES.iter().find(|schedule| *schedule.list == *data.name);
             if let Some((schedule, list)) = schedule.zip(variable.initializer) {
-                add_kernel(program, schedule, list)?;
+                let functions = scheduled_functions(&mut program.module, list)?;
+                add_kernel(program, schedule, functions)?;
             }
             empty(&mut program.module, global);
         }
@@ -69,10 +70,20 @@ fn empty(module: &mut Module, global: Global) {
     }
 }
 
-/// SPIR-V does not order one initializer before another, so one kernel calls them all.
-fn add_kernel(program: &mut Program<'_>, schedule: &Schedule, list: Const) -> Result<()> {
+/// Whether the host or another module may call a definition.
+pub fn is_linked(module: &Module, function: Global) -> bool {
+    let data = &module.globals[function];
+    !data.linkage.is_local() || data.function().is_some_and(|function| function.is_kernel)
+}
+
+/// Makes `function` the constructor of a module that has none.
+pub fn add_initializer(program: &mut Program<'_>, function: Global) -> Result<()> {
+    add_kernel(program, &SCHEDULES[0], vec![(0, function)])
+}
+
+/// SPIR-V does not order one initializer before another, so one kernel calls them all, by priority.
+fn add_kernel(program: &mut Program<'_>, schedule: &Schedule, mut functions: Vec<(u64, Global)>) -> Result<()> {
     let module = &mut program.module;
-    let mut functions = scheduled_functions(module, list)?;
     functions.sort_by_key(|entry| entry.0);
     if schedule.highest_priority_first {
         functions.reverse();

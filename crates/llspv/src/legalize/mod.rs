@@ -8,6 +8,7 @@ mod atomics;
 mod bfloat;
 pub mod calls;
 mod constant_expressions;
+mod cycles;
 mod freeze;
 mod globals;
 mod intrinsics;
@@ -24,7 +25,7 @@ use self::types::TypeLegalizer;
 use crate::builtins::{self, Builtins};
 use crate::error::Result;
 use crate::ir::{Body, Features, Module};
-use crate::options::Options;
+use crate::options::{Options, Target};
 use crate::program::Program;
 
 /// What the passes keep from one function to the next.
@@ -43,6 +44,9 @@ impl<'a> Legalizer<'a> {
         globals::prepare(program)?;
         traps::propagate(program)?;
         spaces::infer(program)?;
+        if options.target == Target::OpenCl {
+            cycles::cut(program)?;
+        }
         let types = TypeLegalizer::new(program, native)?;
         Ok(Self { options, builtins: Builtins::default(), intrinsics: Default::default(), types })
     }

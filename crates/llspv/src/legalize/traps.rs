@@ -12,9 +12,10 @@ use crate::ir::{
 };
 use crate::program::Program;
 
-/// Whether a call to `global` ends the work-item.
+/// Whether a call to `global` ends the work-item, at least if its condition holds. An endless loop serves as a trap.
 fn is_trap(module: &Module, global: Global) -> bool {
-    matches!(&*module.globals[global].name, b"llvm.trap" | b"llvm.debugtrap" | b"llvm.ubsantrap")
+    let name = module.globals[global].name.strip_prefix(b"llvm.");
+    matches!(name, Some(b"trap" | b"debugtrap" | b"ubsantrap" | b"looptrap" | b"cond.loop"))
 }
 
 /// Leaves: no call to a trap. Where one was, and after each call that reached one, control meets `unreachable`.
@@ -175,11 +176,15 @@ fn test_flags(
         let Some(callee) = ir.module.as_global(callee) else { return Ok(Rewrite::Keep) };
         let ty = ir.inst(inst).ty;
         if is_trap(ir.module, callee) {
+            let rest = ir.body.create_block();
+            if let Some(&condition) = ir.body.pools.values[args].first().filter(|&&arg| ir.type_of(arg) == Type::BOOL) {
+                let then = ir.body.create_block();
+                ir.continue_in(Op::Branch { condition, then, otherwise: rest }, then);
+            }
             if let Some(flag) = given {
                 let set = ir.int(FLAG, 1);
                 ir.store(flag, set, flag_access(ir));
             }
-            let rest = ir.body.create_block();
             ir.continue_in(Op::Unreachable, rest);
             return Ok(Rewrite::Replace(ir.undef(ty)));
         }

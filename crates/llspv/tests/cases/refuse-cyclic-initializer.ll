@@ -1,1 +1,1 @@
-@ring = addrspace(1) global ptr addrspace(1) @ring
+@ring = addrspace(2) constant ptr addrspace(2) @ring

@@ -12,7 +12,7 @@ $group = comdat any
 
 @0 = private unnamed_addr addrspace("G") constant [4 x i8] c"a;}\00", comdat($group), align 2
 @"odd\0Aname" = dso_local hidden thread_local(initialexec) global %Outer zeroinitializer, section "s", partition "p" #1
-@early = global { ptr, ptr addrspace(1) } { ptr @late, ptr addrspace(1) @0 }, !note !{i32 1}
+@early = global { ptr, ptr addrspace(1) } { ptr @late, ptr addrspace(1) @0 }, !note !{i32 2}
 @late = weak global <3 x i16> splat (i16 -2), no_sanitize_address
 @hidden = extern_weak global %Opaque
 @numbers = global [3 x i70] [i70 -1, i70 u0x20000000000000001, i70 s0x00F0]

@@ -204,7 +204,7 @@ impl Cell {
         let is_cell =
             Class::Lanes(&Class::Number, 1, 1).admits(types, ty) && matches!(types.bits(ty), 8 | 16 | 32 | 64);
         require(is_cell && call.is_writable(self.pointer))?;
-        Ok(Access { align: types.align(ty), volatile: false, ordering: Some(ordering), scope: self.scope })
+        Ok(Access { ordering: Some(ordering), scope: self.scope, ..Access::aligned(types.align(ty)) })
     }
 
     fn apply(self, call: &mut Call<'_, '_>, operation: Operation, values: &[Value]) -> Lowered {

@@ -110,7 +110,8 @@ impl BodyPrinter<'_> {
                 write!(f, "store{}{} {all}{}", atomic(access), volatile(access), manner(access))
             }
             Op::AtomicRmw { op, access, .. } => {
-                write!(f, "atomicrmw{} {} {all}{}", volatile(access), op.keyword(), manner(access))
+                let elementwise = if access.elementwise { " elementwise" } else { "" };
+                write!(f, "atomicrmw{}{elementwise} {} {all}{}", volatile(access), op.keyword(), manner(access))
             }
             Op::CmpXchg { access, failure, .. } => {
                 write!(f, "cmpxchg{} {all}{}", volatile(access), synchronization(access.scope, access.ordering))?;

@@ -46,11 +46,11 @@ pub fn check(module: &Module, body: &Body, inst: &Instruction) -> Result<(), Fau
         Op::Load { pointer, access } => memory(types, of(pointer), ty, access, Some(Ordering::Release)),
         Op::Store { pointer, value, access } => memory(types, of(pointer), of(value), access, Some(Ordering::Acquire)),
         Op::AtomicRmw { op, pointer, value, access } => {
-            let suits =
-                op == RmwOp::Xchg || if op.is_float() { types.float_kind(ty).is_some() } else { is_int(types, ty) };
+            let suits = op == RmwOp::Xchg
+                || if op.is_float() { types.float_kind(ty).is_some() } else { types.int_bits(ty).is_some() };
             require(suits && of(value) == ty, "is an `atomicrmw` on a type that does not suit its operation")?;
             require(access.ordering.is_some(), "is an `atomicrmw` with no ordering")?;
-            memory(types, of(pointer), ty, access, None)
+            memory(types, of(pointer), if access.elementwise { types.scalar(ty) } else { ty }, access, None)
         }
         Op::CmpXchg { pointer, expected, desired, access, .. } => {
             let value = of(desired);

@@ -2,7 +2,7 @@
 
 use llspv_spirv::OpenClStd as Std;
 
-use super::Expansion::{Fallible, Math, Pure};
+use super::Expansion::{Effect, Fallible, Math, Nothing, Pure};
 use super::integer::Extremum::{self, Max, Min};
 use super::integer::{SIGNED, clamp, native};
 use super::signature::Slot::*;
@@ -65,10 +65,27 @@ pub(super) const ROWS: &[Row] = &[
     row("arithmetic.fence", FLOAT_UNARY, Pure(fence)),
     row("get.rounding", fixed(Integer, &[]), Pure(|ir, call| ir.int(call.ty, TO_NEAREST))),
     row("flt.rounds", fixed(Integer, &[]), Pure(|ir, call| ir.int(call.ty, TO_NEAREST))),
+    row("set.rounding", fixed(Void, &[Integer]), Effect(set_rounding)),
+    // The environment never changes, so it takes no bits to describe.
+    row("get.fpenv", fixed(Integer, &[]), Nothing),
+    row("get.fpmode", fixed(Integer, &[]), Nothing),
+    row("set.fpenv", fixed(Void, &[Integer]), Nothing),
+    row("set.fpmode", fixed(Void, &[Integer]), Nothing),
+    row("reset.fpenv", fixed(Void, &[]), Nothing),
+    row("reset.fpmode", fixed(Void, &[]), Nothing),
 ];
 
 /// As C's `FLT_ROUNDS` numbers it.
 const TO_NEAREST: i64 = 1;
+
+fn set_rounding(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<()> {
+    if ir.module.as_bits(call.args[0]) != Some(TO_NEAREST as u64) {
+        return Err(Error::unsupported(
+            "`llvm.set.rounding` may choose another mode than a device's, which is to nearest",
+        ));
+    }
+    Ok(())
+}
 
 /// What an extremum makes of one NaN and one number.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -103,7 +103,9 @@ fn with_overflow(ir: &mut Cursor<'_>, op: BinaryOp, signed: bool, call: &Call<'_
     let ([a, b], ty) = (call.first(), ir.type_of(call.args[0]));
     // A struct of results cannot be split as a vector is.
     let stays_whole = !ir.module.types.features(ty).intersects(Features::ODD_VECTOR | Features::LONG_VECTOR);
-    let results = if !signed && op != Mul && stays_whole && is_native(ir, a) {
+    // For a scalar, a comparison costs less than SPIR-V's instruction, which some runtimes lack.
+    let is_vector = ir.module.types.lanes(ty).is_some();
+    let results = if !signed && op != Mul && is_vector && stays_whole && is_native(ir, a) {
         let pair = ir.module.types.structure(&[ty, ty], false);
         let pair = ir.spirv(if op == Add { Opcode::IAddCarry } else { Opcode::ISubBorrow }, &[a, b], pair);
         let (result, carry) = (ir.member(pair, 0), ir.member(pair, 1));

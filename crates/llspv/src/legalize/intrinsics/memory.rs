@@ -1,16 +1,15 @@
-//! Copying and filling memory, and arithmetic on addresses.
+//! Copying and filling memory.
 //!
 //! SPIR-V can only copy between regions that do not overlap. The rest goes in units as large as the alignment allows:
 //! one after another if they are few, and else in a loop.
 
-use super::Expansion::{Effect, Pure};
+use super::Expansion::Effect;
 use super::integer::UNSIGNED;
 use super::signature::Slot::*;
-use super::signature::{Class, Signature, fixed, of};
+use super::signature::{Signature, fixed};
 use super::{Call, Row, row};
 use crate::error::{Error, Result};
 use crate::ir::{Access, AddressSpace, Align, BinaryOp, CastOp, Cursor, IntPredicate, Op, Ordering, Type, Value};
-use crate::legalize::numbers::{integers_like, width};
 
 const TRANSFER: Signature = fixed(Void, &[Pointer, Pointer, Integer, Literal]);
 const FILL: Signature = fixed(Void, &[Pointer, Integer, Integer, Literal]);
@@ -31,7 +30,6 @@ pub(super) const ROWS: &[Row] = &[
     row("memmove.element.unordered.atomic", TRANSFER, Effect(|ir, call| Region::atomic(ir, call)?.shift(ir))),
     row("memset.element.unordered.atomic", FILL, Effect(|ir, call| Region::atomic(ir, call)?.fill(ir))),
     row("memset.pattern", fixed(Void, &[Pointer, Any, Integer, Literal]), Effect(fill_with_pattern)),
-    row("ptrmask", of(Class::Address, T, &[T, Integers]), Pure(mask_address)),
 ];
 
 /// The most units that go without a loop.
@@ -251,14 +249,4 @@ fn fill_with_pattern(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<()> {
         let address = ir.element_address(ty, target, index);
         ir.store(address, pattern, access);
     })
-}
-
-/// Moves the pointer by the bits that the mask clears, so that it still points into the same object.
-fn mask_address(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
-    let [pointer, mask] = call.first();
-    let ty = integers_like(ir, pointer, width(ir, pointer));
-    let (address, mask) = (ir.cast(CastOp::PtrToInt, pointer, ty), ir.resize(mask, ty, UNSIGNED));
-    let masked = ir.and(address, mask);
-    let offset = ir.sub(masked, address);
-    ir.byte_address(pointer, offset)
 }

@@ -5,6 +5,7 @@
 //!
 //! Leaves: no call to an intrinsic, but for the unknown ones that the options allow.
 
+mod addresses;
 mod bits;
 mod convert;
 mod float;
@@ -69,6 +70,7 @@ const FAMILIES: &[&[Row]] = &[
     vector::ROWS,
     matrix::ROWS,
     memory::ROWS,
+    addresses::ROWS,
     masked::ROWS,
     predicated::ROWS,
     hints::ROWS,

@@ -22,6 +22,8 @@ pub enum Slot {
     Bool,
     Integer,
     Pointer,
+    /// A pointer or an integer.
+    Address,
     /// A constant integer.
     Literal,
     Metadata,
@@ -119,6 +121,7 @@ impl Slot {
             Self::Bool => ty == Type::BOOL,
             Self::Integer | Self::Literal => matches!(types.kind(ty), TypeKind::Int(_)),
             Self::Pointer => types.is_pointer(ty),
+            Self::Address => matches!(types.kind(ty), TypeKind::Int(_) | TypeKind::Pointer(_)),
             Self::Metadata => ty == Type::METADATA,
             Self::Token => ty == Type::TOKEN,
             Self::Any | Self::Rest => true,

@@ -76,6 +76,7 @@ impl Caller {
             Slot::Bool => "i1".into(),
             Slot::Integer | Slot::Literal => self.any(INTEGERS),
             Slot::Pointer => self.any(POINTERS),
+            Slot::Address => self.any(&[INTEGERS, POINTERS].concat()),
             Slot::Metadata => "metadata".into(),
             Slot::Token => "token".into(),
         }
@@ -120,10 +121,9 @@ fn any_call_is_expanded_to_valid_code_or_refused() {
         for seed in seeds.by_ref().take(TRIES) {
             let (name, slots) = (format!("{prefix}{name}"), [signature.params, more].concat());
             let function = Caller::new(seed, signature.class).function(seed, &name, signature.result, &slots);
-            println!("{function}");
             match compile(&function) {
                 Ok(_) => accepted.push(function),
-                Err(error) => assert_ne!(error.kind(), ErrorKind::Internal, "{error}"),
+                Err(error) => assert_ne!(error.kind(), ErrorKind::Internal, "{error} in\n{function}"),
             }
         }
     }

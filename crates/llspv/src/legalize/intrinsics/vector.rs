@@ -6,10 +6,11 @@ use super::signature::Slot::*;
 use super::signature::{Class, Signature, fixed, of};
 use super::{Call, Row, row};
 use crate::error::{Error, Result};
-use crate::ir::{Access, BinaryOp, Cursor, IntPredicate, Type, Value};
+use crate::ir::{Access, BinaryOp, CastOp, Cursor, IntPredicate, Type, Value};
 use crate::legalize::numbers::{width, with_width};
 
 const SPLICE: Signature = of(Class::Vector, T, &[T, T, Integer]);
+const DEPENDENCE: Signature = of(Class::IntVector, T, &[Address, Address, Literal]);
 const INTERLEAVE: Signature = of(Class::Vector, Part, &[T, T, Rest]);
 const DEINTERLEAVE: Signature = of(Class::Vector, Any, &[T]);
 
@@ -41,6 +42,8 @@ pub(super) const ROWS: &[Row] = &[
     row("stepvector", of(Class::IntVector, T, &[]), Pure(|ir, call| steps(ir, call.ty))),
     row("cttz.elts", of(Class::IntVector, Integer, &[T, Literal]), Pure(|ir, call| first_nonzero(ir, call.args[0], call.ty))),
     row("get.active.lane.mask", of(Class::IntVector, T, &[Integer, Integer]), Pure(lanes_below)),
+    row("loop.dependence.war.mask", DEPENDENCE, Pure(|ir, call| independent_lanes(ir, false, call))),
+    row("loop.dependence.raw.mask", DEPENDENCE, Pure(|ir, call| independent_lanes(ir, true, call))),
     row("get.vector.length", fixed(Integer, &[Integer, Literal, Literal]), Fallible(vector_length)),
 ];
 
@@ -248,6 +251,26 @@ fn lanes_below(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
     let [base, end] = call.first().map(|each| with_width(ir, each, bits, UNSIGNED));
     let left = integer::saturating(ir, BinaryOp::Sub, UNSIGNED, [end, base]);
     let mask = numbered_below(ir, left, call.ty);
+    ir.resize(mask, call.ty, UNSIGNED)
+}
+
+/// The lanes that lie before the second address, counted from the first, or all if no lane can meet it. A read that
+/// follows a write is hindered `both_ways`. The addresses are pointers until LLVM 22, and then integers.
+fn independent_lanes(ir: &mut Cursor<'_>, both_ways: bool, call: &Call<'_>) -> Value {
+    let size_type = ir.module.types.size_type();
+    let [first, second] = call.first().map(|address| match ir.module.types.is_pointer(ir.type_of(address)) {
+        true => ir.cast(CastOp::PtrToInt, address, size_type),
+        false => ir.resize(address, size_type, UNSIGNED),
+    });
+    let mut distance = integer::saturating(ir, BinaryOp::Sub, UNSIGNED, [second, first]);
+    if both_ways {
+        let backward = integer::saturating(ir, BinaryOp::Sub, UNSIGNED, [first, second]);
+        distance = ir.or(distance, backward);
+    }
+    let size = call.literal(ir, 2).clamp(1, u32::MAX.into());
+    let (is_apart, count) = (ir.icmp(IntPredicate::Ne, distance, 0), ir.binary(BinaryOp::UDiv, distance, size as i64));
+    let count = ir.select(is_apart, count, -1);
+    let mask = numbered_below(ir, count, call.ty);
     ir.resize(mask, call.ty, UNSIGNED)
 }
 

@@ -13,9 +13,10 @@ mod retype;
 mod slots;
 mod versions;
 
+use super::globals::is_linked;
 use super::{calls, synthesize};
 use crate::error::Result;
-use crate::ir::{AddressSpace, CastOp, Features, Global, GlobalData, GlobalKind, Linkage, Module, Type, Value};
+use crate::ir::{AddressSpace, CastOp, Features, Global, GlobalData, GlobalKind, Linkage, Type, Value};
 use crate::program::Program;
 
 /// In ordinary code the kernels cast their arguments to flat pointers, and the host's buffers may hold more.
@@ -39,6 +40,7 @@ pub fn infer(program: &mut Program<'_>) -> Result<()> {
         true => versions::solve(program, AddressSpace::GLOBAL),
         false => flow::solve(program, AddressSpace::PRIVATE),
     };
+    // Callers from outside pass private pointers as flat ones.
     let linked: Vec<_> = definitions.into_iter().filter(|&function| is_linked(&program.module, function)).collect();
     let old_types: Vec<Type> = linked.iter().map(|&function| program.module.globals[function].value_type).collect();
     retype::apply(program, &solution)?;
@@ -57,12 +59,6 @@ fn new_home(global: &GlobalData) -> Option<AddressSpace> {
         AddressSpace::PRIVATE | AddressSpace::GENERIC if is_data => Some(AddressSpace::GLOBAL),
         _ => None,
     }
-}
-
-/// Whether the host or another module may call a definition, and then passes private pointers as flat ones.
-fn is_linked(module: &Module, function: Global) -> bool {
-    let data = &module.globals[function];
-    !data.linkage.is_local() || data.function().is_some_and(|function| function.is_kernel)
 }
 
 /// If calls within the module have widened the parameters of a linked function, its name goes to a new one that has

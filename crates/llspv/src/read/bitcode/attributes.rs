@@ -24,9 +24,10 @@ mod form {
     pub const RANGES: u64 = 8;
 }
 
-/// The attributes with a number that say something to us.
+/// The attributes with a number or a type that say something to us.
 const ALIGN: u64 = 1;
 const DEREFERENCEABLE: u64 = 41;
+const ELEMENT_TYPE: u64 = 77;
 const MEMORY: u64 = 86;
 const CAPTURES: u64 = 102;
 
@@ -142,11 +143,13 @@ fn read_group(mut record: Record, types: &TypeTable) -> Result<AttributeSet> {
     while let Some(form) = record.optional() {
         match form {
             form::FLAG | form::WITHOUT_TYPE | form::TYPE => {
-                let attribute = Attribute::from_code(record.next()?);
+                let code = record.next()?;
                 let ty = if form == form::TYPE { Some(types.ty(record.next()?)?) } else { None };
-                if let Some(attribute) = attribute {
+                if let Some(attribute) = Attribute::from_code(code) {
                     set.add(attribute);
                     set.pointee = ty.or(set.pointee);
+                } else if code == ELEMENT_TYPE {
+                    set.element_type = ty;
                 }
             }
             form::NUMBER => add_number(&mut set, record.next()?, record.next()?),

@@ -67,16 +67,16 @@ pub fn predicate(code: u64) -> Result<Predicate> {
     predicate.ok_or_else(|| unknown("comparison", code))
 }
 
-pub fn atomic_operator(code: u64) -> Result<RmwOp> {
+/// Also whether it is `elementwise`.
+pub fn atomic_operator(code: u64) -> Result<(RmwOp, bool)> {
     use RmwOp::*;
-    /// Lets each lane be atomic by itself, of which one atomic operation on all is a case.
     const ELEMENTWISE: u64 = 1 << 5;
     #[rustfmt::skip]
     const OPERATORS: &[RmwOp] = &[
         Xchg, Add, Sub, And, Nand, Or, Xor, Max, Min, UMax, UMin, FAdd, FSub, FMax, FMin, UIncWrap, UDecWrap, USubCond,
         USubSat, FMaximum, FMinimum, FMaximumNum, FMinimumNum,
     ];
-    decode(OPERATORS, code & !ELEMENTWISE, "`atomicrmw` operation")
+    Ok((decode(OPERATORS, code & !ELEMENTWISE, "`atomicrmw` operation")?, code & ELEMENTWISE != 0))
 }
 
 pub fn ordering(code: u64) -> Result<Ordering> {

@@ -69,6 +69,10 @@ impl Parser<'_> {
                 self.tokens.advance();
                 set.dereferenceable = Some(self.argument(|parser| parser.tokens.unsigned())?);
             }
+            (Kind::Word, b"elementtype") => {
+                self.tokens.advance();
+                set.element_type = Some(self.argument(|parser| parser.ty(module))?);
+            }
             (Kind::Word, b"memory") => self.memory_effects(set)?,
             (Kind::Word, b"captures") => self.captures(set)?,
             (Kind::Word, word) => self.plain_attribute(module, Attribute::from_keyword(word), set)?,

@@ -236,11 +236,16 @@ fn declare_intrinsic(module: &mut Module, name: &[u8], ty: Type, offset: u32) ->
 /// Declares the traps that a text calls with no declaration. A trap changes its callers, so it must be known before any
 /// body is read.
 pub(super) fn declare_traps<'a>(text: &'a [u8], parser: &Parser<'a>, module: &mut Module, scratch: &mut Scratch<'a>) {
-    const TRAPS: [(&[u8], &[Type]); 3] =
-        [(b"llvm.trap", &[]), (b"llvm.debugtrap", &[]), (b"llvm.ubsantrap", &[Type::I8])];
-    for end in memchr::memmem::find_iter(text, b"trap").map(|start| start + b"trap".len()) {
-        let Some(&(spelling, params)) = TRAPS.iter().find(|trap| text[..end].ends_with(trap.0)) else { continue };
-        let (name, offset) = (Name::Text(spelling.into()), (end - spelling.len()) as u32);
+    const TRAPS: [(&[u8], &[Type]); 5] = [
+        (b"llvm.trap", &[]),
+        (b"llvm.debugtrap", &[]),
+        (b"llvm.ubsantrap", &[Type::I8]),
+        (b"llvm.looptrap", &[]),
+        (b"llvm.cond.loop", &[Type::BOOL]),
+    ];
+    for start in memchr::memmem::find_iter(text, b"@llvm.").map(|at| at + 1) {
+        let Some(&(spelling, params)) = TRAPS.iter().find(|trap| text[start..].starts_with(trap.0)) else { continue };
+        let (name, offset) = (Name::Text(spelling.into()), start as u32);
         if parser.globals.get(&name).is_none() {
             let ty = module.types.function(Type::VOID, params, false);
             scratch.intrinsics.entry((name, ty)).or_insert_with(|| declare_intrinsic(module, spelling, ty, offset));

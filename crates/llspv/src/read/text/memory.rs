@@ -56,13 +56,12 @@ impl FunctionParser<'_, '_> {
 
     pub fn atomic_rmw(&mut self) -> Made {
         let volatile = self.parser.tokens.eat_word("volatile");
-        // One atomic operation on all lanes is among the behaviours that this allows.
-        self.parser.tokens.eat_word("elementwise");
+        let elementwise = self.parser.tokens.eat_word("elementwise");
         let op = self.parser.tokens.expect_keyword(RmwOp::from_keyword, "an atomic operation, such as `add`")?;
         let (pointer, value) = (self.typed_value()?, self.next_value()?);
         let ty = self.builder.type_of(value);
         let (scope, ordering, align) = (self.scope()?, Some(self.ordering()?), self.atomic_alignment(ty)?);
-        Ok((Op::AtomicRmw { op, pointer, value, access: Access { align, volatile, ordering, scope } }, ty))
+        Ok((Op::AtomicRmw { op, pointer, value, access: Access { align, volatile, ordering, scope, elementwise } }, ty))
     }
 
     pub fn compare_exchange(&mut self) -> Made {
@@ -71,7 +70,7 @@ impl FunctionParser<'_, '_> {
         let (pointer, expected, desired) = (self.typed_value()?, self.next_value()?, self.next_value()?);
         let (scope, ordering, failure) = (self.scope()?, Some(self.ordering()?), self.ordering()?);
         let ty = self.builder.type_of(expected);
-        let access = Access { align: self.atomic_alignment(ty)?, volatile, ordering, scope };
+        let access = Access { align: self.atomic_alignment(ty)?, volatile, ordering, scope, elementwise: false };
         let types = &mut self.builder.module.types;
         let fields = types.intern_list(&[ty, Type::BOOL]);
         let result = types.checked(TypeKind::Struct { fields, packed: false, name: Default::default() })?;
@@ -88,7 +87,7 @@ impl FunctionParser<'_, '_> {
     fn plain_access(&mut self, ty: Type, atomic: bool, volatile: bool) -> Result<Access> {
         let (scope, ordering) = if atomic { (self.scope()?, Some(self.ordering()?)) } else { Default::default() };
         let align = self.alignment()?.unwrap_or_else(|| self.builder.module.types.align(ty));
-        Ok(Access { align, volatile, ordering, scope })
+        Ok(Access { align, volatile, ordering, scope, elementwise: false })
     }
 
     /// An atomic update that states no alignment is aligned to its size.

@@ -132,3 +132,22 @@ fn no_update_is_lost_among_many_work_items() {
         assert_eq!(floats, [20_000.0, 39_999.0, -40_000.0, -80_000.0]);
     });
 }
+
+#[test]
+fn vectors_are_updated_whole_or_lane_by_lane() {
+    let source = ir("
+        define spir_kernel void @test(ptr addrspace(1) %words, ptr addrspace(1) %shorts) {
+          atomicrmw elementwise add ptr addrspace(1) %words, <4 x i32> <i32 1, i32 2, i32 3, i32 -4> monotonic
+          atomicrmw add ptr addrspace(1) %shorts, <2 x i16> <i16 -1, i16 2> monotonic
+          %rest = getelementptr i16, ptr addrspace(1) %shorts, i64 2
+          atomicrmw elementwise uinc_wrap ptr addrspace(1) %rest, <2 x i16> <i16 6, i16 -1> monotonic
+          ret void
+        }");
+    on_each_device(&source, |program| {
+        let (mut words, mut shorts) = ([0i32; 4], [0i16; 4]);
+        program
+            .run("test", Range::new([1000]).local([8]), [Arg::buffer(&mut words), Arg::buffer(&mut shorts)])
+            .unwrap();
+        assert_eq!((words, shorts), ([1000, 2000, 3000, -4000], [-1000, 2000, 1000 % 7, 1000]));
+    });
+}

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use llspv_testkit::run::{Arg, Range};
 
-use crate::harness::{ir, on_each_device};
+use crate::harness::{ir, on_each_device, on_intel};
 
 /// Runs `body` in a kernel that has `%id`, and `%out` for its own word.
 fn check<const N: usize>(globals: &str, body: &str, expected: [i32; N]) {
@@ -159,4 +159,91 @@ fn hints_change_nothing() {
           call void @llvm.lifetime.end(ptr %slot)
           call void @llvm.stackrestore(ptr %stack)";
     check("", body, [-1, 0, 1]);
+}
+
+#[test]
+fn a_conditional_trap_spares_the_others() {
+    let functions = "
+        define internal spir_func void @insist(i1 %fails) {
+          call void @llvm.cond.loop(i1 %fails)
+          ret void
+        }";
+    let body = "
+          %odd = trunc i32 %id to i1
+          call spir_func void @insist(i1 %odd)
+          store i32 1, ptr addrspace(1) %out";
+    check(functions, body, [1, 0, 1, 0]);
+}
+
+#[test]
+fn intrinsics_that_stand_for_address_arithmetic() {
+    let globals = "
+        %Record = type { i8, [4 x i24], i32 }
+        @table = internal addrspace(2) constant [4 x i32] [i32 12, i32 8, i32 100, i32 200]";
+    let body = "
+          %record = call elementtype(%Record) ptr @llvm.structured.alloca()
+          store %Record { i8 1, [4 x i24] [i24 2, i24 3, i24 4, i24 5], i32 6 }, ptr %record
+          %element = call ptr (ptr, ...) @llvm.structured.gep(ptr elementtype(%Record) %record, i32 1, i32 %id)
+          %list = call ptr @llvm.preserve.struct.access.index(ptr elementtype(%Record) %record, i32 1, i32 1)
+          %last = call ptr @llvm.preserve.array.access.index(ptr elementtype([4 x i24]) %list, i32 1, i32 3)
+          %offset = shl i32 %id, 2
+          %relative = call ptr addrspace(2) @llvm.load.relative(ptr addrspace(2) @table, i32 %offset)
+          %ones = load i24, ptr %element
+          %five = load i24, ptr %last
+          %hundreds = load i32, ptr addrspace(2) %relative
+          %product = mul i24 %ones, %five
+          %tens = zext i24 %product to i32
+          %sum = add i32 %hundreds, %tens
+          store i32 %sum, ptr addrspace(1) %out";
+    check(globals, body, [210, 115]);
+}
+
+#[test]
+fn masks_of_independent_lanes() {
+    let body = "
+          %at = shl i64 %wide, 2
+          %war = call <4 x i1> @llvm.loop.dependence.war.mask(i64 8, i64 %at, i64 4)
+          %raw = call <4 x i1> @llvm.loop.dependence.raw.mask(i64 8, i64 %at, i64 4)
+          %both = shufflevector <4 x i1> %war, <4 x i1> %raw, <8 x i32> <i32 4, i32 5, i32 6, i32 7, i32 0, i32 1, i32 2, i32 3>
+          %byte = bitcast <8 x i1> %both to i8
+          %word = zext i8 %byte to i32
+          store i32 %word, ptr addrspace(1) %out";
+    check("", body, [0xf3, 0xf1, 0xff, 0x11, 0x33, 0x77, 0xff, 0xff]);
+}
+
+#[test]
+fn a_circular_list_is_closed_once() {
+    let source = ir("
+        %Node = type { i32, ptr addrspace(1) }
+        @first = addrspace(1) global %Node { i32 1, ptr addrspace(1) @second }
+        @second = addrspace(1) global %Node { i32 2, ptr addrspace(1) @third }
+        @third = addrspace(1) constant %Node { i32 3, ptr addrspace(1) @first }
+        @lone = internal addrspace(1) global %Node { i32 4, ptr addrspace(1) @lone }
+        define spir_kernel void @walk(ptr addrspace(1) %out) {
+        entry:
+          %start = load ptr addrspace(1), ptr addrspace(1) getelementptr (%Node, ptr addrspace(1) @lone, i32 0, i32 1)
+          store ptr addrspace(1) @second, ptr addrspace(1) getelementptr (%Node, ptr addrspace(1) @lone, i32 0, i32 1)
+          br label %loop
+        loop:
+          %index = phi i64 [ 0, %entry ], [ %later, %loop ]
+          %node = phi ptr addrspace(1) [ %start, %entry ], [ %next, %loop ]
+          %fields = load %Node, ptr addrspace(1) %node
+          %number = extractvalue %Node %fields, 0
+          %next = extractvalue %Node %fields, 1
+          %slot = getelementptr i32, ptr addrspace(1) %out, i64 %index
+          store i32 %number, ptr addrspace(1) %slot
+          %later = add i64 %index, 1
+          %more = icmp ult i64 %later, 5
+          br i1 %more, label %loop, label %end
+        end:
+          ret void
+        }");
+    // PoCL lacks addresses in the initializers of global variables.
+    on_intel(&source, |program| {
+        for expected in [[4, 2, 3, 1, 2], [2, 3, 1, 2, 3]] {
+            let mut out = [0; 5];
+            program.run("walk", Range::new([1]), [Arg::buffer(&mut out)]).unwrap();
+            assert_eq!(out, expected);
+        }
+    });
 }

@@ -21,9 +21,10 @@ fn clamp(shape: Shape, signed: bool, exact: BigInt) -> BigInt {
 #[test]
 fn extremes_overflow_and_saturation() {
     type Exact = fn(BigInt, BigInt) -> BigInt;
-    let mut kernel = Kernel::new();
+    let (mut kernel, mut with_carries) = (Kernel::new(), Kernel::new());
     for (shape, (sign, signed)) in SHAPES.into_iter().flat_map(|shape| [(shape, ('s', true)), (shape, ('u', false))]) {
-        let (a, b, kernel) = (kernel.input(shape), kernel.input(shape), &mut kernel);
+        let kernel = if shape.lanes.is_some() && !signed { &mut with_carries } else { &mut kernel };
+        let (a, b) = (kernel.input(shape), kernel.input(shape));
         let exact = |op: Exact, item, at| op(number(&a, signed, item, at), number(&b, signed, item, at));
         let named = |result: &dyn std::fmt::Display, name: &str| call(result, &format!("{sign}{name}"), &[&a, &b]);
         check(kernel, shape, named(&shape, "min"), |item, at| exact(Ord::min, item, at));
@@ -51,6 +52,7 @@ fn extremes_overflow_and_saturation() {
         }
     }
     kernel.run();
+    with_carries.run_on_intel();
 }
 
 #[test]

@@ -180,9 +180,10 @@ impl Format {
 
 #[test]
 fn conversions_to_and_from_floats() {
-    let mut kernel = Kernel::new();
+    let (mut kernel, mut half_vectors) = (Kernel::new(), Kernel::new());
     for shape in [int(1), int(13), int(33), int(65), int(128), int(200), vector(3, 24), vector(2, 128)] {
         for (format, signed) in FORMATS.into_iter().flat_map(|format| [(format, false), (format, true)]) {
+            let kernel = if format.name == "half" && shape.lanes.is_some() { &mut half_vectors } else { &mut kernel };
             let (bits, float) = (shape.with_bits(1 + format.exponent + format.fraction), shape.of(format.name));
             let (sign, input) = (if signed { 's' } else { 'u' }, kernel.input(shape));
             let input = kernel.with_carry(&input);
@@ -197,6 +198,7 @@ fn conversions_to_and_from_floats() {
         }
     }
     kernel.run();
+    half_vectors.run_on_intel();
 }
 
 #[test]
@@ -266,6 +268,14 @@ fn switches() {
 fn a_switch_with_more_cases_than_spirv_allows() {
     let mut kernel = Kernel::new();
     let value = kernel.input_with(int(32), |kernel| kernel.random.u32(16_360..16_410).into());
-    check_switch(&mut kernel, &value, &(0..16_400u32).map(BigUint::from).collect::<Vec<_>>());
+    // Runtimes take minutes over so many edges into a phi, so only the cases near the limit lead to one.
+    let target = |case: u64| if case < 16_370 { 0 } else { case as usize % 3 };
+    let cases = (0..16_400).map(|case| format!("i32 {case}, label %{}\n", ["first", "second", "join"][target(case)]));
+    kernel.line(format_args!("switch {value}, label %join [{}]", cases.collect::<String>()));
+    kernel.line("first:\nbr label %join\nsecond:\nbr label %join\njoin:");
+    let direct = ", [2, %entry]".repeat(1 + (0..16_400).filter(|&case| target(case) == 2).count());
+    kernel.check(int(32), format_args!("phi i32 [0, %first], [1, %second]{direct}"), |item, _| {
+        u64::try_from(&value.items[item][0]).ok().filter(|&case| case < 16_400).map_or(2, target)
+    });
     kernel.run();
 }

@@ -2,10 +2,10 @@
 
 use std::fmt::{self, Write};
 
-use llspv_testkit::run::{Arg, Range};
+use llspv_testkit::run::{Arg, Program, Range};
 use num_bigint::{BigInt, BigUint};
 
-use crate::harness::on_each_device;
+use crate::harness::{on_each_device, on_intel};
 
 /// Each work-item has inputs of its own.
 pub const ITEMS: usize = 48;
@@ -204,13 +204,22 @@ impl Kernel {
     }
 
     pub fn run(self) {
+        self.run_with(|source, check| on_each_device(source, check));
+    }
+
+    /// For what PoCL lacks.
+    pub fn run_on_intel(self) {
+        self.run_with(|source, check| on_intel(source, check));
+    }
+
+    fn run_with(self, on_devices: impl FnOnce(&[u8], &dyn Fn(&Program))) {
         let Self { globals, body, input, expected, checks, .. } = self;
         let source = format!(
             "target triple = \"spir64\"\n{globals}\ndeclare spir_func i64 @_Z13get_global_idj(i32)\n\
              define spir_kernel void @test(ptr addrspace(1) %in, ptr addrspace(1) %out) {{\nentry:\n  \
              %id = call spir_func i64 @_Z13get_global_idj(i32 0)\n{body}  ret void\n}}\n"
         );
-        on_each_device(source.as_bytes(), |program| {
+        on_devices(source.as_bytes(), &|program| {
             let mut output = vec![UNTOUCHED; expected.len()];
             program.run("test", Range::new([ITEMS]), [Arg::input(&input), Arg::buffer(&mut output)]).unwrap();
             let ends = checks.iter().skip(1).map(|check| check.0).chain([expected.len()]);

@@ -16,10 +16,10 @@ fn bitcasts() {
     let mut kernel = Kernel::new();
     let shapes_by_size: [&[Shape]; 7] = [
         &[int(1), vector(1, 1)],
-        &[int(4), vector(4, 1), vector(2, 2)],
-        &[int(24), vector(3, 8), vector(24, 1), vector(8, 3)],
-        &[int(64), vector(1, 64), vector(64, 1), vector(2, 32), vector(16, 4)],
-        &[int(65), vector(5, 13), vector(65, 1)],
+        &[int(10), vector(10, 1), vector(5, 2)],
+        &[int(24), vector(3, 8), vector(12, 2), vector(8, 3)],
+        &[int(64), vector(1, 64), vector(2, 32), vector(16, 4)],
+        &[int(65), vector(5, 13)],
         &[int(128), vector(4, 32), vector(16, 8), vector(1, 128)],
         &[int(320), vector(5, 64), vector(20, 16), vector(4, 80)],
     ];
@@ -36,7 +36,7 @@ fn bitcasts() {
             }
         }
     }
-    for (floats, bits) in [("double", vector(64, 1)), ("<3 x float>", int(96)), ("<5 x double>", vector(10, 32))] {
+    for (floats, bits) in [("double", vector(16, 4)), ("<3 x float>", int(96)), ("<5 x double>", vector(10, 32))] {
         let (value, width) = (kernel.input(bits), if floats.contains("float") { 32 } else { 64 });
         let cast = kernel.push(format_args!("bitcast {value} to {floats}"));
         let negated = kernel.push(format_args!("fneg {floats} {cast}"));

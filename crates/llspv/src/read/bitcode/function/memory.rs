@@ -76,8 +76,8 @@ impl BodyReader<'_> {
             let ty = self.pointee(pointer).ok_or_else(unknown)?;
             Slot::new(self.operand_of(&mut record, ty)?, ty.into())
         };
-        let op = operators::atomic_operator(record.next()?)?;
-        let access = self.atomic_access(record.array()?, record.at(0), ty)?;
+        let (op, elementwise) = operators::atomic_operator(record.next()?)?;
+        let access = Access { elementwise, ..self.atomic_access(record.array()?, record.at(0), ty)? };
         self.expression(Op::AtomicRmw { op, pointer: pointer.value, value, access }, ty)
     }
 
@@ -99,6 +99,7 @@ impl BodyReader<'_> {
             volatile: volatile != 0,
             ordering: Some(operators::ordering(ordering)?),
             scope: self.scope(scope),
+            elementwise: false,
         })
     }
 

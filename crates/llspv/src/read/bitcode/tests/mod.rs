@@ -64,7 +64,9 @@ fn bitcode_and_text_give_the_same_module() {
     let host = include_str!("../../../../tests/bitcode/host.cpp");
     let for_host = ["-O1", "-g", "-x", "c++", "--target=x86_64-linux-gnu"];
     for bitcode in [clang(opencl, &["-O0", "-g"]), clang(opencl, &["-O2", "-g"]), clang(host, &for_host)] {
-        assert_same_as_text(&bitcode, &llvm_dis(&bitcode));
+        // On reading, LLVM gives each intrinsic its usual attributes, so the bitcode is made again from the text.
+        let text = llvm_dis(&bitcode);
+        assert_same_as_text(&llvm_as(&text), &text);
     }
 }
 
