@@ -104,6 +104,7 @@ impl Inliner {
 
         let start = body.order.mark();
         match results[..] {
+            [] if ty == Type::VOID => {}
             [] => body.alias(call, module.constants.undef(&module.types, ty).into()),
             [only] => body.alias(call, only.value),
             _ => {

@@ -14,6 +14,8 @@ mod simplify;
 pub mod ssa;
 #[cfg(test)]
 pub mod testing;
+#[cfg(test)]
+mod tests;
 
 pub use effects::{Effect, effect};
 pub use program::program;

@@ -1,0 +1,286 @@
+//! `random` checks that results stay the same. The tests here check that each pass does its work.
+
+mod model;
+mod random;
+
+use super::calls::{Bodies, is_kernel};
+use crate::error::{ErrorKind, Result};
+use crate::ir::{BinaryOp, Body, Cfg, Field, Flags, Module, Op, Verifier, print};
+use crate::legalize::{Legalizer, Native};
+use crate::options::Options;
+use crate::program::Program;
+use crate::read::{Input, ReadOptions};
+
+struct Outcome {
+    module: Module,
+    bodies: Bodies,
+}
+
+impl Outcome {
+    fn all(&self) -> impl Iterator<Item = &Body> {
+        self.module.globals.keys().filter_map(|function| self.bodies[function].as_deref())
+    }
+
+    fn kernel(&self) -> &Body {
+        self.all().find(|body| is_kernel(&self.module, body.function)).unwrap()
+    }
+
+    fn text(&self) -> String {
+        self.all().map(|body| print::body(&self.module, body).to_string()).collect()
+    }
+
+    /// The first word of each instruction, function by function.
+    fn operations(&self) -> String {
+        let operation = |line: &str| line.split(" = ").last()?.split_whitespace().next().map(str::to_owned);
+        let text = self.text();
+        let lines = text.lines().filter(|line| line.starts_with("  ") || line.starts_with("define"));
+        lines.filter_map(operation).collect::<Vec<_>>().join(" ")
+    }
+}
+
+fn run(text: &str, passes: impl FnOnce(&mut Program<'_>) -> Result<()>) -> Result<Outcome> {
+    let (input, options) = (Input::new(text.as_bytes())?, Options::default());
+    let (module, reader) = input.open(ReadOptions { debug_info: true })?;
+    let mut program = Program::new(module, reader)?;
+    program.load_all()?;
+    let mut legalizer = Legalizer::new(&mut program, &options, Native::opencl(&options.extensions))?;
+    for function in program.definitions() {
+        legalizer.function(&mut program.module, program.bodies[function].as_mut().unwrap())?;
+    }
+    passes(&mut program)?;
+    let outcome = Outcome { module: program.module, bodies: program.bodies };
+    for body in outcome.all() {
+        let verified = Verifier::default().body(&outcome.module, body, &mut Cfg::default());
+        verified.unwrap_or_else(|error| panic!("{}\n{}", error.placed_in(&outcome.module, body), outcome.text()));
+    }
+    Ok(outcome)
+}
+
+fn legal(text: &str) -> Outcome {
+    run(text, |_| Ok(())).unwrap()
+}
+
+fn optimize(text: &str) -> Result<Outcome> {
+    run(text, |program| {
+        super::program(program)?;
+        let (module, bodies) = (&mut program.module, &mut program.bodies);
+        module
+            .globals
+            .keys()
+            .try_for_each(|it| bodies[it].as_mut().map_or(Ok(()), |body| super::function(module, body)))
+    })
+}
+
+/// A kernel with the parameters `%out`, `%a` and `%b`, after `others`. Semicolons end lines.
+fn kernel(others: &str, body: &str) -> String {
+    format!(
+        "{others}\ndefine spir_kernel void @k(ptr addrspace(1) %out, i32 %a, i32 %b) {{\nentry:\n{body}\nret void\n}}"
+    )
+    .replace(';', "\n")
+}
+
+#[track_caller]
+fn expect(others: &str, body: &str, operations: &str) -> String {
+    let outcome = optimize(&kernel(others, body)).unwrap();
+    assert_eq!(outcome.operations(), operations, "{}", outcome.text());
+    outcome.text()
+}
+
+/// A function of `%x` with more instructions than are inlined twice.
+fn large(name: &str, params: &str) -> String {
+    let steps: String = (0..130).map(|at| format!("%x{} = mul i32 %x{at}, %x0;", at + 1)).collect();
+    format!("define i32 @{name}(i32 %x0{params}) {{ {steps} ret i32 %x130 }};")
+}
+
+#[test]
+fn an_address_kept_in_memory_is_promoted_in_its_turn() {
+    let body = "%x = alloca i32; %p = alloca ptr; store ptr %x, ptr %p; %q = load ptr, ptr %p; store i32 %a, ptr %q
+        %r = load i32, ptr %x; store i32 %r, ptr addrspace(1) %out";
+    expect("", body, "define store ret");
+}
+
+#[test]
+fn pointers_and_handles_stay_whole_through_clearing_and_copies() {
+    let text = r#"define spir_kernel void @k(ptr addrspace(1) %out, target("spirv.Sampler") %s) {
+        %a = alloca [24 x i8], align 16
+        %b = alloca [24 x i8], align 16
+        %c = alloca [24 x i8], align 16
+        call void @llvm.memset.p0.i64(ptr align 16 %a, i8 0, i64 24, i1 0)
+        store ptr addrspace(1) %out, ptr %a
+        %a8 = getelementptr i8, ptr %a, i64 8
+        store target("spirv.Sampler") %s, ptr %a8
+        call void @llvm.memcpy.p0.p0.i64(ptr %b, ptr %a, i64 24, i1 0)
+        call void @llvm.memcpy.p0.p0.i64(ptr %c, ptr %b, i64 24, i1 0)
+        %p = load ptr addrspace(1), ptr %c
+        %c8 = getelementptr i8, ptr %c, i64 8
+        %t = load target("spirv.Sampler"), ptr %c8
+        call void @use(ptr addrspace(1) %p, target("spirv.Sampler") %t)
+        ret void
+    }
+    declare void @use(ptr addrspace(1), target("spirv.Sampler"))"#;
+    let outcome = optimize(text).unwrap();
+    assert_eq!(outcome.operations(), "define call ret");
+    assert!(!outcome.text().contains("undef"));
+}
+
+#[test]
+fn an_alloca_stays_if_it_is_indexed_volatile_or_overrun() {
+    let finish = "%r = load i32, ptr %x; store i32 %r, ptr addrspace(1) %out";
+    let indexed =
+        format!("%x = alloca [4 x i32]; %p = getelementptr i32, ptr %x, i32 %a; store i32 1, ptr %p; {finish}");
+    expect("", &indexed, "define alloca getelementptr store load store ret");
+    expect(
+        "",
+        &format!("%x = alloca i32; store volatile i32 1, ptr %x; {finish}"),
+        "define alloca store load store ret",
+    );
+    expect("", &format!("%x = alloca i32; store i64 1, ptr %x; {finish}"), "define alloca store load store ret");
+}
+
+#[test]
+fn aggregates_and_vectors_are_taken_apart() {
+    let body = "%x = alloca { i32, [2 x i32] }
+        %s = insertvalue { i32, [2 x i32] } poison, i32 %a, 1, 1; store { i32, [2 x i32] } %s, ptr %x
+        %t = load { i32, [2 x i32] }, ptr %x; %m = extractvalue { i32, [2 x i32] } %t, 1, 1
+        %v = insertelement <4 x i32> poison, i32 %m, i32 0
+        %w = shufflevector <4 x i32> %v, <4 x i32> poison, <4 x i32> zeroinitializer
+        %r = extractelement <4 x i32> %w, i32 3; store i32 %r, ptr addrspace(1) %out";
+    assert!(!expect("", body, "define store ret").contains("undef"));
+}
+
+#[test]
+fn a_load_from_a_constant_is_folded_and_one_from_a_variable_is_not() {
+    let body = "%p = getelementptr i8, ptr addrspace(1) @g, i64 5; %r = load i16, ptr addrspace(1) %p, align 1
+        store i16 %r, ptr addrspace(1) %out";
+    let global =
+        |kind| format!("@g = addrspace(1) {kind} {{ i32, [2 x i16] }} {{ i32 9, [2 x i16] [i16 256, i16 2] }}");
+    assert!(expect(&global("constant"), body, "define store ret").contains("i16 513"));
+    expect(&global("global"), body, "define getelementptr load store ret");
+}
+
+#[test]
+fn constant_branches_go_with_all_that_only_they_reach() {
+    let body = "br i1 true, label %one, label %two; one: br label %join; two: store i32 0, ptr addrspace(1) %out; br label %join
+        join: %n = phi i32 [ 1, %one ], [ %a, %two ]; switch i32 %n, label %other [ i32 1, label %end ]
+        other: store i32 5, ptr addrspace(1) %out; br label %end
+        end: store i32 %n, ptr addrspace(1) %out";
+    assert!(expect("", body, "define store ret").contains("i32 1"));
+}
+
+#[test]
+fn equal_computations_are_shared_only_where_one_dominates() {
+    let body = "%x = mul i32 %a, %b; %c = icmp eq i32 %x, 0; br i1 %c, label %one, label %two
+        one: %y = mul nsw i32 %a, %b; %d = xor i32 %y, %a; store i32 %d, ptr addrspace(1) %out; br label %end
+        two: %e = xor i32 %x, %a; store i32 %e, ptr addrspace(1) %out; br label %end; end:";
+    expect("", body, "define mul icmp br xor store br xor store br ret");
+}
+
+#[test]
+fn a_dead_cycle_of_phis_is_removed() {
+    let body = "br label %loop; loop: %i = phi i32 [ 0, %entry ], [ %j, %loop ]; %j = add i32 %i, 1
+        %x = load volatile i32, ptr addrspace(1) %out; %c = icmp eq i32 %x, 0; br i1 %c, label %loop, label %end; end:";
+    expect("", body, "define br load icmp br ret");
+}
+
+#[test]
+fn a_large_function_stays_only_if_it_is_called_twice_and_takes_no_handle() {
+    let functions = |others: &str, body: &str| optimize(&kernel(others, body)).unwrap().all().count();
+    let twice = |args| format!("%x = call i32 @f(i32 %a{args}); %y = call i32 @f(i32 %x{args})");
+    assert_eq!(functions(&large("f", ""), "%x = call i32 @f(i32 %a)"), 1);
+    assert_eq!(functions(&large("f", ""), &twice("")), 2);
+    assert_eq!(
+        functions(&large("f", r#", target("spirv.Sampler") %s"#), &twice(r#", target("spirv.Sampler") undef"#)),
+        1
+    );
+    assert_eq!(functions("define i32 @f(i32 %x) noinline optnone { ret i32 %x }", &twice("")), 1);
+}
+
+#[test]
+fn a_callee_changes_only_its_own_copy_of_a_value() {
+    for convention in ["", "spir_kernel"] {
+        let callee = format!("define {convention} void @f(ptr byval(i32) %p) {{ store i32 7, ptr %p; ret void }}");
+        let body = format!(
+            "%x = alloca i32; store i32 3, ptr %x; call {convention} void @f(ptr byval(i32) %x)
+            %r = load i32, ptr %x; store i32 %r, ptr addrspace(1) %out"
+        );
+        let text = optimize(&kernel(&callee, &body)).unwrap().text();
+        assert!(text.contains("store i32 3") && !text.contains("call"), "{text}");
+    }
+}
+
+#[test]
+fn recursion_is_refused_by_name() {
+    let cycle = "define void @f() { call void @g(); ret void }; define void @g() { call void @f(); ret void }";
+    let error = optimize(&kernel(cycle, "call void @f()")).err().unwrap();
+    assert_eq!(error.message(), "Vulkan has no recursion, and `f` calls itself through `g`");
+}
+
+#[test]
+fn a_call_through_a_pointer_is_inlined_once_its_target_is_known() {
+    let functions = "define i32 @twice(i32 %x) { %r = shl i32 %x, 1; ret i32 %r }
+        define i32 @apply(ptr %f, i32 %x) { %r = call i32 %f(i32 %x); ret i32 %r }";
+    let body = |callee| format!("{callee}; %r = call i32 @apply(ptr %f, i32 %a); store i32 %r, ptr addrspace(1) %out");
+    expect(
+        functions,
+        &body("%p = alloca ptr; store ptr @twice, ptr %p; %f = load ptr, ptr %p"),
+        "define shl store ret",
+    );
+    let error = optimize(&kernel(functions, &body("%f = load ptr, ptr addrspace(1) %out"))).err().unwrap();
+    assert_eq!(error.kind(), ErrorKind::Unsupported);
+}
+
+#[test]
+fn an_inlined_instruction_keeps_its_line_and_learns_its_caller() {
+    let callee = "define void @f(ptr addrspace(1) %p) { store i32 1, ptr addrspace(1) %p, !dbg !2; ret void }
+        !0 = distinct !DISubprogram(name: \"f\"); !1 = distinct !DISubprogram(name: \"k\")
+        !2 = !DILocation(line: 10, scope: !0, inlinedAt: !4); !3 = !DILocation(line: 30, scope: !1)
+        !4 = !DILocation(line: 20, scope: !0)";
+    let outcome = optimize(&kernel(callee, "call void @f(ptr addrspace(1) %out), !dbg !3")).unwrap();
+    let (body, metadata) = (outcome.kernel(), &outcome.module.metadata);
+    let location = body.source.locations[body.insts[body.all_insts().next().unwrap()].origin].unwrap();
+    let callers = std::iter::successors(location.inlined_at, |&node| metadata.field_node(node, Field::InlinedAt));
+    assert_eq!(
+        (location.line, callers.map(|node| metadata.field_number(node, Field::Line)).collect()),
+        (10, vec![20, 30])
+    );
+}
+
+#[test]
+fn index_arithmetic_needs_no_64_bits() {
+    let bodies = [
+        "%y = sext i32 %b to i64; %s = mul i64 %x, %y; %t = shl i64 %s, 32; %u = add i64 %t, 4294967296
+        %v = ashr exact i64 %u, 32; %c = icmp slt i64 %v, %y; %n = select i1 %c, i64 %v, i64 %s",
+        "%h = lshr i64 %x, 4; %q = udiv i64 %x, 3; %c = icmp ult i64 %h, %q; %n = select i1 %c, i64 %h, i64 %q",
+        "br label %loop; loop: %n = phi i64 [ 0, %entry ], [ %j, %loop ]; %f = uitofp i64 %n to float
+        store float %f, ptr addrspace(1) %out; %j = add i64 %n, 1; %h = lshr i64 %x, 1; %c = icmp ult i64 %j, 1000
+        br i1 %c, label %loop, label %end; end:",
+    ];
+    for body in bodies {
+        let body =
+            format!("%x = zext i32 %a to i64; {body}; %r = trunc i64 %n to i32; store i32 %r, ptr addrspace(1) %out");
+        let text = optimize(&kernel("", &body)).unwrap().text();
+        assert!(!text.contains("i64"), "{text}");
+    }
+}
+
+#[test]
+fn only_the_terms_of_an_address_are_divided_one_by_one() {
+    let body = "%x = mul i32 %a, 4; %y = mul i32 %b, 16; %s = add i32 %x, %y; %t = add i32 %s, -8
+        %r = lshr exact i32 %t, 2; store i32 %r, ptr addrspace(1) %out";
+    expect("", body, "define mul mul add add lshr store ret");
+    let as_address = |program: &mut Program<'_>| {
+        let function = program.definitions()[0];
+        let body = program.bodies[function].as_mut().unwrap();
+        for inst in body.insts.keys() {
+            if let Op::Binary { op: BinaryOp::Add | BinaryOp::Mul | BinaryOp::LShr, flags, .. } =
+                &mut body.insts[inst].op
+            {
+                *flags |= Flags::IN_BOUNDS;
+            }
+        }
+        super::function(&mut program.module, body)
+    };
+    let outcome = run(&kernel("", body), as_address).unwrap();
+    assert_eq!(outcome.operations(), "define mul add add store ret");
+    assert!(outcome.text().contains("-2"), "{}", outcome.text());
+}
