@@ -56,6 +56,8 @@ pub struct DeviceInfo {
     pub name: String,
     /// The name of its OpenCL platform or Vulkan driver.
     pub driver: String,
+    /// Whether it is the host's processor.
+    pub is_cpu: bool,
     /// Its place among all of the API's devices, the unusable ones included.
     pub(crate) index: usize,
 }

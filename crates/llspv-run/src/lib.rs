@@ -18,15 +18,16 @@
 //! # Modules
 //! - On OpenCL, any module with `Kernel` entry points.
 //! - On Vulkan, a module that describes its interface in `NonSemantic.ClspvReflection`, as llspv's and clspv's do.
-//! - On Vulkan, a compute shader with no reflection. It takes its buffers in the order of their sets and bindings,
+//! - On Vulkan, a compute shader with no reflection. It takes its descriptors in the order of their sets and bindings,
 //!   then one value for each member of its push constant block.
 //!
 //! # Drivers
 //! The OpenCL and Vulkan loaders are opened at first use, so a program that links this crate starts without them.
 //! `OPENCL_DYLIB_PATH` and `VULKAN_DYLIB_PATH` name a loader that is not on the system's search path.
 //!
-//! PoCL and a Mesa driver can crash each other if they are built on different versions of LLVM. To use both in one
-//! process, set `LLSPV_ISOLATE_VULKAN=1`, which with glibc gives Vulkan a linker namespace of its own.
+//! PoCL and a Mesa driver can crash each other if they are built on different versions of LLVM. So with glibc, Vulkan
+//! gets a linker namespace of its own if PoCL has been found by then: to use both APIs, list OpenCL's devices first.
+//! `LLSPV_ISOLATE_VULKAN=1` makes that so in any order, and `0` never.
 //!
 //! # Trust
 //! Arguments are checked against the kernel's signature before the driver sees them. The kernel itself is trusted,
@@ -36,7 +37,6 @@ mod argument;
 mod device;
 mod error;
 mod image;
-mod module;
 mod opencl;
 mod program;
 mod range;
@@ -47,6 +47,6 @@ pub use argument::{Arg, Pipe};
 pub use device::{Api, Device, DeviceInfo, OpenOptions, devices};
 pub use error::{Error, ErrorKind};
 pub use image::{Addressing, ChannelOrder, ChannelType, Filter, Image, Sampler, Shape};
+pub use llspv_spirv::interface::{Kernel, Parameter, ParameterKind};
 pub use program::{LoadOptions, Program, Report};
 pub use range::Range;
-pub use signature::{Kernel, Parameter, ParameterKind};

@@ -1,18 +1,16 @@
 //! A module that is loaded on a device.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
 use bytemuck::NoUninit;
+use llspv_spirv::ExecutionModel;
+use llspv_spirv::interface::{Constants, Interface};
 
 use crate::device::Backend;
 use crate::error::{Result, error};
-use crate::module::Module;
-use crate::{Arg, Device, Kernel, Range, opencl, vulkan};
-
-/// The bytes of specialization constants, by their `SpecId`.
-pub(crate) type Constants = BTreeMap<u32, Vec<u8>>;
+use crate::signature::check_arguments;
+use crate::{Api, Arg, Device, Kernel, Range, opencl, vulkan};
 
 /// How to load a module.
 #[derive(Clone, Debug, Default)]
@@ -59,17 +57,15 @@ enum Loaded {
 impl Program {
     pub(crate) fn load(device: &Device, words: &[u32], options: &LoadOptions) -> Result<Self> {
         let source = llspv_spirv::Module::from_words(words).map_err(|cause| error!(Module, "{cause}"))?;
-        let module = Module::read(&source);
-        Ok(match &device.backend {
-            Backend::OpenCl(device) => {
-                let program = opencl::Program::build(device, &module, options)?;
-                Self { kernels: program.kernels.clone(), loaded: Loaded::OpenCl(program) }
-            }
-            Backend::Vulkan(device) => {
-                let program = vulkan::Program::load(device, &module, &options.constants)?;
-                Self { kernels: program.kernels(), loaded: Loaded::Vulkan(program) }
-            }
-        })
+        let mut interface = Interface::read(&source, &options.constants).map_err(|cause| error!(Module, "{cause}"))?;
+        let model = if device.info().api == Api::OpenCl { ExecutionModel::Kernel } else { ExecutionModel::GLCompute };
+        interface.kernels.retain(|kernel| kernel.model == model);
+        let kernels = interface.kernels.clone();
+        let loaded = match &device.backend {
+            Backend::OpenCl(device) => Loaded::OpenCl(opencl::Program::build(device, &source, &interface, options)?),
+            Backend::Vulkan(device) => Loaded::Vulkan(vulkan::Program::load(device, &source, interface, options)?),
+        };
+        Ok(Self { kernels, loaded })
     }
 
     /// The module's kernels.
@@ -93,7 +89,7 @@ impl Program {
         };
         let kernel = &self.kernels[index];
         let mut arguments: Vec<_> = arguments.into_iter().collect();
-        kernel.check(&arguments)?;
+        check_arguments(kernel, &arguments)?;
         let range = range.fitted_to(kernel)?;
         match &self.loaded {
             Loaded::OpenCl(program) => program.run(name, &range, &mut arguments),

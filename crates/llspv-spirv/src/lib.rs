@@ -4,6 +4,7 @@
 //!   in each entry point's interface, and derives the version, capabilities and extensions from what is emitted.
 //! - [`Target`] limits what a module may use. Going beyond it is an [`Error`] that says what needed what.
 //! - [`Module`] reads a module of either byte order, finds things in it, rewrites it, and prints it as assembly.
+//! - [`interface`] reads what a module's kernels take, and how a Vulkan host passes it.
 //! - [`grammar`] is Khronos's grammar as data.
 //!
 //! ```
@@ -56,6 +57,7 @@ mod ext_inst;
 mod generated;
 pub mod grammar;
 mod instruction;
+pub mod interface;
 mod module;
 mod number;
 mod operands;

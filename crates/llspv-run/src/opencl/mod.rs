@@ -1,19 +1,20 @@
 //! The OpenCL back end: devices, programs and launches.
 
 mod argument;
-mod signature;
 
 use std::ptr;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use llspv_spirv::Capability;
+use llspv_spirv::interface::Interface;
+use llspv_spirv::{Capability, Module};
 use opencl3::command_queue::{
     CL_QUEUE_ON_DEVICE, CL_QUEUE_ON_DEVICE_DEFAULT, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROFILING_ENABLE,
     CommandQueue,
 };
 use opencl3::context::Context;
-use opencl3::device::CL_DEVICE_TYPE_ALL;
+use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU};
 use opencl3::error_codes::{CL_PLATFORM_NOT_FOUND_KHR, ClError, DLOPEN_RUNTIME_LOAD_FAILED};
 use opencl3::kernel::Kernel;
 use opencl3::memory::{CL_MEM_READ_WRITE, Pipe};
@@ -21,13 +22,21 @@ use opencl3::platform::{Platform, get_platforms};
 
 use self::argument::Resource;
 use crate::error::{During, Result, error};
-use crate::module::Module;
+use crate::signature::specialize;
 use crate::{Api, Arg, DeviceInfo, LoadOptions, Range, Report};
 
 impl<T> During<T> for opencl3::Result<T> {
     fn during(self, action: &str) -> Result<T> {
         self.map_err(|status| error!(Driver, "OpenCL could not {action}: {status}"))
     }
+}
+
+static FOUND_POCL: AtomicBool = AtomicBool::new(false);
+
+/// Whether a search has loaded PoCL, and with it an LLVM.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub(crate) fn has_found_pocl() -> bool {
+    FOUND_POCL.load(Ordering::Relaxed)
 }
 
 /// Every device of every platform.
@@ -43,6 +52,9 @@ fn all_devices() -> Result<Vec<(Platform, opencl3::device::Device)>> {
         Err(ClError(CL_PLATFORM_NOT_FOUND_KHR)) => Vec::new(),
         other => other.during("list the platforms")?,
     };
+    if platforms.iter().any(|platform| platform.name().is_ok_and(|name| name == "Portable Computing Language")) {
+        FOUND_POCL.store(true, Ordering::Relaxed);
+    }
     // One broken driver must not hide the others.
     let devices_of = |platform: Platform| {
         let ids = platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap_or_default();
@@ -60,6 +72,7 @@ pub(crate) fn devices() -> Result<Vec<DeviceInfo>> {
                 api: Api::OpenCl,
                 name,
                 driver: platform.name().during("name a platform")?,
+                is_cpu: device.dev_type().is_ok_and(|kind| kind & CL_DEVICE_TYPE_CPU != 0),
                 index,
             });
         }
@@ -95,25 +108,28 @@ pub(crate) struct Program {
     program: opencl3::program::Program,
     device_queue: Option<CommandQueue>,
     device: Arc<Device>,
-    pub(crate) kernels: Vec<crate::Kernel>,
     pub(crate) log: String,
 }
 
 impl Program {
-    pub(crate) fn build(device: &Arc<Device>, module: &Module<'_>, options: &LoadOptions) -> Result<Self> {
+    pub(crate) fn build(
+        device: &Arc<Device>,
+        module: &Module,
+        interface: &Interface,
+        options: &LoadOptions,
+    ) -> Result<Self> {
         if options.build_options.contains('\0') {
             return Err(error!(Module, "the build options hold a null character"));
         }
-        if !module.declares(Capability::Kernel) {
+        let declares = |capability| module.capabilities().any(|declared| declared == capability);
+        if !declares(Capability::Kernel) {
             return Err(error!(Module, "this module is not for OpenCL: it lacks the Kernel capability"));
         }
-        let constants = module.specialize(&options.constants, 1)?;
-        let kernels = signature::kernels(module, &constants)?;
+        let constants = specialize(interface, &options.constants, 1)?;
 
         let context = &device.context;
-        let mut program =
-            opencl3::program::Program::create_from_il(context, bytemuck::cast_slice(module.source.words()))
-                .map_err(|status| error!(Module, "OpenCL refused the module: {status}"))?;
+        let mut program = opencl3::program::Program::create_from_il(context, bytemuck::cast_slice(module.words()))
+            .map_err(|status| error!(Module, "OpenCL refused the module: {status}"))?;
         for (&id, value) in &constants {
             // SAFETY: the pointer and the size are one slice's.
             unsafe { program.set_specialization_constant(id, value.len(), value.as_ptr().cast()) }
@@ -123,8 +139,8 @@ impl Program {
         let log = program.get_build_log(context.default_device()).during("read the build log")?.trim().to_owned();
         built.map_err(|status| error!(Module, "OpenCL could not build the module: {status}\n{log}"))?;
 
-        let device_queue = module.declares(Capability::DeviceEnqueue).then(|| device.device_queue()).transpose()?;
-        Ok(Self { program, device_queue, device: Arc::clone(device), kernels, log })
+        let device_queue = declares(Capability::DeviceEnqueue).then(|| device.device_queue()).transpose()?;
+        Ok(Self { program, device_queue, device: Arc::clone(device), log })
     }
 
     /// Needs arguments that fit the kernel's signature, and a range that is fitted to it.

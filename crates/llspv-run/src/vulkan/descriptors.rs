@@ -5,11 +5,11 @@ use std::slice;
 use std::sync::Arc;
 
 use ash::vk::{self, DescriptorType};
+use llspv_spirv::interface::Slot;
 
 use super::buffer::Buffer;
 use super::device::{Device, Owned};
 use super::image::View;
-use super::interface::Slot;
 use crate::error::{During, Result, error};
 
 /// What one descriptor refers to.

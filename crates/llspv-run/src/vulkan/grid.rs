@@ -1,8 +1,8 @@
 //! Cuts an OpenCL range into Vulkan dispatches, each of which has groups of one size and a limited count.
 
 use ash::vk;
+use llspv_spirv::interface::Quantity;
 
-use super::interface::Quantity;
 use crate::Range;
 use crate::error::{Result, error};
 use crate::range::padded;
@@ -73,9 +73,9 @@ impl Grid {
         Ok(Self { dimensions: range.global.len() as u32, global, local, offset, subgroup_size, regions })
     }
 
-    pub(super) fn component(&self, region: &Region, quantity: Quantity, axis: usize) -> u32 {
+    pub(super) fn component(&self, region: &Region, quantity: Quantity, axis: usize) -> Result<u32> {
         let span = region.0[axis];
-        match quantity {
+        Ok(match quantity {
             Quantity::Dimensions => self.dimensions,
             Quantity::SubgroupSize => self.subgroup_size,
             Quantity::GlobalOffset => self.offset[axis],
@@ -85,7 +85,8 @@ impl Grid {
             Quantity::RegionLocalSize => span.group_size,
             Quantity::RegionOffset => self.offset[axis] + span.first_group * self.local[axis],
             Quantity::RegionGroupOffset => span.first_group,
-        }
+            _ => return Err(error!(Unsupported, "the launcher cannot pass {quantity:?}")),
+        })
     }
 }
 

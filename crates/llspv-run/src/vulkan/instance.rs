@@ -111,7 +111,9 @@ impl Instance {
         }
         let text = |name: Option<&CStr>| name.unwrap_or_default().to_string_lossy().into_owned();
         let (name, driver) = (text(properties.device_name_as_c_str().ok()), text(driver.driver_name_as_c_str().ok()));
-        (properties.api_version >= vk::API_VERSION_1_1).then_some(DeviceInfo { api: Api::Vulkan, name, driver, index })
+        let is_cpu = properties.device_type == vk::PhysicalDeviceType::CPU;
+        let info = DeviceInfo { api: Api::Vulkan, name, driver, is_cpu, index };
+        (properties.api_version >= vk::API_VERSION_1_1).then_some(info)
     }
 }
 

@@ -5,19 +5,18 @@ use std::collections::btree_map::Entry;
 use std::ffi::CString;
 
 use ash::vk::{self, DescriptorType, PipelineBindPoint, ShaderStageFlags};
+use llspv_spirv::interface::{Constants, Datum, Need, Place, Resource, Slot};
 
-use super::Program;
 use super::buffer::Buffer;
 use super::commands::Commands;
 use super::descriptors::{Bindings, Descriptor, Sets};
 use super::device::Owned;
 use super::grid::{Grid, Region};
 use super::image::create_sampler;
-use super::interface::{Datum, Need, Place, Resource, Slot};
 use super::resources::Resources;
+use super::{Program, descriptor_type};
 use crate::error::{Result, error};
-use crate::program::Constants;
-use crate::{Arg, Range, Report};
+use crate::{Arg, Range, Report, Sampler};
 
 /// The most that the values of one launch may take up in a buffer.
 const VALUE_BUFFER_LIMIT: u32 = 1 << 24;
@@ -26,16 +25,16 @@ impl Program {
     /// Needs arguments that fit the signature of the kernel at `index`, and a range that is fitted to it.
     pub(crate) fn run(&self, index: usize, range: &Range, arguments: &mut [Arg<'_>]) -> Result<Report> {
         super::loader::prepare_thread();
-        if !self.reflected && range.offset.iter().flatten().any(|&offset| offset != 0) {
+        if !self.interface.is_reflected && range.offset.iter().flatten().any(|&offset| offset != 0) {
             return Err(error!(Launch, "a shader with no reflection cannot take a global offset"));
         }
-        let entry = &self.interface.entries[index];
-        let needs = [entry.needs.as_slice(), &self.interface.needs].concat();
+        let kernel = &self.interface.kernels[index];
+        let needs = [kernel.needs.as_slice(), &self.interface.needs].concat();
         let takes = |quantity| needs.iter().any(|need| need.quantity() == Some(quantity));
         let grid = Grid::new(range, takes, &self.device.limits, self.device.subgroup_size)?;
         let resources = Resources::new(self, &needs, arguments)?;
         let launch = Launch { program: self, needs: &needs, grid: &grid, arguments, resources: &resources };
-        let time = launch.run(&entry.kernel.name)?;
+        let time = launch.run(&kernel.name)?;
         Ok(Report { time, printed: resources.read_back(arguments)? })
     }
 }
@@ -97,10 +96,13 @@ impl Launch<'_> {
         for need in self.needs {
             match *need {
                 Need::Bind(slot, kind, resource) => {
+                    let kind = descriptor_type(kind);
                     let descriptor = self.descriptor(kind, resource, &mut bound.samplers)?;
                     bound.bindings.bind(slot, kind, descriptor)?;
                 }
-                Need::Write(Place { buffer: Some((slot, kind)), .. }, _) => drop(blocks.insert(slot, kind)),
+                Need::Write(Place { buffer: Some((slot, kind)), .. }, _) => {
+                    drop(blocks.insert(slot, descriptor_type(kind)))
+                }
                 _ => {}
             }
         }
@@ -121,14 +123,16 @@ impl Launch<'_> {
     ) -> Result<Descriptor> {
         let device = &self.program.device;
         let sampler = match resource {
-            Resource::Sampler(sampler) => Some(sampler),
+            Resource::Sampler(mask) => {
+                Some(Sampler::from_mask(mask).ok_or_else(|| error!(Module, "no sampler has the mask {mask:#x}"))?)
+            }
             Resource::Argument(position) => match (&self.arguments[position], self.resources.view(position)) {
                 (_, Some(view)) => return Ok(Descriptor::view(view)),
                 (Arg::Sampler(sampler), _) if self.scales_coordinates(position) => Some(sampler.normalized()),
                 (Arg::Sampler(sampler), _) => Some(*sampler),
                 _ => None,
             },
-            Resource::Module(_) | Resource::Printf => None,
+            _ => None,
         };
         let Some(sampler) = sampler else { return Descriptor::buffer(device, kind, self.resources.buffer(resource)) };
         // The reflection does not say which image a sampler is used with.
@@ -176,9 +180,11 @@ impl Launch<'_> {
                 return Ok(self.resources.buffer(resource).map_or(Ok(0), Buffer::address)?.to_ne_bytes().to_vec());
             }
             Datum::Quantity(quantity) => {
-                return Ok((0..3).flat_map(|axis| word(self.grid.component(region, quantity, axis))).collect());
+                let components = (0..3).map(|axis| self.grid.component(region, quantity, axis).map(word));
+                return Ok(components.collect::<Result<Vec<_>>>()?.concat());
             }
             Datum::Value(at) | Datum::ChannelOrder(at) | Datum::ChannelType(at) | Datum::SamplerMask(at) => at,
+            _ => return Err(error!(Unsupported, "the launcher cannot pass {datum:?}")),
         };
         match (datum, &self.arguments[position]) {
             (Datum::Value(_), Arg::Value(bytes)) => Ok(bytes.clone()),
@@ -194,7 +200,7 @@ impl Launch<'_> {
         let mut local_memory = 0usize;
         for need in self.needs {
             let (id, value) = match *need {
-                Need::Specialize { id, quantity, axis } => (id, self.grid.component(region, quantity, axis)),
+                Need::Specialize { id, quantity, axis } => (id, self.grid.component(region, quantity, axis)?),
                 Need::LocalLength { id, argument, element_size } => {
                     let Arg::Local(size) = self.arguments[argument] else { continue };
                     local_memory = local_memory.saturating_add(size);

@@ -19,7 +19,7 @@ pub(super) fn entry() -> Result<&'static ash::Entry> {
 fn open() -> std::result::Result<ash::Entry, String> {
     let path = env::var_os("VULKAN_DYLIB_PATH");
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    if env::var_os("LLSPV_ISOLATE_VULKAN").is_some_and(|value| value == "1") {
+    if env::var_os("LLSPV_ISOLATE_VULKAN").map_or_else(crate::opencl::has_found_pocl, |value| value == "1") {
         return isolated::open(path.as_deref().unwrap_or("libvulkan.so.1".as_ref()));
     }
     // SAFETY: the library is the system's Vulkan loader, or one that the user vouches for.

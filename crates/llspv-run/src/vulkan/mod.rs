@@ -8,33 +8,27 @@ mod features;
 mod grid;
 mod image;
 mod instance;
-mod interface;
 mod launch;
 mod loader;
-mod plain;
 mod printf;
-mod reflection;
 mod resources;
 
 use std::sync::Arc;
 
 use ash::vk;
-use llspv_spirv::ExecutionModel;
+use llspv_spirv::interface::{Constants, DescriptorType, Interface};
+use llspv_spirv::{ExecutionModel, Module};
 
 use self::buffer::Buffer;
 pub(crate) use self::device::Device;
 use self::device::Owned;
 pub(crate) use self::instance::devices;
-use self::interface::Interface;
-use crate::Kernel;
 use crate::error::{Result, error};
-use crate::module::Module;
-use crate::program::Constants;
+use crate::signature::specialize;
+use crate::{Kernel, LoadOptions, ParameterKind};
 
 pub(crate) struct Program {
     interface: Interface,
-    /// Whether the interface comes from reflection, which accounts for each work-item function that a kernel calls.
-    reflected: bool,
     shader: Owned<vk::ShaderModule>,
     constants: Constants,
     /// One for each of the interface's buffers, unless it is empty.
@@ -43,25 +37,34 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    pub(crate) fn load(device: &Arc<Device>, module: &Module<'_>, constants: &Constants) -> Result<Self> {
+    /// Needs an interface whose kernels are the module's compute shaders.
+    pub(crate) fn load(
+        device: &Arc<Device>,
+        module: &Module,
+        interface: Interface,
+        options: &LoadOptions,
+    ) -> Result<Self> {
         loader::prepare_thread();
-        if module.entry_points(ExecutionModel::GLCompute).next().is_none() {
+        if !module.entry_points().any(|entry| entry.model == ExecutionModel::GLCompute) {
             return Err(error!(Module, "this module is not for Vulkan: it has no GLCompute entry point"));
         }
-        let constants = module.specialize(constants, size_of::<vk::Bool32>())?;
-        let (interface, reflected) = match reflection::read(module)? {
-            Some(interface) => (interface, true),
-            None => (plain::read(module, &constants)?, false),
-        };
+        let is_launchable = |kernel: &&Kernel| kernel.parameters.iter().all(|it| it.kind != ParameterKind::Other);
+        if let Some(kernel) = interface.kernels.iter().find(|kernel| !is_launchable(kernel)) {
+            return Err(error!(
+                Unsupported,
+                "`{kernel}` takes a descriptor that is no single buffer, image or sampler"
+            ));
+        }
+        let constants = specialize(&interface, &options.constants, size_of::<vk::Bool32>())?;
         // SAFETY: the module is trusted, as the crate's documentation says.
-        let shader = unsafe { device.create(&vk::ShaderModuleCreateInfo::default().code(module.source.words())) }?;
+        let shader = unsafe { device.create(&vk::ShaderModuleCreateInfo::default().code(module.words())) }?;
         let buffers = create_buffers(device, &interface)?;
-        Ok(Self { interface, reflected, shader, constants, buffers, device: Arc::clone(device) })
+        Ok(Self { interface, shader, constants, buffers, device: Arc::clone(device) })
     }
+}
 
-    pub(crate) fn kernels(&self) -> Vec<Kernel> {
-        self.interface.entries.iter().map(|entry| entry.kernel.clone()).collect()
-    }
+fn descriptor_type(kind: DescriptorType) -> vk::DescriptorType {
+    vk::DescriptorType::from_raw(kind as i32)
 }
 
 fn create_buffers(device: &Arc<Device>, interface: &Interface) -> Result<Vec<Option<Buffer>>> {

@@ -2,12 +2,12 @@
 //!
 //! The buffer's first word counts the words that follow it. Each call is its id, then its arguments in whole words.
 
+use llspv_spirv::interface::{Interface, PrintfFormat};
 use std::ffi::{CString, c_char, c_int};
 use std::sync::Arc;
 
 use super::buffer::Buffer;
 use super::device::Device;
-use super::interface::{Interface, PrintfFormat};
 use crate::error::{Result, error};
 
 /// A wider field or a greater precision than this is taken for a malformed format.
@@ -183,7 +183,7 @@ mod tests {
 
     fn print(format: &str, arguments: &[&[u8]]) -> String {
         let mut interface = Interface::default();
-        interface.printf_formats.insert(7, PrintfFormat { text: "seven".into(), argument_sizes: Vec::new() });
+        interface.printf_formats.entry(7).or_default().text = "seven".into();
         format_call(format, arguments, &interface)
     }
 

@@ -1,12 +1,12 @@
 //! The buffers and images of one launch.
 
 use ash::vk::DescriptorType;
+use llspv_spirv::interface::{Need, Resource};
 
 use super::Program;
 use super::buffer::Buffer;
 use super::commands::Commands;
 use super::image::{DeviceImage, View};
-use super::interface::{Need, Resource};
 use super::printf;
 use crate::Arg;
 use crate::error::Result;
@@ -49,7 +49,7 @@ impl<'a> Resources<'a> {
             Resource::Argument(position) => self.buffers[self.owners[position]].as_ref(),
             Resource::Module(index) => self.program.buffers[index].as_ref(),
             Resource::Printf => self.printf.as_ref(),
-            Resource::Sampler(_) => None,
+            _ => None,
         }
     }
 
@@ -91,7 +91,7 @@ impl<'a> Resources<'a> {
 
 fn descriptor_type(needs: &[Need], argument: usize) -> Option<DescriptorType> {
     needs.iter().find_map(|need| match *need {
-        Need::Bind(_, kind, Resource::Argument(position)) if position == argument => Some(kind),
+        Need::Bind(_, kind, Resource::Argument(position)) if position == argument => Some(super::descriptor_type(kind)),
         _ => None,
     })
 }

@@ -1,34 +1,38 @@
 //! An index of the parts of a module that make up its interface.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
-use llspv_spirv::{
-    AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, Id, Instruction, Op,
-};
+use rustc_hash::FxHashMap;
 
-use crate::error::{Result, error};
-use crate::program::Constants;
+use super::{Constants, SpecConstant};
+use crate::{AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, Id, Instruction, Module, Op};
 
 /// Lookups are by id. In a damaged module they find nothing, which is for the caller to report.
-pub(crate) struct Module<'a> {
-    pub(crate) source: &'a llspv_spirv::Module,
+pub(super) struct Index<'a> {
+    pub(super) source: &'a Module,
     /// The instructions outside functions.
     globals: Vec<Instruction<'a>>,
-    /// The `OpName`, `OpDecorate`, `OpMemberDecorate` and execution modes of each id.
-    annotations: HashMap<u32, Vec<Instruction<'a>>>,
+    /// The names, decorations and execution modes of each id.
+    annotations: FxHashMap<u32, Vec<Instruction<'a>>>,
     /// The constant that overrides every entry point's work-group size.
     local_size_constant: Option<u32>,
     pointer_size: usize,
+    /// Whether integer types tell signed from unsigned, which OpenCL's do not.
+    pub(super) has_signs: bool,
+    /// By kernel, the types of its arguments in the source, from strings such as `kernel_arg_type.fill.int*,uint,`.
+    pub(super) argument_types: FxHashMap<String, Vec<String>>,
 }
 
-impl<'a> Module<'a> {
-    pub(crate) fn read(source: &'a llspv_spirv::Module) -> Self {
+impl<'a> Index<'a> {
+    pub(super) fn new(source: &'a Module) -> Self {
         let mut module = Self {
             source,
             globals: Vec::new(),
-            annotations: HashMap::new(),
+            annotations: FxHashMap::default(),
             local_size_constant: None,
             pointer_size: 8,
+            has_signs: !source.capabilities().any(|declared| declared == Capability::Kernel),
+            argument_types: FxHashMap::default(),
         };
         let mut in_function = false;
         for instruction in source.instructions() {
@@ -49,58 +53,56 @@ impl<'a> Module<'a> {
             Op::Decorate if rest == [Decoration::BuiltIn.0, BuiltIn::WorkgroupSize.0] => {
                 self.local_size_constant = Some(first);
             }
-            Op::Name | Op::Decorate | Op::MemberDecorate | Op::ExecutionMode | Op::ExecutionModeId => {
+            Op::Name | Op::MemberName | Op::Decorate | Op::MemberDecorate | Op::ExecutionMode | Op::ExecutionModeId => {
                 self.annotations.entry(first).or_default().push(instruction);
+            }
+            Op::String => {
+                let record = text(instruction, 0).unwrap_or_default();
+                if let Some((kernel, types)) =
+                    record.strip_prefix("kernel_arg_type.").and_then(|it| it.rsplit_once('.'))
+                {
+                    self.argument_types.insert(kernel.into(), types.split_terminator(',').map(String::from).collect());
+                }
             }
             Op::MemoryModel if AddressingModel(first) == AddressingModel::Physical32 => self.pointer_size = 4,
             _ => {}
         }
     }
 
-    pub(crate) fn all(&self, op: Op) -> impl Iterator<Item = Instruction<'a>> {
+    pub(super) fn all(&self, op: Op) -> impl Iterator<Item = Instruction<'a>> {
         self.globals.iter().copied().filter(move |instruction| instruction.op() == op)
     }
 
-    pub(crate) fn declares(&self, capability: Capability) -> bool {
-        self.source.capabilities().any(|declared| declared == capability)
-    }
-
-    /// The function and the name of each entry point for `model`.
-    pub(crate) fn entry_points(&self, model: ExecutionModel) -> impl Iterator<Item = (Id, String)> {
-        let chosen = self.source.entry_points().filter(move |entry| entry.model == model);
-        chosen.map(|entry| (entry.function, String::from_utf8_lossy(&entry.name).into_owned()))
-    }
-
     /// The opcode and the operands that define `id`.
-    pub(crate) fn definition(&self, id: u32) -> Option<(Op, &'a [u32])> {
+    pub(super) fn definition(&self, id: u32) -> Option<(Op, &'a [u32])> {
         self.source.definition(Id::new(id)?).map(|instruction| (instruction.op(), instruction.operands()))
     }
 
-    pub(crate) fn annotations(&self, id: u32, op: Op) -> impl Iterator<Item = Instruction<'a>> {
+    pub(super) fn annotations(&self, id: u32, op: Op) -> impl Iterator<Item = Instruction<'a>> {
         self.annotations.get(&id).into_iter().flatten().copied().filter(move |instruction| instruction.op() == op)
     }
 
-    pub(crate) fn name(&self, id: u32) -> Option<String> {
+    pub(super) fn name(&self, id: u32) -> Option<String> {
         text(self.annotations(id, Op::Name).next()?, 1).filter(|name| !name.is_empty())
     }
 
     /// The operands of one of the decorations of `id`.
-    pub(crate) fn decoration(&self, id: u32, decoration: Decoration) -> Option<&'a [u32]> {
+    pub(super) fn decoration(&self, id: u32, decoration: Decoration) -> Option<&'a [u32]> {
         self.annotations(id, Op::Decorate).find_map(|found| found.operands().strip_prefix(&[id, decoration.0]))
     }
 
     /// The text of an `OpString`.
-    pub(crate) fn string(&self, id: u32) -> Option<String> {
+    pub(super) fn string(&self, id: u32) -> Option<String> {
         text(self.source.definition(Id::new(id)?).filter(|instruction| instruction.op() == Op::String)?, 0)
     }
 
     /// The value of a 32-bit constant, once `constants` have specialized it.
-    pub(crate) fn number(&self, id: u32, constants: &Constants) -> Option<u32> {
+    pub(super) fn number(&self, id: u32, constants: &Constants) -> Option<u32> {
         match self.definition(id)? {
             (Op::ConstantNull, _) => Some(0),
             (Op::Constant, &[value]) => Some(value),
             (Op::SpecConstant, &[default]) => match self.spec_id(id).and_then(|id| constants.get(&id)) {
-                Some(bytes) => bytemuck::try_pod_read_unaligned(bytes).ok(),
+                Some(bytes) => bytes[..].try_into().ok().map(u32::from_ne_bytes),
                 None => Some(default),
             },
             _ => None,
@@ -108,7 +110,7 @@ impl<'a> Module<'a> {
     }
 
     /// The size of a scalar, vector or pointer. A vector of three has the size of four.
-    pub(crate) fn size(&self, ty: u32) -> Option<usize> {
+    pub(super) fn size(&self, ty: u32) -> Option<usize> {
         let scalar = |ty| match self.definition(ty)? {
             (Op::TypeInt | Op::TypeFloat, &[bits, ..]) => Some(bits.div_ceil(8) as usize),
             (Op::TypePointer, _) => Some(self.pointer_size),
@@ -122,7 +124,7 @@ impl<'a> Module<'a> {
     }
 
     /// The work-group size of an entry point, once `constants` have specialized it.
-    pub(crate) fn local_size(&self, function: Id, constants: &Constants) -> Option<[usize; 3]> {
+    pub(super) fn local_size(&self, function: Id, constants: &Constants) -> Option<[usize; 3]> {
         let function = function.word();
         let mode = |op, mode: ExecutionMode| {
             let operands =
@@ -148,32 +150,17 @@ impl<'a> Module<'a> {
         self.decoration(id, Decoration::SpecId)?.first().copied()
     }
 
-    /// Checks `given` against the module's specialization constants, and widens each `bool` to `bool_size` bytes.
-    pub(crate) fn specialize(&self, given: &Constants, bool_size: usize) -> Result<Constants> {
-        let spec_constant = |instruction: &Instruction<'_>| {
-            Some((self.spec_id(instruction.result()?.into())?, self.size(instruction.result_type()?.into())))
+    pub(super) fn spec_constants(&self) -> BTreeMap<u32, SpecConstant> {
+        let constant = |instruction: &Instruction<'_>| {
+            let (id, ty) = (instruction.result()?.into(), instruction.result_type()?.into());
+            let spec_id = self.spec_id(id)?;
+            Some((spec_id, SpecConstant { name: self.name(id), type_name: self.type_name(ty), size: self.size(ty) }))
         };
-        // Of the types that such a constant can have, only `bool` has no size.
-        let sizes: HashMap<u32, Option<usize>> = self.globals.iter().filter_map(spec_constant).collect();
-        let checked = |(&id, bytes): (&u32, &Vec<u8>)| {
-            let size =
-                *sizes.get(&id).ok_or_else(|| error!(Launch, "the module has no specialization constant {id}"))?;
-            match (size, bytes.as_slice()) {
-                (None, &[truth]) => Ok((id, u32::from(truth != 0).to_le_bytes()[..bool_size].to_vec())),
-                (Some(size), _) if size == bytes.len() => Ok((id, bytes.clone())),
-                _ => Err(error!(
-                    Launch,
-                    "specialization constant {id} has {} bytes, not {}",
-                    size.unwrap_or(1),
-                    bytes.len()
-                )),
-            }
-        };
-        given.iter().map(checked).collect()
+        self.globals.iter().filter_map(constant).collect()
     }
 }
 
 /// The string that starts at operand `index`.
-pub(crate) fn text(instruction: Instruction<'_>, index: usize) -> Option<String> {
+pub(super) fn text(instruction: Instruction<'_>, index: usize) -> Option<String> {
     Some(String::from_utf8_lossy(&instruction.text_at(index)?).into_owned())
 }

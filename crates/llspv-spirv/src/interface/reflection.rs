@@ -1,27 +1,25 @@
 //! The interface of a module that describes itself in `NonSemantic.ClspvReflection`.
 
-use std::collections::{HashMap, HashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use ash::vk::DescriptorType;
-use llspv_spirv::{ClspvReflection as Note, ExecutionModel, Op};
+use super::index::{Index, text};
+use super::{
+    Constants, Datum, DescriptorType, Error, Interface, Kernel, Need, Parameter, ParameterKind, Place, PrintfFormat,
+    Quantity, Relocation, Resource, Slot, type_names,
+};
+use crate::{ClspvReflection as Note, ExecutionModel, Op};
 
-use super::interface::{Datum, Entry, Interface, Need, Place, PrintfFormat, Quantity, Relocation, Resource, Slot};
-use crate::error::{Result, error};
-use crate::module::{Module, text};
-use crate::program::Constants;
-use crate::{Kernel, Parameter, ParameterKind, Sampler};
-
-const STORAGE: DescriptorType = DescriptorType::STORAGE_BUFFER;
-const UNIFORM: DescriptorType = DescriptorType::UNIFORM_BUFFER;
+const STORAGE: DescriptorType = DescriptorType::StorageBuffer;
+const UNIFORM: DescriptorType = DescriptorType::UniformBuffer;
 
 /// Far above any real kernel's. It bounds what a damaged count can allocate.
 const MAX_PARAMETERS: u32 = 4096;
 
 /// Returns nothing if the module does not import the instruction set.
-pub(super) fn read(module: &Module<'_>) -> Result<Option<Interface>> {
+pub(super) fn read(module: &Index<'_>) -> Result<Option<Interface>, Error> {
     let is_reflection = |name: String| name.starts_with("NonSemantic.ClspvReflection.");
     let imports = module.all(Op::ExtInstImport).filter(|&import| text(import, 0).is_some_and(is_reflection));
-    let sets: HashSet<u32> = imports.filter_map(|import| Some(import.result()?.into())).collect();
+    let sets: FxHashSet<u32> = imports.filter_map(|import| Some(import.result()?.into())).collect();
     if sets.is_empty() {
         return Ok(None);
     }
@@ -32,20 +30,21 @@ pub(super) fn read(module: &Module<'_>) -> Result<Option<Interface>> {
         if sets.contains(&set) {
             let note = Note(number);
             let read = reader.read(id.into(), note, &mut Operands { module, ids });
-            read.ok_or_else(|| error!(Module, "the reflection's {note} ({id}) is malformed or unknown"))?;
+            read.ok_or_else(|| Error(format!("the reflection's {note} ({id}) is malformed or unknown")))?;
         }
     }
 
-    let entry_points: HashSet<_> = module.entry_points(ExecutionModel::GLCompute).map(|(_, name)| name).collect();
-    match reader.interface.entries.iter().find(|entry| !entry_points.contains(&entry.kernel.name)) {
-        Some(entry) => Err(error!(Module, "the reflection's kernel `{}` is no entry point", entry.kernel.name)),
-        None => Ok(Some(reader.interface)),
+    let compute = module.source.entry_points().filter(|entry| entry.model == ExecutionModel::GLCompute);
+    let entry_points: FxHashSet<_> = compute.map(|entry| entry.name).collect();
+    match reader.interface.kernels.iter().find(|kernel| !entry_points.contains(kernel.name.as_bytes())) {
+        Some(kernel) => Err(Error(format!("the reflection's kernel `{}` is no entry point", kernel.name))),
+        None => Ok(Some(Interface { is_reflected: true, ..reader.interface })),
     }
 }
 
 /// The operands of one instruction, which are read from left to right.
 struct Operands<'a> {
-    module: &'a Module<'a>,
+    module: &'a Index<'a>,
     ids: &'a [u32],
 }
 
@@ -98,14 +97,14 @@ fn home(note: Note) -> Option<DescriptorType> {
 }
 
 /// The arguments that have a descriptor of their own.
-const DESCRIPTORS: [(Note, DescriptorType, ParameterKind); 7] = [
-    (Note::ArgumentStorageBuffer, STORAGE, ParameterKind::Buffer),
-    (Note::ArgumentUniform, UNIFORM, ParameterKind::Buffer),
-    (Note::ArgumentSampledImage, DescriptorType::SAMPLED_IMAGE, ParameterKind::Image),
-    (Note::ArgumentStorageImage, DescriptorType::STORAGE_IMAGE, ParameterKind::Image),
-    (Note::ArgumentUniformTexelBuffer, DescriptorType::UNIFORM_TEXEL_BUFFER, ParameterKind::Image),
-    (Note::ArgumentStorageTexelBuffer, DescriptorType::STORAGE_TEXEL_BUFFER, ParameterKind::Image),
-    (Note::ArgumentSampler, DescriptorType::SAMPLER, ParameterKind::Sampler),
+const DESCRIPTORS: [(Note, DescriptorType); 7] = [
+    (Note::ArgumentStorageBuffer, STORAGE),
+    (Note::ArgumentUniform, UNIFORM),
+    (Note::ArgumentSampledImage, DescriptorType::SampledImage),
+    (Note::ArgumentStorageImage, DescriptorType::StorageImage),
+    (Note::ArgumentUniformTexelBuffer, DescriptorType::UniformTexelBuffer),
+    (Note::ArgumentStorageTexelBuffer, DescriptorType::StorageTexelBuffer),
+    (Note::ArgumentSampler, DescriptorType::Sampler),
 ];
 
 const PUSHED: [(Note, Quantity); 6] = [
@@ -130,9 +129,9 @@ const SPECIALIZED: [(Note, Quantity, usize); 4] = [
 struct Reader {
     interface: Interface,
     /// The place in the interface of each `Kernel` instruction.
-    kernels: HashMap<u32, usize>,
-    /// The name that each `ArgumentInfo` instruction gives, and whether its type is a vector of three.
-    arguments: HashMap<u32, (String, bool)>,
+    kernels: FxHashMap<u32, usize>,
+    /// The name that each `ArgumentInfo` instruction gives, and the type.
+    arguments: FxHashMap<u32, (String, Option<String>)>,
 }
 
 impl Reader {
@@ -141,12 +140,12 @@ impl Reader {
             Note::Kernel => self.kernel(id, operands)?,
             Note::ArgumentInfo => {
                 let (name, type_name) = (operands.string()?, operands.string().unwrap_or_default());
-                self.arguments.insert(id, (name, type_name.ends_with('3')));
+                self.arguments.insert(id, (name, type_names::recorded(&type_name)));
             }
             Note::PropertyRequiredWorkgroupSize => {
-                let entry = &mut self.interface.entries[*self.kernels.get(&operands.id()?)?];
+                let kernel = &mut self.interface.kernels[*self.kernels.get(&operands.id()?)?];
                 let size = [operands.number()?, operands.number()?, operands.number()?];
-                entry.kernel.required_local_size = Some(size.map(|side| side as usize));
+                kernel.required_local_size = Some(size.map(|side| side as usize));
             }
             Note::PrintfInfo => {
                 let (id, text) = (operands.number()?, operands.string()?);
@@ -171,25 +170,26 @@ impl Reader {
         let (_function, name) = (operands.id()?, operands.string()?);
         // Before the fifth revision there is no count, and the last argument that is described sets it.
         let count = Some(operands.number().unwrap_or(0)).filter(|&count| count <= MAX_PARAMETERS)?;
-        let kernel = Kernel { name, parameters: vec![UNUSED; count as usize], required_local_size: None };
-        self.kernels.insert(id, self.interface.entries.len());
-        self.interface.entries.push(Entry { kernel, needs: Vec::new() });
+        let (model, parameters) = (ExecutionModel::GLCompute, vec![UNUSED; count as usize]);
+        self.kernels.insert(id, self.interface.kernels.len());
+        self.interface.kernels.push(Kernel { name, model, parameters, required_local_size: None, needs: Vec::new() });
         Some(())
     }
 
     fn argument(&mut self, note: Note, operands: &mut Operands<'_>) -> Option<()> {
-        let entry = &mut self.interface.entries[*self.kernels.get(&operands.id()?)?];
+        let kernel = &mut self.interface.kernels[*self.kernels.get(&operands.id()?)?];
         let position = operands.number().filter(|&position| position < MAX_PARAMETERS)? as usize;
         let (need, mut kind) = argument_need(note, position, operands)?;
         let info = operands.id().and_then(|id| self.arguments.get(&id));
         // The slot of a vector of three may lack the padding that the argument comes with.
-        if let (ParameterKind::Value(Some(size)), Some((_, true))) = (&mut kind, info)
+        if let (ParameterKind::Value(Some(size)), Some((_, Some(type_name)))) = (&mut kind, info)
+            && type_name.ends_with('3')
             && matches!(size, 3 | 6 | 12 | 24)
         {
             *size += *size / 3;
         }
 
-        let parameters = &mut entry.kernel.parameters;
+        let parameters = &mut kernel.parameters;
         parameters.resize(parameters.len().max(position + 1), UNUSED);
         let parameter = &mut parameters[position];
         if ![ParameterKind::Unused, kind].contains(&parameter.kind) {
@@ -197,7 +197,8 @@ impl Reader {
         }
         parameter.kind = kind;
         parameter.name = parameter.name.take().or(info.map(|(name, _)| name.clone())).filter(|name| !name.is_empty());
-        entry.needs.push(need);
+        parameter.type_name = parameter.type_name.take().or(info.and_then(|(_, type_name)| type_name.clone()));
+        kernel.needs.push(need);
         Some(())
     }
 
@@ -210,8 +211,7 @@ impl Reader {
         }
         let need = match note {
             Note::LiteralSampler => {
-                let (slot, sampler) = (operands.slot()?, Sampler::from_mask(operands.number()?)?);
-                Need::Bind(slot, DescriptorType::SAMPLER, Resource::Sampler(sampler))
+                Need::Bind(operands.slot()?, DescriptorType::Sampler, Resource::Sampler(operands.number()?))
             }
             Note::ConstantDataUniform => Need::Bind(operands.slot()?, UNIFORM, self.buffer(note, operands)?),
             Note::ConstantDataStorageBuffer
@@ -243,12 +243,15 @@ impl Reader {
     }
 }
 
-const UNUSED: Parameter = Parameter { name: None, kind: ParameterKind::Unused };
+const UNUSED: Parameter = Parameter { name: None, kind: ParameterKind::Unused, type_name: None };
 
 /// Reads the operands between the argument's position and its `ArgumentInfo`.
 fn argument_need(note: Note, position: usize, operands: &mut Operands<'_>) -> Option<(Need, ParameterKind)> {
-    if let Some(&(_, descriptor, kind)) = DESCRIPTORS.iter().find(|row| row.0 == note) {
-        return Some((Need::Bind(operands.slot()?, descriptor, Resource::Argument(position)), kind));
+    if let Some(&(_, descriptor)) = DESCRIPTORS.iter().find(|row| row.0 == note) {
+        return Some((
+            Need::Bind(operands.slot()?, descriptor, Resource::Argument(position)),
+            descriptor.parameter_kind(),
+        ));
     }
     if note == Note::ArgumentWorkgroup {
         let (id, element_size) = (operands.number()?, operands.number().filter(|&size| size > 0)?);

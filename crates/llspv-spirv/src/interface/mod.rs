@@ -1,0 +1,119 @@
+//! What a module's entry points take, and what a host does to launch them.
+//!
+//! An OpenCL kernel is described by its parameters. A Vulkan module is described by its `NonSemantic.ClspvReflection`,
+//! or failing that by its variables: each entry point then takes all of the module's descriptors, by set and binding,
+//! and then the members of its push constants.
+//!
+//! ```
+//! use llspv_spirv::interface::{Constants, Interface};
+//! # use llspv_spirv::*;
+//! # let mut b = Builder::new(Target::new(), AddressingModel::Physical64, MemoryModel::OpenCL);
+//! # let (void, float) = (b.type_void(), b.type_float(32));
+//! # let pointer = b.type_pointer(StorageClass::CrossWorkgroup, float);
+//! # let (scale, signature) = (b.id(), b.type_function(void, &[pointer, float]));
+//! # b.entry_point(ExecutionModel::Kernel, scale, "scale");
+//! # b.function(scale, void, FunctionControl::None, signature);
+//! # let numbers = b.function_parameter(pointer);
+//! # b.name(numbers, "numbers");
+//! # b.function_parameter(float);
+//! # b.block();
+//! # b.r#return();
+//! # b.function_end();
+//! # let module = Module::from_words(b.finish().unwrap()).unwrap();
+//!
+//! let interface = Interface::read(&module, &Constants::new())?;
+//! assert_eq!(interface.kernels[0].to_string(), "scale(numbers: buffer of float, float)");
+//! # Ok::<(), interface::Error>(())
+//! ```
+
+mod index;
+mod needs;
+mod parameters;
+mod reflection;
+mod signature;
+mod type_names;
+mod variables;
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use crate::{ExecutionModel, Module};
+use index::Index;
+pub use needs::{Datum, DescriptorType, Need, Place, PrintfFormat, Quantity, Relocation, Resource, Slot};
+pub use signature::{Kernel, Parameter, ParameterKind};
+
+/// The bytes that a host gives to specialization constants, by their `SpecId`.
+pub type Constants = BTreeMap<u32, Vec<u8>>;
+
+/// The interface of a module.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Interface {
+    /// The entry points.
+    pub kernels: Vec<Kernel>,
+    /// The specialization constants, by their `SpecId`.
+    pub constants: BTreeMap<u32, SpecConstant>,
+    /// Whether the module has reflection, which accounts for each work-item function that a kernel calls.
+    pub is_reflected: bool,
+    /// What every kernel needs on Vulkan, besides its [own needs](Kernel::needs).
+    pub needs: Vec<Need>,
+    /// The first contents of the buffers that last as long as the program.
+    pub buffers: Vec<Vec<u8>>,
+    /// Which of `buffers` holds the program-scope variables.
+    pub variables: Option<usize>,
+    /// The addresses that the host stores among the program-scope variables.
+    pub relocations: Vec<Relocation>,
+    /// The size of [`Resource::Printf`], in bytes.
+    pub printf_buffer_size: Option<u32>,
+    /// What each id in that buffer stands for.
+    pub printf_formats: BTreeMap<u32, PrintfFormat>,
+}
+
+/// A specialization constant.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SpecConstant {
+    /// Its name, if the module keeps it.
+    pub name: Option<String>,
+    /// Its type, as OpenCL C spells it.
+    pub type_name: Option<String>,
+    /// Its size in bytes. A `bool` has none: OpenCL gives it one byte, and Vulkan four.
+    pub size: Option<usize>,
+}
+
+impl Interface {
+    /// Reads the interface that `module` has once `constants` have specialized it, which may set work-group sizes.
+    pub fn read(module: &Module, constants: &Constants) -> Result<Self, Error> {
+        let index = Index::new(module);
+        let mut interface = reflection::read(&index)?.unwrap_or_default();
+        let mut shared = None;
+        for entry in module.entry_points() {
+            let (parameters, needs) = match entry.model {
+                ExecutionModel::Kernel => (parameters::read(&index, &entry)?, Vec::new()),
+                ExecutionModel::GLCompute if interface.is_reflected => continue,
+                _ => shared.get_or_insert_with(|| variables::read(&index)).clone()?,
+            };
+            interface.kernels.push(Kernel {
+                name: String::from_utf8_lossy(&entry.name).into_owned(),
+                model: entry.model,
+                parameters,
+                required_local_size: index.local_size(entry.function, constants),
+                needs,
+            });
+        }
+        interface.constants = index.spec_constants();
+        Ok(interface)
+    }
+}
+
+/// Why a module's interface cannot be read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(String);
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Error {}
