@@ -101,7 +101,7 @@ impl Launch<'_> {
                     bound.bindings.bind(slot, kind, descriptor)?;
                 }
                 Need::Write(Place { buffer: Some((slot, kind)), .. }, _) => {
-                    drop(blocks.insert(slot, descriptor_type(kind)))
+                    blocks.insert(slot, descriptor_type(kind));
                 }
                 _ => {}
             }

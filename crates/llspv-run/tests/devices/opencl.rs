@@ -59,7 +59,7 @@ fn a_wrong_launch_is_refused_with_the_signature() {
     };
     let one = || Range::new([4]);
     refused("afine", one(), vec![], "the module has: affine, is_null, reverse");
-    refused("affine", one(), vec![], "`affine(out: buffer, buffer, k: 4-byte value)` takes 3 arguments, not 0");
+    refused("affine", one(), vec![], "`affine(out: buffer of int, buffer of int, k: int)` takes 3 arguments, not 0");
     refused("affine", one(), vec![Arg::Null, Arg::Null, Arg::value(1u8)], "expected 4-byte value, found 1-byte value");
     refused("is_null", one(), vec![Arg::Null, Arg::value(1u64)], "expected buffer, found 8-byte value");
     refused("is_null", one(), vec![Arg::Null, Arg::Alias(7)], "argument 7 is no buffer to alias");

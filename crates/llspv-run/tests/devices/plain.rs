@@ -18,7 +18,7 @@ fn times(program: &Program, range: Range, k: u32) -> Result<[u32; 4], llspv_run:
 #[test]
 fn buffers_go_by_binding_and_values_are_pushed() {
     let program = lavapipe().load(&shader("")).unwrap();
-    assert_eq!(program.kernels()[0].to_string(), "main(in: buffer, out: buffer, 4-byte value)");
+    assert_eq!(program.kernels()[0].to_string(), "main(in: buffer of uint, out: buffer of uint, uint)");
     assert_eq!(times(&program, Range::new([4]), 10).unwrap(), [10, 20, 30, 40]);
     assert_eq!(times(&program, Range::new([2]), 3).unwrap(), [3, 6, 0, 0]);
 }

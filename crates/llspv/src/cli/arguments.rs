@@ -4,20 +4,24 @@ use std::ffi::OsString;
 
 use lexopt::{Arg, Parser};
 
+use super::clang::Clang;
 use super::files::Stream;
 use super::flags::{self, Action, Flag, Settings};
+use super::inspect::Inspection;
 use crate::Options;
 
 pub enum Command {
     /// The help or the version.
     Print(String),
-    Compile(Compilation),
+    Compile(Box<Compilation>),
+    Inspect(Inspection),
 }
 
 pub struct Compilation {
     pub input: Stream,
     pub output: Stream,
     pub assembly: bool,
+    pub clang: Clang,
     pub options: Options,
 }
 
@@ -28,18 +32,36 @@ enum Call {
 }
 
 pub fn parse(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Command, lexopt::Error> {
-    let (settings, inputs) = match scan(arguments.into_iter().map(Into::into).collect())? {
+    let mut arguments = arguments.into_iter().map(Into::into).peekable();
+    if arguments.next_if(|first| first == "inspect").is_some() {
+        return parse_inspection(Parser::from_args(arguments));
+    }
+    let (mut settings, inputs) = match scan(arguments.collect())? {
         Call::Print(text) => return Ok(Command::Print(text())),
         Call::Given(settings, inputs) => (*settings, inputs),
     };
+    settings.clang.is_whole_program = inputs.len() == 1;
     let input = match <[Stream; 1]>::try_from(inputs) {
         Ok([input]) => input,
         Err(inputs) if inputs.is_empty() => return Err("no input is given".into()),
         Err(_) => return Err("only one input may be given".into()),
     };
-    let Settings { output, assembly, options } = settings;
+    let Settings { output, assembly, clang, options } = settings;
     let output = output.unwrap_or_else(|| default_output(&input, assembly));
-    Ok(Command::Compile(Compilation { input, output, assembly, options }))
+    Ok(Command::Compile(Box::new(Compilation { input, output, assembly, clang, options })))
+}
+
+fn parse_inspection(mut parser: Parser) -> Result<Command, lexopt::Error> {
+    let (mut input, mut as_json) = (None, false);
+    while let Some(argument) = parser.next()? {
+        match argument {
+            Arg::Long("json") => as_json = true,
+            Arg::Short('h') | Arg::Long("help") => return Ok(Command::Print(flags::help())),
+            Arg::Value(file) if input.is_none() => input = Some(file.into()),
+            _ => return Err(argument.unexpected()),
+        }
+    }
+    Ok(Command::Inspect(Inspection { input: input.ok_or("no module is given to inspect")?, as_json }))
 }
 
 pub fn parse_options(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Options, lexopt::Error> {
@@ -53,7 +75,9 @@ pub fn parse_options(arguments: impl IntoIterator<Item = impl Into<OsString>>) -
 fn scan(arguments: Vec<OsString>) -> Result<Call, lexopt::Error> {
     let mut parser = Parser::from_args(arguments.into_iter().map(with_two_dashes));
     let (mut settings, mut inputs) = (Settings::default(), Vec::new());
-    while let Some(argument) = parser.next()? {
+    loop {
+        while settings.clang.take_argument(&mut parser)? {}
+        let Some(argument) = parser.next()? else { break };
         let flag = match argument {
             Arg::Value(input) => {
                 inputs.push(Stream::from(input));

@@ -4,19 +4,21 @@ use std::fmt::Write;
 
 use crate::{DebugFormat, Feature, FpContract, Options, Pointers, Profile, Target};
 
+use super::clang::Clang;
 use super::files::Stream;
 
 #[derive(Default)]
 pub struct Settings {
     pub output: Option<Stream>,
     pub assembly: bool,
+    pub clang: Clang,
     pub options: Options,
 }
 
 impl Settings {
     /// Whether anything but `options` is set.
     pub fn concerns_files(&self) -> bool {
-        self.output.is_some() || self.assembly
+        self.output.is_some() || self.assembly || self.clang.is_configured()
     }
 }
 
@@ -69,6 +71,10 @@ const GENERAL: &[Flag] = &[
         Text("HOST", |s, name| choose(name, PROFILES).map(|profile| s.options.profile = Some(profile)))),
     flag("kernel", "Make a kernel of this function, which may be C or Rust compiled for the host. May be repeated.",
         Text("NAME", |s, name| { s.options.kernels.push(name.into()); Ok(()) })),
+    flag("clang", "Compile .cl and .clcpp files with this clang. The default is $CLANG, or else the one on PATH.",
+        Text("PROGRAM", |s, program| { s.clang.program = Some(program.into()); Ok(()) })),
+    flag("clang-arg", "Pass this to clang. -D, -U, -I, -O, -g, -W, -w and -cl-* are passed as they are.",
+        Text("ARGUMENT", |s, argument| { s.clang.arguments.push(argument.into()); Ok(()) })),
     flag("help", "Print this help.", Print(help)).short('h'),
     flag("version", "Print the version.", Print(version)).short('V'),
 ];
@@ -210,10 +216,11 @@ fn version() -> String {
     format!("llspv {}\nReads IR up to LLVM version 23\n", env!("CARGO_PKG_VERSION"))
 }
 
-fn help() -> String {
+pub fn help() -> String {
     let mut text = String::from(
-        "Compiles LLVM IR, as text or as bitcode, to SPIR-V.\n\n\
-         Usage: llspv INPUT [-o FILE] [OPTION...]\n\n\
+        "Compiles LLVM IR, as text or as bitcode, to SPIR-V. A .cl or .clcpp file goes through clang first.\n\n\
+         Usage: llspv INPUT [-o FILE] [OPTION...]\n       \
+         llspv inspect FILE.spv [--json]\n\n\
          `-` is standard input or output. A long option may have one dash or two.\n",
     );
     for (title, flags) in GROUPS {

@@ -3,8 +3,10 @@
 //! Arguments come without the program's name.
 
 mod arguments;
+mod clang;
 mod files;
 mod flags;
+mod inspect;
 
 use std::ffi::OsString;
 use std::fmt;
@@ -27,6 +29,8 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCod
 }
 
 /// Compiles the files that the arguments name, as the command does, and returns the module instead of writing it.
+///
+/// For a `.cl` or `.clcpp` file this runs clang, whose diagnostics go to standard error.
 pub fn compile(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Vec<u32>, Failure> {
     match arguments::parse(arguments).map_err(Failure::wrong_call)? {
         Command::Compile(compilation) => compilation.words().map_err(Failure::refusal),
@@ -80,14 +84,15 @@ fn run(command: Command) -> Result<(), Failure> {
     let outcome = match command {
         Command::Print(text) => Stream::Standard.write(text.as_bytes()),
         Command::Compile(compilation) => compilation.write(),
+        Command::Inspect(inspection) => inspection.write(),
     };
     outcome.map_err(Failure::refusal)
 }
 
 impl Compilation {
     fn words(&self) -> Result<Vec<u32>, String> {
-        let Self { input, options, .. } = self;
-        crate::compile(&input.read()?, options).map_err(|error| error.report(&input.name("<stdin>")))
+        let Self { input, clang, options, .. } = self;
+        crate::compile(&clang.read(input, options)?, options).map_err(|error| error.report(&input.name("<stdin>")))
     }
 
     /// Nothing is written until the whole module is in memory.

@@ -1,5 +1,8 @@
 //! The `llspv` command as users and build systems call it: its files, streams and exit statuses.
 
+mod inspect;
+mod source;
+
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -110,7 +113,7 @@ fn a_write_that_is_cut_short_leaves_no_half_module() {
         expect(limited.args([env!("CARGO_BIN_EXE_llspv"), "big.ll", "-o", output]), 1, "cannot write");
     }
     assert!(!folder.join("new.spv").exists());
-    assert_eq!(fs::read(folder.join("k.ll")).unwrap(), []);
+    assert_eq!(fs::read(folder.join("k.ll")).unwrap(), b"");
 }
 
 #[test]

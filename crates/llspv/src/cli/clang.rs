@@ -1,0 +1,95 @@
+//! Turns OpenCL C and C++ for OpenCL into IR, with the user's clang.
+
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::io::ErrorKind;
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use super::files::Stream;
+use crate::{Options, Target};
+
+/// The versions that are looked for as `clang-N`, where there is no `clang`.
+const VERSIONS: RangeInclusive<u32> = 14..=23;
+
+/// The options whose value may be the next argument.
+const WITH_VALUE: [&str; 3] = ["-D", "-U", "-I"];
+/// How the other options that go to clang start.
+const PREFIXES: [&str; 4] = ["-O", "-g", "-W", "-cl-"];
+
+const HOW_TO_INSTALL: &str = "install clang 14 or later (`apt install clang`, `brew install llvm` or \
+                              `conda install -c conda-forge clang`), or name one with `--clang` or CLANG";
+
+#[derive(Default)]
+pub struct Clang {
+    pub program: Option<OsString>,
+    pub arguments: Vec<OsString>,
+    /// Whether there is one input, so that no other can define the same function.
+    pub is_whole_program: bool,
+}
+
+impl Clang {
+    /// Takes the next argument, and its value, if it is one for clang.
+    pub fn take_argument(&mut self, parser: &mut lexopt::Parser) -> Result<bool, lexopt::Error> {
+        let is_for_clang = |argument: &OsStr| {
+            let starts = |prefix: &&str| argument.as_encoded_bytes().starts_with(prefix.as_bytes());
+            argument == "-w" || WITH_VALUE.iter().chain(&PREFIXES).any(starts)
+        };
+        let Some(mut rest) = parser.try_raw_args() else { return Ok(false) };
+        let Some(option) = rest.next_if(is_for_clang) else { return Ok(false) };
+        let has_value = WITH_VALUE.iter().any(|name| option == *name);
+        let missing = || format!("`{}` needs a value", option.display());
+        let value = has_value.then(|| rest.next().ok_or_else(missing)).transpose()?;
+        self.arguments.extend([option].into_iter().chain(value));
+        Ok(true)
+    }
+
+    pub fn is_configured(&self) -> bool {
+        self.program.is_some() || !self.arguments.is_empty()
+    }
+
+    /// The IR of an input: the file itself, or what clang makes of it. Clang writes its diagnostics by itself.
+    pub fn read(&self, input: &Stream, options: &Options) -> Result<Vec<u8>, String> {
+        let (Stream::File(path), Some(language)) = (input, language(input)) else { return input.read() };
+        std::fs::File::open(path).map_err(|error| format!("error: cannot read {}: {error}", path.display()))?;
+
+        let named = self.program.clone().or_else(|| env::var_os("CLANG").filter(|name| !name.is_empty()));
+        let versioned = VERSIONS.rev().map(|version| format!("clang-{version}").into());
+        let programs =
+            named.clone().map_or_else(|| ["clang".into()].into_iter().chain(versioned).collect(), |it| vec![it]);
+        for program in programs {
+            let name = program.display();
+            match self.command(&program, path, language, options).output() {
+                Ok(output) if output.status.success() => return Ok(output.stdout),
+                Ok(output) => {
+                    return Err(format!("error: `{name}` could not compile {} ({})", path.display(), output.status));
+                }
+                Err(error) if error.kind() == ErrorKind::NotFound && named.is_none() => {}
+                Err(error) => return Err(format!("error: cannot run `{name}`: {error}\nhelp: {HOW_TO_INSTALL}")),
+            }
+        }
+        Err(format!("error: {} needs clang, and there is none on PATH\nhelp: {HOW_TO_INSTALL}", path.display()))
+    }
+
+    fn command(&self, program: &OsStr, source: &Path, language: &str, options: &Options) -> Command {
+        let mut command = Command::new(program);
+        command.args(["--target=spir64", "-emit-llvm", "-c", "-cl-kernel-arg-info", "-x", language]);
+        if options.target != Target::OpenCl {
+            command.args(["-Xclang", "-cl-ext=-__opencl_c_pipes,-__opencl_c_device_enqueue"]);
+        }
+        if language == "cl" && self.is_whole_program {
+            // In C99 a function that is only `inline` has no definition for the calls that stay, as all do at -O0.
+            command.arg("-fgnu89-inline");
+        }
+        command.args(&self.arguments).args(["-o", "-", "--"]).arg(source);
+        command.stdin(Stdio::null()).stderr(Stdio::inherit());
+        command
+    }
+}
+
+/// Clang's name for the language of an input that is source code.
+fn language(input: &Stream) -> Option<&'static str> {
+    let Stream::File(path) = input else { return None };
+    ["cl", "clcpp"].into_iter().find(|&language| path.extension().is_some_and(|extension| extension == language))
+}

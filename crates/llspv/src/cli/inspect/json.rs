@@ -1,0 +1,105 @@
+//! A summary for programs. docs/inspect.md describes the keys.
+//!
+//! Each function returns JSON text.
+
+use std::fmt::Write;
+
+use llspv_spirv::interface::{DescriptorType, Interface, Kernel, Need, Parameter, ParameterKind, Slot};
+
+use super::{Summary, in_words, needs_by_argument, subject};
+
+pub fn print(summary: &Summary) -> String {
+    let interface = &summary.interface;
+    let names = |names: &[String]| array(names.iter().map(string));
+    let constants = interface.constants.iter().map(|(id, constant)| {
+        object([("id", id.to_string()), ("name", text(&constant.name)), ("type", text(&constant.type_name))])
+    });
+    let module = object([
+        ("version", string(&summary.version)),
+        ("addressing_model", text(&summary.models.map(|models| models.0.to_string()))),
+        ("memory_model", text(&summary.models.map(|models| models.1.to_string()))),
+        ("capabilities", names(&summary.capabilities)),
+        ("extensions", names(&summary.extensions)),
+        ("instruction_sets", names(&summary.instruction_sets)),
+        ("exports", names(&summary.exports)),
+        ("imports", names(&summary.imports)),
+        ("kernels", array(interface.kernels.iter().map(|it| kernel(it, interface)))),
+        ("bindings", array(interface.needs.iter().map(|need| binding(need, interface)))),
+        ("specialization_constants", array(constants)),
+    ]);
+    module + "\n"
+}
+
+fn kernel(kernel: &Kernel, interface: &Interface) -> String {
+    let argument = |(parameter, needs): (&Parameter, Vec<&Need>)| {
+        object([
+            ("name", text(&parameter.name)),
+            ("kind", string(in_words(&parameter.kind))),
+            ("type", text(&parameter.type_name)),
+            ("size", or_null(if let ParameterKind::Value(size) = parameter.kind { size } else { None })),
+            ("bindings", array(needs.into_iter().map(|need| binding(need, interface)))),
+        ])
+    };
+    object([
+        ("name", string(&kernel.name)),
+        ("model", string(kernel.model.to_string())),
+        ("work_group_size", or_null(kernel.required_local_size.map(|size| format!("{size:?}")))),
+        ("arguments", array(kernel.parameters.iter().zip(needs_by_argument(kernel)).map(argument))),
+    ])
+}
+
+fn binding(need: &Need, interface: &Interface) -> String {
+    let bound = |slot: Slot, kind: DescriptorType| {
+        (in_words(&kind), vec![("set", Some(slot.set)), ("binding", Some(slot.binding))])
+    };
+    let (home, numbers) = match *need {
+        Need::Bind(slot, kind, _) => bound(slot, kind),
+        Need::Write(place, _) => {
+            let (home, slot) = place.buffer.map_or(("push constants".into(), Vec::new()), |it| bound(it.0, it.1));
+            (home, [slot, vec![("offset", Some(place.offset)), ("size", place.size)]].concat())
+        }
+        Need::Specialize { id, .. } => ("specialization constant".into(), vec![("id", Some(id))]),
+        Need::LocalLength { id, element_size, .. } => {
+            ("specialization constant".into(), vec![("id", Some(id)), ("element_size", Some(element_size))])
+        }
+        _ => ("other".into(), Vec::new()),
+    };
+    let numbers = numbers.into_iter().map(|(key, number)| (key, or_null(number)));
+    object([("what", string(subject(need, interface))), ("in", string(home))].into_iter().chain(numbers))
+}
+
+fn object(members: impl IntoIterator<Item = (&'static str, String)>) -> String {
+    enclose('{', members.into_iter().map(|(key, value)| format!("\"{key}\": {value}")).collect(), '}')
+}
+
+fn array(elements: impl Iterator<Item = String>) -> String {
+    enclose('[', elements.collect(), ']')
+}
+
+/// On one line if that is short, and otherwise with a line for each part.
+fn enclose(open: char, parts: Vec<String>, close: char) -> String {
+    match parts.join(", ") {
+        line if line.len() <= 80 && !line.contains('\n') => format!("{open}{line}{close}"),
+        _ => format!("{open}\n  {}\n{close}", parts.join(",\n").replace('\n', "\n  ")),
+    }
+}
+
+fn string(text: impl AsRef<str>) -> String {
+    let mut quoted = String::from('"');
+    for letter in text.as_ref().chars() {
+        let _ = match letter {
+            '"' | '\\' => write!(quoted, "\\{letter}"),
+            _ if letter.is_control() => write!(quoted, "\\u{:04x}", u32::from(letter)),
+            _ => quoted.write_char(letter),
+        };
+    }
+    quoted + "\""
+}
+
+fn text(text: &Option<String>) -> String {
+    or_null(text.as_ref().map(string))
+}
+
+fn or_null(value: Option<impl ToString>) -> String {
+    value.map_or("null".into(), |value| value.to_string())
+}

@@ -1,0 +1,90 @@
+//! A summary for people.
+
+use std::fmt::Write;
+
+use llspv_spirv::ExecutionModel;
+use llspv_spirv::interface::{DescriptorType, Interface, Kernel, Need, Parameter, Slot};
+
+use super::{Summary, in_words, needs_by_argument, subject};
+
+pub fn print(summary: &Summary) -> String {
+    let Summary { version, interface, .. } = summary;
+    let mut text = format!("SPIR-V {version}");
+    if let Some((addressing, memory)) = summary.models {
+        let _ = write!(text, ", {addressing} addressing, {memory} memory model");
+    }
+    text.push('\n');
+    let lists = [
+        ("capabilities", &summary.capabilities),
+        ("extensions", &summary.extensions),
+        ("instruction sets", &summary.instruction_sets),
+        ("exports", &summary.exports),
+        ("imports", &summary.imports),
+    ];
+    for (title, names) in lists.iter().filter(|list| !list.1.is_empty()) {
+        let _ = writeln!(text, "{title}: {}", names.join(", "));
+    }
+    interface.kernels.iter().for_each(|kernel| print_kernel(&mut text, kernel, interface));
+
+    let shared = interface.needs.iter().map(|need| [subject(need, interface), location(need)]);
+    table(&mut text, "\nevery kernel needs\n", shared.collect());
+    let constants = interface.constants.iter().map(|(id, constant)| {
+        let words: Vec<_> = [&constant.name, &constant.type_name].into_iter().flatten().map(String::as_str).collect();
+        [id.to_string(), words.join(": ")]
+    });
+    table(&mut text, "\nspecialization constants\n", constants.collect());
+    // A name in a module must not drive the terminal.
+    text.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}")
+}
+
+fn print_kernel(text: &mut String, kernel: &Kernel, interface: &Interface) {
+    let is_kernel = matches!(kernel.model, ExecutionModel::Kernel | ExecutionModel::GLCompute);
+    let _ = match kernel.required_local_size {
+        Some([x, y, z]) => writeln!(text, "\nkernel {}, work-group size {x}x{y}x{z}", kernel.name),
+        None if is_kernel => writeln!(text, "\nkernel {}, any work-group size", kernel.name),
+        None => writeln!(text, "\n{} shader {}", kernel.model, kernel.name),
+    };
+    let passed = |need: &Need| match subject(need, interface) {
+        subject if subject == "argument" => location(need),
+        subject => format!("{} in {}", subject.trim_start_matches("argument "), location(need)),
+    };
+    let row = |(position, (parameter, needs)): (usize, (&Parameter, Vec<&Need>))| {
+        [position.to_string(), parameter.to_string(), needs.into_iter().map(passed).collect::<Vec<_>>().join("; ")]
+    };
+    table(text, "", kernel.parameters.iter().zip(needs_by_argument(kernel)).enumerate().map(row).collect());
+}
+
+fn location(need: &Need) -> String {
+    let bound = |slot: Slot, kind: DescriptorType| {
+        let kind = if kind == DescriptorType::Other { "descriptors".into() } else { in_words(&kind) };
+        format!("{kind} at set {}, binding {}", slot.set, slot.binding)
+    };
+    match *need {
+        Need::Bind(slot, kind, _) => bound(slot, kind),
+        Need::Write(place, _) => {
+            let block = place.buffer.map_or("push constants".into(), |(slot, kind)| bound(slot, kind));
+            let size = place.size.map(|size| format!(", size {size}")).unwrap_or_default();
+            format!("{block}, offset {}{size}", place.offset)
+        }
+        Need::Specialize { id, .. } => format!("specialization constant {id}"),
+        Need::LocalLength { id, element_size, .. } => {
+            format!("specialization constant {id}, element size {element_size}")
+        }
+        _ => String::new(),
+    }
+}
+
+/// Adds aligned rows, and their title unless there are none.
+fn table<const N: usize>(text: &mut String, title: &str, rows: Vec<[String; N]>) {
+    /// One very long name should not push every row across the screen.
+    const WIDEST: usize = 48;
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(WIDEST);
+    let widths: [usize; N] = std::array::from_fn(width);
+    if !rows.is_empty() {
+        text.push_str(title);
+    }
+    for row in rows {
+        let line: String = row.iter().zip(widths).map(|(cell, width)| format!("  {cell:width$}")).collect();
+        let _ = writeln!(text, "{}", line.trim_end());
+    }
+}
