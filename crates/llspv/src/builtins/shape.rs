@@ -153,10 +153,11 @@ impl Call<'_, '_> {
             Slot::Count => Some(self.literal(arg)?) == types.lanes(t) && ty == Type::I32,
             Slot::In(pointee) | Slot::Out(pointee) | Slot::Generic(pointee) => {
                 require(if matches!(slot, Slot::In(_)) { types.is_pointer(ty) } else { self.is_writable(arg) })?;
-                if matches!(slot, Slot::Generic(_)) {
-                    let generic = self.cursor.module.types.pointer(AddressSpace::GENERIC);
-                    arg = self.cursor.cast(CastOp::AddrSpace, arg, generic);
-                }
+                // No builtin takes the storage classes of USM.
+                let own = self.space_of(arg)?.without_usm();
+                let space = if matches!(slot, Slot::Generic(_)) { AddressSpace::GENERIC } else { own };
+                let wanted = self.cursor.module.types.pointer(space);
+                arg = self.cursor.cast(CastOp::AddrSpace, arg, wanted);
                 let pointee = self.type_in(*pointee, t)?;
                 return Ok(self.cursor.view(arg, pointee));
             }

@@ -110,7 +110,7 @@ fn arithmetic(opcode: Op) -> Option<Shape> {
         Op::SDot | Op::UDot | Op::SUDot => shape(Int, &[T, T, Rest], INTEGER),
         Op::SDotAccSat | Op::UDotAccSat | Op::SUDotAccSat => shape(Int, &[T, T, INTEGER, Rest], INTEGER),
         Op::IAddCarry | Op::ISubBorrow | Op::UMulExtended | Op::SMulExtended => shape(Int, &[T, T], Pair),
-        Op::Not | Op::BitReverse | Op::BitCount => shape(Int, &[T], T),
+        Op::Not | Op::BitReverse => shape(Int, &[T], T),
         Op::BitFieldInsert => shape(Int, &[T, T, INTEGER, INTEGER], T),
         Op::BitFieldSExtract | Op::BitFieldUExtract => shape(Int, &[T, INTEGER, INTEGER], T),
         Op::Any | Op::All => shape(Lanes(&Data, 2, 16), &[Bools], BOOL),

@@ -33,6 +33,11 @@ impl AddressSpace {
     pub const INPUT: Self = Self(7);
     pub const OUTPUT: Self = Self(8);
     pub const CODE: Self = Self(9);
+
+    /// Global memory for either of its two parts in unified shared memory, and otherwise itself.
+    pub fn without_usm(self) -> Self {
+        if matches!(self, Self::GLOBAL_DEVICE | Self::GLOBAL_HOST) { Self::GLOBAL } else { self }
+    }
 }
 
 keywords! {

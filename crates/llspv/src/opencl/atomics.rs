@@ -3,6 +3,7 @@
 use llspv_spirv::{Id, MemorySemantics, Op as Opcode};
 
 use super::OpenClEmitter;
+use super::spaces::Site;
 use crate::emit::{self, atomic_opcode, memory_order};
 use crate::error::Result;
 use crate::ir::{Access, AddressSpace, Body, Inst, Ordering, RmwOp, SyncScope, Type, Value};
@@ -22,6 +23,12 @@ impl OpenClEmitter<'_> {
         self.module.types.space(body.type_of(self.module, pointer)).unwrap_or(AddressSpace::GENERIC)
     }
 
+    /// The pointer operand of an atomic instruction, which the storage classes of USM cannot be.
+    pub(super) fn cell(&mut self, body: &Body, pointer: Value, ty: Type) -> Result<Id> {
+        let (id, space) = (self.writable(body, pointer, ty)?, self.space_of(body, pointer));
+        self.cast_space(Site::Function, id, ty, [space, space.without_usm()])
+    }
+
     /// The scope and the semantics of an atomic access.
     pub(super) fn synchronization(&mut self, body: &Body, pointer: Value, access: Access) -> (Id, Id) {
         let scope = self.builder.constant_u32(emit::scope(access.scope).0);
@@ -39,7 +46,7 @@ impl OpenClEmitter<'_> {
     ) -> Result<()> {
         let opcode = atomic_opcode(op).ok_or_else(|| self.not_legal(body, inst))?;
         let ty = body.insts[inst].ty;
-        let (id, mut value) = (self.writable(body, pointer, ty)?, self.id_of(value)?);
+        let (id, mut value) = (self.cell(body, pointer, ty)?, self.id_of(value)?);
         if op == RmwOp::FSub {
             let ty = self.ty(ty)?;
             value = self.builder.f_negate(ty, value);
@@ -58,7 +65,7 @@ impl OpenClEmitter<'_> {
         failure: Ordering,
     ) -> Result<()> {
         let ir_type = body.type_of(self.module, desired);
-        let (ty, id) = (self.ty(ir_type)?, self.writable(body, pointer, ir_type)?);
+        let (ty, id) = (self.ty(ir_type)?, self.cell(body, pointer, ir_type)?);
         let (success, failure) = exchange_orderings(access.ordering.unwrap_or(Ordering::SeqCst), failure);
         let synchronization = self.synchronization(body, pointer, Access { ordering: Some(success), ..access });
         let unequal = self.semantics(self.space_of(body, pointer), failure);

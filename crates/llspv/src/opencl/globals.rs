@@ -1,16 +1,11 @@
-//! Global variables, their linkage, and the addresses and expressions in their initializers.
+//! Global variables, their linkage, and their initializers.
 
 use llspv_spirv::{Decoration, Id, LinkageType, Op as Opcode, StorageClass, Text};
 
 use super::OpenClEmitter;
-use super::memory::access_chain_opcode;
-use super::pointers::BYTES;
-use super::spaces::Site;
-use crate::emit::{binary_opcode, cast_opcode, name_if_any};
+use crate::emit::name_if_any;
 use crate::error::{Error, Result};
-use crate::ir::{
-    CastOp, Const, ConstKind, Expr, Global, GlobalData, GlobalKind, Linkage, Type, Value, Variable, print,
-};
+use crate::ir::{Const, ConstKind, Global, GlobalData, GlobalKind, Linkage, Type, Variable};
 use crate::limits;
 
 #[derive(Default)]
@@ -112,7 +107,9 @@ impl OpenClEmitter<'_> {
             }
             _ => initializer,
         };
-        self.member_constant(initializer).map(Some)
+        // Most handles have no zero, and what stands for it is no constant.
+        let id = self.member_constant(initializer)?;
+        Ok(Some(id).filter(|&id| self.builder.definition(id).is_none_or(|it| it.op() != Opcode::Undef)))
     }
 
     pub(super) fn address_or_expression(&mut self, constant: Const) -> Result<Id> {
@@ -133,71 +130,5 @@ impl OpenClEmitter<'_> {
             GlobalKind::Function(_) => self.function_pointer(global),
             GlobalKind::Alias(_) | GlobalKind::IFunc => Err(Error::unsupported("an alias has no form in SPIR-V")),
         }
-    }
-
-    /// An `OpSpecConstantOp`, with its pointee if it has one of its own.
-    fn expression(&mut self, constant: Const, expr: Expr) -> Result<(Id, Option<Type>)> {
-        let ir_type = self.module.constants.ty(constant);
-        let types = &self.module.types;
-        let is_plain = |ty: Type| types.is_scalar(ty) && ty != Type::BOOL;
-        match expr {
-            _ if !is_plain(ir_type) => Err(self.inexpressible(constant)),
-            Expr::Cast { value, .. } if !is_plain(self.module.constants.ty(value)) => Err(self.inexpressible(constant)),
-            Expr::Gep { flags, source, base, indices } => {
-                let indices: Vec<Value> =
-                    self.module.constants.list(indices).iter().map(|&index| index.into()).collect();
-                let pointee = self.reached_type(source, &indices);
-                let (ty, base) =
-                    (self.pointer_like(ir_type, pointee)?, self.constant_pointer_or_variable(base, source)?);
-                let mut words = Vec::new();
-                self.push_indices(source, &indices, true, &mut words)?;
-                let opcode = access_chain_opcode(flags, !words.is_empty());
-                Ok((self.builder.intern(Opcode::SpecConstantOp, ty, (opcode, base, &words[..])), Some(pointee)))
-            }
-            Expr::Cast { op: CastOp::AddrSpace, value } => {
-                let spaces = [self.module.constants.ty(value), ir_type].map(|ty| types.space(ty).unwrap_or_default());
-                let Some(pointee) = self.pointee(value.into())? else {
-                    let ty = self.ty(ir_type)?;
-                    return Ok((self.builder.constant_null(ty), None));
-                };
-                let pointer = self.constant(value)?;
-                Ok((self.cast_space(Site::Initializer, pointer, pointee, spaces)?, Some(pointee)))
-            }
-            Expr::Cast { op, value } => {
-                let opcode = cast_opcode(op).ok_or_else(|| self.inexpressible(constant))?;
-                let (ty, value) = (self.ty(ir_type)?, self.constant(value)?);
-                Ok((self.operation(Site::Initializer, ty, opcode, value), (op == CastOp::IntToPtr).then_some(BYTES)))
-            }
-            Expr::Binary { op, lhs, rhs } => {
-                let (ty, operands) = (self.ty(ir_type)?, (binary_opcode(op), self.constant(lhs)?, self.constant(rhs)?));
-                Ok((self.builder.intern(Opcode::SpecConstantOp, ty, operands), None))
-            }
-            _ => Err(self.inexpressible(constant)),
-        }
-    }
-
-    fn constant_pointer_or_variable(&mut self, constant: Const, pointee: Type) -> Result<Id> {
-        match self.pointee(constant.into())? {
-            Some(own) if own == pointee => self.constant(constant),
-            _ => self.constant_pointer(constant, pointee),
-        }
-    }
-
-    /// A constant pointer to `pointee`. A variable is cast even to its own type, as it cannot be a member of a constant.
-    pub(super) fn constant_pointer(&mut self, constant: Const, pointee: Type) -> Result<Id> {
-        let ty = self.pointer_like(self.module.constants.ty(constant), pointee)?;
-        let Some(own) = self.pointee(constant.into())? else {
-            let undefined = self.module.constants.is_undefined(constant);
-            return Ok(if undefined { self.builder.undef(ty) } else { self.builder.constant_null(ty) });
-        };
-        let id = self.constant(constant)?;
-        let is_variable = self.builder.definition(id).is_some_and(|definition| definition.op() == Opcode::Variable);
-        Ok(if own == pointee && !is_variable { id } else { self.operation(Site::Initializer, ty, Opcode::Bitcast, id) })
-    }
-
-    #[cold]
-    fn inexpressible(&self, constant: Const) -> Error {
-        let constant = print::constant(self.module, constant);
-        Error::unsupported(format!("the expression `{constant}` cannot be part of an initializer in SPIR-V"))
     }
 }

@@ -145,12 +145,12 @@ impl OpenClEmitter<'_> {
     #[inline]
     pub(super) fn load(&mut self, body: &Body, inst: Inst, pointer: Value, access: Access) -> Result<()> {
         let ty = body.insts[inst].ty;
-        let id = self.pointer(body, pointer, ty)?;
         // Nothing races with a read of memory that nothing writes, and SPIR-V has no atomics on it.
         if access.ordering.is_some() && !self.is_read_only(body, pointer) {
-            let synchronization = self.synchronization(body, pointer, access);
-            return self.define(body, inst, Opcode::AtomicLoad, (id, synchronization));
+            let operands = (self.cell(body, pointer, ty)?, self.synchronization(body, pointer, access));
+            return self.define(body, inst, Opcode::AtomicLoad, operands);
         }
+        let id = self.pointer(body, pointer, ty)?;
         self.define(body, inst, Opcode::Load, (id, self.access_operands(body, inst, ty, access)))
     }
 
@@ -164,11 +164,12 @@ impl OpenClEmitter<'_> {
         access: Access,
     ) -> Result<()> {
         let ty = body.type_of(self.module, value);
-        let (id, value) = (self.writable(body, pointer, ty)?, self.operand(body, value)?);
         if access.ordering.is_some() {
+            let (id, value) = (self.cell(body, pointer, ty)?, self.operand(body, value)?);
             let synchronization = self.synchronization(body, pointer, access);
             self.builder.effect(Opcode::AtomicStore, (id, synchronization, value));
         } else {
+            let (id, value) = (self.writable(body, pointer, ty)?, self.operand(body, value)?);
             self.builder.effect(Opcode::Store, (id, value, self.access_operands(body, inst, ty, access)));
         }
         Ok(())

@@ -6,6 +6,7 @@
 mod atomics;
 mod contraction;
 mod decorations;
+mod expressions;
 mod functions;
 mod globals;
 mod handles;

@@ -68,7 +68,6 @@ fn texel_operands(call: &mut Call<'_, '_>, image: Value, index: &[Value]) -> Low
     let kind = if image_of(call, image)?.multisampled { ImageOperands::Sample } else { ImageOperands::Lod };
     match *index {
         [] => Ok(Vec::new()),
-        [level] if kind == ImageOperands::Lod && call.known(level)? == Some(0) => Ok(Vec::new()),
         [index] => Ok(vec![call.word(kind.0), call.coerce(index, Type::I32)?]),
         _ => Err(Refusal::Misfit),
     }
@@ -96,6 +95,13 @@ pub fn access(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value], unsigned:
     let (is_write, is_sample) = (opcode == Opcode::ImageWrite, opcode == Opcode::ImageSampleExplicitLod);
     let (mut args, mask_at) = (args.to_vec(), if is_write { 3 } else { 2 });
     require(args.len() >= mask_at)?;
+    // Level zero is the default, and to name it would take the capability for mipmaps.
+    if let &[mask, level] = &args[mask_at..]
+        && !is_sample
+        && (call.literal(mask)?, call.known(level)?) == (ImageOperands::Lod.0, Some(0))
+    {
+        args.truncate(mask_at);
+    }
     let mask = ImageOperands(args.get(mask_at).map_or(Ok(0), |&mask| call.literal(mask))?);
     let (types, texel) = (call.types(), if is_write { call.type_of(args[2]) } else { call.result });
     let image = match types.handle(call.type_of(args[0])) {

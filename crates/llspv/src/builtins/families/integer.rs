@@ -4,6 +4,7 @@ use llspv_spirv::{Op as Opcode, OpenClStd as Cl, PackedVectorFormat};
 
 use super::find;
 use crate::builtins::call::{Call, Lowered, Refusal, require};
+use crate::builtins::shape::Class;
 use crate::builtins::shapes;
 use crate::builtins::table::Family;
 use crate::ir::{Cursor, IntPredicate, Type, Value};
@@ -63,6 +64,20 @@ pub fn dot(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Lowered {
     let sum = cursor.lanes(products).into_iter().reduce(|sum, product| cursor.add(sum, product)).unwrap_or(products);
     let add = if signed[0] { Cl::SAddSat } else { Cl::UAddSat };
     accumulator.map_or(Ok(sum), |accumulator| call.math(add, &[sum, accumulator]))
+}
+
+/// `OpBitCount`, whose result may have another width than its operand.
+pub fn count_ones(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
+    let count = call.math(Cl::Popcount, args)?;
+    require(Class::Int.admits(call.types(), call.result))?;
+    call.coerce(count, call.result)
+}
+
+/// A shift, whose amount may have another width than its base.
+pub fn shift(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Lowered {
+    let &[base, amount] = args else { return Err(Refusal::Misfit) };
+    let amount = call.coerce(amount, call.type_of(base))?;
+    call.instruction(opcode, &[base, amount])
 }
 
 pub fn bits(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Lowered {

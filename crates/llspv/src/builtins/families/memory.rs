@@ -5,6 +5,7 @@ use llspv_spirv::{MemoryAccess, Op as Opcode, OpenClStd as Cl, Scope, StorageCla
 use super::{convert, find, split_lanes};
 use crate::builtins::call::{Call, Lowered, Refusal, require};
 use crate::builtins::table::Family;
+use crate::error::Error;
 use crate::ir::{Access, AddressSpace, Align, CastOp, Op, Rounding, Type, Value};
 
 /// Reads what follows `vload`.
@@ -52,7 +53,7 @@ pub fn vector_store(call: &mut Call<'_, '_>, function: Cl, rounding: Option<Roun
 pub fn prefetch(call: &mut Call<'_, '_>) -> Lowered {
     let [pointer, count] = call.exactly()?;
     // A hint, and only global memory can take it.
-    if call.space_of(pointer)? != AddressSpace::GLOBAL && call.result == Type::VOID {
+    if call.space_of(pointer)?.without_usm() != AddressSpace::GLOBAL && call.result == Type::VOID {
         return Ok(pointer);
     }
     call.math(Cl::Prefetch, &[pointer, count])
@@ -68,13 +69,21 @@ pub fn async_copy(call: &mut Call<'_, '_>) -> Lowered {
     }
 }
 
-/// `OpGroupAsyncCopy` counts elements, so their type must be known.
+/// `OpGroupAsyncCopy` counts elements, so their type must be known. Those of `void` are bytes.
 pub fn group_copy(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
     let &[_, target, source, ..] = args else { return Err(Refusal::Misfit) };
-    let mut spaces = [call.space_of(target)?, call.space_of(source)?];
+    // C++ front ends reach both kinds of memory through generic pointers.
+    let named = |pointer| {
+        if matches!(call.space_of(pointer), Ok(AddressSpace::GENERIC)) { call.uncast(pointer) } else { pointer }
+    };
+    let (target, source) = (named(target), named(source));
+    let mut spaces = [call.space_of(target)?, call.space_of(source)?].map(AddressSpace::without_usm);
     spaces.sort();
-    require(spaces == [AddressSpace::GLOBAL, AddressSpace::LOCAL] && call.named_pointee().is_some())?;
-    call.instruction(Opcode::GroupAsyncCopy, args)
+    require(spaces == [AddressSpace::GLOBAL, AddressSpace::LOCAL])?;
+    if call.named_pointee().is_none() && !call.signature.params.iter().any(|param| param.base == Some(Type::VOID)) {
+        return Err(Error::unsupported("the name of an asynchronous copy does not say what its elements are").into());
+    }
+    call.instruction(Opcode::GroupAsyncCopy, &[&[args[0], target, source], &args[3..]].concat())
 }
 
 /// Casts a generic pointer to the result's address space, or to null if it points elsewhere.

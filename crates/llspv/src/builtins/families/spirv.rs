@@ -115,6 +115,8 @@ pub fn operation(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Low
             integer::bits(call, opcode, args)
         }
         _ if (O::SDot..=O::SUDotAccSat).contains(&opcode) => integer::dot(call, opcode, args),
+        O::BitCount => integer::count_ones(call, args),
+        O::ShiftLeftLogical | O::ShiftRightLogical | O::ShiftRightArithmetic => integer::shift(call, opcode, args),
         O::SampledImage => image::combine(call, args),
         O::ImageQueryLod => Err(Refusal::Unsupported),
         _ if (O::ImageQueryFormat..=O::ImageQuerySamples).contains(&opcode) => image::measure(call, opcode, args),

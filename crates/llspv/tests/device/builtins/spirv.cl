@@ -19,6 +19,8 @@ uint BUILTIN __spirv_WorkDim(void);
 int BUILTIN __spirv_VectorExtractDynamic(int4, int);
 int4 BUILTIN __spirv_VectorInsertDynamic(int4, int, int);
 int4 BUILTIN __spirv_CompositeInsert(int, int4, int);
+int BUILTIN __spirv_BitCount(long);
+long BUILTIN __spirv_ShiftRightArithmetic(long, char);
 ulong BUILTIN __spirv_ConvertPtrToU(global int *);
 global int *BUILTIN __spirv_ConvertUToPtr(ulong);
 
@@ -36,5 +38,6 @@ kernel void test(global int *report, global int *scratch) {
   CHECK(__spirv_ocl_vloadn__Rfloat2(0, numbers, 2).y == 2 && __spirv_WorkDim() == 1);
   int4 lanes = __spirv_CompositeInsert(7, __spirv_VectorInsertDynamic((int4)(1, 2, 3, 4), 6, scratch[0] - 8), 3);
   CHECK(all(lanes == (int4)(1, 6, 3, 7)) && __spirv_VectorExtractDynamic(lanes, scratch[0] - 7) == 3);
+  CHECK(__spirv_BitCount(-2l) == 63 && __spirv_ShiftRightArithmetic(LONG_MIN, (char)62) == -2);
   CHECK(__spirv_ConvertUToPtr(__spirv_ConvertPtrToU(scratch) + 4) == scratch + 1);
 }
