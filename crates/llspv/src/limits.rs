@@ -19,6 +19,14 @@ pub const PHI_STEPS: u32 = 1 << 25;
 /// The addresses in initializers that are filled in at run time, since they close a cycle.
 pub const CYCLIC_ADDRESSES: u32 = 1 << 16;
 
+/// On Vulkan, the instructions in all the copies of functions that are made for each kernel that calls them.
+pub const COPIED_INSTRUCTIONS: u32 = 1 << 22;
+/// On Vulkan, offsets are signed words.
+pub const OBJECT_BYTES: u32 = i32::MAX as u32;
+/// On Vulkan, the bytes in one of the module's buffers: their digits must fit in one `OpString`.
+pub const DATA_BYTES: u32 = 131_064;
+pub const DATA_BUFFERS: u32 = 32;
+
 // SPIR-V's own limits. What exceeds one of these is split.
 
 pub const STRUCT_MEMBERS: u32 = 16_383;

@@ -69,6 +69,26 @@ impl<'a> Program<'a> {
         bodies.take(function, module, body)
     }
 
+    /// A body that is in memory.
+    pub fn body(&self, function: Global) -> Result<&Body> {
+        self.bodies[function].as_deref().ok_or_else(|| Error::internal("a function has no body"))
+    }
+
+    pub fn body_mut(&mut self, function: Global) -> Result<(&mut Module, &mut Body)> {
+        let body = self.bodies[function].as_deref_mut().ok_or_else(|| Error::internal("a function has no body"))?;
+        Ok((&mut self.module, body))
+    }
+
+    /// Runs a pass on a body that is in memory, and places its error there.
+    pub fn with_body(
+        &mut self,
+        function: Global,
+        pass: impl FnOnce(&mut Module, &mut Body) -> Result<()>,
+    ) -> Result<()> {
+        let (module, body) = self.body_mut(function)?;
+        pass(module, body).map_err(|error| error.placed_in(module, body))
+    }
+
     pub fn parts(&mut self) -> (&mut Module, Bodies<'_, 'a>) {
         (&mut self.module, Bodies { loaded: &mut self.bodies, decoder: self.decoder.as_mut() })
     }

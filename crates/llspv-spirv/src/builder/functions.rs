@@ -56,6 +56,8 @@ impl Builder {
     }
 
     /// Appends an `OpExtInst`, and imports its set if no revision of it has been.
+    ///
+    /// Outside a function it goes after those that have been defined, so that a non-semantic one can name them.
     pub fn ext_inst<I: ExtInst>(&mut self, result_type: Id, instruction: I, operands: impl Operands) -> Id {
         let set = self.import(I::SET);
         self.value(Op::ExtInst, result_type, (set, instruction, operands))

@@ -112,6 +112,7 @@ impl Builder {
         let mut function = 0;
         code().for_each(|instruction| match instruction.op() {
             Op::Function => function = graph.add(instruction),
+            Op::FunctionEnd => function = 0,
             _ if possible_uses(instruction).iter().all(|&word| graph.node_of(word) == 0) => {}
             _ => self.add_edges(&mut graph, function, instruction),
         });

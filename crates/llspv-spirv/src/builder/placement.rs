@@ -173,6 +173,14 @@ impl Builder {
             None if is_variable && instruction.operands()[0] == StorageClass::Function.0 => {
                 return self.add_local_variable(instruction);
             }
+            None if op == Op::ExtInst
+                && !is_global
+                && self.open_functions.is_empty()
+                && !self.code.words.is_empty() =>
+            {
+                self.code.words.extend_from_slice(instruction.words());
+                return Ok(());
+            }
             None if is_variable || may_be_global(op) && (is_global || self.open_functions.is_empty()) => {
                 return self.add_to_section(Section::Globals, instruction);
             }

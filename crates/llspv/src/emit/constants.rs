@@ -168,20 +168,26 @@ impl<D: Dialect> Emitter<'_, D> {
         let (Some(spec_id), Some(default)) = (number(0), number(1)) else {
             return Err(Error::unsupported("the id and the default of a specialization constant must be constants"));
         };
+        let id = self.specialized(spec_id as u32, ir_type, default)?;
+        self.forward(body, inst, id)
+    }
+
+    /// Gets or creates the specialization constant with this `SpecId`.
+    pub fn specialized(&mut self, spec_id: u32, ir_type: Type, default: u64) -> Result<Id> {
         let ty = self.ty(ir_type)?;
-        let (known_type, id) = *self.spec_constants.entry(spec_id as u32).or_insert_with(|| {
+        let (known_type, id) = *self.spec_constants.entry(spec_id).or_insert_with(|| {
             let id = match (ir_type, default) {
                 (Type::BOOL, 0) => self.builder.value(Opcode::SpecConstantFalse, ty, ()),
                 (Type::BOOL, _) => self.builder.value(Opcode::SpecConstantTrue, ty, ()),
                 _ => self.builder.spec_constant(ty, default),
             };
-            self.builder.decorate(id, Decoration::SpecId, spec_id as u32);
+            self.builder.decorate(id, Decoration::SpecId, spec_id);
             (ir_type, id)
         });
         if known_type != ir_type {
             return Err(Error::unsupported(format!("the specialization constant {spec_id} is read with two types")));
         }
-        self.forward(body, inst, id)
+        Ok(id)
     }
 
     pub(super) fn spec_composite(&mut self, body: &Body, inst: Inst, args: &[Value]) -> Result<()> {

@@ -1,10 +1,10 @@
 //! Phis and terminators.
 
-use llspv_spirv::Op as Opcode;
+use llspv_spirv::{LoopControl, Op as Opcode};
 
 use super::{Dialect, Emitter};
 use crate::error::Result;
-use crate::ir::{Block, Body, Edge, Inst, Op, Value};
+use crate::ir::{Block, Body, Edge, Inst, Metadata, Op, Value};
 
 impl<D: Dialect> Emitter<'_, D> {
     pub(super) fn phi(&mut self, body: &Body, inst: Inst, incoming: &[Edge]) -> Result<()> {
@@ -37,6 +37,22 @@ impl<D: Dialect> Emitter<'_, D> {
             _ => return Err(self.not_legal(body, inst)),
         }
         Ok(())
+    }
+
+    /// What a loop's `llvm.loop` node says of unrolling, with the count if there is one.
+    pub fn unrolling(&self, hints: Metadata) -> Option<(LoopControl, Option<u32>)> {
+        let metadata = &self.module.metadata;
+        metadata.tuple(hints).iter().copied().flatten().find_map(|hint| {
+            let count = metadata.operand(hint, 1).and_then(|count| self.module.metadata_number(count));
+            match (metadata.string(metadata.operand(hint, 0)?)?.strip_prefix(b"llvm.loop.unroll.")?, count) {
+                (b"disable", _) | (b"count", Some(1)) => Some((LoopControl::DontUnroll, None)),
+                (b"count", Some(count)) if self.builder.wants_hint(LoopControl::PartialCount) => {
+                    Some((LoopControl::PartialCount, Some(count as u32)))
+                }
+                (b"enable" | b"full" | b"count", _) => Some((LoopControl::Unroll, None)),
+                _ => None,
+            }
+        })
     }
 
     fn jump(&mut self, target: Block) {

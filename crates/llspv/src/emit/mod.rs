@@ -8,6 +8,7 @@ mod composites;
 mod constants;
 mod control;
 mod generic;
+mod names;
 mod requirements;
 mod source;
 mod types;
@@ -19,8 +20,8 @@ use rustc_hash::FxHashMap;
 pub use arithmetic::{binary_opcode, cast_opcode, comparison_opcode};
 pub use atomics::{atomic_opcode, memory_order, scope};
 pub use generic::Literal;
+pub use names::{entry_point_name, name_if_any, printable, symbol};
 pub use requirements::{allowed_by, refusal};
-pub use types::{name_if_any, printable};
 
 use crate::debug::DebugInfo;
 use crate::error::{Error, Result};
@@ -31,6 +32,9 @@ use crate::options::Options;
 
 /// What a target adds to the [`Emitter`].
 pub trait Dialect: Sized {
+    /// Whether a struct type says how it lies in memory.
+    const PACKS_STRUCTS: bool = true;
+
     /// The type of a pointer that is kept in memory or in a composite.
     fn pointer_type(e: &mut Emitter<'_, Self>, space: AddressSpace) -> Result<Id>;
 

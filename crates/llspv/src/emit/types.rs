@@ -2,7 +2,7 @@
 
 use llspv_spirv::{Decoration, FPEncoding, Id};
 
-use super::{Dialect, Emitter};
+use super::{Dialect, Emitter, name_if_any, printable};
 use crate::error::{Error, Result};
 use crate::ir::{FloatKind, Type, TypeKind, print};
 use crate::limits;
@@ -79,23 +79,11 @@ impl<D: Dialect> Emitter<'_, D> {
         let fields = self.tys(fields)?;
         let id = self.builder.type_struct_unique(&fields);
         if let TypeKind::Struct { packed, name, .. } = self.module.types.kind(ty) {
-            if packed {
+            if packed && D::PACKS_STRUCTS {
                 self.builder.decorate(id, Decoration::CPacked, ());
             }
             name_if_any(&mut self.builder, id, self.module.types.name(name));
         }
         Ok(id)
-    }
-}
-
-/// As much of a name as a SPIR-V string can hold.
-pub fn printable(name: &[u8]) -> &[u8] {
-    let name = &name[..name.len().min(limits::NAME_BYTES as usize)];
-    name.split(|&byte| byte == 0).next().unwrap_or_default()
-}
-
-pub fn name_if_any(builder: &mut llspv_spirv::Builder, id: Id, name: &[u8]) {
-    if !name.is_empty() {
-        builder.name(id, printable(name));
     }
 }

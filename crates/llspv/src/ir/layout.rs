@@ -9,6 +9,7 @@ pub struct Align(u8);
 
 impl Align {
     pub const ONE: Self = Self(0);
+    pub const WORD: Self = Self(2);
     /// LLVM allows one doubling more, which a SPIR-V literal cannot hold. Promising less is always right.
     const MAX_LOG2: u32 = 31;
 

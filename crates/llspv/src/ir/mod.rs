@@ -32,6 +32,7 @@ pub use cfg::*;
 pub use constants::*;
 pub use cursor::*;
 pub use debug::*;
+pub(crate) use entity::entity;
 pub use entity::*;
 pub use features::*;
 pub use handle::*;

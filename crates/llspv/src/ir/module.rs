@@ -177,6 +177,10 @@ impl Module {
         }
     }
 
+    pub fn is_undefined(&self, value: Value) -> bool {
+        value.as_const().is_some_and(|constant| self.constants.is_undefined(constant))
+    }
+
     pub fn attachment(&self, global: Global, name: &str) -> Option<Metadata> {
         self.metadata.find(&self.globals[global].attachments, name)
     }

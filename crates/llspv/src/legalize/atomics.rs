@@ -186,7 +186,7 @@ impl Place {
             Some(value) => ir.push(Op::AtomicRmw { op, pointer: self.pointer, value, access: self.access }, self.word),
             None => self.retry(ir, |ir, guess| {
                 let old = self.extract(ir, guess);
-                let new = apply(ir, op, old, value);
+                let new = updated_by(ir, op, old, value);
                 let new = self.position(ir, new);
                 let new = self.merge(ir, guess, new);
                 let (found, success) = self.try_exchange(ir, guess, new, Ordering::Monotonic);
@@ -244,7 +244,7 @@ impl Place {
 }
 
 /// What an `atomicrmw` leaves in memory.
-fn apply(ir: &mut Cursor<'_>, op: RmwOp, old: Value, value: Value) -> Value {
+pub fn updated_by(ir: &mut Cursor<'_>, op: RmwOp, old: Value, value: Value) -> Value {
     use Extremum::{Max, Min};
     let float = |ir: &mut Cursor<'_>, which, rule| float_extremum(ir, which, rule, [old, value], Flags::empty());
     match op {

@@ -19,6 +19,7 @@ mod traps;
 mod types;
 mod unsupported;
 
+pub use self::atomics::updated_by;
 pub use self::intrinsics::{resize_float, saturated_integer};
 pub use self::types::Native;
 use self::types::TypeLegalizer;

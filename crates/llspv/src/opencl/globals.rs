@@ -3,7 +3,7 @@
 use llspv_spirv::{Decoration, Id, LinkageType, Op as Opcode, StorageClass, Text};
 
 use super::OpenClEmitter;
-use crate::emit::name_if_any;
+use crate::emit::{name_if_any, symbol};
 use crate::error::{Error, Result};
 use crate::ir::{Const, ConstKind, Global, GlobalData, GlobalKind, Linkage, Type, Variable};
 use crate::limits;
@@ -18,18 +18,6 @@ pub fn is_exported(global: &GlobalData) -> bool {
     let hidden =
         global.linkage.is_local() || matches!(global.linkage, Linkage::AvailableExternally | Linkage::Appending);
     !hidden && !global.is_declaration() && !global.name.is_empty() && !global.name.starts_with(b"llvm.")
-}
-
-/// The name that a linker or a host sees. LLVM marks a name that is final with a leading byte 1.
-pub fn symbol(global: &GlobalData) -> Result<&[u8]> {
-    let name = global.name.strip_prefix(b"\x01").unwrap_or(&global.name);
-    if name.len() > limits::NAME_BYTES as usize {
-        return Err(Error::limit("the length of a name", limits::NAME_BYTES));
-    }
-    if name.contains(&0) {
-        return Err(Error::unsupported("a name that is linked has a NUL byte, which a SPIR-V string cannot hold"));
-    }
-    Ok(name)
 }
 
 impl OpenClEmitter<'_> {

@@ -3,8 +3,7 @@
 use llspv_spirv::{Decoration, ExecutionMode, ExecutionModel, FunctionParameterAttribute, Id, Op as Opcode};
 
 use super::OpenClEmitter;
-use super::globals::symbol;
-use crate::emit::{Literal, name_if_any, printable};
+use crate::emit::{Literal, entry_point_name, name_if_any, printable, symbol};
 use crate::error::{Error, Result};
 use crate::ir::{Attribute, Body, Global, Metadata, Type};
 
@@ -28,10 +27,7 @@ type Mode = (ExecutionMode, Vec<u32>);
 impl OpenClEmitter<'_> {
     pub(super) fn entry_point(&mut self, id: Id, body: &Body) -> Result<()> {
         let kernel = body.function;
-        let name = symbol(&self.module.globals[kernel])?;
-        if name.is_empty() {
-            return Err(Error::unsupported("a kernel has no name for a host to call it by"));
-        }
+        let name = entry_point_name(&self.module.globals[kernel])?;
         self.builder.entry_point(ExecutionModel::Kernel, id, name);
         name_if_any(&mut self.builder, id, name);
         let mut modes = self.listed_modes(kernel)?;

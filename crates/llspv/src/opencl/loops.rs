@@ -3,7 +3,7 @@
 use llspv_spirv::{LoopControl, Op as Opcode};
 
 use super::OpenClEmitter;
-use crate::ir::{Block, Body, Cfg, Metadata, Op, SideTable};
+use crate::ir::{Block, Body, Cfg, Op, SideTable};
 
 #[derive(Clone, Copy)]
 struct Plan {
@@ -39,21 +39,6 @@ impl OpenClEmitter<'_> {
                 self.dialect.loops.0[header] = Some(Plan { merge, latch, control, count });
             }
         }
-    }
-
-    fn unrolling(&self, hints: Metadata) -> Option<(LoopControl, Option<u32>)> {
-        let metadata = &self.module.metadata;
-        metadata.tuple(hints).iter().copied().flatten().find_map(|hint| {
-            let count = metadata.operand(hint, 1).and_then(|count| self.module.metadata_number(count));
-            match (metadata.string(metadata.operand(hint, 0)?)?.strip_prefix(b"llvm.loop.unroll.")?, count) {
-                (b"disable", _) | (b"count", Some(1)) => Some((LoopControl::DontUnroll, None)),
-                (b"count", Some(count)) if self.builder.wants_hint(LoopControl::PartialCount) => {
-                    Some((LoopControl::PartialCount, Some(count as u32)))
-                }
-                (b"enable" | b"full" | b"count", _) => Some((LoopControl::Unroll, None)),
-                _ => None,
-            }
-        })
     }
 
     #[inline]

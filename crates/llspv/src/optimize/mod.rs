@@ -17,6 +17,7 @@ pub mod testing;
 #[cfg(test)]
 mod tests;
 
+pub use calls::CallGraph;
 pub use effects::{Effect, effect};
 pub use program::program;
 

@@ -3,6 +3,7 @@
 use llspv_spirv::Version;
 
 use crate::error::{Error, Result};
+use crate::ir::Type;
 use crate::legalize::Native;
 use crate::options::{Feature, Options, Pointers, Profile};
 
@@ -63,6 +64,27 @@ impl Device {
     /// The types that the input is brought down to.
     pub fn native(self) -> Native {
         Native { max_lanes: 4, any_length: false, int4: false, int8: true, int16: true, int64: true, any_width: false }
+    }
+
+    /// Whether local and private memory can hold this integer or float.
+    pub fn has_scalar(self, ty: Type) -> bool {
+        let optional =
+            [(Type::I8, self.int8), (Type::I16, self.int16), (Type::I64, self.int64), (Type::F16, self.float16)];
+        !optional.contains(&(ty, false))
+    }
+
+    pub fn has_buffers_of(self, ty: Type) -> bool {
+        let optional = [(Type::I8, self.storage8), (Type::I16, self.storage16), (Type::F16, self.storage16)];
+        self.has_scalar(ty) && !optional.contains(&(ty, false))
+    }
+
+    /// The integer of 1, 2 or 4 bytes, or a word if buffers cannot hold that.
+    pub fn buffer_integer(self, bytes: u64) -> Type {
+        match bytes {
+            1 if self.storage8 => Type::I8,
+            2 if self.storage16 => Type::I16,
+            _ => Type::I32,
+        }
     }
 
     /// The newest SPIR-V that every such device takes.

@@ -1,0 +1,164 @@
+//! Writes the module: structured functions whose only pointers are access chains, then the reflection.
+
+mod floats;
+mod reflection;
+mod select;
+mod variables;
+
+use llspv_spirv::{
+    AddressingModel, Builder, BuiltIn, Decoration, ExecutionModel, Extension, FunctionControl, Id, MemoryModel,
+    Op as Opcode, Target, Version,
+};
+use rustc_hash::FxHashMap;
+
+use super::Device;
+use super::calls::Calls;
+use super::interface::{Interface, Set};
+use super::structurize::{Structure, structurize};
+use crate::emit::{self, Dialect, Emitter, name_if_any};
+use crate::error::{Error, Result};
+use crate::ir::{AddressSpace, Block, Body, Const, Global, Handle, Inst, SideTable, Type, TypeKind, Value, print};
+use crate::limits;
+use crate::options::Options;
+use crate::program::Program;
+
+pub struct Vulkan {
+    device: Device,
+    interface: Interface,
+    /// By their numbers.
+    sets: Vec<Set>,
+    functions: SideTable<Global, Option<Id>>,
+    variables: variables::Declared,
+    /// Of the current function.
+    structure: Structure,
+    /// By `SpecId`, the lengths that are computed from one, with the size of the elements.
+    rounded_lengths: FxHashMap<(u32, u64), Id>,
+    floats: floats::Widths,
+}
+
+type VulkanEmitter<'a> = Emitter<'a, Vulkan>;
+
+pub fn module(
+    program: &mut Program<'_>,
+    calls: &Calls,
+    interface: Interface,
+    device: &Device,
+    options: &Options,
+) -> Result<Vec<u32>> {
+    let addressing = if device.physical { AddressingModel::PhysicalStorageBuffer64 } else { AddressingModel::Logical };
+    let builder = Builder::new(allowed_on(device, options), addressing, MemoryModel::GLSL450);
+    let dialect = Vulkan {
+        device: *device,
+        sets: interface.sets(device),
+        interface,
+        functions: SideTable::default(),
+        variables: variables::Declared::default(),
+        structure: Structure::default(),
+        rounded_lengths: FxHashMap::default(),
+        floats: floats::Widths::default(),
+    };
+    let mut e = Emitter::new(builder, &mut program.module, options, dialect);
+    for &function in calls.order.iter().rev() {
+        let mut body = program.bodies[function].take().ok_or_else(|| Error::internal("a function has no body"))?;
+        let defined = e.define_function(&mut body, calls.entry_point(function));
+        defined.map_err(|error| error.placed_in(e.module, &body))?;
+    }
+    e.group_size()?;
+    e.float_modes();
+    e.reflect()?;
+    e.builder.finish().map_err(|error| emit::refusal(&error))
+}
+
+/// Vulkan's version decides what a module may use, and `--spirv-ext` takes nothing away.
+fn allowed_on(device: &Device, options: &Options) -> Target {
+    let asked = options.max_version.and_then(|(major, minor)| Version::new(major, minor));
+    let newest = asked.map_or(device.max_version(), |asked| asked.min(device.max_version()));
+    // Every such device takes 1.3, which has storage buffers and sub-groups. The reflection alone is no reason for 1.6.
+    let target = Target::new().min_version(newest.min(Version::V1_3)).max_version(newest);
+    if device.minor < 3 { target } else { target.prefer_extension(Extension::SPV_KHR_non_semantic_info) }
+}
+
+impl VulkanEmitter<'_> {
+    fn function_id(&mut self, function: Global) -> Id {
+        *self.dialect.functions[function].get_or_insert_with(|| self.builder.id())
+    }
+
+    fn define_function(&mut self, body: &mut Body, entry_point: Option<usize>) -> Result<()> {
+        if body.params.len() > limits::FUNCTION_PARAMS as usize {
+            return Err(Error::limit("the number of a function's parameters", limits::FUNCTION_PARAMS));
+        }
+        self.dialect.structure = structurize(self.module, body)?;
+        let (id, ty) = (self.function_id(body.function), self.module.globals[body.function].value_type);
+        let result = self.module.types.signature(ty).map_or(Type::VOID, |parts| parts.0);
+        let (result, ty) = (self.ty(result)?, self.ty(ty)?);
+        name_if_any(&mut self.builder, id, &self.module.globals[body.function].name);
+        if entry_point.is_some() {
+            let name = emit::entry_point_name(&self.module.globals[body.function])?;
+            self.builder.entry_point(ExecutionModel::GLCompute, id, name);
+            self.declare_blocks(body)?;
+        }
+        self.begin_body(body);
+        self.builder.function(id, result, FunctionControl::None, ty);
+        for &param in &body.params {
+            self.define(body, param, Opcode::FunctionParameter, ())?;
+        }
+        self.blocks(body)?;
+        self.builder.function_end();
+        Ok(())
+    }
+
+    /// The built-in constant overrides `LocalSize` in every entry point, so a module has one or the other.
+    fn group_size(&mut self) -> Result<()> {
+        if let Some(ids) = self.dialect.interface.group_size_ids {
+            let mut sides = Vec::new();
+            for id in ids {
+                sides.push(self.specialized(id, Type::I32, 1)?);
+            }
+            let ty = self.module.types.vector(Type::I32, 3);
+            let ty = self.ty(ty)?;
+            let size = self.builder.value(Opcode::SpecConstantComposite, ty, &sides[..]);
+            self.builder.decorate(size, Decoration::BuiltIn, BuiltIn::WorkgroupSize);
+            return Ok(());
+        }
+        for kernel in &self.dialect.interface.kernels {
+            if let Some((id, size)) = self.dialect.functions[kernel.function].zip(kernel.required_size) {
+                self.builder.local_size(id, size);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn stray_pointer() -> Error {
+    Error::internal("a pointer is left after memory was lowered")
+}
+
+impl Dialect for Vulkan {
+    const PACKS_STRUCTS: bool = false;
+
+    fn pointer_type(_: &mut VulkanEmitter<'_>, _: AddressSpace) -> Result<Id> {
+        Err(stray_pointer())
+    }
+
+    fn handle_type(e: &mut VulkanEmitter<'_>, handle: Handle) -> Result<Id> {
+        let ty = e.module.types.intern(TypeKind::Handle(handle));
+        Err(Error::unsupported(format!("Vulkan has no type `{}`", print::ty(e.module, ty))))
+    }
+
+    fn address(e: &mut VulkanEmitter<'_>, constant: Const) -> Result<Id> {
+        Err(Error::unsupported(format!("the constant `{}` has no form in Vulkan", print::constant(e.module, constant))))
+    }
+
+    fn constant_pointer(_: &mut VulkanEmitter<'_>, _: Const) -> Result<Id> {
+        Err(stray_pointer())
+    }
+
+    fn pointer_operand(e: &mut VulkanEmitter<'_>, _: &Body, pointer: Value) -> Result<Id> {
+        e.id_of(pointer)
+    }
+
+    #[inline]
+    fn select(e: &mut VulkanEmitter<'_>, body: &Body, block: Block, inst: Inst) -> Result<()> {
+        e.select_for_vulkan(body, block, inst)
+    }
+}

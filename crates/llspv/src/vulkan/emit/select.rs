@@ -1,0 +1,127 @@
+//! Sends each instruction to the code that selects it for Vulkan.
+
+use llspv_spirv::{GlslStd450, LoopControl, MemoryAccess, Op as Opcode, SelectionControl};
+
+use super::VulkanEmitter;
+use crate::error::{Error, Result};
+use crate::ir::{Access, BinaryOp, Block, Body, CastOp, Flags, FloatPredicate, Inst, Op, Value, print};
+use crate::vulkan::interface::Home;
+use crate::vulkan::structurize::Construct;
+
+impl VulkanEmitter<'_> {
+    #[inline]
+    pub(super) fn select_for_vulkan(&mut self, body: &Body, block: Block, inst: Inst) -> Result<()> {
+        let values = &body.pools.values;
+        match body.insts[inst].op {
+            Op::Binary { op: BinaryOp::SRem, lhs, rhs, .. } => self.remainder(body, inst, lhs, rhs),
+            Op::Binary { op, flags, .. } if op.is_float() => {
+                self.select(body, inst).map(|()| self.keep_exact(body, inst, flags))
+            }
+            Op::Cast { op: CastOp::FpTrunc | CastOp::FpExt, flags, value } => {
+                self.dialect.floats.note(&self.module.types, body.type_of(self.module, value));
+                self.select(body, inst).map(|()| self.keep_exact(body, inst, flags))
+            }
+            Op::Cast { op: CastOp::SiToFp | CastOp::UiToFp, .. } | Op::FNeg { .. } => {
+                self.dialect.floats.note(&self.module.types, body.insts[inst].ty);
+                self.select(body, inst)
+            }
+            Op::FCmp { predicate, lhs, rhs, .. } => {
+                self.dialect.floats.note(&self.module.types, body.type_of(self.module, lhs));
+                match predicate {
+                    FloatPredicate::Ord | FloatPredicate::Uno => self.orderedness(body, inst, predicate, [lhs, rhs]),
+                    _ => self.select(body, inst),
+                }
+            }
+            Op::Glsl { function, args, flags } => {
+                let info = function.info().ok_or_else(|| self.not_legal(body, inst))?;
+                self.extended::<GlslStd450>(body, inst, info, &values[args])?;
+                self.keep_exact(body, inst, if function == GlslStd450::Fma { flags } else { Flags::FAST });
+                Ok(())
+            }
+            Op::Element { variable, index } => self.element(body, inst, variable, index),
+            Op::Load { pointer, access } => {
+                let operands = (self.id_of(pointer)?, self.memory_operands(body, pointer, access));
+                self.define(body, inst, Opcode::Load, operands)
+            }
+            Op::Store { pointer, value, access } => {
+                let operands = (self.id_of(pointer)?, self.id_of(value)?, self.memory_operands(body, pointer, access));
+                self.builder.effect(Opcode::Store, operands);
+                Ok(())
+            }
+            Op::Spirv { opcode: Opcode::ArrayLength, args } => {
+                let Some(Op::Element { variable, .. }) = values[args].first().and_then(|&buffer| body.op_of(buffer))
+                else {
+                    return Err(self.not_legal(body, inst));
+                };
+                let buffer = self.variable(variable)?;
+                self.define(body, inst, Opcode::ArrayLength, (buffer, 0))
+            }
+            Op::BuiltIn(built_in) => {
+                let ty = self.ty(body.insts[inst].ty)?;
+                let variable = self.builder.built_in(built_in, ty);
+                self.define(body, inst, Opcode::Load, variable)
+            }
+            Op::Call { callee, args, .. } => {
+                let callee = self.module.as_global(callee).ok_or_else(|| self.not_legal(body, inst))?;
+                let callee = self.function_id(callee);
+                self.with_words(
+                    |e, words| e.push_operands(body, &values[args], words),
+                    |e, words| e.define(body, inst, Opcode::FunctionCall, (callee, words)),
+                )
+            }
+            Op::Math { .. } | Op::Convert { rounding: Some(_), .. } | Op::Convert { saturate: true, .. } => {
+                let instruction = print::instruction(self.module, body, inst);
+                Err(Error::unsupported(format!("`{instruction}` has no form in Vulkan")))
+            }
+            op if op.is_terminator() => {
+                self.merge(block);
+                self.select(body, inst)
+            }
+            _ => self.select(body, inst),
+        }
+    }
+
+    fn merge(&mut self, block: Block) {
+        match self.dialect.structure[block] {
+            Some(Construct::Selection { merge }) => {
+                let merge = self.label(merge);
+                self.builder.selection_merge(merge, SelectionControl::None);
+            }
+            Some(Construct::Loop { merge, continue_target, hints }) => {
+                let (control, count) =
+                    hints.and_then(|hints| self.unrolling(hints)).unwrap_or((LoopControl::None, None));
+                let (merge, continue_target) = (self.label(merge), self.label(continue_target));
+                self.builder.loop_merge(merge, continue_target, control, count);
+            }
+            None => {}
+        }
+    }
+
+    /// The flags, and the alignment that an access through an address must state.
+    fn memory_operands(&self, body: &Body, pointer: Value, access: Access) -> (Option<MemoryAccess>, Option<u32>) {
+        let home = |variable| self.dialect.interface.variables.get(variable).home;
+        let is_addressed = matches!(body.op_of(pointer), Some(Op::Element { variable, .. }) if matches!(home(variable), Home::Address { .. }));
+        let flags = [(access.volatile, MemoryAccess::Volatile), (is_addressed, MemoryAccess::Aligned)];
+        let flags = flags.into_iter().filter(|entry| entry.0).map(|entry| entry.1).reduce(|all, flag| all | flag);
+        (flags, is_addressed.then_some(access.align.bytes() as u32))
+    }
+
+    /// Without `maintenance8`, `OpSRem` has no result for a negative operand.
+    fn remainder(&mut self, body: &Body, inst: Inst, lhs: Value, rhs: Value) -> Result<()> {
+        let (ty, lhs, rhs) = (self.ty(body.insts[inst].ty)?, self.id_of(lhs)?, self.id_of(rhs)?);
+        let quotient = self.builder.s_div(ty, lhs, rhs);
+        let product = self.builder.i_mul(ty, quotient, rhs);
+        self.define(body, inst, Opcode::ISub, (lhs, product))
+    }
+
+    /// `OpOrdered` and `OpUnordered` are for kernels.
+    fn orderedness(&mut self, body: &Body, inst: Inst, predicate: FloatPredicate, operands: [Value; 2]) -> Result<()> {
+        let (ty, lhs, rhs) = (self.ty(body.insts[inst].ty)?, self.id_of(operands[0])?, self.id_of(operands[1])?);
+        let is_nan = (self.builder.is_nan(ty, lhs), self.builder.is_nan(ty, rhs));
+        if predicate == FloatPredicate::Uno {
+            return self.define(body, inst, Opcode::LogicalOr, is_nan);
+        }
+        let is_unordered = self.builder.value(Opcode::LogicalOr, ty, is_nan);
+        self.define(body, inst, Opcode::LogicalNot, is_unordered)
+    }
+}

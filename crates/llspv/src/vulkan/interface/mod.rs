@@ -1,0 +1,110 @@
+//! What a host binds, pushes and specializes, laid out as clspv's hosts expect. `docs/vulkan.md` describes it.
+
+mod arguments;
+mod data;
+mod pushed;
+mod variables;
+
+use llspv_spirv::{BuiltIn, Op as Opcode};
+use rustc_hash::FxHashSet;
+
+pub use self::arguments::{Argument, Kernel, ValuesHome, check_size, passed_by_value};
+pub use self::data::Data;
+pub use self::pushed::{Pushed, PushedWords};
+pub use self::variables::{Home, Qualifiers, Variable, Variables};
+use super::Device;
+use super::calls::Calls;
+use crate::error::Result;
+use crate::ir::Op;
+use crate::program::Program;
+
+pub struct Interface {
+    /// By their numbers in [`Calls`].
+    pub kernels: Vec<Kernel>,
+    pub data: Data,
+    pub pushed: PushedWords,
+    /// The specialization constants for the work-group size. `None` if every kernel requires a size.
+    pub group_size_ids: Option<[u32; 3]>,
+    pub work_dim_id: Option<u32>,
+    pub variables: Variables,
+}
+
+/// The descriptor sets, in order. Those that a module does not use take no number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Set {
+    Arguments,
+    Data,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Slot {
+    pub set: Set,
+    pub binding: u32,
+}
+
+impl Interface {
+    pub fn new(program: &Program<'_>, calls: &Calls, device: &Device) -> Result<Self> {
+        let data = Data::place(program, calls, device)?;
+        let (built_ins, mut spec_ids) = survey(program, calls)?;
+        let module = &program.module;
+        let required = calls.kernels.iter().map(|&kernel| arguments::required_size(module, kernel));
+        let is_specialized = required.collect::<Result<Vec<_>>>()?.contains(&None);
+        let group_size_ids = is_specialized.then(|| std::array::from_fn(|_| spec_ids.fresh()));
+        let work_dim_id = built_ins.contains(&BuiltIn::WorkDim).then(|| spec_ids.fresh());
+        let pushed = PushedWords::new(&built_ins, if device.physical { data.buffers.len() } else { 0 }, device)?;
+        let kernel = |&function| {
+            Kernel::new(module, program.body(function)?, device, pushed.bytes(), &mut spec_ids.clone())
+                .map_err(|error| error.in_global(function))
+        };
+        let kernels = calls.kernels.iter().map(kernel).collect::<Result<_>>()?;
+        Ok(Self { kernels, data, pushed, group_size_ids, work_dim_id, variables: Variables::default() })
+    }
+
+    /// The sets that the module uses, in the order of their numbers.
+    pub fn sets(&self, device: &Device) -> Vec<Set> {
+        let sets = [
+            (Set::Arguments, self.kernels.iter().any(|kernel| kernel.bindings != 0)),
+            (Set::Data, !device.physical && !self.data.buffers.is_empty()),
+        ];
+        sets.into_iter().filter(|entry| entry.1).map(|entry| entry.0).collect()
+    }
+}
+
+/// Hands out the lowest ids that the program's own specialization constants leave free.
+#[derive(Clone)]
+struct SpecIds {
+    taken: std::rc::Rc<FxHashSet<u32>>,
+    next: u32,
+}
+
+impl SpecIds {
+    fn fresh(&mut self) -> u32 {
+        while self.taken.contains(&self.next) {
+            self.next += 1;
+        }
+        self.next += 1;
+        self.next - 1
+    }
+}
+
+/// The built-in variables that the program reads, and the specialization constants that it has.
+fn survey(program: &Program<'_>, calls: &Calls) -> Result<(FxHashSet<BuiltIn>, SpecIds)> {
+    let (mut built_ins, mut taken) = (FxHashSet::default(), FxHashSet::default());
+    for &function in &calls.order {
+        let body = program.body(function)?;
+        for inst in body.all_insts() {
+            match body.insts[inst].op {
+                Op::BuiltIn(built_in) => drop(built_ins.insert(built_in)),
+                Op::Spirv {
+                    opcode: Opcode::SpecConstant | Opcode::SpecConstantTrue | Opcode::SpecConstantFalse,
+                    args,
+                } => {
+                    let id = body.pools.values[args].first().and_then(|&id| program.module.as_bits(id));
+                    taken.extend(id.map(|id| id as u32));
+                }
+                _ => {}
+            }
+        }
+    }
+    Ok((built_ins, SpecIds { taken: taken.into(), next: 0 }))
+}

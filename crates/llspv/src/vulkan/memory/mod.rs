@@ -1,0 +1,89 @@
+//! Lowers memory to what logical addressing allows, with no guess at any type.
+//!
+//! 1. `analysis` finds the regions that each pointer may reach (`targets`), and `regions` gives each a variable.
+//! 2. `lower` makes each pointer a region's number and an offset (`pointer`), or under physical pointers an address.
+//! 3. `access` and `atomics` turn what goes through a pointer into loads and stores of whole elements (`cells`).
+//!
+//! Leaves: no pointer but an `Op::Element`, and no parameter in a kernel.
+
+mod access;
+mod addresses;
+mod analysis;
+mod atomics;
+mod carriers;
+mod cells;
+mod foreign;
+mod initializers;
+mod lower;
+mod pointer;
+mod prepare;
+mod regions;
+mod sites;
+mod targets;
+mod usage;
+mod values;
+
+use self::analysis::Analysis;
+use self::carriers::Carriers;
+use self::regions::Regions;
+use self::targets::Region;
+use super::Device;
+use super::calls::Calls;
+use super::interface::Interface;
+use crate::error::Result;
+use crate::ir::{Entity, Global, SideTable};
+use crate::program::Program;
+
+/// What is known of the whole program while its functions are lowered.
+struct Lowering<'a> {
+    device: &'a Device,
+    interface: &'a mut Interface,
+    analysis: &'a Analysis,
+    regions: Regions,
+    carriers: Carriers,
+}
+
+/// Functions may be copied, and `calls` is kept up to date.
+pub fn lower(program: &mut Program<'_>, calls: &mut Calls, interface: &mut Interface, device: &Device) -> Result<()> {
+    for &function in &calls.order {
+        let kernel = calls.entry_point(function).map(|number| &interface.kernels[number]);
+        program.with_body(function, |module, body| prepare::run(module, body, kernel))?;
+    }
+    let mut carriers = Carriers::new(device.physical);
+    let mut analysis = Analysis::new(program, calls, interface, device, &mut carriers)?;
+    if calls.separate(program, users_of_arguments(calls, &analysis))? {
+        *calls = Calls::new(program)?;
+        analysis = Analysis::new(program, calls, interface, device, &mut carriers)?;
+    }
+    if analysis.recovers_pointers && !device.physical {
+        foreign::mark(program, calls, &mut analysis, &mut carriers)?;
+    }
+    let regions = Regions::new(program, calls, &analysis, interface, device, &mut carriers)?;
+    let mut lowering = Lowering { device, interface, analysis: &analysis, regions, carriers };
+    lowering.write_initializers(&program.module)?;
+    for &function in &calls.order {
+        program.with_body(function, |module, body| lower::run(&mut lowering, module, body, calls))?;
+    }
+    Ok(())
+}
+
+fn users_of_arguments(calls: &Calls, analysis: &Analysis) -> SideTable<Global, bool> {
+    let mut users = SideTable::default();
+    for &function in &calls.order {
+        users[function] =
+            analysis.of(function).sites.iter().any(|site| analysis.targets(function, site.pointer).has_arguments());
+    }
+    users
+}
+
+impl Lowering<'_> {
+    /// The region and the offset of a global, unless it has a device address.
+    fn locate(&self, global: Global) -> (Region, u32) {
+        match (self.interface.data.places[global], self.analysis.local_variables[global]) {
+            (Some((buffer, offset)), _) => (Region::Data(buffer as u8), offset),
+            (_, Some(object)) => (Region::Merged(self.analysis.objects.root(object)), self.regions.offset(object)),
+            // Apart, and aligned, as code is.
+            _ => (Region::Code, (global.index() as u32).wrapping_mul(16)),
+        }
+    }
+}

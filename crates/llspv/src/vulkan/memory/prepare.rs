@@ -1,0 +1,142 @@
+//! Spells out the copies that Vulkan has no instruction for.
+//!
+//! Leaves: no `Op::Copy`. A `byval` parameter is only read, and a kernel's is read only at known offsets.
+
+use crate::error::{Error, Result};
+use crate::ir::{
+    Access, Align, BinaryOp, Body, CastOp, Cursor, Inst, Instruction, IntPredicate, Module, Offset, Op, Rewrite,
+    SideTable, Type, Value, rewrite,
+};
+use crate::vulkan::interface::{Kernel, ValuesHome, passed_by_value};
+
+/// The most units that are copied without a loop.
+const MOST_UNROLLED: u64 = 64;
+
+pub fn run(module: &mut Module, body: &mut Body, kernel: Option<&Kernel>) -> Result<()> {
+    let by_value = |number| passed_by_value(module, body.function, number).map(|(ty, align)| (number, ty, align));
+    let mut copied: Vec<_> = (0..body.params.len()).filter_map(by_value).collect();
+    if kernel.is_some() && !copied.is_empty() {
+        let is_indirect = indirectly_used(module, body, &copied);
+        copied.retain(|&(number, ..)| is_indirect[number] || body.insts[body.params[number]].ty != Type::PTR);
+    }
+    if copied.is_empty() && !body.all_insts().any(|inst| matches!(body.insts[inst].op, Op::Copy { .. })) {
+        return Ok(());
+    }
+    // Push constants and uniform buffers are structs, whose members only a constant can choose.
+    let has_members = kernel.is_some_and(|kernel| !matches!(kernel.values, ValuesHome::Storage { .. }));
+    rewrite(module, body, |ir, inst| {
+        for (number, ty, align) in copied.drain(..) {
+            let old = ir.body.params[number];
+            let Instruction { op, ty: pointer_type, origin } = ir.inst(old);
+            let source =
+                ir.body.create(ir.module, op, if kernel.is_some() { Type::PTR } else { pointer_type }, Some(origin));
+            let declared = ir.module.attributes_of(ir.body.function).param(number).align;
+            let (target, size) = (ir.temporary(ty, align), ir.module.types.size(ty));
+            let access = Access::aligned(declared.unwrap_or(align));
+            Transfer { target, source: source.into(), access }.known(ir, size, has_members)?;
+            let target = ir.cast(CastOp::AddrSpace, target, pointer_type);
+            ir.body.params[number] = source;
+            ir.body.alias(old, target);
+            ir.body.resolve_operands(inst);
+        }
+        let Op::Copy { target, source, size, align, volatile } = ir.inst(inst).op else { return Ok(Rewrite::Keep) };
+        let transfer = Transfer { target, source, access: Access { volatile, ..Access::aligned(align) } };
+        match ir.module.as_bits(size) {
+            Some(size) => transfer.known(ir, size, false)?,
+            None => transfer.unknown(ir, size)?,
+        }
+        Ok(Rewrite::Remove)
+    })
+}
+
+/// By parameter: whether it is used otherwise than by plain loads, within its bounds and at constant offsets.
+fn indirectly_used(module: &Module, body: &Body, by_value: &[(usize, Type, Align)]) -> Vec<bool> {
+    let mut is_indirect = vec![false; body.params.len()];
+    // The parameter that a pointer is derived from, the offset in it, and its size.
+    let mut places = SideTable::<Inst, Option<(usize, u64, u64)>>::default();
+    by_value.iter().for_each(|&(number, ty, _)| places[body.params[number]] = Some((number, 0, module.types.size(ty))));
+    let place = |places: &SideTable<Inst, Option<_>>, value: Value| places[value.as_inst()?];
+    for inst in body.all_insts() {
+        match body.insts[inst].op {
+            Op::Gep { source, base, indices, .. } => {
+                let Some((number, offset, size)) = place(&places, base) else { continue };
+                let step = Offset::new(module, source, &body.pools.values[indices]);
+                places[inst] = step.scaled.is_empty().then_some((number, offset.wrapping_add(step.bytes), size));
+            }
+            Op::Cast { op: CastOp::Bitcast, value, .. } => places[inst] = place(&places, value),
+            _ => {}
+        }
+    }
+    for inst in body.all_insts().filter(|&inst| places[inst].is_none()) {
+        let Instruction { op, ty, .. } = body.insts[inst];
+        op.for_each_operand(&body.pools, |operand| {
+            let Some((number, offset, size)) = place(&places, operand) else { return };
+            let is_plain_load = matches!(op, Op::Load { access, .. } if access.ordering.is_none());
+            is_indirect[number] |= !is_plain_load || offset.saturating_add(module.types.store_size(ty)) > size;
+        });
+    }
+    is_indirect
+}
+
+#[derive(Clone, Copy)]
+struct Transfer {
+    target: Value,
+    source: Value,
+    access: Access,
+}
+
+impl Transfer {
+    fn unit(self) -> u64 {
+        self.access.align.bytes().min(4)
+    }
+
+    fn known(self, ir: &mut Cursor<'_>, size: u64, must_unroll: bool) -> Result<()> {
+        let (unit, mut done) = (self.unit(), 0);
+        if size / unit > MOST_UNROLLED && !must_unroll {
+            let count = u32::try_from(size / unit).map_err(|_| Error::limit("the units in a copy", u32::MAX))?;
+            let (first, count) = (ir.word(0), ir.word(count));
+            self.count_up(ir, unit, first, count)?;
+            done = size - size % unit;
+        }
+        while done < size {
+            let unit = unit.min(1 << (size - done).ilog2());
+            let index = ir.word((done / unit) as u32);
+            self.step(ir, unit, index);
+            done += unit;
+        }
+        Ok(())
+    }
+
+    /// Whole units, and then the bytes that are left.
+    fn unknown(self, ir: &mut Cursor<'_>, size: Value) -> Result<()> {
+        let (unit, size, zero) = (self.unit(), ir.resize(size, Type::I32, false), ir.word(0));
+        let count = ir.fold(BinaryOp::LShr, size, i64::from(unit.ilog2()));
+        self.count_up(ir, unit, zero, count)?;
+        if unit > 1 {
+            let done = ir.and(size, -(unit as i64));
+            self.count_up(ir, 1, done, size)?;
+        }
+        Ok(())
+    }
+
+    fn count_up(self, ir: &mut Cursor<'_>, unit: u64, first: Value, end: Value) -> Result<()> {
+        let any = ir.fold_icmp(IntPredicate::Ult, first, end);
+        let run = |ir: &mut Cursor<'_>| {
+            ir.repeat(&[first], |ir, index| {
+                self.step(ir, unit, index[0]);
+                let next = ir.add(index[0], 1);
+                Ok((vec![next], ir.icmp(IntPredicate::Ult, next, end)))
+            })?;
+            Ok(Vec::new())
+        };
+        ir.when(any, &[], run).map(drop)
+    }
+
+    fn step(self, ir: &mut Cursor<'_>, unit: u64, index: Value) {
+        let (ty, access) =
+            (ir.module.types.int(unit as u32 * 8), Access { align: Align::covering(unit), ..self.access });
+        let [target, source] = [self.target, self.source].map(|base| ir.element_address(ty, base, index));
+        let value = ir.load(ty, source, access);
+        ir.store(target, value, access);
+    }
+}

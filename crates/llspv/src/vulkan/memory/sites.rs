@@ -1,0 +1,65 @@
+//! The instructions that go through a pointer.
+
+use llspv_spirv::Op as Opcode;
+
+use crate::ir::{Access, Body, Inst, Module, Op, Type, Value};
+
+#[derive(Clone, Copy)]
+pub struct Site {
+    pub inst: Inst,
+    pub pointer: Value,
+    /// What lies there.
+    pub ty: Type,
+    pub access: Access,
+    pub kind: SiteKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SiteKind {
+    Read,
+    Write,
+    /// It may read and write, and the memory must have exactly its type.
+    Typed,
+    /// It asks which address space a generic pointer is in.
+    Query,
+}
+
+impl Site {
+    #[inline]
+    pub fn at(module: &Module, body: &Body, inst: Inst) -> Option<Self> {
+        let type_of = |value| body.type_of(module, value);
+        let (pointer, ty, access, kind) = match body.insts[inst].op {
+            Op::Load { pointer, access } => (pointer, body.insts[inst].ty, access, SiteKind::Read),
+            Op::Store { pointer, value, access } => (pointer, type_of(value), access, SiteKind::Write),
+            Op::AtomicRmw { pointer, value, access, .. } | Op::CmpXchg { pointer, desired: value, access, .. } => {
+                (pointer, type_of(value), access, SiteKind::Typed)
+            }
+            Op::Spirv { opcode, args } => {
+                let pointer = *body.pools.values[args].iter().find(|&&arg| module.types.is_pointer(type_of(arg)))?;
+                match (opcode, body.op_of(pointer)) {
+                    (Opcode::GenericCastToPtrExplicit | Opcode::GenericPtrMemSemantics, _) => {
+                        (pointer, Type::VOID, Access::default(), SiteKind::Query)
+                    }
+                    (_, Some(Op::View { pointee, .. })) => {
+                        (pointer, pointee, Access::aligned(module.types.align(pointee)), SiteKind::Typed)
+                    }
+                    _ => return None,
+                }
+            }
+            _ => return None,
+        };
+        // Every device has atomics on integers, and only arithmetic needs to know a float from one.
+        let is_moved = !matches!(body.insts[inst].op, Op::AtomicRmw { op, .. } if op.is_float());
+        let ty = match ty {
+            Type::F32 if access.ordering.is_some() && is_moved => Type::I32,
+            Type::F64 if access.ordering.is_some() && is_moved => Type::I64,
+            _ => ty,
+        };
+        Some(Self { inst, pointer, ty, access, kind })
+    }
+
+    /// Whether the memory must have exactly its type.
+    pub fn is_typed(&self) -> bool {
+        self.kind == SiteKind::Typed || self.access.ordering.is_some()
+    }
+}

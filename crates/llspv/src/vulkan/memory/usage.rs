@@ -1,0 +1,125 @@
+//! How a region is accessed, and the type that its elements get if it has only one.
+
+use super::carriers::Carriers;
+use super::sites::{Site, SiteKind};
+use crate::error::{Error, Result};
+use crate::ir::{Align, Global, Module, Type, TypeKind, Types, print};
+use crate::limits;
+use crate::vulkan::Device;
+
+/// What all accesses agree on, if they are aligned enough for it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Agreement {
+    #[default]
+    NoAccess,
+    Vector(Type),
+    Scalar(Type),
+    /// The size of a scalar, in bytes.
+    Width(u64),
+    Nothing,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Usage {
+    agreement: Agreement,
+    /// Whether the accesses differ, so that a buffer may need more than one view.
+    has_several_views: bool,
+    first: Option<Type>,
+    /// The widest type that an atomic operation or a matrix needs the memory to have.
+    typed: Option<Type>,
+    narrowest: Option<u64>,
+    pub is_written: bool,
+    pub is_volatile: bool,
+    /// The function of the first access, and whether there is another.
+    user: Option<(Global, bool)>,
+}
+
+impl Usage {
+    pub fn note(&mut self, module: &mut Module, carriers: &mut Carriers, function: Global, site: &Site) -> Result<()> {
+        let ty = site.ty;
+        if module.types.store_size(ty) > u64::from(limits::SPLIT_MEMBERS) * 4 {
+            return Err(Error::limit("the bytes in a value that is loaded or stored", limits::SPLIT_MEMBERS * 4));
+        }
+        if module.types.features(ty).contains(crate::ir::Features::HANDLE) {
+            return Err(Error::unsupported(format!("Vulkan cannot keep a `{}` in memory", print::ty(module, ty))));
+        }
+        self.is_written |= site.kind != SiteKind::Read;
+        self.is_volatile |= site.access.volatile;
+        let user = self.user.get_or_insert((function, false));
+        user.1 |= user.0 != function;
+        let types = &mut module.types;
+        if site.is_typed() && self.typed.is_none_or(|known| types.size(known) < types.size(ty)) {
+            self.typed = Some(ty);
+        }
+        self.note_type(types, carriers, ty, if site.is_typed() { types.align(ty) } else { site.access.align });
+        Ok(())
+    }
+
+    fn note_type(&mut self, types: &mut Types, carriers: &mut Carriers, ty: Type, align: Align) {
+        match types.kind(ty) {
+            TypeKind::Array { element, .. } => {
+                self.note_type(types, carriers, element, align.at_offset(types.size(element)))
+            }
+            TypeKind::Struct { .. } => {
+                for (index, field) in types.fields(ty).to_vec().into_iter().enumerate() {
+                    self.note_type(types, carriers, field, align.at_offset(types.offset(ty, index as u64)));
+                }
+            }
+            _ => {
+                let ty = carriers.stored(types, ty);
+                self.note_leaf(types, ty, align.bytes());
+            }
+        }
+    }
+
+    fn note_leaf(&mut self, types: &Types, ty: Type, align: u64) {
+        use Agreement::{NoAccess, Nothing, Scalar, Vector, Width};
+        let (scalar, size) = (types.scalar(ty), types.store_size(ty));
+        let width = types.size(scalar);
+        let own = match types.lanes(ty) {
+            Some(2 | 4) if align >= size => Vector(ty),
+            _ if align >= width => Scalar(scalar),
+            _ => Nothing,
+        };
+        let weakened = |agreement| match agreement {
+            Vector(ty) => Scalar(types.scalar(ty)),
+            Scalar(ty) => Width(types.size(ty)),
+            _ => Nothing,
+        };
+        let ladder = |first| std::iter::successors(Some(first), move |&step| (step != Nothing).then(|| weakened(step)));
+        self.agreement = match self.agreement {
+            NoAccess => own,
+            known => ladder(known).find(|&step| ladder(own).any(|other| other == step)).unwrap_or(Nothing),
+        };
+        self.has_several_views |= *self.first.get_or_insert(ty) != ty || align < size;
+        self.narrowest = Some(self.narrowest.map_or(size, |known| known.min(size)));
+    }
+
+    pub fn has_one_view(&self) -> bool {
+        !self.has_several_views
+    }
+
+    /// The fewest bytes that one access covers.
+    pub fn narrowest(&self) -> Option<u64> {
+        self.narrowest
+    }
+
+    pub fn is_only_in(&self, function: Option<Global>) -> bool {
+        self.user.is_none_or(|(first, has_others)| Some(first) == function && !has_others)
+    }
+
+    /// The elements of memory that has no second view, and whether every access covers whole ones.
+    /// Private memory has no atomics, and so need not suit them.
+    pub fn element(&self, types: &mut Types, device: &Device, is_private: bool) -> (Type, bool) {
+        let agreed = match self.agreement {
+            Agreement::Vector(ty) | Agreement::Scalar(ty) => Some(ty),
+            Agreement::Width(bytes) => Some(types.int(bytes as u32 * 8)),
+            Agreement::NoAccess | Agreement::Nothing => None,
+        };
+        match (agreed.filter(|&ty| device.has_scalar(types.scalar(ty))), self.typed) {
+            (agreed, Some(typed)) if !is_private => (typed, agreed.is_some()),
+            (Some(agreed), _) => (agreed, true),
+            (None, _) => (Type::I32, false),
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! OpenCL's built-in variables, from Vulkan's and from what the host pushes.
+//!
+//! Leaves: only Vulkan's own variables, in 32 bits.
+
+use llspv_spirv::{BuiltIn, Op as Opcode};
+
+use super::interface::{Interface, Pushed};
+use crate::error::{Error, Result};
+use crate::ir::{BinaryOp, Body, Cursor, Instruction, Module, Op, Rewrite, Type, Value, rewrite};
+
+type Axes = [Value; 3];
+
+/// `kernel` is the function's number, if it is an entry point.
+pub fn lower(module: &mut Module, body: &mut Body, interface: &mut Interface, kernel: Option<usize>) -> Result<()> {
+    if !body.all_insts().any(|inst| matches!(body.insts[inst].op, Op::BuiltIn(_))) {
+        return Ok(());
+    }
+    rewrite(module, body, |ir, inst| match ir.inst(inst) {
+        Instruction { op: Op::BuiltIn(variable), ty, .. } => {
+            WorkItem { ir, interface, kernel }.read(variable, ty).map(Rewrite::Replace)
+        }
+        _ => Ok(Rewrite::Keep),
+    })
+}
+
+struct WorkItem<'a, 'b> {
+    ir: &'a mut Cursor<'b>,
+    interface: &'a mut Interface,
+    kernel: Option<usize>,
+}
+
+impl WorkItem<'_, '_> {
+    fn read(&mut self, variable: BuiltIn, ty: Type) -> Result<Value> {
+        let lanes = match variable {
+            BuiltIn::WorkDim => vec![self.specialized(self.interface.work_dim_id.unwrap_or_default(), 3)],
+            BuiltIn::LocalInvocationIndex => vec![self.ir.push(Op::BuiltIn(variable), Type::I32)],
+            BuiltIn::GlobalLinearId => vec![self.global_linear_id()?],
+            _ if is_of_sub_group(variable) => return Ok(self.ir.push(Op::BuiltIn(variable), ty)),
+            _ => self.axes(variable)?.to_vec(),
+        };
+        let element = self.ir.module.types.scalar(ty);
+        let lanes: Vec<Value> = lanes.into_iter().map(|lane| self.ir.resize(lane, element, false)).collect();
+        Ok(self.ir.construct(ty, &lanes))
+    }
+
+    fn axes(&mut self, variable: BuiltIn) -> Result<Axes> {
+        match variable {
+            BuiltIn::LocalInvocationId => Ok(self.native(variable)),
+            BuiltIn::GlobalInvocationId => self.within_range(variable, Pushed::RegionOffset),
+            BuiltIn::WorkgroupId => self.within_range(variable, Pushed::RegionGroupOffset),
+            BuiltIn::GlobalOffset => self.pushed(Pushed::GlobalOffset),
+            BuiltIn::GlobalSize => self.pushed(Pushed::GlobalSize),
+            BuiltIn::EnqueuedWorkgroupSize => self.pushed(Pushed::EnqueuedLocalSize),
+            BuiltIn::NumWorkgroups => self.pushed(Pushed::NumWorkgroups),
+            BuiltIn::WorkgroupSize => Ok(match self.interface.group_size_ids {
+                Some(ids) => ids.map(|id| self.specialized(id, 1)),
+                None => [0, 1, 2].map(|axis| self.interface.read_required_size(self.ir, self.kernel, axis)),
+            }),
+            _ => Err(Error::unsupported(format!("Vulkan has no built-in variable {variable}"))),
+        }
+    }
+
+    fn native(&mut self, variable: BuiltIn) -> Axes {
+        let ty = self.ir.module.types.vector(Type::I32, 3);
+        let whole = self.ir.push(Op::BuiltIn(variable), ty);
+        [0, 1, 2].map(|axis| self.ir.member(whole, axis))
+    }
+
+    fn pushed(&mut self, what: Pushed) -> Result<Axes> {
+        let mut read = |axis| self.interface.read_pushed(self.ir, self.kernel, what, axis);
+        Ok([read(0)?, read(1)?, read(2)?])
+    }
+
+    /// Vulkan's ids count from the start of the dispatch.
+    fn within_range(&mut self, variable: BuiltIn, start: Pushed) -> Result<Axes> {
+        let (ids, start) = (self.native(variable), self.pushed(start)?);
+        Ok([0, 1, 2].map(|axis| self.ir.add(ids[axis], start[axis])))
+    }
+
+    fn specialized(&mut self, id: u32, default: u32) -> Value {
+        let args = [id, default].map(|number| self.ir.word(number));
+        self.ir.spirv(Opcode::SpecConstant, &args, Type::I32)
+    }
+
+    fn global_linear_id(&mut self) -> Result<Value> {
+        let ids = self.axes(BuiltIn::GlobalInvocationId)?;
+        let (offsets, sizes) = (self.pushed(Pushed::GlobalOffset)?, self.pushed(Pushed::GlobalSize)?);
+        let zero = self.ir.word(0);
+        Ok((0..3).rfold(zero, |rows, axis| {
+            let (before, id) = (self.ir.fold(BinaryOp::Mul, rows, sizes[axis]), self.ir.sub(ids[axis], offsets[axis]));
+            self.ir.fold(BinaryOp::Add, before, id)
+        }))
+    }
+}
+
+fn is_of_sub_group(variable: BuiltIn) -> bool {
+    use BuiltIn as B;
+    [B::SubgroupSize, B::NumSubgroups, B::SubgroupId, B::SubgroupLocalInvocationId].contains(&variable)
+        || (B::SubgroupEqMask..=B::SubgroupLtMask).contains(&variable)
+}
