@@ -2,6 +2,8 @@
 
 #[cfg(feature = "bench")]
 mod bench;
+#[cfg(feature = "header")]
+mod header;
 mod mathlib;
 mod tables;
 
@@ -13,6 +15,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 const USAGE: &str = "\
 usage: cargo xtask TASK
 
+  header [--check]  generate the C library's header, or check that it is current
   mathlib [--check] compile the math library to bitcode, or check that the bitcode is current
   tables [--check]  generate llspv-spirv's tables from Khronos's grammar, or check that they are current
   bench-builder     time llspv-spirv's builder beside rspirv's";
@@ -21,11 +24,18 @@ fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     let outcome = match arguments[..] {
+        #[cfg(feature = "header")]
+        ["header"] | ["header", "--check"] => header::run(arguments.len() > 1),
+        #[cfg(not(feature = "header"))]
+        ["header", ..] => run_again(&["--features", "header"], &arguments),
         ["mathlib"] => mathlib::write(),
         ["mathlib", "--check"] => mathlib::check(),
         ["tables"] => tables::write(),
         ["tables", "--check"] => tables::check(),
-        ["bench-builder"] => bench_builder(),
+        #[cfg(feature = "bench")]
+        ["bench-builder"] => bench::run(),
+        #[cfg(not(feature = "bench"))]
+        ["bench-builder"] => run_again(&["--release", "--features", "bench"], &arguments),
         _ => {
             eprintln!("{USAGE}");
             return ExitCode::from(2);
@@ -37,15 +47,12 @@ fn main() -> ExitCode {
     })
 }
 
-#[cfg(feature = "bench")]
-use bench::run as bench_builder;
-
-/// Runs the task again in an optimized build with `rspirv`, which the other tasks should not have to compile.
-#[cfg(not(feature = "bench"))]
-fn bench_builder() -> Result<()> {
-    let arguments = "run --quiet --release --package xtask --features bench -- bench-builder".split(' ');
+/// Runs a task in a build with dependencies of its own, which the other tasks should not have to compile.
+#[cfg(not(all(feature = "bench", feature = "header")))]
+fn run_again(build: &[&str], task: &[&str]) -> Result<()> {
+    let arguments = [&["run", "--quiet", "--package", "xtask"], build, &["--"], task].concat();
     let status = std::process::Command::new(env!("CARGO")).args(arguments).current_dir(root()).status()?;
-    if status.success() { Ok(()) } else { Err("the benchmark failed".into()) }
+    if status.success() { Ok(()) } else { Err(format!("`{}` failed", task.join(" ")).into()) }
 }
 
 /// The root of the checkout.

@@ -1,0 +1,85 @@
+//! What a compilation gives, and how C reads it.
+
+use std::ffi::{CString, c_char};
+
+use llspv::{Error, ErrorKind};
+
+/// How a compilation ended. Later versions may add reasons for a failure.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub enum Status {
+    /// The result has a module.
+    Ok = 0,
+    /// An option or an argument is wrong.
+    WrongCall = 1,
+    /// An input is not valid LLVM IR.
+    Invalid = 2,
+    /// An input is valid, but has something that cannot be expressed for the target.
+    Unsupported = 3,
+    /// An input needs an extension or a version that the options do not allow.
+    Forbidden = 4,
+    /// An input exceeds a limit of llspv or of SPIR-V.
+    Limit = 5,
+    /// A fault in llspv itself.
+    Internal = 6,
+}
+
+/// A module, or the reason that there is none. It never changes, and owns all that it hands out.
+pub struct Outcome {
+    status: Status,
+    words: Vec<u32>,
+    message: CString,
+}
+
+impl Outcome {
+    /// `path` is what to call the input, unless the error knows better.
+    pub(crate) fn of(compiled: Result<Vec<u32>, Error>, path: &str) -> Self {
+        let error = match compiled {
+            Ok(words) => return Self { status: Status::Ok, words, message: CString::default() },
+            Err(error) => error,
+        };
+        let status = match error.kind() {
+            ErrorKind::Invalid => Status::Invalid,
+            ErrorKind::Forbidden => Status::Forbidden,
+            ErrorKind::Limit => Status::Limit,
+            ErrorKind::Internal => Status::Internal,
+            _ => Status::Unsupported,
+        };
+        Self::failure(status, &error.report(path))
+    }
+
+    /// A message may quote a name that has a NUL.
+    pub(crate) fn failure(status: Status, message: &str) -> Self {
+        Self { status, words: Vec::new(), message: CString::new(message.replace('\0', "\\00")).unwrap_or_default() }
+    }
+}
+
+/// How the compilation ended. For null it is `LLSPV_STATUS_WRONG_CALL`.
+#[unsafe(no_mangle)]
+pub extern "C" fn llspv_result_status(result: Option<&Outcome>) -> Status {
+    result.map_or(Status::WrongCall, |result| result.status)
+}
+
+/// The words of the module, in the byte order of this machine. Null after a failure.
+#[unsafe(no_mangle)]
+pub extern "C" fn llspv_result_words(result: Option<&Outcome>) -> *const u32 {
+    result.filter(|result| !result.words.is_empty()).map_or(std::ptr::null(), |result| result.words.as_ptr())
+}
+
+/// The number of words in the module. Zero after a failure.
+#[unsafe(no_mangle)]
+pub extern "C" fn llspv_result_word_count(result: Option<&Outcome>) -> usize {
+    result.map_or(0, |result| result.words.len())
+}
+
+/// Why the compilation failed, in UTF-8, as the command would print it. It is empty after a success, and never null.
+#[unsafe(no_mangle)]
+pub extern "C" fn llspv_result_message(result: Option<&Outcome>) -> *const c_char {
+    result.map_or(c"", |result| &result.message).as_ptr()
+}
+
+/// Frees a result, with all that it handed out. Null is ignored.
+#[unsafe(no_mangle)]
+pub extern "C" fn llspv_result_free(result: Option<Box<Outcome>>) {
+    drop(result);
+}

@@ -1,0 +1,90 @@
+/* Calls every function of the library, rightly and wrongly. It is both C and C++. */
+#include <assert.h>
+#include <llspv.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char KERNEL[] = "declare i32 @answer()\n"
+                             "define spir_kernel void @ask(ptr addrspace(1) %out) {\n"
+                             "  %answer = call i32 @answer()\n"
+                             "  store i32 %answer, ptr addrspace(1) %out\n"
+                             "  ret void\n"
+                             "}\n";
+static const char LIBRARY[] = "define i32 @answer() { ret i32 424242 }";
+static const char BROKEN[] = "define i32 @answer() {\n  ret i64 1\n}";
+
+static llspv_result *compile(const char *text, const char *option) {
+    return llspv_compile(text, strlen(text), &option, option != NULL);
+}
+
+static llspv_result *link_with(const char *name, const char *text, const char *option) {
+    llspv_input inputs[] = {{NULL, KERNEL, strlen(KERNEL)}, {name, text, strlen(text)}};
+    return llspv_link(inputs, 2, &option, option != NULL);
+}
+
+static void expect_failure(llspv_result *result, llspv_status status, const char *message) {
+    printf("%d %s\n", (int)llspv_result_status(result), llspv_result_message(result));
+    fflush(stdout);
+    assert(llspv_result_status(result) == status);
+    assert(strstr(llspv_result_message(result), message));
+    assert(!llspv_result_words(result) && llspv_result_word_count(result) == 0);
+    llspv_result_free(result);
+}
+
+static int has_word(const llspv_result *result, uint32_t word) {
+    for (size_t at = 0; at < llspv_result_word_count(result); at++) {
+        if (llspv_result_words(result)[at] == word) return 1;
+    }
+    return 0;
+}
+
+static void failures(void) {
+    const char *missing = NULL;
+    expect_failure(compile(BROKEN, NULL), LLSPV_STATUS_INVALID, "<input>:2:");
+    expect_failure(compile("BC\xC0\xDE\x01", NULL), LLSPV_STATUS_INVALID, "error: ");
+    expect_failure(compile("@\"a\\00b\" = addrspace(77) global i8 0", NULL), LLSPV_STATUS_UNSUPPORTED, "77");
+    expect_failure(compile("define void @f(ptr %g) { call void %g() ret void }", "--spirv-ext=-all"),
+                   LLSPV_STATUS_FORBIDDEN, "SPV_INTEL_function_pointers");
+    expect_failure(compile("@wide = global i100000 0", NULL), LLSPV_STATUS_LIMIT, "4096");
+    expect_failure(link_with("broken.ll", BROKEN, NULL), LLSPV_STATUS_INVALID, "broken.ll:2:");
+
+    expect_failure(compile(KERNEL, "--no-such-option"), LLSPV_STATUS_WRONG_CALL, "--no-such-option");
+    expect_failure(compile(KERNEL, "--output=out.spv"), LLSPV_STATUS_WRONG_CALL, "for the command alone");
+    expect_failure(compile(KERNEL, "\xFF"), LLSPV_STATUS_WRONG_CALL, "UTF-8");
+    expect_failure(llspv_compile(NULL, 1, NULL, 0), LLSPV_STATUS_WRONG_CALL, "`bytes` is null");
+    expect_failure(llspv_compile(KERNEL, (size_t)-1, NULL, 0), LLSPV_STATUS_WRONG_CALL, "larger than any object");
+    expect_failure(llspv_compile(KERNEL, 1, NULL, 1), LLSPV_STATUS_WRONG_CALL, "`options` is null");
+    expect_failure(llspv_compile(KERNEL, 1, &missing, 1), LLSPV_STATUS_WRONG_CALL, "an option is null");
+    expect_failure(llspv_link(NULL, 0, NULL, 0), LLSPV_STATUS_WRONG_CALL, "no input");
+    expect_failure(NULL, LLSPV_STATUS_WRONG_CALL, "");
+}
+
+/* Each thread compiles on its own, and all read one shared result. */
+static void *link_again(void *shared) {
+    const llspv_result *first = (const llspv_result *)shared;
+    for (int round = 0; round < 5; round++) {
+        llspv_result *again = link_with("library.ll", LIBRARY, NULL);
+        size_t count = llspv_result_word_count(again);
+        assert(count == llspv_result_word_count(first));
+        assert(memcmp(llspv_result_words(again), llspv_result_words(first), count * sizeof(uint32_t)) == 0);
+        llspv_result_free(again);
+    }
+    return NULL;
+}
+
+int main(int argc, char **argv) {
+    assert(argc == 2 && strcmp(llspv_version(), argv[1]) == 0);
+    failures();
+
+    llspv_result *linked = link_with("library.ll", LIBRARY, NULL);
+    assert(llspv_result_status(linked) == LLSPV_STATUS_OK && *llspv_result_message(linked) == 0);
+    assert(llspv_result_words(linked)[0] == 0x07230203 && has_word(linked, 424242));
+
+    enum { THREADS = 4 };
+    pthread_t threads[THREADS];
+    for (int at = 0; at < THREADS; at++) assert(pthread_create(&threads[at], NULL, link_again, linked) == 0);
+    for (int at = 0; at < THREADS; at++) assert(pthread_join(threads[at], NULL) == 0);
+    llspv_result_free(linked);
+    return 0;
+}
