@@ -222,6 +222,11 @@ impl Options {
         self.extensions.names("SPV_KHR_bfloat16")
     }
 
+    /// Whether nothing rules out atomic operations on floats.
+    pub(crate) fn may_have_float_atomics(&self) -> bool {
+        self.target == Target::OpenCl || !self.without.contains(&Feature::FloatAtomics) && self.profile.is_none()
+    }
+
     pub(crate) fn allows_version(&self, major: u8, minor: u8) -> bool {
         self.max_version.is_none_or(|max| (major, minor) <= max)
     }

@@ -15,7 +15,7 @@ pub enum Literal<'a> {
 }
 
 impl<D: Dialect> Emitter<'_, D> {
-    pub(super) fn spirv(&mut self, body: &Body, inst: Inst, opcode: Opcode, args: &[Value]) -> Result<()> {
+    pub fn spirv(&mut self, body: &Body, inst: Inst, opcode: Opcode, args: &[Value]) -> Result<()> {
         let info = opcode.info().ok_or_else(|| self.not_legal(body, inst))?;
         match (opcode, args) {
             (Opcode::SpecConstant | Opcode::SpecConstantTrue | Opcode::SpecConstantFalse, _) => {

@@ -15,6 +15,12 @@ impl<D: Dialect> Emitter<'_, D> {
         Ok(())
     }
 
+    /// `shape` is the scope, the rows, the columns and the use.
+    pub fn matrix_type(&mut self, element: Id, shape: [u32; 4]) -> Id {
+        let [scope, rows, columns, usage] = shape.map(|number| self.builder.constant_u32(number));
+        self.builder.type_cooperative_matrix_khr(element, scope, rows, columns, usage)
+    }
+
     pub(super) fn matrix_length(&mut self, body: &Body, inst: Inst, matrix: Value) -> Result<()> {
         let matrix = self.ty(body.type_of(self.module, matrix))?;
         self.define(body, inst, Opcode::CooperativeMatrixLengthKHR, matrix)
@@ -42,8 +48,7 @@ impl<D: Dialect> Emitter<'_, D> {
         let types = &self.module.types;
         if let Some(Handle::CooperativeMatrix { element, scope, rows, columns, usage }) = types.handle(ty) {
             let element = self.encoded_type(element, encoding)?;
-            let [scope, rows, columns, usage] = [scope, rows, columns, usage].map(|n| self.builder.constant_u32(n));
-            return Ok(self.builder.type_cooperative_matrix_khr(element, scope, rows, columns, usage));
+            return Ok(self.matrix_type(element, [scope, rows, columns, usage]));
         }
         let (bits, lanes) = (types.bits(types.scalar(ty)), types.lanes(ty));
         let element = self.builder.type_float_encoded(bits as u32, encoding);

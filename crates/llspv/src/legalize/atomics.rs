@@ -69,7 +69,7 @@ fn update(
 
 fn has_instruction(op: RmwOp, ty: Type, options: &Options) -> bool {
     use RmwOp::*;
-    let enables = |extension: &str| options.extensions.enables(extension);
+    let enables = |extension: &str| options.may_have_float_atomics() && options.extensions.enables(extension);
     match (op, ty) {
         (Xchg, Type::F32 | Type::F64) => true,
         (Xchg | Add | Sub | And | Or | Xor | Max | Min | UMax | UMin, Type::I32 | Type::I64) => true,

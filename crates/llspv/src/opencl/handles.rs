@@ -29,8 +29,7 @@ impl OpenClEmitter<'_> {
             }
             Handle::CooperativeMatrix { element, scope, rows, columns, usage } => {
                 let element = self.ty(element)?;
-                let [scope, rows, columns, usage] = [scope, rows, columns, usage].map(|n| self.builder.constant_u32(n));
-                self.builder.type_cooperative_matrix_khr(element, scope, rows, columns, usage)
+                self.matrix_type(element, [scope, rows, columns, usage])
             }
             Handle::Other { name, types, numbers } => self.type_from_grammar(name, types, numbers)?,
         })

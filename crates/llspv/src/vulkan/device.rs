@@ -3,7 +3,7 @@
 use llspv_spirv::Version;
 
 use crate::error::{Error, Result};
-use crate::ir::Type;
+use crate::ir::{Handle, Module, Type};
 use crate::legalize::Native;
 use crate::options::{Feature, Options, Pointers, Profile};
 
@@ -32,16 +32,19 @@ pub struct Device {
     pub float_atomics: bool,
     /// Whether the execution modes for rounding, signed zeros, infinities and NaNs exist.
     pub float_controls: bool,
+    /// Whether the module uses Vulkan's own memory model, as one with cooperative matrices must.
+    pub vulkan_memory_model: bool,
 }
 
 impl Device {
-    pub fn new(options: &Options) -> Result<Self> {
+    pub fn new(options: &Options, module: &Module) -> Result<Self> {
         let minor = options.target.vulkan_minor().ok_or_else(|| Error::internal("the target is not Vulkan"))?;
         let physical = options.pointers == Pointers::Physical;
         if physical && minor < 2 {
             return Err(Error::forbidden("`--pointers physical` needs `--target vulkan1.2` or later"));
         }
         let has = |feature: Feature| !options.without.contains(&feature);
+        let is_matrix = |ty| matches!(module.types.handle(ty), Some(Handle::CooperativeMatrix { .. }));
         let clvk = options.profile == Some(Profile::Clvk);
         Ok(Self {
             minor,
@@ -55,8 +58,9 @@ impl Device {
             storage8: has(Feature::Storage8) && has(Feature::Int8),
             storage16: has(Feature::Storage16) && has(Feature::Int16),
             int64_atomics: has(Feature::Int64Atomics) && has(Feature::Int64) && !clvk,
-            float_atomics: has(Feature::FloatAtomics) && !clvk,
+            float_atomics: options.may_have_float_atomics(),
             float_controls: has(Feature::FloatControls) && !clvk,
+            vulkan_memory_model: module.types.all().any(is_matrix),
             fused_multiply_add: options.extensions.names("SPV_KHR_fma"),
         })
     }
@@ -98,7 +102,7 @@ impl Device {
 
     /// Whether a sub-group's reductions take 64-bit integers.
     pub fn long_subgroup_data(self) -> bool {
-        self.minor >= 2
+        self.minor >= 2 && self.int64
     }
 
     pub fn push_constant_bytes(self) -> u32 {

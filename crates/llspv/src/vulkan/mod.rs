@@ -24,15 +24,16 @@ use crate::options::Options;
 use crate::program::Program;
 
 pub fn compile(program: &mut Program<'_>, options: &Options) -> Result<Vec<u32>> {
-    let device = Device::new(options)?;
+    let device = Device::new(options, &program.module)?;
     let mut legalizer = Legalizer::new(program, options, device.native())?;
     reach::legalize(program, &mut legalizer)?;
     builtins::lower(program, &device)?;
     optimize::program(program)?;
-    builtins::lower_resources(program)?;
+    let resources = builtins::lower_resources(program)?;
     let mut calls = Calls::new(program)?;
-    let mut interface = Interface::new(program, &calls, &device)?;
+    let mut interface = Interface::new(program, &calls, &device, resources)?;
     memory::lower(program, &mut calls, &mut interface, &device)?;
+    interface.read_facts(program)?;
     // Callees come first, so that a kernel knows which of its push constants they read.
     for &function in calls.order.iter().rev() {
         program.with_body(function, |module, body| {

@@ -43,6 +43,32 @@ fn library_double() {
     library_on_opencl().check(Format::Double);
 }
 
+/// What a user gets.
+fn builtins_on_vulkan() -> Sweep {
+    Sweep {
+        subject: Subject::Builtins,
+        target: Target::Vulkan1_2,
+        device: llspv_testkit::lavapipe(),
+        keeps_denormals: false,
+        device_faults: &[],
+    }
+}
+
+#[test]
+fn vulkan_half() {
+    Sweep { keeps_denormals: true, ..builtins_on_vulkan() }.check(Format::Half);
+}
+
+#[test]
+fn vulkan_float() {
+    builtins_on_vulkan().check(Format::Float);
+}
+
+#[test]
+fn vulkan_double() {
+    builtins_on_vulkan().check(Format::Double);
+}
+
 /// Checks the references against another implementation, and that each builtin becomes the right instruction.
 #[test]
 fn opencl_builtins_float() {

@@ -204,7 +204,7 @@ impl Argument<'_> {
         }
         let at = if lanes.len() == 1 { Type::F32 } else { ir.module.types.vector(Type::F32, lanes.len() as u32) };
         let ((texel, four), operands) = (details.texel(ir, ty), details.operands(ir));
-        let sampler = ir.word(self.resources.samplers.place_of(Resources::sampler(ir.body.function, bound)));
+        let sampler = self.resources.sampler(ir, bound);
         let head = [self.view(ir, Some(texel)), sampler, ir.construct(at, &lanes)];
         let sampled = ir.spirv(Opcode::ImageSampleExplicitLod, &[&head, &operands[..]].concat(), four);
         Ok(details.convert(ir, sampled, ty))

@@ -5,7 +5,7 @@ use llspv_spirv::{GroupOperation, MemorySemantics, Op as Opcode, OpenClStd as Cl
 
 use super::formula::*;
 use super::operator::Operator;
-use super::{Lowering, bits, integer, memory, replacement, subgroup, workgroup};
+use super::{Lowering, bits, integer, matrix, memory, replacement, subgroup, workgroup};
 use crate::error::{Error, Result};
 use crate::ir::{Cursor, Flags, Inst, Rewrite, Value};
 
@@ -33,6 +33,9 @@ impl Lowering<'_> {
                 return Ok(Rewrite::Remove);
             }
             (O::PtrEqual | O::PtrNotEqual | O::PtrDiff, &[x, y]) => Some(memory::compare(ir, opcode, [x, y], ty)),
+            (O::CooperativeMatrixLoadKHR | O::CooperativeMatrixStoreKHR, _) => {
+                Some(matrix::transfer(ir, opcode, args, ty))
+            }
             (O::SubgroupBlockReadINTEL, &[view]) => Some(memory::block_transfer(ir, view, None, ty)),
             (O::SubgroupBlockWriteINTEL, &[view, data]) => Some(memory::block_transfer(ir, view, Some(data), ty)),
             (O::GroupWaitEvents | O::ControlBarrierWaitEXT, &[scope, ..]) => {

@@ -9,6 +9,7 @@ mod instructions;
 mod integer;
 mod library;
 mod math;
+mod matrix;
 mod memory;
 mod operator;
 mod printf;
@@ -85,6 +86,8 @@ impl Lowering<'_> {
             Op::BuiltIn(variable) => subgroup::variable(ir, variable),
             // A copy is complete when it returns, so one event is as good as another, and none need be kept.
             Op::Store { value, .. } if is_event(ir.module, ir.type_of(value)) => return Ok(Rewrite::Remove),
+            Op::Store { pointer, value, .. } => matrix::element(ir, pointer, Some(value), ty),
+            Op::Load { pointer, .. } if !is_event(ir.module, ty) => matrix::element(ir, pointer, None, ty),
             Op::Call { .. } => None,
             _ => is_event(ir.module, ty).then(|| ir.zero(ty)),
         };

@@ -12,6 +12,7 @@ use super::printf::Printer;
 use super::replacement;
 use crate::error::{Error, Result};
 use crate::ir::{Body, Cursor, Features, Global, Image, Inst, Instruction, Module, Op, Rewrite, Type, Value, rewrite};
+use crate::optimize;
 use crate::program::Program;
 
 /// What an image's texels are read or written as.
@@ -38,8 +39,10 @@ pub enum Sampler {
         kernel: Global,
         position: u32,
     },
-    /// OpenCL C's `CLK_` bits.
-    Literal(u32),
+    /// Its binding is its place in [`Resources::literal_samplers`].
+    Literal {
+        binding: u32,
+    },
 }
 
 /// A word about an argument that only the host knows.
@@ -77,6 +80,8 @@ impl<T: Clone + Eq + Hash> Distinct<T> {
 pub struct Resources {
     pub images: Distinct<ImageView>,
     pub samplers: Distinct<Sampler>,
+    /// OpenCL C's `CLK_` bits.
+    pub literal_samplers: Distinct<u32>,
     /// Each with its kernel and the position of its argument. An `ImageQueryFormat` of its place here reads one.
     pub facts: Distinct<(Global, u32, Fact)>,
     pub printer: Printer,
@@ -130,11 +135,12 @@ impl Uses {
 }
 
 impl Resources {
-    pub(super) fn sampler(kernel: Global, origin: Origin) -> Sampler {
-        match origin {
-            Origin::Argument(position) => Sampler::Argument { kernel, position },
-            Origin::Literal(bits) => Sampler::Literal(bits),
-        }
+    pub(super) fn sampler(&mut self, ir: &mut Cursor<'_>, origin: Origin) -> Value {
+        let sampler = match origin {
+            Origin::Argument(position) => Sampler::Argument { kernel: ir.body.function, position },
+            Origin::Literal(bits) => Sampler::Literal { binding: self.literal_samplers.place_of(bits) },
+        };
+        ir.word(self.samplers.place_of(sampler))
     }
 
     pub(super) fn fact(&mut self, ir: &mut Cursor<'_>, position: u32, fact: Fact) -> Value {
@@ -150,6 +156,8 @@ impl Resources {
                 }
                 _ => Ok(Rewrite::Keep),
             })?;
+            // The strings go, and take no room among the constants.
+            optimize::function(module, body)?;
         }
         if !body.features.contains(Features::HANDLE) {
             return Ok(());

@@ -1,6 +1,8 @@
 //! Writes the module: structured functions whose only pointers are access chains, then the reflection.
 
 mod floats;
+mod images;
+mod matrices;
 mod reflection;
 mod select;
 mod variables;
@@ -29,6 +31,7 @@ pub struct Vulkan {
     sets: Vec<Set>,
     functions: SideTable<Global, Option<Id>>,
     variables: variables::Declared,
+    descriptors: images::Descriptors,
     /// Of the current function.
     structure: Structure,
     /// By `SpecId`, the lengths that are computed from one, with the size of the elements.
@@ -46,13 +49,15 @@ pub fn module(
     options: &Options,
 ) -> Result<Vec<u32>> {
     let addressing = if device.physical { AddressingModel::PhysicalStorageBuffer64 } else { AddressingModel::Logical };
-    let builder = Builder::new(allowed_on(device, options), addressing, MemoryModel::GLSL450);
+    let model = if device.vulkan_memory_model { MemoryModel::Vulkan } else { MemoryModel::GLSL450 };
+    let builder = Builder::new(allowed_on(device, options), addressing, model);
     let dialect = Vulkan {
         device: *device,
         sets: interface.sets(device),
         interface,
         functions: SideTable::default(),
         variables: variables::Declared::default(),
+        descriptors: images::Descriptors::default(),
         structure: Structure::default(),
         rounded_lengths: FxHashMap::default(),
         floats: floats::Widths::default(),
@@ -141,6 +146,10 @@ impl Dialect for Vulkan {
     }
 
     fn handle_type(e: &mut VulkanEmitter<'_>, handle: Handle) -> Result<Id> {
+        if let Handle::CooperativeMatrix { element, scope, rows, columns, usage } = handle {
+            let element = e.ty(element)?;
+            return Ok(e.matrix_type(element, [scope, rows, columns, usage]));
+        }
         let ty = e.module.types.intern(TypeKind::Handle(handle));
         Err(Error::unsupported(format!("Vulkan has no type `{}`", print::ty(e.module, ty))))
     }

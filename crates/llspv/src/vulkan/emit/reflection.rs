@@ -7,7 +7,8 @@ use llspv_spirv::{ClspvReflection as Note, Id, Operands};
 use super::VulkanEmitter;
 use crate::emit::{self, printable};
 use crate::error::Result;
-use crate::ir::{Global, Module};
+use crate::ir::{Global, Image, Module, Permission};
+use crate::vulkan::builtins::{Fact, Printer};
 use crate::vulkan::interface::{Argument, Pushed, Set, Slot, ValuesHome};
 
 const PUSHED: [(Pushed, Note); 6] = [
@@ -36,6 +37,10 @@ impl VulkanEmitter<'_> {
                 self.note(note, (), &[word * 4, pushed.words() * 4], ());
             }
         }
+        for (bits, binding) in self.dialect.interface.literal_samplers().to_vec().into_iter().zip(0..) {
+            let [set, binding] = self.set_and_binding(Slot { set: Set::Samplers, binding });
+            self.note(Note::LiteralSampler, (), &[set, binding, bits], ());
+        }
         (0..self.dialect.interface.data.buffers.len()).for_each(|number| self.reflect_buffer(number));
         (0..self.dialect.interface.kernels.len()).try_for_each(|number| self.reflect_kernel(number))
     }
@@ -48,6 +53,7 @@ impl VulkanEmitter<'_> {
     }
 
     fn reflect_buffer(&mut self, number: usize) {
+        let slot = self.dialect.interface.data.slot(number);
         let buffer = std::mem::take(&mut self.dialect.interface.data.buffers[number]);
         let mut text = String::with_capacity(buffer.bytes.len() * 2);
         buffer.bytes.iter().for_each(|byte| _ = write!(text, "{byte:02x}"));
@@ -58,13 +64,28 @@ impl VulkanEmitter<'_> {
             }
             None => (
                 [Note::ConstantDataStorageBuffer, Note::ProgramScopeVariablesStorageBuffer],
-                self.set_and_binding(Slot { set: Set::Data, binding: number as u32 }),
+                self.set_and_binding(slot),
             ),
         };
+        if buffer.is_for_printf {
+            let note =
+                if pushed.is_some() { Note::PrintfBufferPointerPushConstant } else { Note::PrintfBufferStorageBuffer };
+            self.note(note, (), &[place[0], place[1], Printer::BUFFER_BYTES], ());
+            return self.reflect_formats();
+        }
         let text = self.builder.string(text);
         self.note(notes[usize::from(buffer.is_writable)], (), &place, text);
         for (target, at) in buffer.relocations {
             self.note(Note::ProgramScopeVariablePointerRelocation, (), &[target, at, 8], ());
+        }
+    }
+
+    fn reflect_formats(&mut self) {
+        for (format, id) in
+            std::mem::take(&mut self.dialect.interface.resources.printer.formats.items).into_iter().zip(0..)
+        {
+            let head = (self.builder.constant_u32(id), self.builder.string(&format.text));
+            self.note(Note::PrintfInfo, head, &format.argument_sizes, ());
         }
     }
 
@@ -76,12 +97,15 @@ impl VulkanEmitter<'_> {
         let name = self.builder.string(emit::entry_point_name(&self.module.globals[function])?);
         let attributes = size.map(|[x, y, z]| format!("__attribute__((reqd_work_group_size({x}, {y}, {z})))"));
         let (id, attributes) = (self.function_id(function), self.builder.string(attributes.unwrap_or_default()));
-        let kernel = self.note(Note::Kernel, (id, name), &[arguments.len() as u32, 0], attributes);
+        let may_print = self.dialect.interface.resources.printer.buffer.is_some();
+        let kernel = self.note(Note::Kernel, (id, name), &[arguments.len() as u32, may_print.into()], attributes);
         size.into_iter().for_each(|size| _ = self.note(Note::PropertyRequiredWorkgroupSize, kernel, &size, ()));
         for ((argument, name), ordinal) in arguments.into_iter().zip(names).zip(0..) {
             let slot = |binding| self.set_and_binding(Slot { set: Set::Arguments, binding }).to_vec();
             let among_values = |binding, offset, size| [slot(binding), vec![offset, size]].concat();
             let (note, place) = match (argument, values) {
+                (Argument::Image { binding, image }, _) => (descriptor_of(image), slot(binding)),
+                (Argument::Sampler { binding }, _) => (Note::ArgumentSampler, slot(binding)),
                 (Argument::Buffer { binding }, _) => (Note::ArgumentStorageBuffer, slot(binding)),
                 (Argument::Local { spec_id, element_size }, _) => {
                     (Note::ArgumentWorkgroup, vec![spec_id, element_size])
@@ -105,6 +129,14 @@ impl VulkanEmitter<'_> {
             let info = self.argument_info(function, ordinal as usize, &name);
             self.note(note, kernel, &[&[ordinal], &place[..]].concat(), info);
         }
+        for (fact, ordinal, word) in self.dialect.interface.facts(function) {
+            let note = match fact {
+                Fact::ChannelOrder => Note::ImageArgumentInfoChannelOrderPushConstant,
+                Fact::ChannelType => Note::ImageArgumentInfoChannelDataTypePushConstant,
+                Fact::SamplerBits => Note::NormalizedSamplerMaskPushConstant,
+            };
+            self.note(note, kernel, &[ordinal, word * 4, 4], ());
+        }
         Ok(())
     }
 
@@ -124,5 +156,14 @@ impl VulkanEmitter<'_> {
             [*address, access.map_or(NO_ACCESS_QUALIFIER, |row| row.1), bits.fold(0, |all, bit| all | 1 << bit)];
         let type_name = self.builder.string(printable(type_name));
         self.note(Note::ArgumentInfo, (name, type_name), &numbers, ())
+    }
+}
+
+fn descriptor_of(image: Image) -> Note {
+    match (image.permission, image.dim) {
+        (Permission::Read, Image::DIM_BUFFER) => Note::ArgumentUniformTexelBuffer,
+        (Permission::Read, _) => Note::ArgumentSampledImage,
+        (_, Image::DIM_BUFFER) => Note::ArgumentStorageTexelBuffer,
+        _ => Note::ArgumentStorageImage,
     }
 }

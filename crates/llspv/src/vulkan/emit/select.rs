@@ -1,6 +1,7 @@
 //! Sends each instruction to the code that selects it for Vulkan.
 
-use llspv_spirv::{GlslStd450, LoopControl, MemoryAccess, Op as Opcode, SelectionControl};
+use llspv_spirv::grammar::Class;
+use llspv_spirv::{GlslStd450, Id, LoopControl, MemoryAccess, Op as Opcode, SelectionControl};
 
 use super::VulkanEmitter;
 use crate::error::{Error, Result};
@@ -40,11 +41,12 @@ impl VulkanEmitter<'_> {
             }
             Op::Element { variable, index } => self.element(body, inst, variable, index),
             Op::Load { pointer, access } => {
-                let operands = (self.id_of(pointer)?, self.memory_operands(body, pointer, access));
+                let operands = (self.id_of(pointer)?, self.memory_operands(body, pointer, access, false));
                 self.define(body, inst, Opcode::Load, operands)
             }
             Op::Store { pointer, value, access } => {
-                let operands = (self.id_of(pointer)?, self.id_of(value)?, self.memory_operands(body, pointer, access));
+                let operands =
+                    (self.id_of(pointer)?, self.id_of(value)?, self.memory_operands(body, pointer, access, true));
                 self.builder.effect(Opcode::Store, operands);
                 Ok(())
             }
@@ -55,6 +57,12 @@ impl VulkanEmitter<'_> {
                 };
                 let buffer = self.variable(variable)?;
                 self.define(body, inst, Opcode::ArrayLength, (buffer, 0))
+            }
+            Op::Spirv { opcode, args } if opcode.info().is_some_and(|info| info.class() == Class::Image) => {
+                self.image_instruction(body, inst, opcode, &values[args])
+            }
+            Op::Spirv { opcode, args } if self.dialect.device.vulkan_memory_model => {
+                self.under_memory_model(body, inst, opcode, &values[args])
             }
             Op::BuiltIn(built_in) => {
                 let ty = self.ty(body.insts[inst].ty)?;
@@ -97,13 +105,23 @@ impl VulkanEmitter<'_> {
         }
     }
 
-    /// The flags, and the alignment that an access through an address must state.
-    fn memory_operands(&self, body: &Body, pointer: Value, access: Access) -> (Option<MemoryAccess>, Option<u32>) {
-        let home = |variable| self.dialect.interface.variables.get(variable).home;
-        let is_addressed = matches!(body.op_of(pointer), Some(Op::Element { variable, .. }) if matches!(home(variable), Home::Address { .. }));
-        let flags = [(access.volatile, MemoryAccess::Volatile), (is_addressed, MemoryAccess::Aligned)];
-        let flags = flags.into_iter().filter(|entry| entry.0).map(|entry| entry.1).reduce(|all, flag| all | flag);
-        (flags, is_addressed.then_some(access.align.bytes() as u32))
+    /// The flags, the alignment that an access through an address must state, and the scope of one that is shared.
+    pub(super) fn memory_operands(
+        &mut self,
+        body: &Body,
+        pointer: Value,
+        access: Access,
+        is_store: bool,
+    ) -> (Option<MemoryAccess>, Option<u32>, Option<Id>) {
+        let Some(Op::Element { variable, .. }) = body.op_of(pointer) else { return (None, None, None) };
+        let home = self.dialect.interface.variables.get(variable).home;
+        let (is_addressed, (sharing, scope)) =
+            (matches!(home, Home::Address { .. }), self.sharing(home, access, is_store).unzip());
+        let flags =
+            [access.volatile.then_some(MemoryAccess::Volatile), is_addressed.then_some(MemoryAccess::Aligned), sharing];
+        let flags = flags.into_iter().flatten().reduce(|all, flag| all | flag);
+        let scope = scope.flatten().map(|scope| self.builder.constant_u32(scope.0));
+        (flags, is_addressed.then_some(access.align.bytes() as u32), scope)
     }
 
     /// Without `maintenance8`, `OpSRem` has no result for a negative operand.

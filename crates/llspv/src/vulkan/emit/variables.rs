@@ -179,6 +179,9 @@ impl VulkanEmitter<'_> {
             (member, qualifiers) = (self.builder.type_runtime_array_unique(member), own);
             self.builder.decorate(member, Decoration::ArrayStride, self.module.types.size(element) as u32);
         }
+        if self.dialect.device.vulkan_memory_model {
+            qualifiers -= Qualifiers::COHERENT;
+        }
         let id = self.block(vec![(member, 0)]);
         for (qualifier, decoration) in
             [(Qualifiers::CONSTANT, Decoration::NonWritable), (Qualifiers::COHERENT, Decoration::Coherent)]
@@ -206,7 +209,7 @@ impl VulkanEmitter<'_> {
         [self.dialect.sets.partition_point(|&set| set < slot.set) as u32, slot.binding]
     }
 
-    fn bind(&mut self, variable: Id, slot: Slot) {
+    pub(super) fn bind(&mut self, variable: Id, slot: Slot) {
         let [set, binding] = self.set_and_binding(slot);
         self.builder.decorate(variable, Decoration::DescriptorSet, set);
         self.builder.decorate(variable, Decoration::Binding, binding);

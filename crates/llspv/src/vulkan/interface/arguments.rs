@@ -2,7 +2,7 @@
 
 use super::SpecIds;
 use crate::error::{Error, Result};
-use crate::ir::{AddressSpace, Align, Attribute, Body, Global, Module, Type, TypeKind, print};
+use crate::ir::{AddressSpace, Align, Attribute, Body, Global, Handle, Image, Module, Type, TypeKind, print};
 use crate::limits;
 use crate::vulkan::Device;
 
@@ -23,6 +23,13 @@ pub struct Kernel {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Argument {
     Buffer {
+        binding: u32,
+    },
+    Image {
+        binding: u32,
+        image: Image,
+    },
+    Sampler {
         binding: u32,
     },
     /// A buffer's device address, among the values.
@@ -83,12 +90,26 @@ impl Kernel {
                     bindings += 1;
                     Argument::Buffer { binding: bindings - 1 }
                 }
+                (_, TypeKind::Handle(Handle::Image(image))) => {
+                    bindings += 1;
+                    Argument::Image { binding: bindings - 1, image }
+                }
+                (_, TypeKind::Handle(Handle::Sampler)) => {
+                    bindings += 1;
+                    Argument::Sampler { binding: bindings - 1 }
+                }
                 (_, TypeKind::Handle(_)) => {
                     let ty = print::ty(module, ty);
                     return Err(Error::unsupported(format!("Vulkan has no argument of type `{ty}`")));
                 }
                 _ => values.add(module.types.size(ty), module.types.align(ty))?,
             });
+        }
+        if pushed_bytes > device.push_constant_bytes() {
+            return Err(Error::limit(
+                "the bytes that are pushed to describe a kernel's images",
+                device.push_constant_bytes(),
+            ));
         }
         let start = values.align.pad(pushed_bytes.into());
         let home = if values.end == 0 || start + values.end <= device.push_constant_bytes().into() {

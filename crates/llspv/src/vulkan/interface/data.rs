@@ -1,5 +1,6 @@
 //! The buffers that a host makes once for the module: constants, and program-scope variables.
 
+use super::{Set, Slot};
 use crate::error::{Error, Result};
 use crate::ir::{AddressSpace, Const, ConstKind, Global, Module, SideTable};
 use crate::limits;
@@ -19,6 +20,8 @@ pub struct Data {
 #[derive(Default)]
 pub struct DataBuffer {
     pub is_writable: bool,
+    /// If so it is the last, and has no bytes: the host gives it its size.
+    pub is_for_printf: bool,
     /// Zeros, until memory lowering knows what the addresses in the initializers look like.
     pub bytes: Vec<u8>,
     /// Each is an offset whose device address the host stores, and the offset that it stores it at.
@@ -26,7 +29,7 @@ pub struct DataBuffer {
 }
 
 impl Data {
-    pub(super) fn place(program: &Program<'_>, calls: &Calls, device: &Device) -> Result<Self> {
+    pub(super) fn place(program: &Program<'_>, calls: &Calls, device: &Device, printf: Option<Global>) -> Result<Self> {
         let (module, mut search) = (&program.module, Search::default());
         for &function in &calls.order {
             let body = program.body(function)?;
@@ -36,6 +39,7 @@ impl Data {
                 });
             }
         }
+        search.reached.retain(|&global| Some(global) != printf);
         search.reached.sort_unstable();
         // Hosts relocate only within the buffer of variables.
         let all_in_one = device.physical && search.has_stored_address;
@@ -52,7 +56,19 @@ impl Data {
         for DataBuffer { bytes, .. } in &mut this.buffers {
             bytes.resize(bytes.len().max(1).next_multiple_of(4), 0);
         }
+        if let Some(printf) = printf {
+            this.places[printf] = Some((this.buffers.len(), 0));
+            this.buffers.push(DataBuffer { is_writable: true, is_for_printf: true, ..DataBuffer::default() });
+        }
         Ok(Self { reached: search.reached, ..this })
+    }
+
+    /// Where a buffer is bound, under logical pointers.
+    pub fn slot(&self, number: usize) -> Slot {
+        match self.buffers[number].is_for_printf {
+            true => Slot { set: Set::Printf, binding: 0 },
+            false => Slot { set: Set::Data, binding: number as u32 },
+        }
     }
 
     fn add(&mut self, module: &Module, global: Global, all_in_one: bool) -> Result<()> {

@@ -3,6 +3,7 @@
 mod arguments;
 mod data;
 mod pushed;
+mod resources;
 mod variables;
 
 use llspv_spirv::{BuiltIn, Op as Opcode};
@@ -13,6 +14,7 @@ pub use self::data::Data;
 pub use self::pushed::{Pushed, PushedWords};
 pub use self::variables::{Home, Qualifiers, Variable, Variables};
 use super::Device;
+use super::builtins::Resources;
 use super::calls::Calls;
 use crate::error::Result;
 use crate::ir::Op;
@@ -27,13 +29,16 @@ pub struct Interface {
     pub group_size_ids: Option<[u32; 3]>,
     pub work_dim_id: Option<u32>,
     pub variables: Variables,
+    pub resources: Resources,
 }
 
 /// The descriptor sets, in order. Those that a module does not use take no number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Set {
+    Samplers,
     Arguments,
     Data,
+    Printf,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,8 +48,8 @@ pub struct Slot {
 }
 
 impl Interface {
-    pub fn new(program: &Program<'_>, calls: &Calls, device: &Device) -> Result<Self> {
-        let data = Data::place(program, calls, device)?;
+    pub fn new(program: &Program<'_>, calls: &Calls, device: &Device, resources: Resources) -> Result<Self> {
+        let data = Data::place(program, calls, device, resources.printer.buffer)?;
         let (built_ins, mut spec_ids) = survey(program, calls)?;
         let module = &program.module;
         let required = calls.kernels.iter().map(|&kernel| arguments::required_size(module, kernel));
@@ -53,18 +58,21 @@ impl Interface {
         let work_dim_id = built_ins.contains(&BuiltIn::WorkDim).then(|| spec_ids.fresh());
         let pushed = PushedWords::new(&built_ins, if device.physical { data.buffers.len() } else { 0 }, device)?;
         let kernel = |&function| {
-            Kernel::new(module, program.body(function)?, device, pushed.bytes(), &mut spec_ids.clone())
+            let pushed_bytes = pushed.bytes() + 4 * resources::facts_of(&resources, function).len() as u32;
+            Kernel::new(module, program.body(function)?, device, pushed_bytes, &mut spec_ids.clone())
                 .map_err(|error| error.in_global(function))
         };
         let kernels = calls.kernels.iter().map(kernel).collect::<Result<_>>()?;
-        Ok(Self { kernels, data, pushed, group_size_ids, work_dim_id, variables: Variables::default() })
+        Ok(Self { kernels, data, pushed, group_size_ids, work_dim_id, variables: Variables::default(), resources })
     }
 
     /// The sets that the module uses, in the order of their numbers.
     pub fn sets(&self, device: &Device) -> Vec<Set> {
         let sets = [
+            (Set::Samplers, !self.literal_samplers().is_empty()),
             (Set::Arguments, self.kernels.iter().any(|kernel| kernel.bindings != 0)),
-            (Set::Data, !device.physical && !self.data.buffers.is_empty()),
+            (Set::Data, !device.physical && self.data.buffers.iter().any(|buffer| !buffer.is_for_printf)),
+            (Set::Printf, !device.physical && self.resources.printer.buffer.is_some()),
         ];
         sets.into_iter().filter(|entry| entry.1).map(|entry| entry.0).collect()
     }

@@ -99,6 +99,7 @@ impl Function<'_, '_> {
                     ir.body.params.push(new);
                     self.received(ir, new.into(), ty)
                 }
+                Some(Argument::Image { .. } | Argument::Sampler { .. }) => continue,
                 Some(Argument::Buffer { .. }) => Lowered::Pointer(start(self, buffers.next())),
                 Some(Argument::Local { .. }) => Lowered::Pointer(start(self, locals.next())),
                 Some(Argument::Value { offset, .. }) if ty == Type::PTR => {

@@ -212,7 +212,7 @@ impl Regions {
         for (number, buffer) in interface.data.buffers.iter().enumerate() {
             let place = Place::new(Region::Data(number as u8), None);
             let usage = survey.usage(place);
-            let slot = Slot { set: Set::Data, binding: number as u32 };
+            let slot = interface.data.slot(number);
             let qualifiers = qualifiers(&usage, true, !buffer.is_writable, synchronizes);
             self.add(place, Home::Buffer { slot, qualifiers }, None, &usage);
         }

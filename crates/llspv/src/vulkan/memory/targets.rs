@@ -35,7 +35,7 @@ const FIRST_DATA_BIT: usize = 3;
 
 pub const MOST_LOCAL_ARGUMENTS: usize = 64;
 pub const MOST_BUFFERS: usize = 256;
-const _: () = assert!(FIRST_DATA_BIT + crate::limits::DATA_BUFFERS as usize <= 64);
+const _: () = assert!(FIRST_DATA_BIT + (crate::limits::DATA_BUFFERS as usize) < 64);
 
 impl Region {
     fn bit(self) -> Option<usize> {
