@@ -30,7 +30,7 @@ pub fn is_lanewise(op: Op) -> bool {
         Op::Select { .. } | Op::Convert { .. } => true,
         Op::Math { function, .. } => !FUNCTIONS_ACROSS_LANES.contains(&function),
         Op::Spirv { opcode, .. } => {
-            LANEWISE_INSTRUCTIONS.contains(&opcode) || opcode.name().is_some_and(|name| name.starts_with("OpGroup"))
+            LANEWISE_INSTRUCTIONS.contains(&opcode) || opcode.name().is_some_and(|name| name.starts_with("Group"))
         }
         _ => false,
     }

@@ -16,8 +16,8 @@ impl Lowering<'_> {
         let class = opcode.info().map(|info| info.class());
         let is_float = ir.module.types.float_kind(ty).is_some();
         let value = match (opcode, args) {
-            _ if class == Some(Class::Pipe) => return Err(lacks("pipes", name)),
-            _ if class == Some(Class::DeviceSideEnqueue) => return Err(lacks("device-side enqueue", name)),
+            _ if class == Some(Class::Pipe) => return Err(lacks("pipes", opcode)),
+            _ if class == Some(Class::DeviceSideEnqueue) => return Err(lacks("device-side enqueue", opcode)),
             (O::IsNan | O::IsInf | O::IsFinite | O::IsNormal, &[x]) => Some(bits::classify(ir, opcode, x)),
             (O::SignBitSet, &[x]) => Some(bits::is_negative(ir, x)),
             (O::FDiv, &[x, y]) if is_float => Some(self.math(ir, inst, Flags::empty()).divide(ir, x, y)),
@@ -47,8 +47,8 @@ impl Lowering<'_> {
                 memory::group_copy(ir, scope_of(ir, scope)?, [target, source, count, stride])?;
                 Some(ir.zero(ty))
             }
-            _ if name.ends_with("INTEL") => return Err(lacks("Intel's extensions", name)),
-            (_, [scope, args @ ..]) if name.starts_with("OpGroup") => {
+            _ if name.ends_with("INTEL") => return Err(lacks("Intel's extensions", opcode)),
+            (_, [scope, args @ ..]) if name.starts_with("Group") => {
                 self.collective(ir, inst, opcode, scope_of(ir, *scope)?, args)?
             }
             _ => integer::instruction(ir, opcode, args, ty),
@@ -83,7 +83,7 @@ impl Lowering<'_> {
             _ if in_subgroup => return Ok(subgroup::collective(ir, opcode, args, ir.inst(inst).ty)),
             (_, Some(operator), &[x]) => self.scratch.combine(ir, operator, GroupOperation::Reduce, x)?,
             (.., &[x, id]) if opcode == Opcode::GroupBroadcast => self.scratch.broadcast(ir, x, id)?,
-            _ => return Err(lacks("collectives of a part of a work-group", opcode.name().unwrap_or_default())),
+            _ => return Err(lacks("collectives of a part of a work-group", opcode)),
         }))
     }
 }
@@ -96,6 +96,6 @@ fn scope_of(ir: &Cursor<'_>, operand: Value) -> Result<Scope> {
 }
 
 #[cold]
-fn lacks(feature: &str, instruction: &str) -> Error {
+fn lacks(feature: &str, instruction: Opcode) -> Error {
     Error::unsupported(format!("Vulkan lacks {feature}, which `{instruction}` needs"))
 }
