@@ -227,6 +227,11 @@ impl Options {
         self.target == Target::OpenCl || !self.without.contains(&Feature::FloatAtomics) && self.profile.is_none()
     }
 
+    /// Whether an extension that only the OpenCL target has is enabled.
+    pub(crate) fn enables_on_opencl(&self, extension: &str) -> bool {
+        self.target == Target::OpenCl && self.extensions.enables(extension)
+    }
+
     pub(crate) fn allows_version(&self, major: u8, minor: u8) -> bool {
         self.max_version.is_none_or(|max| (major, minor) <= max)
     }

@@ -2467,6 +2467,15 @@ impl Builder {
     /// Appends an `OpTaskSequenceReleaseALTERA`.
     #[inline]
     pub fn task_sequence_release_altera(&mut self, sequence: Id) { self.effect(Op::TaskSequenceReleaseALTERA, sequence) }
+    /// Appends an `OpCooperativeMatrixLoadCheckedINTEL`.
+    #[inline]
+    pub fn cooperative_matrix_load_checked_intel(&mut self, result_type: Id, pointer: Id, x_offset: Id, y_offset: Id, memory_layout: Id, height: Id, width: Id, stride: Option<Id>, memory_access: impl Operands) -> Id { self.value(Op::CooperativeMatrixLoadCheckedINTEL, result_type, (pointer, x_offset, y_offset, memory_layout, height, width, stride, memory_access)) }
+    /// Appends an `OpCooperativeMatrixStoreCheckedINTEL`.
+    #[inline]
+    pub fn cooperative_matrix_store_checked_intel(&mut self, pointer: Id, x_offset: Id, y_offset: Id, object: Id, memory_layout: Id, height: Id, width: Id, stride: Option<Id>, memory_access: impl Operands) { self.effect(Op::CooperativeMatrixStoreCheckedINTEL, (pointer, x_offset, y_offset, object, memory_layout, height, width, (stride, memory_access))) }
+    /// Appends an `OpCooperativeMatrixConstructCheckedINTEL`.
+    #[inline]
+    pub fn cooperative_matrix_construct_checked_intel(&mut self, result_type: Id, x_offset: Id, y_offset: Id, height: Id, width: Id, value: Id) -> Id { self.value(Op::CooperativeMatrixConstructCheckedINTEL, result_type, [x_offset, y_offset, height, width, value]) }
     /// Gets or creates an `OpTypeTaskSequenceALTERA`.
     #[inline]
     pub fn type_task_sequence_altera(&mut self) -> Id { self.intern(Op::TypeTaskSequenceALTERA, None, ()) }
@@ -2557,6 +2566,12 @@ impl Builder {
     /// Appends an `OpMaskedScatterINTEL`.
     #[inline]
     pub fn masked_scatter_intel(&mut self, input_vector: Id, ptr_vector: Id, alignment: u32, mask: Id) { self.effect(Op::MaskedScatterINTEL, (input_vector, ptr_vector, alignment, mask)) }
+    /// Appends an `OpCooperativeMatrixGetElementCoordINTEL`.
+    #[inline]
+    pub fn cooperative_matrix_get_element_coord_intel(&mut self, result_type: Id, matrix: Id, index: Id) -> Id { self.value(Op::CooperativeMatrixGetElementCoordINTEL, result_type, [matrix, index]) }
+    /// Appends an `OpCooperativeMatrixPrefetchINTEL`.
+    #[inline]
+    pub fn cooperative_matrix_prefetch_intel(&mut self, pointer: Id, rows: Id, columns: Id, cache_level: u32, memory_layout: Id, stride: Option<Id>) { self.effect(Op::CooperativeMatrixPrefetchINTEL, (pointer, rows, columns, cache_level, memory_layout, stride)) }
     /// Appends an `OpConvertHandleToImageINTEL`.
     #[inline]
     pub fn convert_handle_to_image_intel(&mut self, result_type: Id, operand: Id) -> Id { self.value(Op::ConvertHandleToImageINTEL, result_type, operand) }

@@ -4,9 +4,10 @@ use llspv_spirv::{BuiltIn, GroupOperation, Op, OpenClStd as Cl, Scope};
 
 use super::call::{Call, Lowered, Refusal};
 use super::families::atomic::{self, Atomic};
-use super::families::convert::{self, Conversion, Recoding};
+use super::families::convert::{self, Conversion};
 use super::families::group::{self, Collective};
 use super::families::image::{self, Query};
+use super::families::recode::{self, Recoding};
 use super::families::spirv::{self, Postfixes};
 use super::families::{barrier, enqueue, integer, math, memory, work_item};
 use crate::ir::{AddressSpace, FloatPredicate, Ordering, Rounding, SyncScope};
@@ -114,7 +115,7 @@ impl Family {
             TopBits(opcode) => math::top_bits(call, opcode),
             Dot => math::dot(call),
             Convert(conversion) => convert::lower(call, conversion),
-            Recode(recoding) => convert::recode(call, recoding),
+            Recode(recoding) => recode::lower(call, recoding),
             WorkItem(variable, lane) => work_item::lower(call, variable, lane),
             VectorLoad(function) => memory::vector_load(call, function),
             VectorStore(function, rounding) => memory::vector_store(call, function, rounding),
@@ -148,7 +149,7 @@ type Parse = fn(&str) -> Option<Family>;
 
 /// The families whose names are built from modifiers.
 static PREFIXES: &[(&str, Parse)] = &[
-    ("__builtin_spirv_", convert::parse_recoding),
+    ("__builtin_spirv_", recode::parse),
     ("__spirv_", spirv::parse),
     ("atom_", atomic::parse_legacy),
     ("atomic_", atomic::parse),

@@ -143,7 +143,7 @@ impl<D: Dialect> Emitter<'_, D> {
     }
 }
 
-fn push_string(text: &[u8], words: &mut Vec<u32>) {
+pub fn push_string(text: &[u8], words: &mut Vec<u32>) {
     let word = |bytes: &[u8]| bytes.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte));
     let (whole, rest) = text.as_chunks::<4>();
     words.extend(whole.iter().map(|bytes| word(bytes)));

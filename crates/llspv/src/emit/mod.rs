@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 
 pub use arithmetic::{binary_opcode, cast_opcode, comparison_opcode};
 pub use atomics::{atomic_opcode, memory_order, scope};
-pub use generic::Literal;
+pub use generic::{Literal, push_string};
 pub use names::{entry_point_name, name_if_any, printable, symbol};
 pub use requirements::{allowed_by, refusal};
 

@@ -181,6 +181,12 @@ impl Module {
         value.as_const().is_some_and(|constant| self.constants.is_undefined(constant))
     }
 
+    /// Whether each invocation has its own copy of a variable, as Intel's vector compute extension allows.
+    pub fn is_private_variable(&self, global: Global) -> bool {
+        self.globals[global].space == AddressSpace::PRIVATE
+            && self.attributes_of(global).function.string("VCGlobalVariable").is_some()
+    }
+
     pub fn attachment(&self, global: Global, name: &str) -> Option<Metadata> {
         self.metadata.find(&self.globals[global].attachments, name)
     }

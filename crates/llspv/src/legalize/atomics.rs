@@ -12,7 +12,7 @@ use crate::ir::{
     Access, Align, BinaryOp, Body, CastOp, Cursor, Flags, IntPredicate, Module, Op, Ordering, Rewrite, RmwOp, Type,
     Value, rewrite,
 };
-use crate::options::Options;
+use crate::options::{Options, Target};
 
 pub fn expand(module: &mut Module, body: &mut Body, options: &Options) -> Result<()> {
     rewrite(module, body, |ir, inst| {
@@ -29,6 +29,7 @@ pub fn expand(module: &mut Module, body: &mut Body, options: &Options) -> Result
                 Place::new(ir, pointer, ir.type_of(value), access)?.store(ir, value)?;
                 Rewrite::Remove
             }
+            Op::AtomicRmw { op, .. } if has_vector_instruction(ir, op, ty, options) => Rewrite::Keep,
             Op::AtomicRmw { op, pointer, value, access } if access.elementwise => {
                 let lanes = (0..).zip(ir.lanes(value)).map(|(index, lane)| {
                     let offset = index * ir.module.types.store_size(ir.type_of(lane));
@@ -78,6 +79,13 @@ fn has_instruction(op: RmwOp, ty: Type, options: &Options) -> bool {
         (FMin | FMax, Type::F16 | Type::F32 | Type::F64) => enables("SPV_EXT_shader_atomic_float_min_max"),
         _ => false,
     }
+}
+
+fn has_vector_instruction(ir: &Cursor<'_>, op: RmwOp, ty: Type, options: &Options) -> bool {
+    matches!(op, RmwOp::FAdd | RmwOp::FSub | RmwOp::FMin | RmwOp::FMax)
+        && matches!((ir.module.types.scalar(ty), ir.module.types.lanes(ty)), (Type::F16, Some(2 | 4)))
+        && options.target == Target::OpenCl
+        && options.extensions.names("SPV_NV_shader_atomic_fp16_vector")
 }
 
 /// Where an atomic value lies: in a word of 32 or 64 bits, or in a part of one.

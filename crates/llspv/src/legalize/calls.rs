@@ -18,6 +18,11 @@ pub fn target(module: &Module, callee: Value) -> Option<Global> {
 }
 
 pub fn adapt(module: &mut Module, body: &mut Body) -> Result<()> {
+    adapt_or_keep(module, body, false)
+}
+
+/// With `has_function_pointers`, a call that cannot be made to fit stays, and will go through a pointer.
+pub fn adapt_or_keep(module: &mut Module, body: &mut Body, has_function_pointers: bool) -> Result<()> {
     rewrite(module, body, |ir, inst| {
         let Op::Call { callee, .. } = ir.inst(inst).op else { return Ok(Rewrite::Keep) };
         // A call to an intrinsic is checked against the intrinsic's own signature.
@@ -27,7 +32,7 @@ pub fn adapt(module: &mut Module, body: &mut Body) -> Result<()> {
         match casts {
             Some(casts) => Ok(casts.call(ir, inst, function)),
             // It may be a builtin, whose call has handles where its declaration has pointers.
-            None if data.is_declaration() => Ok(Rewrite::Keep),
+            None if data.is_declaration() || has_function_pointers => Ok(Rewrite::Keep),
             None => Err(Error::unsupported(format!("the call does not fit the type of `{}`", data.display_name()))),
         }
     })

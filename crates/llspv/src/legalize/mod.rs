@@ -57,10 +57,10 @@ impl<'a> Legalizer<'a> {
         let options = self.options;
         if body.features.contains(Features::UNSUPPORTED) {
             calls::remove_unwinding(module, body, false)?;
-            unsupported::refuse(module, body)?;
+            unsupported::refuse(module, body, options.enables_on_opencl("SPV_INTEL_inline_assembly"))?;
         }
         if body.features.contains(Features::IRREGULAR_CALL) {
-            calls::adapt(module, body)?;
+            calls::adapt_or_keep(module, body, options.enables_on_opencl("SPV_INTEL_function_pointers"))?;
         }
         if body.features.contains(Features::CONSTANT_EXPRESSION) {
             constant_expressions::expand(module, body)?;

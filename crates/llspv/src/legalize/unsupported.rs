@@ -5,9 +5,9 @@ use crate::ir::{
     Body, Const, ConstKind, Expr, Features, FloatKind, Foreign, ForeignConst, Inst, Module, Op, Type, TypeKind, Types,
 };
 
-pub fn refuse(module: &Module, body: &Body) -> Result<()> {
+pub fn refuse(module: &Module, body: &Body, allows_assembly: bool) -> Result<()> {
     for inst in body.all_insts().chain(body.params.iter().copied()) {
-        if let Some(what) = in_instruction(module, body, inst) {
+        if let Some(what) = in_instruction(module, body, inst, allows_assembly) {
             let error = Error::unsupported(format!("{what} has no meaning on a device"));
             return Err(error.at_inst(body.insts[inst].origin));
         }
@@ -15,7 +15,7 @@ pub fn refuse(module: &Module, body: &Body) -> Result<()> {
     Ok(())
 }
 
-fn in_instruction(module: &Module, body: &Body, inst: Inst) -> Option<String> {
+fn in_instruction(module: &Module, body: &Body, inst: Inst, allows_assembly: bool) -> Option<String> {
     let (types, op) = (&module.types, body.insts[inst].op);
     let mut found = match op {
         Op::Foreign { what: what @ (Foreign::VaArg | Foreign::IndirectBr | Foreign::CallBr), .. } => {
@@ -28,12 +28,17 @@ fn in_instruction(module: &Module, body: &Body, inst: Inst) -> Option<String> {
     op.for_each_operand(&body.pools, |operand| {
         if found.is_none() {
             found = match operand.as_const() {
+                Some(constant) if allows_assembly && is_assembly(module, constant) => None,
                 Some(constant) => in_constant(module, constant),
                 None => in_type(types, body.type_of(module, operand)),
             };
         }
     });
     found.or_else(|| in_type(types, body.insts[inst].ty))
+}
+
+fn is_assembly(module: &Module, constant: Const) -> bool {
+    matches!(module.constants.kind(constant), ConstKind::Foreign(ForeignConst::InlineAsm { .. }))
 }
 
 /// Features lead straight to the part at fault, so neither search needs a stack.

@@ -14,6 +14,8 @@ use crate::ir::{Align, Attribute, BinaryOp, Body, Flags, Global, Inst, Metadata,
 pub struct Hints {
     pub no_wrap: bool,
     pub opt_none: bool,
+    /// Whether a fast-math mode can allow contraction and reassociation apart from the rest.
+    pub finer_math: bool,
 }
 
 impl Hints {
@@ -21,6 +23,7 @@ impl Hints {
         Self {
             no_wrap: builder.wants_hint(Decoration::NoSignedWrap),
             opt_none: builder.wants_hint(FunctionControl::OptNoneEXT),
+            finer_math: builder.wants_hint(FPFastMathMode::AllowContract),
         }
     }
 }
@@ -32,6 +35,10 @@ const FAST_MATH: [(Flags, FPFastMathMode); 5] = [
     (Flags::RECIPROCAL, FPFastMathMode::AllowRecip),
     (Flags::FAST, FPFastMathMode::Fast),
 ];
+
+/// SPV_KHR_float_controls2 has these in place of `Fast`, and SPV_INTEL_fp_fast_math_mode beside it.
+const FINER_MATH: [(Flags, FPFastMathMode); 2] =
+    [(Flags::CONTRACT, FPFastMathMode::AllowContract), (Flags::REASSOCIATE, FPFastMathMode::AllowReassoc)];
 
 const NO_WRAP: [(Flags, Decoration); 2] =
     [(Flags::NO_SIGNED_WRAP, Decoration::NoSignedWrap), (Flags::NO_UNSIGNED_WRAP, Decoration::NoUnsignedWrap)];
@@ -58,11 +65,23 @@ const DERIVED: [Decoration; 6] = [
     Decoration::SpecId,
 ];
 
+/// SPV_INTEL_global_variable_decorations never left draft, and the extensions that replaced it have other numbers.
+fn renumbered(number: u32) -> Decoration {
+    match number {
+        6147 => Decoration::HostAccessINTEL,
+        6148 => Decoration::InitModeALTERA,
+        6149 => Decoration::ImplementInRegisterMapALTERA,
+        _ => Decoration(number),
+    }
+}
+
 impl OpenClEmitter<'_> {
     #[inline]
     pub(super) fn decorate_arithmetic(&mut self, inst: Inst, op: BinaryOp, flags: Flags) {
         if op.is_float() && flags.intersects(Flags::FAST) {
-            let modes = FAST_MATH.iter().filter(|entry| flags.contains(entry.0));
+            let finer: &[_] = if self.dialect.hints.finer_math { &FINER_MATH } else { &[] };
+            let is_replaced = |mode| mode == FPFastMathMode::Fast && !finer.is_empty();
+            let modes = FAST_MATH.iter().chain(finer).filter(|entry| flags.contains(entry.0) && !is_replaced(entry.1));
             if let Some(mode) = modes.map(|entry| entry.1).reduce(|all, mode| all | mode) {
                 let id = self.result_id(inst);
                 self.builder.decorate(id, Decoration::FPFastMathMode, mode);
@@ -85,6 +104,7 @@ impl OpenClEmitter<'_> {
         {
             self.builder.decorate(id, Decoration::FuncParamAttr, entry.1);
         }
+        self.describe_global(id, function);
         self.decorate_all(id, self.module.attachment(function, "spirv.Decorations"))
     }
 
@@ -93,6 +113,7 @@ impl OpenClEmitter<'_> {
     }
 
     pub(super) fn decorate_param(&mut self, id: Id, function: Global, index: usize) -> Result<()> {
+        self.decorate_param_properties(id, function, index);
         let data = &self.module.globals[function];
         let Some(ty) = self.module.types.signature(data.value_type).map(|signature| signature.1[index]) else {
             return Ok(());
@@ -166,7 +187,7 @@ impl OpenClEmitter<'_> {
             let operands: Vec<Metadata> = self.module.metadata.tuple(node).iter().copied().flatten().collect();
             let number = operands.first().and_then(|&first| self.module.metadata_number(first));
             let decoration = number
-                .map(|number| Decoration(number as u32))
+                .map(|number| renumbered(number as u32))
                 .filter(|&each| !DERIVED.contains(&each) && self.builder.allows(each));
             if let Some(info) = decoration.and_then(Decoration::info).filter(|&info| self.is_enabled(info)) {
                 let mut words = Vec::new();

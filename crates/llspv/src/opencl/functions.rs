@@ -11,7 +11,7 @@ use super::signatures::Signature;
 use super::spaces::Site;
 use crate::emit::name_if_any;
 use crate::error::{Error, Result};
-use crate::ir::{Attribute, Body, Global, Inst, Metadata, Module, SideTable, Type, Value};
+use crate::ir::{AddressSpace, Attribute, Body, Global, Inst, Metadata, Module, SideTable, Type, Value};
 use crate::limits;
 
 /// A function that is to be defined.
@@ -192,7 +192,11 @@ impl OpenClEmitter<'_> {
         let declared = self.module.types.signature(self.module.globals[function].value_type);
         let given = args.iter().map(|&arg| body.type_of(self.module, arg));
         if !declared.is_some_and(|(result, params)| result == body.insts[inst].ty && given.eq(params.iter().copied())) {
-            let name = self.module.globals[function].display_name();
+            let data = &self.module.globals[function];
+            if !data.is_declaration() && self.options.extensions.enables("SPV_INTEL_function_pointers") {
+                return self.indirect_call(body, inst, callee, args);
+            }
+            let name = data.display_name();
             return Err(Error::unsupported(format!(
                 "a call to `{name}` passes variable arguments, or has another type than it"
             )));
@@ -217,16 +221,28 @@ impl OpenClEmitter<'_> {
     }
 
     fn indirect_call(&mut self, body: &Body, inst: Inst, callee: Value, args: &[Value]) -> Result<()> {
+        if self.call_assembly(body, inst, callee, args)? {
+            return Ok(());
+        }
         self.dialect.functions.has_indirect_call = true;
         self.dialect.functions.check_blocks_are_called_directly()?;
         self.dialect.contraction.note_unknown_callee();
         let params: Vec<Type> = args.iter().map(|&arg| body.type_of(self.module, arg)).collect();
         let pointee = self.module.types.function(body.insts[inst].ty, &params, false);
-        let callee = self.pointer(body, callee, pointee)?;
+        let space = self.module.types.space(body.type_of(self.module, callee)).unwrap_or_default();
+        let callee = match self.code_space(space) {
+            code if code == space => self.pointer(body, callee, pointee)?,
+            code => self.id_of(callee).and_then(|id| self.reinterpret(Site::Function, id, code, pointee))?,
+        };
         self.with_words(
             |e, words| e.push_operands(body, args, words),
             |e, words| e.define(body, inst, Opcode::FunctionPointerCallINTEL, (callee, words)),
         )
+    }
+
+    /// Where a function lies in the module, if the IR has it in `space`.
+    fn code_space(&self, space: AddressSpace) -> AddressSpace {
+        if self.options.code_section { AddressSpace::CODE } else { space }
     }
 
     /// The address of a function, with its pointee.
@@ -242,9 +258,12 @@ impl OpenClEmitter<'_> {
             return Ok((self.builder.constant_null(ty), None));
         }
         let Callee { id, signature } = self.callee(function)?;
-        let class = self.storage_class(space)?;
+        let class = self.storage_class(self.code_space(space))?;
         let own = self.builder.type_pointer(class, signature.ty);
         let pointer = self.builder.constant_function_pointer_intel(own, id);
+        if self.code_space(space) != space {
+            return Ok((self.reinterpret(Site::Initializer, pointer, space, pointee)?, Some(pointee)));
+        }
         let ty = self.pointer_to(space, pointee)?;
         let pointer = if ty == own { pointer } else { self.operation(Site::Initializer, ty, Opcode::Bitcast, pointer) };
         Ok((pointer, Some(pointee)))

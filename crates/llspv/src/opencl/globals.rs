@@ -61,11 +61,12 @@ impl OpenClEmitter<'_> {
             return Err(Error::limit("the number of global variables", limits::GLOBAL_VARIABLES));
         }
         let GlobalData { space, value_type, .. } = self.module.globals[global];
-        let class = self.storage_class(space)?;
+        let is_private = self.module.is_private_variable(global);
+        let class = if is_private { StorageClass::Private } else { self.storage_class(space)? };
         if let StorageClass::Function | StorageClass::Generic | StorageClass::CodeSectionINTEL = class {
             return Err(Error::unsupported(format!("a global variable cannot be in address space {}", space.0)));
         }
-        let ty = self.pointer_to(space, value_type)?;
+        let ty = self.ty(value_type).map(|pointee| self.builder.type_pointer(class, pointee))?;
         let initializer = self.initializer(class, variable)?;
         let list = self.module.attachment(global, "spirv.Decorations");
         let decorations = self.listed_decorations(list)?;
@@ -78,7 +79,8 @@ impl OpenClEmitter<'_> {
             self.builder.decorate(id, Decoration::Alignment, align.bytes() as u32);
         }
         self.apply_decorations(id, decorations);
-        Ok(id)
+        self.describe_global(id, global);
+        if is_private { self.reinterpret(Site::Initializer, id, space, value_type) } else { Ok(id) }
     }
 
     fn initializer(&mut self, class: StorageClass, variable: Variable) -> Result<Option<Id>> {

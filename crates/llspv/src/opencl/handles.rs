@@ -35,7 +35,11 @@ impl OpenClEmitter<'_> {
         })
     }
 
-    fn image_type(&mut self, image: Image) -> Result<Id> {
+    fn image_type(&mut self, mut image: Image) -> Result<Id> {
+        // Only shaders may name a format or 64-bit texels. A kernel's image gets both from the host.
+        if image.texel == Type::I64 || !self.builder.allows(ImageFormat(image.format.into())) {
+            (image.texel, image.format) = (Type::VOID, 0);
+        }
         let texel = self.ty(image.texel)?;
         let [dim, depth, sampled, format] = [image.dim, image.depth, image.sampled, image.format].map(u32::from);
         let (arrayed, multisampled) = (image.arrayed.into(), image.multisampled.into());

@@ -22,7 +22,7 @@ const MODES: [(&str, ExecutionMode, usize); 7] = [
 const HINTED_TYPES: [Type; 7] = [Type::I8, Type::I16, Type::I32, Type::I64, Type::F16, Type::F32, Type::F64];
 
 /// An execution mode and its encoded parameters.
-type Mode = (ExecutionMode, Vec<u32>);
+pub type Mode = (ExecutionMode, Vec<u32>);
 
 impl OpenClEmitter<'_> {
     pub(super) fn entry_point(&mut self, id: Id, body: &Body) -> Result<()> {
@@ -33,6 +33,7 @@ impl OpenClEmitter<'_> {
         let mut modes = self.listed_modes(kernel)?;
         modes.extend(MODES.iter().filter_map(|&(name, mode, count)| self.attached_mode(kernel, name, mode, count)));
         modes.extend(self.vector_hint(kernel));
+        modes.extend(self.vendor_modes(kernel));
         self.execution_modes(id, modes)?;
         self.describe_arguments(body)
     }
@@ -95,6 +96,10 @@ impl OpenClEmitter<'_> {
     fn attached_mode(&self, kernel: Global, name: &str, mode: ExecutionMode, count: usize) -> Option<Mode> {
         let node = self.kernel_metadata(kernel, name)?;
         let number = |index: usize| self.module.metadata_number(node.get(index).copied()??);
+        // A subgroup size may be a name, or -1 for the device's own. The runtime chooses then.
+        if mode == ExecutionMode::SubgroupSize && number(0).is_none_or(|size| size as i32 <= 0) {
+            return None;
+        }
         Some((mode, (0..count).map(|index| number(index).unwrap_or(1) as u32).collect()))
     }
 

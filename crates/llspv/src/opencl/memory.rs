@@ -1,6 +1,6 @@
 //! Variables, addresses, loads, stores and copies.
 
-use llspv_spirv::{Decoration, Id, MemoryAccess, Op as Opcode, StorageClass};
+use llspv_spirv::{Decoration, Id, MemoryAccess, Op as Opcode, Operands, StorageClass};
 
 use super::OpenClEmitter;
 use super::spaces::Site;
@@ -135,11 +135,13 @@ impl OpenClEmitter<'_> {
 
     /// An access with no alignment has its type's own.
     #[inline]
-    fn access_operands(&self, body: &Body, inst: Inst, ty: Type, access: Access) -> MemoryOperands {
+    fn access_operands(&mut self, body: &Body, inst: Inst, ty: Type, access: Access) -> impl Operands + use<> {
         let attached =
             !body.source.attachments.is_empty() && body.attachment(self.module, inst, "nontemporal").is_some();
-        let mask = if attached { MemoryAccess::Nontemporal } else { MemoryAccess::default() };
-        memory_operands(mask, Some(access.align).filter(|&align| align != self.module.types.align(ty)), access.volatile)
+        let mut mask = if attached { MemoryAccess::Nontemporal } else { MemoryAccess::default() };
+        let scopes = self.alias_scopes(body, inst, &mut mask);
+        let align = Some(access.align).filter(|&align| align != self.module.types.align(ty));
+        (memory_operands(mask, align, access.volatile), scopes)
     }
 
     #[inline]
@@ -151,7 +153,8 @@ impl OpenClEmitter<'_> {
             return self.define(body, inst, Opcode::AtomicLoad, operands);
         }
         let id = self.pointer(body, pointer, ty)?;
-        self.define(body, inst, Opcode::Load, (id, self.access_operands(body, inst, ty, access)))
+        let operands = self.access_operands(body, inst, ty, access);
+        self.define(body, inst, Opcode::Load, (id, operands))
     }
 
     #[inline]
@@ -170,7 +173,8 @@ impl OpenClEmitter<'_> {
             self.builder.effect(Opcode::AtomicStore, (id, synchronization, value));
         } else {
             let (id, value) = (self.writable(body, pointer, ty)?, self.operand(body, value)?);
-            self.builder.effect(Opcode::Store, (id, value, self.access_operands(body, inst, ty, access)));
+            let operands = self.access_operands(body, inst, ty, access);
+            self.builder.effect(Opcode::Store, (id, value, operands));
         }
         Ok(())
     }

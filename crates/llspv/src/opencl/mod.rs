@@ -17,6 +17,7 @@ mod pointers;
 mod select;
 mod signatures;
 mod spaces;
+mod vendors;
 
 use llspv_spirv::{AddressingModel, Builder, Id, MemoryModel, SourceLanguage};
 
@@ -35,21 +36,24 @@ pub struct OpenCl {
     loops: loops::Loops,
     contraction: contraction::Contraction,
     hints: decorations::Hints,
+    vendors: vendors::Vendors,
 }
 
 type OpenClEmitter<'a> = Emitter<'a, OpenCl>;
 
 pub fn compile(program: &mut Program<'_>, options: &Options) -> Result<Vec<u32>> {
+    let vendors = vendors::Vendors::new(&mut program.module, options);
     let mut legalizer = Legalizer::new(program, options, Native::opencl(&options.extensions))?;
     let (module, mut bodies) = program.parts();
     let builder = Builder::new(emit::allowed_by(options), addressing_model(module)?, MemoryModel::OpenCL);
-    let mut e = Emitter::new(builder, module, options, OpenCl::default());
+    let mut e = Emitter::new(builder, module, options, OpenCl { vendors, ..OpenCl::default() });
     e.dialect.hints = decorations::Hints::wanted_by(&e.builder);
     e.source_language();
     e.exported_variables()?;
     e.request_exported_functions()?;
     define_functions(&mut e, &mut bodies, &mut legalizer)?;
     e.forbid_contraction();
+    e.auxiliary_data()?;
     e.describe_module();
     e.builder.finish().map_err(|error| emit::refusal(&error))
 }
@@ -63,10 +67,16 @@ fn define_functions(
     let mut body = Body::default();
     while let Some(request) = e.dialect.functions.next_request() {
         bodies.take(request.function, e.module, &mut body)?;
-        let defined = legalizer.function(e.module, &mut body).and_then(|()| e.define_function(request, &body));
+        let defined = legalize(e, legalizer, &mut body).and_then(|()| e.define_function(request, &body));
         defined.map_err(|error| error.placed_in(e.module, &body))?;
     }
     bodies.check_unread(e.module, &mut body)
+}
+
+fn legalize(e: &mut OpenClEmitter<'_>, legalizer: &mut Legalizer<'_>, body: &mut Body) -> Result<()> {
+    e.find_marks(body)?;
+    legalizer.function(e.module, body)?;
+    e.split_long_math(body)
 }
 
 fn addressing_model(module: &Module) -> Result<AddressingModel> {

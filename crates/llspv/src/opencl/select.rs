@@ -65,6 +65,7 @@ impl OpenClEmitter<'_> {
         if !body.source.attachments.is_empty() {
             self.decorate_from_metadata(body, inst)?;
         }
+        self.mark_result(body, inst);
         Ok(())
     }
 

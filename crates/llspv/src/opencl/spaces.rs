@@ -41,6 +41,14 @@ impl OpenClEmitter<'_> {
         }
     }
 
+    /// The pointer in `space` that has the same address as `pointer`.
+    pub(super) fn reinterpret(&mut self, site: Site, pointer: Id, space: AddressSpace, pointee: Type) -> Result<Id> {
+        let size_type = self.module.types.size_type();
+        let (integer, ty) = (self.ty(size_type)?, self.pointer_to(space, pointee)?);
+        let address = self.operation(site, integer, Opcode::ConvertPtrToU, pointer);
+        Ok(self.operation(site, ty, Opcode::ConvertUToPtr, address))
+    }
+
     /// Casts `pointer`, which points to `pointee`, from the first space to the second.
     pub(super) fn cast_space(
         &mut self,
@@ -62,10 +70,7 @@ impl OpenClEmitter<'_> {
             // Constants and code lie in global memory, but SPIR-V has no cast that says so.
             (S::UniformConstant | S::CodeSectionINTEL, S::CrossWorkgroup)
             | (S::CrossWorkgroup, S::UniformConstant | S::CodeSectionINTEL) => {
-                let size_type = self.module.types.size_type();
-                let (integer, ty) = (self.ty(size_type)?, self.pointer_to(to, pointee)?);
-                let address = self.operation(site, integer, Opcode::ConvertPtrToU, pointer);
-                return Ok(self.operation(site, ty, Opcode::ConvertUToPtr, address));
+                return self.reinterpret(site, pointer, to, pointee);
             }
             (first, second)
                 if [first, second].iter().all(|class| ![S::Function, S::Workgroup, S::Input].contains(class)) =>

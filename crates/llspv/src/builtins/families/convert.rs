@@ -1,12 +1,12 @@
-//! Numeric conversions, with their rounding and saturation, and those of small floats that are held in integers.
+//! Numeric conversions, with their rounding and saturation.
 
-use llspv_spirv::{FPEncoding, Op as Opcode};
+use llspv_spirv::Op as Opcode;
 
 use super::{find, split_lanes};
 use crate::builtins::call::{Call, Lowered, Refusal, require};
 use crate::builtins::shape::Class;
 use crate::builtins::table::Family;
-use crate::ir::{CastOp, FloatKind, FloatPredicate, Handle, Op, Rounding, Type, Types, Value};
+use crate::ir::{CastOp, FloatPredicate, Handle, Op, Rounding, Type, Types, Value};
 
 /// What the name of a `convert_*` says.
 #[derive(Clone, Copy)]
@@ -49,52 +49,6 @@ pub fn parse_bfloat(name: &str) -> Option<Family> {
     };
     let narrow = is("bfloat16", "_as_ushort").map(|()| Opcode::ConvertFToBF16INTEL);
     narrow.or(is("as_bfloat16", "_float").map(|()| Opcode::ConvertBF16ToFINTEL)).map(Family::Instruction)
-}
-
-/// A float format: the IR's own, or an encoding that is held in an integer of some width.
-#[derive(Clone, Copy)]
-enum Format {
-    Own(FloatKind),
-    Encoded(FPEncoding, u32),
-}
-
-/// What the name of a `__builtin_spirv_*` conversion says.
-#[derive(Clone, Copy)]
-pub struct Recoding {
-    formats: [Format; 2],
-    clamps: bool,
-}
-
-/// Reads `ClampConvertFP16ToE4M3EXT` and the like.
-pub fn parse_recoding(name: &str) -> Option<Family> {
-    const FORMATS: [(&str, Format); 6] = [
-        ("FP32", Format::Own(FloatKind::Float)),
-        ("FP16", Format::Own(FloatKind::Half)),
-        ("BF16", Format::Own(FloatKind::BFloat)),
-        ("E4M3", Format::Encoded(FPEncoding::Float8E4M3EXT, 8)),
-        ("E5M2", Format::Encoded(FPEncoding::Float8E5M2EXT, 8)),
-        ("E2M1", Format::Encoded(FPEncoding::Float4E2M1EXT, 4)),
-    ];
-    let (clamps, name) = name.strip_prefix("Clamp").map_or((false, name), |rest| (true, rest));
-    let name = name.strip_suffix("EXT").or(name.strip_suffix("INTEL"))?;
-    let (from, to) = name.strip_prefix("Convert")?.split_once("To").filter(|(from, to)| from != to)?;
-    let formats = [find(&FORMATS, from)?, find(&FORMATS, to)?];
-    (!clamps || matches!(formats[1], Format::Encoded(_, 8))).then_some(Family::Recode(Recoding { formats, clamps }))
-}
-
-pub fn recode(call: &mut Call<'_, '_>, Recoding { formats, clamps }: Recoding) -> Lowered {
-    let [value] = call.exactly()?;
-    let (from, to) = elements(call.types(), call.type_of(value), call.result)?;
-    let mut args = vec![value];
-    for (format, ty) in formats.into_iter().zip([from, to]) {
-        args.push(match format {
-            Format::Own(kind) if call.types().float_kind(ty) == Some(kind) => call.cursor.undef(Type::I32),
-            Format::Encoded(encoding, bits) if call.types().int_bits(ty) == Some(bits) => call.word(encoding.0),
-            _ => return Err(Refusal::Misfit),
-        });
-    }
-    args.push(call.word(clamps.into()));
-    Ok(call.cursor.spirv(Opcode::FConvert, &args, call.result))
 }
 
 pub fn lower(call: &mut Call<'_, '_>, Conversion { element, lanes, unsigned, mode }: Conversion) -> Lowered {
@@ -150,7 +104,7 @@ pub fn numeric(call: &mut Call<'_, '_>, opcode: Opcode, value: Value, mode: Mode
 }
 
 /// The elements of two scalars, vectors or cooperative matrices that differ in nothing else.
-fn elements(types: &Types, from: Type, to: Type) -> Lowered<(Type, Type)> {
+pub fn elements(types: &Types, from: Type, to: Type) -> Lowered<(Type, Type)> {
     let split = |ty| match types.handle(ty) {
         Some(Handle::CooperativeMatrix { element, scope, rows, columns, .. }) => {
             (element, Some([scope, rows, columns]))

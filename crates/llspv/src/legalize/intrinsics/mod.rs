@@ -5,6 +5,7 @@
 //!
 //! Leaves: no call to an intrinsic, but for the unknown ones that the options allow.
 
+mod accurate;
 mod addresses;
 mod bits;
 mod convert;
@@ -64,6 +65,7 @@ const FAMILIES: &[&[Row]] = &[
     integer::ROWS,
     bits::ROWS,
     float::ROWS,
+    accurate::ROWS,
     convert::ROWS,
     minifloat::ROWS,
     reduce::ROWS,
@@ -128,8 +130,12 @@ enum Form {
     Predicated,
 }
 
-const PREFIXES: [(&str, Form); 3] =
-    [("", Form::Plain), ("experimental.constrained.", Form::Constrained), ("vp.", Form::Predicated)];
+const PREFIXES: [(&str, Form); 4] = [
+    ("", Form::Plain),
+    ("experimental.constrained.", Form::Constrained),
+    ("vp.", Form::Predicated),
+    ("fpbuiltin.", Form::Plain),
+];
 
 /// What a declaration's name says.
 struct Intrinsic {
