@@ -65,11 +65,13 @@ const DERIVED: [Decoration; 6] = [
     Decoration::SpecId,
 ];
 
+/// `spirv-val` fails on its parameter. It only says when an FPGA initializes a variable.
+const UNREADABLE: Decoration = Decoration::InitModeALTERA;
+
 /// SPV_INTEL_global_variable_decorations never left draft, and the extensions that replaced it have other numbers.
 fn renumbered(number: u32) -> Decoration {
     match number {
         6147 => Decoration::HostAccessINTEL,
-        6148 => Decoration::InitModeALTERA,
         6149 => Decoration::ImplementInRegisterMapALTERA,
         _ => Decoration(number),
     }
@@ -188,7 +190,7 @@ impl OpenClEmitter<'_> {
             let number = operands.first().and_then(|&first| self.module.metadata_number(first));
             let decoration = number
                 .map(|number| renumbered(number as u32))
-                .filter(|&each| !DERIVED.contains(&each) && self.builder.allows(each));
+                .filter(|&each| !DERIVED.contains(&each) && each != UNREADABLE && self.builder.allows(each));
             if let Some(info) = decoration.and_then(Decoration::info).filter(|&info| self.is_enabled(info)) {
                 let mut words = Vec::new();
                 self.encode(info, operands[1..].iter().copied().map(Literal::Node), &mut words)?;
@@ -203,6 +205,7 @@ impl OpenClEmitter<'_> {
             let decoration = Decoration(info.value());
             match decoration {
                 Decoration::UserSemantic => self.builder.decorate_hint(id, decoration, &words[..]),
+                _ if !self.dialect.vendors.is_first(id, decoration) => {}
                 _ if has_id_parameters(info) => self.builder.decorate_id(id, decoration, &words[..]),
                 _ => self.builder.decorate(id, decoration, &words[..]),
             }

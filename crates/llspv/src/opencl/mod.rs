@@ -43,7 +43,9 @@ type OpenClEmitter<'a> = Emitter<'a, OpenCl>;
 
 pub fn compile(program: &mut Program<'_>, options: &Options) -> Result<Vec<u32>> {
     let vendors = vendors::Vendors::new(&mut program.module, options);
-    let mut legalizer = Legalizer::new(program, options, Native::opencl(&options.extensions))?;
+    let mut native = Native::opencl(&options.extensions);
+    native.any_length |= vendors::needs_any_length(&program.module, options);
+    let mut legalizer = Legalizer::new(program, options, native)?;
     let (module, mut bodies) = program.parts();
     let builder = Builder::new(emit::allowed_by(options), addressing_model(module)?, MemoryModel::OpenCL);
     let mut e = Emitter::new(builder, module, options, OpenCl { vendors, ..OpenCl::default() });

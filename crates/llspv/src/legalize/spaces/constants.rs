@@ -22,8 +22,9 @@ impl Mapping {
         }
         for global in module.globals.keys() {
             // One that nothing refers to has no address among the constants, and has not moved yet.
-            let data = &mut module.globals[global];
-            data.space = new_home(data).unwrap_or(data.space);
+            if let Some(space) = new_home(module, global) {
+                module.globals[global].space = space;
+            }
         }
         mapping
     }
@@ -68,8 +69,9 @@ impl Mapping {
         };
         let kind = match module.constants.kind(constant) {
             ConstKind::Global(global) if module.globals[global].variable().is_some() => {
+                let moves = new_home(module, global).is_some();
                 let data = &mut module.globals[global];
-                if new_home(data).is_some() {
+                if moves {
                     data.space =
                         if old_type == Type::PTR { solution.of_constant(constant) } else { AddressSpace::GLOBAL };
                 }

@@ -186,7 +186,7 @@ impl Graph<'_> {
         module.constants.for_each_part(kind, |part| self.note_address(part.into()));
         match kind {
             ConstKind::Global(global) => {
-                self.seed(node, new_home(&module.globals[global]).map_or(Spaces::PRIVATE, Spaces::of));
+                self.seed(node, new_home(module, global).map_or(Spaces::PRIVATE, Spaces::of));
             }
             ConstKind::Expr(Expr::Gep { base, .. }) if is_flat => self.flow_constant(base, node),
             ConstKind::Expr(Expr::Cast { op: CastOp::AddrSpace, value }) => {

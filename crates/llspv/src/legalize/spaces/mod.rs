@@ -16,13 +16,13 @@ mod versions;
 use super::globals::is_linked;
 use super::{calls, synthesize};
 use crate::error::Result;
-use crate::ir::{AddressSpace, CastOp, Features, Global, GlobalData, GlobalKind, Linkage, Type, Value};
+use crate::ir::{AddressSpace, CastOp, Features, Global, GlobalData, GlobalKind, Linkage, Module, Type, Value};
 use crate::program::Program;
 
 /// In ordinary code the kernels cast their arguments to flat pointers, and the host's buffers may hold more.
 pub fn infer(program: &mut Program<'_>) -> Result<()> {
     let ordinary = program.is_ordinary;
-    if !ordinary && program.module.globals.iter().all(|(_, global)| new_home(global).is_none()) {
+    if !ordinary && program.module.globals.keys().all(|global| new_home(&program.module, global).is_none()) {
         return Ok(());
     }
     program.load_all()?;
@@ -48,7 +48,8 @@ pub fn infer(program: &mut Program<'_>) -> Result<()> {
 }
 
 /// Where a variable must move to, if it is in a space that can have none. A constant may yet go to global memory.
-fn new_home(global: &GlobalData) -> Option<AddressSpace> {
+fn new_home(module: &Module, global: Global) -> Option<AddressSpace> {
+    let global = Some(&module.globals[global]).filter(|_| !module.is_private_variable(global))?;
     let variable = global.variable()?;
     let is_data = *global.section != *b"llvm.metadata"
         && !global.name.starts_with(b"llvm.")

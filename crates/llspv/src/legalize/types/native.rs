@@ -22,7 +22,7 @@ impl Native {
     pub fn opencl(extensions: &Extensions) -> Self {
         Self {
             max_lanes: 16,
-            any_length: extensions.names("SPV_EXT_long_vector") || extensions.names("SPV_INTEL_vector_compute"),
+            any_length: extensions.names("SPV_EXT_long_vector"),
             int4: extensions.names("SPV_INTEL_int4"),
             int8: true,
             int16: true,

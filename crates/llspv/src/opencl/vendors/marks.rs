@@ -102,7 +102,7 @@ impl OpenClEmitter<'_> {
     fn mark_member(&mut self, ty: Type, member: u32, mark: Mark) -> Result<()> {
         if self.builder.wants_hint(mark.0) {
             let id = self.ty(ty)?;
-            if self.dialect.vendors.on_members.insert((id, member, mark.clone())) {
+            if self.dialect.vendors.on_members.insert((id, member, mark.0)) {
                 self.builder.effect(Opcode::MemberDecorate, (id, member, mark.0, &mark.1[..]));
             }
         }
@@ -134,7 +134,7 @@ impl Found {
         let mut controls: Vec<_> = nodes.filter_map(|&node| cache_control(ir.module, node)).collect();
         controls.sort();
         for group in controls.chunk_by(|a, b| a.0 == b.0) {
-            let (mut op, marks) = (ir.inst(inst).op, group.iter().map(|control| control.1.clone()));
+            let (mut op, marks) = (ir.inst(inst).op, group.iter().map(|control| control.1.clone()).collect());
             match &mut op {
                 Op::Load { pointer, .. } => *pointer = self.own_pointer(ir, *pointer, ir.inst(inst).ty, marks),
                 Op::Store { pointer, value, .. } => {
@@ -173,7 +173,7 @@ impl Found {
         self.declaration(ir, annotations::uncast(ir.body, value), of_declaration);
         match of_accesses.is_empty() {
             true => Rewrite::Keep,
-            false => Rewrite::Replace(self.own_pointer(ir, value, Type::I8, of_accesses.into_iter())),
+            false => Rewrite::Replace(self.own_pointer(ir, value, Type::I8, of_accesses)),
         }
     }
 
@@ -196,20 +196,23 @@ impl Found {
     }
 
     /// The same address under a new id, so that the marks hold for its uses alone.
-    fn own_pointer(
-        &mut self,
-        ir: &mut Cursor<'_>,
-        pointer: Value,
-        pointee: Type,
-        marks: impl Iterator<Item = Mark>,
-    ) -> Value {
+    fn own_pointer(&mut self, ir: &mut Cursor<'_>, pointer: Value, pointee: Type, mut marks: Vec<Mark>) -> Value {
         let pointee = if is_plain(ir.module, pointee) { pointee } else { Type::I8 };
-        let args = [ir.view(pointer, pointee), ir.word(0)];
-        let op = Op::Spirv { opcode: Opcode::PtrAccessChain, args: ir.body.pools.values.add(&args) };
-        let inst = ir.body.create(ir.module, op, ir.type_of(pointer), None);
-        ir.body.order.push(inst);
-        self.on_insts.extend(marks.map(|mark| (inst, mark)));
-        inst.into()
+        let mut last: Option<(Inst, Decoration)> = None;
+        // An id takes a decoration once, so each further level of cache is a further step. The nearest comes last.
+        marks.sort_by(|a, b| b.cmp(a));
+        for mark in marks {
+            let inst = last.filter(|last| last.1 != mark.0).map(|last| last.0).unwrap_or_else(|| {
+                let args = [ir.view(last.map_or(pointer, |last| last.0.into()), pointee), ir.word(0)];
+                let op = Op::Spirv { opcode: Opcode::PtrAccessChain, args: ir.body.pools.values.add(&args) };
+                let inst = ir.body.create(ir.module, op, ir.type_of(pointer), None);
+                ir.body.order.push(inst);
+                inst
+            });
+            last = Some((inst, mark.0));
+            self.on_insts.push((inst, mark));
+        }
+        last.map_or(pointer, |last| last.0.into())
     }
 }
 

@@ -13,6 +13,7 @@ mod properties;
 use llspv_spirv::{Decoration, Id};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::long_vectors::needs_any_length;
 use super::OpenClEmitter;
 use crate::ir::{Body, Const, Global, Inst, Module, SideTable};
 use crate::options::Options;
@@ -30,7 +31,8 @@ pub struct Vendors {
     /// Of the current function, by origin.
     on_insts: SideTable<Inst, Vec<Mark>>,
     /// Each access to a field repeats its annotation.
-    on_members: FxHashSet<(Id, u32, Mark)>,
+    on_members: FxHashSet<(Id, u32, Decoration)>,
+    decorated: FxHashSet<(Id, Decoration)>,
     aliasing: aliasing::Aliasing,
     /// By the assembly and the type of the call.
     assemblies: FxHashMap<(Const, Id), Id>,
@@ -48,6 +50,11 @@ impl Vendors {
             on_globals: annotations::of_globals(module, options),
             ..Self::default()
         }
+    }
+
+    /// Notes a decoration that the input asks for. `spirv-val` takes each once for an id, even with other parameters.
+    pub fn is_first(&mut self, id: Id, decoration: Decoration) -> bool {
+        self.decorated.insert((id, decoration))
     }
 }
 
@@ -81,7 +88,11 @@ impl OpenClEmitter<'_> {
     fn apply_marks(&mut self, id: Id, mut marks: Vec<Mark>) {
         marks.sort();
         marks.dedup();
-        marks.iter().for_each(|(decoration, words)| self.builder.decorate_hint(id, *decoration, &words[..]));
+        for (decoration, words) in marks {
+            if decoration == Decoration::UserSemantic || self.dialect.vendors.is_first(id, decoration) {
+                self.builder.decorate_hint(id, decoration, &words[..]);
+            }
+        }
     }
 }
 

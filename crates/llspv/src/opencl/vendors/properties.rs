@@ -6,8 +6,6 @@ use crate::ir::{AttributeSet, Global, Metadata};
 use crate::opencl::OpenClEmitter;
 use crate::opencl::kernels::Mode;
 
-const VECTOR_COMPUTE: &str = "SPV_INTEL_vector_compute";
-
 /// String attributes of functions, parameters and variables. The value, if any, is the parameter.
 #[rustfmt::skip]
 const ATTRIBUTES: [(&str, D); 11] = [
@@ -71,10 +69,12 @@ impl OpenClEmitter<'_> {
                 found.extend((!is_flag || numbers != [0]).then_some((decoration, numbers)));
             }
         }
-        if self.module.globals[global].function().is_some_and(|function| !function.is_kernel) {
-            found.extend(self.float_settings(global).map(|(width, (_, decoration, it))| (decoration, vec![width, it])));
-        }
         self.decorate_enabled(id, found);
+        if self.module.globals[global].function().is_some_and(|function| !function.is_kernel) {
+            for (width, (_, decoration, setting)) in self.float_settings(global) {
+                self.builder.decorate(id, decoration, (width, setting));
+            }
+        }
     }
 
     pub(in crate::opencl) fn decorate_param_properties(&mut self, id: Id, function: Global, index: usize) {
@@ -128,13 +128,15 @@ impl OpenClEmitter<'_> {
     /// What `VCFloatControl` says, for each width of float.
     fn float_settings(&self, function: Global) -> impl Iterator<Item = (u32, FloatSetting)> + use<> {
         let control = self.module.attributes_of(function).function.string("VCFloatControl").and_then(decimal);
-        control.filter(|_| self.options.extensions.enables(VECTOR_COMPUTE)).into_iter().flat_map(|control| {
-            SUBNORMAL_BITS.into_iter().flat_map(move |(width, bit)| {
-                let (rounding, operation) =
-                    (ROUNDINGS[(control >> 4 & 3) as usize], OPERATIONS[(control & 1) as usize]);
-                [rounding, SUBNORMALS[usize::from(control & bit != 0)], operation].map(|setting| (width, setting))
-            })
-        })
+        control.filter(|_| self.options.extensions.enables("SPV_INTEL_float_controls2")).into_iter().flat_map(
+            |control| {
+                SUBNORMAL_BITS.into_iter().flat_map(move |(width, bit)| {
+                    let (rounding, operation) =
+                        (ROUNDINGS[(control >> 4 & 3) as usize], OPERATIONS[(control & 1) as usize]);
+                    [rounding, SUBNORMALS[usize::from(control & bit != 0)], operation].map(|setting| (width, setting))
+                })
+            },
+        )
     }
 
     fn attached_numbers(&self, global: Global, name: &str) -> impl Iterator<Item = u32> {
@@ -149,7 +151,9 @@ impl OpenClEmitter<'_> {
     /// Gives each decoration as many parameters as the grammar says. Those that are missing are zero.
     fn decorate_enabled(&mut self, id: Id, decorations: Vec<(D, Vec<u32>)>) {
         for (decoration, mut words) in decorations {
-            if let Some(info) = decoration.info().filter(|&info| self.is_enabled(info)) {
+            if let Some(info) = decoration.info().filter(|&info| self.is_enabled(info))
+                && self.dialect.vendors.is_first(id, decoration)
+            {
                 words.resize(info.operands().len(), 0);
                 self.builder.decorate(id, decoration, &words[..]);
             }
