@@ -3,6 +3,7 @@
 use llspv_spirv::{Decoration, Id, LinkageType, Op as Opcode, StorageClass, Text};
 
 use super::OpenClEmitter;
+use super::spaces::Site;
 use crate::emit::{name_if_any, symbol};
 use crate::error::{Error, Result};
 use crate::ir::{Const, ConstKind, Global, GlobalData, GlobalKind, Linkage, Type, Variable};
