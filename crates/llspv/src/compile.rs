@@ -26,10 +26,7 @@ use crate::{opencl, ordinary, vulkan};
 /// # Ok::<(), llspv::Error>(())
 /// ```
 pub fn compile(input: &[u8], options: &Options) -> Result<Vec<u32>, Error> {
-    if !options.kernels.is_empty() || link::is_archive(input) {
-        return link(&[Input::new("", input)], options);
-    }
-    guarded(|| compile_input(input, options))
+    link(&[Input::new("", input)], options)
 }
 
 /// One of the inputs of [`link`]: LLVM IR as text or as bitcode, or an archive of bitcode such as a Rust `.rlib`.
@@ -46,9 +43,9 @@ impl<'a> Input<'a> {
     }
 }
 
-/// Links the inputs and compiles them to one module, as [`compile`] does a single one.
+/// Links the inputs and compiles them to one module. For a single input it is [`compile`], with a name in errors.
 ///
-/// The module has only what its kernels reach, or if there are none, all that the inputs export.
+/// A module of several inputs has only what its kernels reach, or if there are none, all that the inputs export.
 ///
 /// ```
 /// use llspv::Input;
@@ -69,20 +66,24 @@ impl<'a> Input<'a> {
 /// # Ok::<(), llspv::Error>(())
 /// ```
 pub fn link(inputs: &[Input<'_>], options: &Options) -> Result<Vec<u32>, Error> {
-    guarded(|| {
-        let mut files = Files::new(inputs)?;
-        if !options.kernels.is_empty() {
-            files.add("llspv's C library".into(), Role::Runtime, ordinary::RUNTIME)?;
+    let compile = || match *inputs {
+        [Input { name, bytes }] if options.kernels.is_empty() && !link::is_archive(bytes) => {
+            compile_input(bytes, options).map_err(|error| error.in_input(name))
         }
-        let linked = link::link(&files, &options.kernels, read_options(options));
-        linked.and_then(|mut program| compile_program(&mut program, options)).map_err(|error| files.place(error))
-    })
-}
-
-/// A runtime that compiles in its own process must outlive a fault of ours.
-fn guarded(compile: impl FnOnce() -> Result<Vec<u32>>) -> Result<Vec<u32>> {
+        _ => link_inputs(inputs, options),
+    };
+    // A runtime that compiles in its own process must outlive a fault of ours.
     catch_unwind(AssertUnwindSafe(compile))
         .unwrap_or_else(|_| Err(Error::internal("llspv has a fault; please report it, with this input")))
+}
+
+fn link_inputs(inputs: &[Input<'_>], options: &Options) -> Result<Vec<u32>> {
+    let mut files = Files::new(inputs)?;
+    if !options.kernels.is_empty() {
+        files.add("llspv's C library".into(), Role::Runtime, ordinary::RUNTIME)?;
+    }
+    let linked = link::link(&files, &options.kernels, read_options(options));
+    linked.and_then(|mut program| compile_program(&mut program, options)).map_err(|error| files.place(error))
 }
 
 fn read_options(options: &Options) -> ReadOptions {

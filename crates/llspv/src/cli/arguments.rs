@@ -18,7 +18,7 @@ pub enum Command {
 }
 
 pub struct Compilation {
-    pub input: Stream,
+    pub inputs: Vec<Stream>,
     pub output: Stream,
     pub assembly: bool,
     pub clang: Clang,
@@ -41,14 +41,13 @@ pub fn parse(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result
         Call::Given(settings, inputs) => (*settings, inputs),
     };
     settings.clang.is_whole_program = inputs.len() == 1;
-    let input = match <[Stream; 1]>::try_from(inputs) {
-        Ok([input]) => input,
-        Err(inputs) if inputs.is_empty() => return Err("no input is given".into()),
-        Err(_) => return Err("only one input may be given".into()),
-    };
+    let first = inputs.first().ok_or("no input is given")?;
+    if inputs.iter().filter(|input| matches!(input, Stream::Standard)).count() > 1 {
+        return Err("standard input can be read only once".into());
+    }
     let Settings { output, assembly, clang, options } = settings;
-    let output = output.unwrap_or_else(|| default_output(&input, assembly));
-    Ok(Command::Compile(Box::new(Compilation { input, output, assembly, clang, options })))
+    let output = output.unwrap_or_else(|| default_output(first, assembly));
+    Ok(Command::Compile(Box::new(Compilation { inputs, output, assembly, clang, options })))
 }
 
 fn parse_inspection(mut parser: Parser) -> Result<Command, lexopt::Error> {

@@ -56,7 +56,7 @@ use Action::{OptionalText, Path, Print, Refused, Switch, Text};
 
 #[rustfmt::skip]
 const GENERAL: &[Flag] = &[
-    flag("output", "Write here. The default is INPUT with the extension .spv, or .spvasm with -S.",
+    flag("output", "Write here. The default is the first INPUT with the extension .spv, or .spvasm with -S.",
         Path("FILE", |s, file| s.output = Some(file))).short('o'),
     flag("assembly", "Write assembly that spirv-as accepts, not a binary.",
         Switch(|s, on| s.assembly = on)).short('S'),
@@ -219,9 +219,9 @@ fn version() -> String {
 pub fn help() -> String {
     let mut text = String::from(
         "Compiles LLVM IR, as text or as bitcode, to SPIR-V. A .cl or .clcpp file goes through clang first.\n\n\
-         Usage: llspv INPUT [-o FILE] [OPTION...]\n       \
+         Usage: llspv INPUT... [-o FILE] [OPTION...]\n       \
          llspv inspect FILE.spv [--json]\n\n\
-         `-` is standard input or output. A long option may have one dash or two.\n",
+         Several inputs are linked. `-` is standard input or output. A long option may have one dash or two.\n",
     );
     for (title, flags) in GROUPS {
         let _ = writeln!(text, "\n{title}:");

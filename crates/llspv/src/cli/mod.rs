@@ -13,7 +13,7 @@ use std::fmt;
 use std::io::Write;
 use std::process::ExitCode;
 
-use crate::Options;
+use crate::{Input, Options};
 use arguments::{Command, Compilation};
 use files::Stream;
 
@@ -91,8 +91,11 @@ fn run(command: Command) -> Result<(), Failure> {
 
 impl Compilation {
     fn words(&self) -> Result<Vec<u32>, String> {
-        let Self { input, clang, options, .. } = self;
-        crate::compile(&clang.read(input, options)?, options).map_err(|error| error.report(&input.name("<stdin>")))
+        let Self { inputs, clang, options, .. } = self;
+        let read = |input: &Stream| Ok((input.name("<stdin>"), clang.read(input, options)?));
+        let files: Vec<(String, Vec<u8>)> = inputs.iter().map(read).collect::<Result<_, String>>()?;
+        let inputs: Vec<Input> = files.iter().map(|(name, bytes)| Input::new(name, bytes)).collect();
+        crate::link(&inputs, options).map_err(|error| error.report(inputs[0].name))
     }
 
     /// Nothing is written until the whole module is in memory.

@@ -85,6 +85,13 @@ impl MetadataTable {
         lists.flat_map(|entry| self.operands[entry.1].iter().copied().flatten())
     }
 
+    /// Adds `!name = !{!{CONSTANTS...}}`.
+    pub fn add_named(&mut self, name: &str, constants: &[Const]) {
+        let operands = self.operands.collect(constants.iter().map(|&each| Some(self.nodes.push(Node::Const(each)))));
+        let tuple = self.nodes.push(Node::Tuple(operands));
+        self.named.push((self.names.intern(name.as_bytes()), self.operands.add(&[Some(tuple)])));
+    }
+
     /// The node attached under `name`.
     pub fn find<'a>(&self, attachments: impl IntoIterator<Item = &'a Attachment>, name: &str) -> Option<Metadata> {
         attachments.into_iter().find(|each| self.names[each.name] == *name.as_bytes()).map(|each| each.node)

@@ -4,8 +4,8 @@
 
 use crate::error::{Error, Result};
 use crate::ir::{
-    Attribute, Body, CastOp, Cfg, ConstKind, Cursor, Expr, Foreign, Global, Inst, Instruction, Module, Op, Rewrite,
-    Type, TypeKind, Types, Value, rewrite, tidy_blocks,
+    Access, Attribute, Body, CastOp, Cfg, ConstKind, Cursor, Expr, Foreign, Global, Inst, Instruction, Module, Op,
+    Rewrite, Type, TypeKind, Types, Value, rewrite, tidy_blocks,
 };
 
 /// The function whose address `callee` is, under a cast or two of its address space.
@@ -40,10 +40,10 @@ pub fn adapt_or_keep(module: &mut Module, body: &mut Body, has_function_pointers
 
 /// What makes a call fit its callee.
 struct Casts {
-    args: Vec<(CastOp, Value, Type)>,
+    args: Vec<(Conversion, Value, Type)>,
     returned: Type,
     /// `None` if the call wants no result.
-    result: Option<CastOp>,
+    result: Option<Conversion>,
 }
 
 impl Casts {
@@ -58,19 +58,50 @@ impl Casts {
         let args = if variadic { args } else { args.take(params.len()) };
         let cast = |(index, &arg): (usize, &Value)| {
             let to = types.list(params).get(index).copied().unwrap_or(ir.type_of(arg));
-            Some((reinterpretation(types, ir.type_of(arg), to)?, arg, to))
+            Some((Conversion::between(types, ir.type_of(arg), to)?, arg, to))
         };
         let args: Vec<_> = ir.body.pools.values[args].iter().enumerate().map(cast).collect::<Option<_>>()?;
-        let result = if ty == Type::VOID { None } else { Some(reinterpretation(types, returned, ty)?) };
+        let result = if ty == Type::VOID { None } else { Some(Conversion::between(types, returned, ty)?) };
         (args.len() >= params.len()).then_some(Self { args, returned, result })
     }
 
     fn call(self, ir: &mut Cursor<'_>, call: Inst, function: Global) -> Rewrite {
         let Op::Call { flags, attributes, .. } = ir.inst(call).op else { return Rewrite::Keep };
-        let args: Vec<Value> = self.args.into_iter().map(|(op, arg, to)| ir.cast(op, arg, to)).collect();
+        let args: Vec<Value> =
+            self.args.into_iter().map(|(conversion, arg, to)| conversion.apply(ir, arg, to)).collect();
         let (callee, args) = (ir.module.address_of(function).into(), ir.body.pools.values.add(&args));
         let returned = ir.push(Op::Call { callee, args, flags, attributes }, self.returned);
-        self.result.map_or(Rewrite::Remove, |op| Rewrite::Replace(ir.cast(op, returned, ir.inst(call).ty)))
+        self.result
+            .map_or(Rewrite::Remove, |conversion| Rewrite::Replace(conversion.apply(ir, returned, ir.inst(call).ty)))
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Conversion {
+    Cast(CastOp),
+    /// Linked modules may each have a name of their own for one struct.
+    Memory,
+}
+
+impl Conversion {
+    fn between(types: &Types, from: Type, to: Type) -> Option<Self> {
+        let are_alike = types.is_aggregate(from)
+            && types.is_aggregate(to)
+            && types.is_sized(from)
+            && types.size(from) == types.size(to)
+            && types.field_offsets(from) == types.field_offsets(to);
+        reinterpretation(types, from, to).map(Self::Cast).or(are_alike.then_some(Self::Memory))
+    }
+
+    fn apply(self, ir: &mut Cursor<'_>, value: Value, to: Type) -> Value {
+        if let Self::Cast(op) = self {
+            return ir.cast(op, value, to);
+        }
+        let (from, types) = (ir.type_of(value), &ir.module.types);
+        let access = Access::aligned(types.align(from).max(types.align(to)));
+        let memory = ir.temporary(from, access.align);
+        ir.store(memory, value, access);
+        ir.load(to, memory, access)
     }
 }
 

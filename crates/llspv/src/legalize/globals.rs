@@ -6,7 +6,7 @@ use llspv_spirv::ExecutionMode;
 
 use super::synthesize;
 use crate::error::{Error, Result};
-use crate::ir::{Attributes, Const, Global, GlobalData, GlobalKind, Linkage, Module, Node, Type};
+use crate::ir::{Attributes, Const, Global, GlobalData, GlobalKind, Linkage, Module, Type};
 use crate::program::Program;
 
 /// A list of functions that run once, and the kernel that runs them.
@@ -122,8 +122,5 @@ fn scheduled_functions(module: &mut Module, list: Const) -> Result<Vec<(u64, Glo
 /// Says it as the input would: with `!spirv.ExecutionMode = !{!{ptr @kernel, i32 mode}}`.
 fn set_execution_mode(module: &mut Module, kernel: Global, mode: ExecutionMode) {
     let constants = [module.address_of(kernel), module.constants.bits(&module.types, Type::I32, mode.0.into())];
-    let metadata = &mut module.metadata;
-    let operands = constants.map(|constant| Some(metadata.nodes.push(Node::Const(constant))));
-    let tuple = metadata.nodes.push(Node::Tuple(metadata.operands.add(&operands)));
-    metadata.named.push((metadata.names.intern(b"spirv.ExecutionMode"), metadata.operands.add(&[Some(tuple)])));
+    module.metadata.add_named("spirv.ExecutionMode", &constants);
 }

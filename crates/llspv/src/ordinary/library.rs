@@ -64,6 +64,10 @@ fn missing(symbol: &str) -> Error {
     let name = path.as_deref().unwrap_or(symbol);
     let advice = if ALLOCATORS.iter().any(|start| name.starts_with(start)) {
         "; a device has no heap"
+    } else if ["__mulsc3", "__muldc3", "__divsc3", "__divdc3"].contains(&name) {
+        "; compile with `-fcomplex-arithmetic=improved`"
+    } else if ["puts", "putchar"].contains(&name) {
+        "; use `printf`, and compile with `-fno-builtin-printf`"
     } else if name.contains("std::") && path.is_some() {
         "; a kernel cannot count on Rust's `std`"
     } else if name.contains("core::") && path.is_some() {

@@ -16,7 +16,7 @@ pub use self::entry::find_kernels;
 pub use self::library::RUNTIME;
 use self::panics::Panics;
 use crate::error::{Error, Result};
-use crate::ir::{AddressSpace, Global, GlobalKind, Linkage, Module};
+use crate::ir::{AddressSpace, Global, GlobalKind, Linkage, Module, Type};
 use crate::link::{self, Linker, Reference, Symbol};
 use crate::program::Program;
 
@@ -52,11 +52,15 @@ pub fn link(mut linker: Linker<'_>, kernels: &[(&str, Symbol)]) -> Result<Progra
     }
     let mut program = linker.finish()?;
     dispatch.finish(&mut program, &mut panics)?;
+    dead::remove_arguments(&mut program)?;
     settle_globals(&mut program.module).map_err(|error| error.placed_among(&program.module))?;
     for (name, function) in entries {
         entry::add(&mut program, name, function)
             .map_err(|error| error.in_global(function).placed_among(&program.module))?;
     }
+    // Intel's runtime has only the builtins of the version that a module names.
+    let version = [2, 0].map(|number| program.module.constants.bits(&program.module.types, Type::I32, number));
+    program.module.metadata.add_named("opencl.ocl.version", &version);
     program.is_ordinary = true;
     Ok(program)
 }

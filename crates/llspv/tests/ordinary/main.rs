@@ -1,0 +1,72 @@
+//! Code that was compiled for a host, and programs of several inputs.
+
+mod c;
+mod link;
+mod rust;
+mod spaces;
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use llspv::{Error, Input, Options, Pointers, Target};
+use llspv_testkit::run::Program;
+use llspv_testkit::{intel, lavapipe, pocl, spirv_dis, spirv_val};
+
+fn options(kernels: &[&str]) -> Options {
+    let mut options = Options::default();
+    options.kernels = kernels.iter().map(|&name| name.into()).collect();
+    options
+}
+
+#[track_caller]
+fn build(inputs: &[Input], options: &Options, environment: &str) -> Vec<u32> {
+    let words = llspv::link(inputs, options).unwrap_or_else(|error| panic!("{}", error.report("")));
+    spirv_val(&words, environment);
+    words
+}
+
+/// The text of a valid OpenCL module.
+#[track_caller]
+fn assembly(inputs: &[Input], kernels: &[&str]) -> String {
+    spirv_dis(&build(inputs, &options(kernels), "spv1.6"))
+}
+
+#[track_caller]
+fn refusal(inputs: &[Input], kernels: &[&str]) -> Error {
+    llspv::link(inputs, &options(kernels)).expect_err("the inputs are refused")
+}
+
+/// Runs `check` on both OpenCL runtimes, and on Vulkan with both kinds of pointers.
+#[track_caller]
+fn on_each_device(inputs: &[Input], kernels: &[&str], mut check: impl FnMut(&Program)) {
+    let mut options = options(kernels);
+    let opencl = build(inputs, &options, "spv1.6");
+    let mut runs = vec![("Intel", intel(), opencl.clone()), ("PoCL", pocl(), opencl)];
+    for (name, pointers) in [("logical Vulkan", Pointers::Logical), ("physical Vulkan", Pointers::Physical)] {
+        (options.target, options.pointers) = (Target::Vulkan1_2, pointers);
+        runs.push((name, lavapipe(), build(inputs, &options, "vulkan1.2")));
+    }
+    for (name, device, words) in runs {
+        // A failing test shows what it printed, and so which device it had reached.
+        println!("on {name}");
+        check(&device.load(&words).unwrap_or_else(|error| panic!("{error}")));
+    }
+}
+
+/// An empty folder of the test's own.
+fn folder(name: &str) -> PathBuf {
+    let path = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("ordinary").join(name);
+    if path.exists() {
+        std::fs::remove_dir_all(&path).unwrap();
+    }
+    std::fs::create_dir_all(&path).unwrap();
+    path
+}
+
+/// What a command prints, if it succeeds.
+#[track_caller]
+fn run(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|cause| panic!("cannot start {command:?}: {cause}"));
+    assert!(output.status.success(), "{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
