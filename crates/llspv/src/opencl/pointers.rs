@@ -180,6 +180,11 @@ impl OpenClEmitter<'_> {
                 self.builder.emit(Opcode::Bitcast, Some(ty), Some(cast), original);
             }
         }
+        Ok(())
+    }
+
+    /// Needs: the terminator of `block` is written, since a `ret` may make a cast too.
+    pub(super) fn forget_casts(&mut self, body: &Body, block: Block) {
         let pointers = &mut self.dialect.pointers;
         if block == body.layout[0] {
             std::mem::swap(&mut pointers.casts, &mut pointers.entry_casts);
@@ -189,7 +194,6 @@ impl OpenClEmitter<'_> {
             pointers.casts = FxHashMap::default();
         }
         pointers.casts.clear();
-        Ok(())
     }
 
     pub(super) fn pointer_phi(&mut self, body: &Body, inst: Inst, incoming: &[Edge]) -> Result<()> {

@@ -64,6 +64,7 @@ impl OpenClEmitter<'_> {
                 self.leave_block(body, block)?;
                 self.loop_control(block);
                 self.select(body, inst)?;
+                self.forget_casts(body, block);
             }
             _ => self.select(body, inst)?,
         }
