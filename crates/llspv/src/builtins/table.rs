@@ -7,6 +7,7 @@ use super::families::atomic::{self, Atomic};
 use super::families::convert::{self, Conversion};
 use super::families::group::{self, Collective};
 use super::families::image::{self, Query};
+use super::families::motion;
 use super::families::recode::{self, Recoding};
 use super::families::spirv::{self, Postfixes};
 use super::families::{barrier, enqueue, integer, math, memory, work_item};
@@ -54,6 +55,7 @@ pub enum Family {
     Dot,
     Convert(Conversion),
     Recode(Recoding),
+    Motion(motion::Motion),
     /// Gives the lane that the argument names, if the variable is a vector; or the one that is fixed here.
     WorkItem(BuiltIn, Option<u32>),
     VectorLoad(Cl),
@@ -115,6 +117,7 @@ impl Family {
             TopBits(opcode) => math::top_bits(call, opcode),
             Dot => math::dot(call),
             Convert(conversion) => convert::lower(call, conversion),
+            Motion(motion) => motion::lower(call, motion),
             Recode(recoding) => recode::lower(call, recoding),
             WorkItem(variable, lane) => work_item::lower(call, variable, lane),
             VectorLoad(function) => memory::vector_load(call, function),
@@ -158,6 +161,7 @@ static PREFIXES: &[(&str, Parse)] = &[
     ("dot_", integer::parse_packed_dot),
     ("intel_convert_", convert::parse_bfloat),
     ("intel_sub_group_", group::parse_block),
+    ("intel_sub_group_avc_", motion::parse),
     ("sub_group_", |rest| group::parse(Scope::Subgroup, rest)),
     ("vload", memory::parse_load),
     ("vstore", memory::parse_store),

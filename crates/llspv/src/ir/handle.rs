@@ -103,6 +103,10 @@ pub enum Handle {
 impl Handle {
     /// The handle that `target("NAME", TYPES..., NUMBERS...)` spells.
     pub fn from_target(name: &[u8], params: &[Type], numbers: &[u32], types: &mut Types) -> Self {
+        // This one is spelled with the operands of its image.
+        if let (b"spirv.VmeImageINTEL", Some(image)) = (name, Self::standard(b"spirv.Image", params, numbers)) {
+            return Self::from_target(name, &[types.intern(TypeKind::Handle(image))], &[], types);
+        }
         Self::standard(name, params, numbers).unwrap_or_else(|| Self::Other {
             name: types.intern_name(name),
             types: types.intern_list(params),

@@ -10,6 +10,7 @@ pub mod image;
 pub mod integer;
 pub mod math;
 pub mod memory;
+pub mod motion;
 pub mod recode;
 pub mod spirv;
 pub mod work_item;
