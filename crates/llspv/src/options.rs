@@ -196,6 +196,8 @@ pub struct Options {
     pub extensions: Extensions,
     /// The highest SPIR-V version allowed, as major and minor. The module gets the lowest that it needs.
     pub max_version: Option<(u8, u8)>,
+    /// On OpenCL, a version that the module gets even if it needs less, unless `max_version` is lower.
+    pub min_version: Option<(u8, u8)>,
     /// Calls to an unknown `llvm.*` function whose name starts with one of these become imports, not errors.
     pub allowed_intrinsics: Vec<String>,
     /// When a runtime may fuse a multiplication and an addition.

@@ -103,8 +103,8 @@ const TRANSLATOR: &[Flag] = &[
         Text("FORMAT", |s, name| choose(name, DEBUG_FORMATS).map(|format| s.options.debug_format = format))),
     flag("spirv-allow-extra-diexpressions", "Let nonsemantic-shader-100 use the operations of nonsemantic-shader-200.",
         Switch(|s, on| s.options.extra_debug_expressions = on)),
-    flag("spirv-tools-dis", "The same as -S.", Switch(|s, on| s.assembly = on)),
-    flag("spirv-text", "The same as -S.", Switch(|s, on| s.assembly = on)),
+    flag("spirv-tools-dis", "Like -S, but for SPIR-V 1.4 or later, as an assembler assumes.", Switch(portable_assembly)),
+    flag("spirv-text", "The same as --spirv-tools-dis.", Switch(portable_assembly)),
 ];
 
 const GROUPS: [(&str, &[Flag]); 2] = [("Options", GENERAL), ("Options that llvm-spirv has too", TRANSLATOR)];
@@ -210,6 +210,11 @@ fn extensions(options: &mut Options, list: &str) -> Result<(), String> {
         }
         _ => Err(format!("`{item}` does not start with + or -")),
     })
+}
+
+/// Clang's users assemble this for a recent version, and from 1.4 on an entry point must list all its variables.
+fn portable_assembly(settings: &mut Settings, on: bool) {
+    (settings.assembly, settings.options.min_version) = (on, on.then_some((1, 4)));
 }
 
 fn version() -> String {

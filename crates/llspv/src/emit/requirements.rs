@@ -8,7 +8,11 @@ use crate::options::{DebugFormat, Options, same_extension};
 /// The versions and extensions that `options` allow.
 pub fn allowed_by(options: &Options) -> Target {
     let mut target = Target::new();
-    if let Some(version) = options.max_version.and_then(|(major, minor)| Version::new(major, minor)) {
+    let version = |numbers: Option<(u8, u8)>| numbers.and_then(|(major, minor)| Version::new(major, minor));
+    if let Some(version) = version(options.min_version).filter(|_| options.target == crate::Target::OpenCl) {
+        target = target.min_version(version);
+    }
+    if let Some(version) = version(options.max_version) {
         target = target.max_version(version);
     }
     let extensions = &options.extensions;
