@@ -21,8 +21,7 @@ mod unsupported;
 
 pub use self::atomics::updated_by;
 pub use self::intrinsics::{resize_float, saturated_integer};
-pub use self::types::Native;
-use self::types::TypeLegalizer;
+pub use self::types::{Native, TypeLegalizer};
 use crate::builtins::{self, Builtins};
 use crate::error::Result;
 use crate::ir::{Body, Features, Module};

@@ -8,6 +8,7 @@ mod builtins;
 mod calls;
 mod device;
 mod emit;
+mod emulate;
 mod interface;
 mod memory;
 mod reach;
@@ -30,6 +31,7 @@ pub fn compile(program: &mut Program<'_>, options: &Options) -> Result<Vec<u32>>
     builtins::lower(program, &device)?;
     optimize::program(program)?;
     let resources = builtins::lower_resources(program)?;
+    emulate::floats(program, &device)?;
     let mut calls = Calls::new(program)?;
     let mut interface = Interface::new(program, &calls, &device, resources)?;
     memory::lower(program, &mut calls, &mut interface, &device)?;
@@ -46,5 +48,8 @@ pub fn compile(program: &mut Program<'_>, options: &Options) -> Result<Vec<u32>>
             optimize::function(module, body)
         })?;
     }
-    emit::module(program, &calls, interface, &device, options)
+    emulate::integers(program, &device)?;
+    let words = emit::module(program, &calls, interface, &device, options)?;
+    emulate::check_capabilities(&words, &device)?;
+    Ok(words)
 }

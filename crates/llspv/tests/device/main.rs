@@ -6,5 +6,6 @@ mod builtins;
 mod calls;
 mod lowering;
 mod memory;
+mod small_devices;
 mod spaces;
 mod types;

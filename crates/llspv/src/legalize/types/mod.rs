@@ -24,7 +24,7 @@ mod words;
 pub use native::Native;
 
 use crate::error::{Error, Result};
-use crate::ir::{Body, Features, Module, Type, print};
+use crate::ir::{Body, Features, Global, Module, Type, print};
 use crate::program::Program;
 use aggregates::Aggregates;
 use signatures::Signatures;
@@ -45,6 +45,13 @@ impl TypeLegalizer {
         globals::legalize(&mut program.module, &mut storage)?;
         storage.legalize_attributes(&mut program.module);
         Ok(Self { native, storage, aggregates: Aggregates::new(native), signatures })
+    }
+
+    /// For bodies whose memory is legal already. It gives `functions` legal types.
+    pub fn for_values(module: &mut Module, functions: &[Global], native: Native) -> Self {
+        let mut storage = Storage::new(native);
+        let signatures = Signatures::of_functions(module, functions, native, &mut storage);
+        Self { native, storage, aggregates: Aggregates::new(native), signatures }
     }
 
     /// Needs: no intrinsics, builtin calls, constant expressions or `freeze`. Leaves: only legal types.

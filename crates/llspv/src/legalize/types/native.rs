@@ -40,7 +40,7 @@ impl Native {
         if self.int64 { 64 } else { 32 }
     }
 
-    pub(super) fn has_width(self, bits: u32) -> bool {
+    pub fn has_width(self, bits: u32) -> bool {
         match bits {
             1 | 32 => true,
             8 => self.int8,

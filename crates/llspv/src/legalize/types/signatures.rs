@@ -60,6 +60,14 @@ impl Signatures {
         Ok(this)
     }
 
+    /// Changes the types of `functions`, whose bodies are in memory.
+    pub fn of_functions(module: &mut Module, functions: &[Global], native: Native, storage: &mut Storage) -> Self {
+        let aggregates = Aggregates::new(native);
+        let mut this = Self { native, aggregates, carriers: FxHashMap::default(), any_illegal: true };
+        functions.iter().for_each(|&function| this.declare(module, storage, function));
+        this
+    }
+
     pub fn any_illegal(&self) -> bool {
         self.any_illegal
     }

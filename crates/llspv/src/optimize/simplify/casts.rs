@@ -44,6 +44,10 @@ impl Simplifier<'_, '_, '_> {
                 self.binary(BinaryOp::And, source, kept)
             }
             (Bitcast, Bitcast) if returns => source,
+            (Bitcast, Trunc) if types.is_scalar(from) && types.member(self.ir.type_of(source), 0) == Some(ty) => {
+                let index = self.ir.word(0);
+                self.make(Op::ExtractElement { vector: source, index }, ty)
+            }
             (AddrSpace, AddrSpace) if returns && types.space(from) == Some(AddressSpace::GENERIC) => source,
             (PtrToInt, IntToPtr) | (IntToPtr, PtrToInt) if returns && types.bits(from) >= types.bits(ty) => source,
             _ => return None,

@@ -8,41 +8,29 @@ use crate::optimize::constants::{mask, sign_extend};
 
 /// How many operations deep the bits of a value are looked into.
 const BITS_DEPTH: u32 = 3;
-/// The same for the terms of an offset, whose sums lean to one side.
-const TERMS_DEPTH: u32 = 12;
 
 impl Simplifier<'_, '_, '_> {
     pub(super) fn binary(&mut self, op: BinaryOp, lhs: Value, rhs: Value) -> Value {
         self.make(Op::Binary { op, flags: Flags::empty(), lhs, rhs }, self.ir.type_of(lhs))
     }
 
-    fn with_number(&mut self, op: BinaryOp, flags: Flags, lhs: Value, number: u64) -> Value {
-        let ty = self.ir.type_of(lhs);
-        let rhs = self.ir.bits(ty, number);
-        self.make(Op::Binary { op, flags, lhs, rhs }, ty)
+    fn with_number(&mut self, op: BinaryOp, lhs: Value, number: u64) -> Value {
+        let rhs = self.ir.bits(self.ir.type_of(lhs), number);
+        self.binary(op, lhs, rhs)
     }
 
     /// The operation that gives `value`, if its right operand is a constant.
-    fn by_number(&self, value: Value) -> Option<(BinaryOp, Flags, Value, u64)> {
-        let Op::Binary { op, flags, lhs, rhs } = self.ir.body.op_of(value)? else { return None };
-        Some((op, flags, lhs, self.number(rhs)?))
+    fn by_number(&self, value: Value) -> Option<(BinaryOp, Value, u64)> {
+        let Op::Binary { op, lhs, rhs, .. } = self.ir.body.op_of(value)? else { return None };
+        Some((op, lhs, self.number(rhs)?))
     }
 
-    pub(super) fn fold_binary(
-        &mut self,
-        op: BinaryOp,
-        flags: Flags,
-        lhs: Value,
-        rhs: Value,
-        ty: Type,
-    ) -> Option<Value> {
+    pub(super) fn fold_binary(&mut self, op: BinaryOp, lhs: Value, rhs: Value, ty: Type) -> Option<Value> {
         let width = self.ir.module.types.int_bits(ty).filter(|&width| width <= 64)?;
         match (self.number(lhs), self.number(rhs), op) {
             (Some(lhs), Some(rhs), _) => Some(self.ir.bits(ty, evaluate(op, lhs, rhs, width)?)),
-            (None, Some(number), _) => self.fold_by_number(op, flags, lhs, number, width),
-            (Some(_), None, Add | Mul | And | Or | Xor) => {
-                Some(self.make(Op::Binary { op, flags, lhs: rhs, rhs: lhs }, ty))
-            }
+            (None, Some(number), _) => self.fold_by_number(op, lhs, number, width),
+            (Some(_), None, Add | Mul | And | Or | Xor) => Some(self.binary(op, rhs, lhs)),
             (Some(0), None, Shl | LShr | AShr | UDiv | SDiv | URem | SRem) => Some(lhs),
             (_, _, Sub | Xor) if lhs == rhs => Some(self.ir.zero(ty)),
             (_, _, And | Or) if lhs == rhs => Some(lhs),
@@ -55,28 +43,23 @@ impl Simplifier<'_, '_, '_> {
         }
     }
 
-    fn fold_by_number(&mut self, op: BinaryOp, flags: Flags, lhs: Value, number: u64, width: u32) -> Option<Value> {
-        let (ty, all, none) = (self.ir.type_of(lhs), mask(width), Flags::empty());
+    fn fold_by_number(&mut self, op: BinaryOp, lhs: Value, number: u64, width: u32) -> Option<Value> {
+        let (ty, all) = (self.ir.type_of(lhs), mask(width));
         match (op, number) {
             (Add | Sub | Or | Xor | Shl | LShr | AShr, 0) | (Mul | UDiv | SDiv, 1) => return Some(lhs),
             (Mul | And, 0) | (URem | SRem, 1) => return Some(self.ir.zero(ty)),
             (Or, _) if number == all => return Some(self.ir.bits(ty, all)),
             (Shl | LShr | AShr, _) if number >= width.into() => return None,
             (UDiv, _) if number.is_power_of_two() => {
-                return Some(self.with_number(LShr, none, lhs, number.ilog2().into()));
+                return Some(self.with_number(LShr, lhs, number.ilog2().into()));
             }
-            (URem, _) if number.is_power_of_two() => return Some(self.with_number(And, none, lhs, number - 1)),
+            (URem, _) if number.is_power_of_two() => return Some(self.with_number(And, lhs, number - 1)),
             (And, _) => match self.possible_bits(lhs, BITS_DEPTH) {
                 possible if possible & number == 0 => return Some(self.ir.zero(ty)),
                 possible if possible & !number == 0 => return Some(lhs),
                 _ => {}
             },
             (LShr, _) if self.possible_bits(lhs, BITS_DEPTH) >> number == 0 => return Some(self.ir.zero(ty)),
-            (LShr, _) if flags.contains(Flags::EXACT | Flags::IN_BOUNDS) => {
-                if self.divides(lhs, number as u32, TERMS_DEPTH) {
-                    return self.divide(lhs, number as u32);
-                }
-            }
             _ => {}
         }
         if matches!(op, LShr | AShr)
@@ -85,16 +68,15 @@ impl Simplifier<'_, '_, '_> {
         {
             return Some(value);
         }
-        let (inner, inner_flags, source, first) = self.by_number(lhs)?;
+        let (inner, source, first) = self.by_number(lhs)?;
         match (inner, op) {
             (Add, Add) | (Mul, Mul) | (And, And) | (Or, Or) | (Xor, Xor) => {
-                let flags = flags & inner_flags & Flags::IN_BOUNDS;
-                Some(self.with_number(op, flags, source, evaluate(op, first, number, width)?))
+                Some(self.with_number(op, source, evaluate(op, first, number, width)?))
             }
             (Shl, Shl) | (LShr, LShr) | (AShr, AShr) if first.saturating_add(number) < width.into() => {
-                Some(self.with_number(op, none, source, first + number))
+                Some(self.with_number(op, source, first + number))
             }
-            (Shl, LShr) if first == number => Some(self.with_number(And, none, source, all >> number)),
+            (Shl, LShr) if first == number => Some(self.with_number(And, source, all >> number)),
             _ => None,
         }
     }
@@ -128,32 +110,6 @@ impl Simplifier<'_, '_, '_> {
         self.possible_bits(value, BITS_DEPTH).trailing_zeros()
     }
 
-    /// Whether each term of an offset is a multiple of `1 << shift`.
-    ///
-    /// `IN_BOUNDS` marks the arithmetic of an address. It may wrap on the way, as a negative index does, but the true
-    /// sum fits. So its terms may be divided one by one, which a program's own arithmetic does not allow.
-    fn divides(&self, offset: Value, shift: u32, depth: u32) -> bool {
-        match self.ir.body.op_of(offset) {
-            None => self.number(offset).is_some_and(|number| number.trailing_zeros() >= shift),
-            Some(Op::Binary { op, flags, lhs, rhs }) if depth > 0 && flags.contains(Flags::IN_BOUNDS) => match op {
-                Add => self.divides(rhs, shift, depth.min(2) - 1) && self.divides(lhs, shift, depth - 1),
-                Mul => self.divides(rhs, shift, 0),
-                _ => false,
-            },
-            Some(_) => false,
-        }
-    }
-
-    fn divide(&mut self, offset: Value, shift: u32) -> Option<Value> {
-        let ty = self.ir.type_of(offset);
-        let Some(Op::Binary { op, lhs, rhs, .. }) = self.ir.body.op_of(offset) else {
-            return Some(self.ir.int(ty, sign_extend(self.number(offset)?, self.width(offset)?) >> shift));
-        };
-        let lhs = if op == Add { self.divide(lhs, shift)? } else { lhs };
-        let rhs = self.divide(rhs, shift)?;
-        Some(self.binary(op, lhs, rhs))
-    }
-
     /// LLVM spells the extension of a 64-bit value's low half as a shift up and a shift down, with arithmetic between.
     fn shift_high_word(&mut self, op: BinaryOp, value: Value, amount: u64) -> Option<Value> {
         let ty = self.ir.type_of(value);
@@ -175,9 +131,9 @@ impl Simplifier<'_, '_, '_> {
         }
         let word = self.ir.module.types.shaped_like(ty, Type::I32);
         let high = self.high_word(packed, word)?;
-        let high = self.with_number(op, Flags::empty(), high, amount.saturating_sub(32));
+        let high = self.with_number(op, high, amount.saturating_sub(32));
         let extended = self.cast(if op == AShr { CastOp::SExt } else { CastOp::ZExt }, high, ty);
-        Some(self.with_number(Shl, Flags::empty(), extended, 32u64.saturating_sub(amount)))
+        Some(self.with_number(Shl, extended, 32u64.saturating_sub(amount)))
     }
 
     /// Whether `value` is a 32-bit computation moved up by 32 bits.
@@ -260,7 +216,7 @@ impl Simplifier<'_, '_, '_> {
         }
         Some(match [if_set, if_clear].map(|bits| compare(predicate, bits, number, width)) {
             [true, false] => condition,
-            [false, true] => self.with_number(Xor, Flags::empty(), condition, 1),
+            [false, true] => self.with_number(Xor, condition, 1),
             [always, _] => self.ir.bits(ty, always.into()),
         })
     }

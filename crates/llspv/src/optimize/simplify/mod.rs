@@ -116,7 +116,7 @@ impl Simplifier<'_, '_, '_> {
 
     fn fold(&mut self, op: Op, ty: Type) -> Option<Value> {
         match op {
-            Op::Binary { op, flags, lhs, rhs } if !op.is_float() => self.fold_binary(op, flags, lhs, rhs, ty),
+            Op::Binary { op, lhs, rhs, .. } if !op.is_float() => self.fold_binary(op, lhs, rhs, ty),
             Op::ICmp { predicate, lhs, rhs } => self.fold_comparison(predicate, lhs, rhs, ty),
             Op::Cast { op, value, .. } => self.fold_cast(op, value, ty),
             Op::Select { condition, then, otherwise } => self.fold_select(condition, then, otherwise, ty),

@@ -5,7 +5,7 @@ mod random;
 
 use super::calls::{Bodies, is_kernel};
 use crate::error::{ErrorKind, Result};
-use crate::ir::{BinaryOp, Body, Cfg, Field, Flags, Module, Op, Verifier, print};
+use crate::ir::{Body, Cfg, Field, Module, Verifier, print};
 use crate::legalize::{Legalizer, Native};
 use crate::options::Options;
 use crate::program::Program;
@@ -261,26 +261,4 @@ fn index_arithmetic_needs_no_64_bits() {
         let text = optimize(&kernel("", &body)).unwrap().text();
         assert!(!text.contains("i64"), "{text}");
     }
-}
-
-#[test]
-fn only_the_terms_of_an_address_are_divided_one_by_one() {
-    let body = "%x = mul i32 %a, 4; %y = mul i32 %b, 16; %s = add i32 %x, %y; %t = add i32 %s, -8
-        %r = lshr exact i32 %t, 2; store i32 %r, ptr addrspace(1) %out";
-    expect("", body, "define mul mul add add lshr store ret");
-    let as_address = |program: &mut Program<'_>| {
-        let function = program.definitions()[0];
-        let body = program.bodies[function].as_mut().unwrap();
-        for inst in body.insts.keys() {
-            if let Op::Binary { op: BinaryOp::Add | BinaryOp::Mul | BinaryOp::LShr, flags, .. } =
-                &mut body.insts[inst].op
-            {
-                *flags |= Flags::IN_BOUNDS;
-            }
-        }
-        super::function(&mut program.module, body)
-    };
-    let outcome = run(&kernel("", body), as_address).unwrap();
-    assert_eq!(outcome.operations(), "define mul add add store ret");
-    assert!(outcome.text().contains("-2"), "{}", outcome.text());
 }

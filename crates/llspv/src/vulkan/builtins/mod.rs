@@ -17,8 +17,9 @@ mod resources;
 mod subgroup;
 mod workgroup;
 
-use llspv_spirv::OpenClStd as Cl;
+use llspv_spirv::{GlslStd450, OpenClStd as Cl};
 
+pub use self::convert::{HALF, from_half_bits, to_short_float};
 use self::library::Library;
 use self::math::Math;
 pub use self::printf::Printer;
@@ -44,6 +45,22 @@ pub fn lower(program: &mut Program<'_>, device: &Device) -> Result<()> {
     let added = lowering.library.define_all(program, device.native())?;
     lowering.is_in_library = true;
     lowering.functions(program, &added)
+}
+
+/// Lowers the few functions that splitting integers into words leaves behind.
+pub fn lower_word_functions(module: &mut Module, body: &mut Body) -> Result<()> {
+    rewrite(module, body, |ir, inst| {
+        let Instruction { op: Op::Math { function, args, flags }, ty, .. } = ir.inst(inst) else {
+            return Ok(Rewrite::Keep);
+        };
+        let args = ir.values(args);
+        let value = match function {
+            // The operands are whole numbers, for which the device's is exact.
+            Cl::Ldexp => Some(ir.glsl(GlslStd450::Ldexp, &args, ty, flags)),
+            _ => integer::function(ir, function, &args, ty),
+        };
+        Ok(replacement(value, ty))
+    })
 }
 
 struct Lowering<'a> {
