@@ -34,6 +34,7 @@ impl Simplifier<'_, '_, '_> {
             (Some(0), None, Shl | LShr | AShr | UDiv | SDiv | URem | SRem) => Some(lhs),
             (_, _, Sub | Xor) if lhs == rhs => Some(self.ir.zero(ty)),
             (_, _, And | Or) if lhs == rhs => Some(lhs),
+            (_, _, UDiv | URem) if width == 64 => self.divide_word(op, lhs, rhs),
             (_, _, Sub) => match self.ir.body.op_of(lhs)? {
                 Op::Binary { op: Add, lhs: same, rhs: rest, .. } if same == rhs => Some(rest),
                 Op::Binary { op: Add, lhs: rest, rhs: same, .. } if same == rhs => Some(rest),
@@ -108,6 +109,20 @@ impl Simplifier<'_, '_, '_> {
 
     pub(super) fn trailing_zeros(&self, value: Value) -> u32 {
         self.possible_bits(value, BITS_DEPTH).trailing_zeros()
+    }
+
+    /// An unsigned word divided by a signed one, as in `get_global_id(0) / n`. A negative divisor is the greater.
+    fn divide_word(&mut self, op: BinaryOp, lhs: Value, rhs: Value) -> Option<Value> {
+        let Op::Cast { op: CastOp::SExt, value: divisor, .. } = self.ir.body.op_of(rhs)? else { return None };
+        if self.width(divisor) != Some(32) || self.possible_bits(lhs, BITS_DEPTH) >> 32 != 0 {
+            return None;
+        }
+        let (word, boolean) = (self.ir.type_of(divisor), self.ir.shaped_like(divisor, Type::BOOL));
+        let (dividend, zero) = (self.cast(CastOp::Trunc, lhs, word), self.ir.zero(word));
+        let condition = self.make(Op::ICmp { predicate: Slt, lhs: divisor, rhs: zero }, boolean);
+        let (then, otherwise) = (if op == UDiv { zero } else { dividend }, self.binary(op, dividend, divisor));
+        let result = self.make(Op::Select { condition, then, otherwise }, word);
+        Some(self.cast(CastOp::ZExt, result, self.ir.type_of(lhs)))
     }
 
     /// LLVM spells the extension of a 64-bit value's low half as a shift up and a shift down, with arithmetic between.

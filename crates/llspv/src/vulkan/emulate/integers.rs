@@ -57,9 +57,11 @@ fn usage(module: &Module, body: &Body) -> Usage {
 }
 
 fn suits_an_index(body: &Body, inst: Inst) -> bool {
-    use BinaryOp::{AShr, Add, And, LShr, Mul, Or, Shl, Sub};
+    use BinaryOp::{AShr, Add, And, LShr, Mul, Or, Shl, Sub, UDiv, URem};
     match body.insts[inst].op {
         Op::Binary { op: Shl | LShr | AShr, rhs, .. } => rhs.as_const().is_some(),
+        // Dividing is cheap while the high words are zero, which that of a product seldom is.
+        Op::Binary { op: UDiv | URem, lhs, .. } => !matches!(body.op_of(lhs), Some(Op::Binary { op: Mul, .. })),
         Op::Binary { op, .. } => matches!(op, Add | Sub | Mul | And | Or),
         Op::Cast { op, .. } => !matches!(op, CastOp::FpToSi | CastOp::FpToUi),
         Op::ICmp { .. } | Op::Select { .. } | Op::Phi(_) | Op::Switch { .. } | Op::Call { .. } | Op::Return(_) => true,

@@ -140,7 +140,7 @@ impl Wide {
         words
     }
 
-    /// Long division, a bit at a time. The dividend's bits leave at its top as the quotient's enter at its bottom.
+    /// The native operation will do if all high words are zero, as they mostly are.
     fn divide(
         self,
         cursor: &mut Cursor<'_>,
@@ -149,28 +149,43 @@ impl Wide {
         divisor: &[Value],
     ) -> Result<Vec<Value>> {
         let (len, zero, one) = (dividend.len(), cursor.zero(self.word), cursor.int(self.word, 1));
-        // High words that are known to be zero need no steps, and with no others left the native operation will do.
+        // High words that are known to be zero need no steps.
         let used = |words: &[Value]| words.iter().rposition(|&word| !cursor.is_zero(word)).map_or(1, |last| last + 1);
         let width = used(dividend).max(used(divisor));
-        let mut result = if width == 1 {
-            vec![cursor.binary(op, dividend[0], divisor[0])]
-        } else {
-            let steps = cursor.word(width as u32 * self.bits);
-            let initial = [&dividend[..width], &vec![zero; width], &[steps]].concat();
-            let last = cursor.repeat(&initial, |cursor, state| {
-                let mut next = self.shift(cursor, Shl, &state[..2 * width], one);
-                let fits = self.compare(cursor, IntPredicate::Uge, &next[width..], &divisor[..width]);
-                let reduced = self.add_or_subtract(cursor, Sub, &next[width..], &divisor[..width]);
-                let remainder = cursor.select_each(fits, &reduced, &next[width..]);
-                let bit = cursor.resize(fits, self.word, false);
-                next[0] = cursor.or(next[0], bit);
-                let steps = cursor.sub(state[2 * width], 1);
-                Ok(([&next[..width], &remainder, &[steps]].concat(), cursor.icmp(IntPredicate::Ne, steps, 0)))
-            })?;
-            last[if op == UDiv { 0 } else { width }..][..width].to_vec()
-        };
+        let (dividend, divisor) = (&dividend[..width], &divisor[..width]);
+        let high = self.any_bits(cursor, &[&dividend[1..], &divisor[1..]].concat());
+        let is_long = cursor.fold_icmp(IntPredicate::Ne, high, 0);
+        let short_divisor = cursor.fold_select(is_long, one, divisor[0]);
+        let mut result = vec![cursor.binary(op, dividend[0], short_divisor)];
+        if width > 1 {
+            result.resize(width, zero);
+            result = cursor.when(is_long, &result, |cursor| self.divide_long(cursor, op, dividend, divisor))?;
+        }
         result.resize(len, zero);
         Ok(result)
+    }
+
+    /// A bit at a time. The dividend's bits leave at its top as the quotient's enter at its bottom.
+    fn divide_long(
+        self,
+        cursor: &mut Cursor<'_>,
+        op: BinaryOp,
+        dividend: &[Value],
+        divisor: &[Value],
+    ) -> Result<Vec<Value>> {
+        let (width, zero, one) = (dividend.len(), cursor.zero(self.word), cursor.int(self.word, 1));
+        let steps = cursor.word(width as u32 * self.bits);
+        let last = cursor.repeat(&[dividend, &vec![zero; width], &[steps]].concat(), |cursor, state| {
+            let mut next = self.shift(cursor, Shl, &state[..2 * width], one);
+            let fits = self.compare(cursor, IntPredicate::Uge, &next[width..], divisor);
+            let reduced = self.add_or_subtract(cursor, Sub, &next[width..], divisor);
+            let remainder = cursor.select_each(fits, &reduced, &next[width..]);
+            let bit = cursor.resize(fits, self.word, false);
+            next[0] = cursor.or(next[0], bit);
+            let steps = cursor.sub(state[2 * width], 1);
+            Ok(([&next[..width], &remainder, &[steps]].concat(), cursor.icmp(IntPredicate::Ne, steps, 0)))
+        })?;
+        Ok(last[if op == UDiv { 0 } else { width }..][..width].to_vec())
     }
 
     fn divide_signed(self, cursor: &mut Cursor<'_>, op: BinaryOp, lhs: &[Value], rhs: &[Value]) -> Result<Vec<Value>> {
