@@ -4,6 +4,8 @@
 pub const INPUT_BYTES: u32 = 1 << 31;
 pub const INTEGER_BITS: u32 = 1 << 12;
 pub const VECTOR_LENGTH: u32 = 1 << 12;
+/// All the lanes of a vector together, which bounds what one operation is split into.
+pub const VECTOR_BITS: u32 = 1 << 18;
 /// Arrays and structs within one another. It is also SPIR-V's limit for structs.
 pub const TYPE_DEPTH: u32 = 255;
 /// In a text, types and metadata nodes that are written within one another. Constants may nest to any depth.

@@ -2,7 +2,7 @@
 
 use llspv::ErrorKind::{self, Forbidden, Invalid, Unsupported};
 use llspv::Options;
-use llspv_testkit::{spirv_dis, spirv_val};
+use llspv_testkit::{clang, spirv_dis, spirv_val};
 
 /// `globals` starts at line 2, and if it is one line, `body` at line 4.
 fn module(globals: &str, body: &str) -> String {
@@ -70,6 +70,17 @@ fn globals() {
     for (line, name) in [("target datalayout = \"E\"", "big-endian"), ("module asm \"nop\"", "`module asm`")] {
         let error = llspv::compile(module(line, "").as_bytes(), &Options::default()).unwrap_err();
         assert!(error.message().contains(name), "{error}");
+    }
+}
+
+#[test]
+fn a_refusal_names_the_function_and_the_source_line() {
+    let source = "int helper(int x) {\n  __asm__ volatile(\"nop\");\n  return x;\n}";
+    for form in ["-S", "-c"] {
+        let input = clang(source, &["-g", "-x", "c", "--target=x86_64-linux-gnu", form]);
+        let said = llspv::compile(&input, &Options::default()).unwrap_err().to_string();
+        let parts = ["inline assembly", "in function `helper`", "<stdin>:2:3"];
+        assert!(parts.iter().all(|part| said.contains(part)), "{said}");
     }
 }
 

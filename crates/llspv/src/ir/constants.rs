@@ -214,7 +214,10 @@ impl Constants {
         }
         let mut features = types.features(ty);
         features |= match kind {
-            ConstKind::Expr(Expr::Gep { source, .. }) => Features::CONSTANT_EXPRESSION | types.features(source),
+            ConstKind::Expr(Expr::Gep { source, .. }) => {
+                let features = Features::CONSTANT_EXPRESSION | types.features(source);
+                if features.contains(Features::UNKNOWN_LAYOUT) { features } else { features - Features::UNSUPPORTED }
+            }
             ConstKind::Expr(_) => Features::CONSTANT_EXPRESSION,
             ConstKind::Foreign(_) => Features::UNSUPPORTED,
             ConstKind::Aggregate(_) | ConstKind::Data(_)

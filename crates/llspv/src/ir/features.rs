@@ -39,6 +39,8 @@ bitflags::bitflags! {
         const ALLOCA = 1 << 16;
         const UNREACHABLE = 1 << 17;
         const BFLOAT = 1 << 18;
+        /// An `UNSUPPORTED` type that memory cannot even have room for.
+        const UNKNOWN_LAYOUT = 1 << 30;
         /// A `select` between structs, arrays or handles.
         const COMPOSITE_SELECT = 1 << 24;
     }

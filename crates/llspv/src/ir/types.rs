@@ -195,6 +195,11 @@ impl Types {
             TypeKind::Vector { len, .. } if len > limits::VECTOR_LENGTH => {
                 return Err(Error::limit("the length of a vector", limits::VECTOR_LENGTH));
             }
+            TypeKind::Vector { element, len }
+                if self.bits(element).saturating_mul(len.into()) > limits::VECTOR_BITS.into() =>
+            {
+                return Err(Error::limit("the number of bits in a vector", limits::VECTOR_BITS));
+            }
             TypeKind::Vector { element, .. } if !self.is_scalar(element) && self.handle(element).is_none() => {
                 Some("a vector's elements are not integers, floats or pointers")
             }
@@ -479,6 +484,7 @@ impl Types {
     }
 
     fn measure(&mut self, kind: TypeKind) -> Facts {
+        const UNKNOWN: Features = Features::UNSUPPORTED.union(Features::UNKNOWN_LAYOUT);
         let layout = &self.layout;
         let with = |condition: bool, features: Features| if condition { features } else { Features::empty() };
         let scalar = |bits: u64, align: Align, features: Features| {
@@ -499,8 +505,8 @@ impl Types {
             }
             TypeKind::Float(format) => {
                 let bits = format.bits().into();
-                let features =
-                    with(bits > 64, Features::UNSUPPORTED) | with(format == FloatKind::BFloat, Features::BFLOAT);
+                let features = with(bits > 64, Features::UNSUPPORTED | Features::IRREGULAR_LAYOUT)
+                    | with(format == FloatKind::BFloat, Features::BFLOAT);
                 scalar(bits, layout.float_align(bits), features)
             }
             TypeKind::Pointer(space) => pointer(space, Features::empty()),
@@ -519,7 +525,7 @@ impl Types {
                 let features = self.features(element)
                     | with(odd, Features::ODD_VECTOR)
                     | with(len > 4, Features::LONG_VECTOR)
-                    | with(self.handle(element).is_some(), Features::UNSUPPORTED);
+                    | with(self.handle(element).is_some(), UNKNOWN);
                 let bits = self.bits(element).saturating_mul(len.into());
                 scalar(bits, layout.vector_align(bits), features)
             }
@@ -531,7 +537,7 @@ impl Types {
                 Facts { bits: size.saturating_mul(8), size, depth, features, offsets: List::EMPTY, ..element }
             }
             TypeKind::Struct { fields, packed, .. } => self.measure_struct(fields, packed),
-            TypeKind::Unsupported(_) => Facts { sized: true, features: Features::UNSUPPORTED, ..Facts::default() },
+            TypeKind::Unsupported(_) => Facts { sized: true, features: UNKNOWN, ..Facts::default() },
             _ => Facts::default(),
         }
     }

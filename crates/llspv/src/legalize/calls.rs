@@ -55,7 +55,9 @@ impl Casts {
             return None;
         };
         // Arguments that the callee does not take do no harm in any calling convention.
-        let args = if variadic { args } else { args.take(params.len()) };
+        // A definition could read them only by `llvm.va_start`, which is refused.
+        let args =
+            if variadic && ir.module.globals[function].is_declaration() { args } else { args.take(params.len()) };
         let cast = |(index, &arg): (usize, &Value)| {
             let to = types.list(params).get(index).copied().unwrap_or(ir.type_of(arg));
             Some((Conversion::between(types, ir.type_of(arg), to)?, arg, to))

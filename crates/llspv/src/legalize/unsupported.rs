@@ -22,7 +22,7 @@ fn in_instruction(module: &Module, body: &Body, inst: Inst, allows_assembly: boo
             Some(format!("`{}`", what.keyword()))
         }
         Op::Foreign { what, .. } => Some(format!("exception handling (`{}`)", what.keyword())),
-        Op::Alloca { allocated: ty, .. } | Op::Gep { source: ty, .. } => in_type(types, ty),
+        Op::Alloca { allocated: ty, .. } | Op::Gep { source: ty, .. } => in_memory(types, ty),
         _ => None,
     };
     op.for_each_operand(&body.pools, |operand| {
@@ -41,9 +41,18 @@ fn is_assembly(module: &Module, constant: Const) -> bool {
     matches!(module.constants.kind(constant), ConstKind::Foreign(ForeignConst::InlineAsm { .. }))
 }
 
-/// Features lead straight to the part at fault, so neither search needs a stack.
-fn in_type(types: &Types, mut ty: Type) -> Option<String> {
-    let is_at_fault = |ty: &Type| types.features(*ty).contains(Features::UNSUPPORTED);
+fn in_type(types: &Types, ty: Type) -> Option<String> {
+    part_with(Features::UNSUPPORTED, types, ty)
+}
+
+/// Memory may have room for a float of any format, as unions in host code do.
+fn in_memory(types: &Types, ty: Type) -> Option<String> {
+    part_with(Features::UNKNOWN_LAYOUT, types, ty)
+}
+
+/// Features lead straight to the part at fault, so no search here needs a stack.
+fn part_with(fault: Features, types: &Types, mut ty: Type) -> Option<String> {
+    let is_at_fault = |ty: &Type| types.features(*ty).contains(fault);
     while is_at_fault(&ty) {
         let name = match types.kind(ty) {
             TypeKind::Vector { element, .. } if !is_at_fault(&element) => return Some("a vector of handles".into()),
@@ -74,7 +83,7 @@ fn in_constant(module: &Module, mut constant: Const) -> Option<String> {
             ConstKind::Foreign(ForeignConst::InlineAsm { .. }) => Some("inline assembly".into()),
             ConstKind::Foreign(ForeignConst::BlockAddress) => Some("`blockaddress`".into()),
             ConstKind::Foreign(ForeignConst::PtrAuth) => Some("`ptrauth`".into()),
-            ConstKind::Expr(Expr::Gep { source, .. }) => in_type(types, source),
+            ConstKind::Expr(Expr::Gep { source, .. }) => in_memory(types, source),
             _ => None,
         };
         if let Some(what) = own.or_else(|| in_type(types, constants.ty(constant))) {

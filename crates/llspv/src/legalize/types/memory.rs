@@ -102,6 +102,10 @@ impl Memory<'_> {
         let ty = cursor.type_of(value);
         if self.is_whole(cursor, ty, place.access)? {
             place.store(cursor, value);
+        } else if self.is_large_blank(cursor, value) {
+            let stored = self.storage.of(&mut cursor.module.types, ty);
+            let zero = cursor.zero(stored);
+            place.store(cursor, zero);
         } else if !is_empty(&cursor.module.types, ty) {
             let members = self.walk.expand(cursor, ty)?;
             if cursor.module.types.is_aggregate(ty) {
@@ -117,6 +121,14 @@ impl Memory<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Whether a value is all zero or undefined, and has too many members to store one by one.
+    fn is_large_blank(&self, cursor: &Cursor<'_>, value: Value) -> bool {
+        const MOST_SPLIT_BYTES: u64 = 256;
+        let (Module { types, constants, .. }, ty) = (&*cursor.module, cursor.type_of(value));
+        let is_blank = value.as_const().is_some_and(|it| constants.is_zero(it) || constants.is_undefined(it));
+        is_blank && types.is_aggregate(ty) && (MOST_SPLIT_BYTES..=u32::MAX.into()).contains(&types.size(ty))
     }
 
     /// The offsets and types of the fewest integers that cover the store size of `ty`.

@@ -3,7 +3,7 @@
 use crate::ir::{Features, Type, TypeKind, Types};
 use crate::options::Extensions;
 
-/// `i1`, `i32` and the floats always exist.
+/// `i1`, `i32` and the floats of up to 64 bits always exist.
 #[derive(Clone, Copy, Debug)]
 pub struct Native {
     /// 4, 8 or 16.
@@ -59,6 +59,7 @@ impl Native {
     pub(super) fn has(self, types: &Types, ty: Type) -> bool {
         match types.kind(ty) {
             TypeKind::Int(bits) => self.has_width(bits),
+            TypeKind::Float(format) => format.bits() <= 64,
             TypeKind::Vector { element, len } => {
                 self.has_length(len) && self.has(types, element) && !types.is_pointer(element)
             }

@@ -212,6 +212,8 @@ impl Signatures {
         let word_bits = self.native.word_bits();
         let carrier = match types.kind(ty) {
             _ if is_empty(types, ty) => Type::I32,
+            // It is refused by name where it is used.
+            TypeKind::Float(_) => ty,
             TypeKind::Int(bits) if bits <= word_bits => types.int(self.native.widened(bits)),
             TypeKind::Int(bits) => types.array(self.native.word(), bits.div_ceil(word_bits).into()),
             TypeKind::Vector { element, .. } | TypeKind::Array { element, .. } => {

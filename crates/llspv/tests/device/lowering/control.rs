@@ -247,3 +247,26 @@ fn a_circular_list_is_closed_once() {
         }
     });
 }
+
+#[test]
+fn memory_has_room_for_what_no_value_can_be() {
+    let globals = "
+        %Mixed = type { i32, fp128, i32 }
+        @mixed = internal addrspace(2) constant %Mixed { i32 1, fp128 0xL00000000000000073FFF000000000000, i32 20 }
+        define internal spir_func i32 @first(i32 %x, ...) { ret i32 %x }";
+    let body = "
+          %room = alloca { x86_fp80, [40000 x i24] }
+          %many = getelementptr { x86_fp80, [40000 x i24] }, ptr %room, i32 0, i32 1
+          %last = getelementptr i24, ptr %many, i32 39999
+          store i24 5, ptr %last
+          store [40000 x i24] zeroinitializer, ptr %many
+          %zero = load i24, ptr %last
+          %none = zext i24 %zero to i32
+          %low = load i32, ptr addrspace(2) getelementptr (%Mixed, ptr addrspace(2) @mixed, i32 0, i32 1)
+          %field = load i32, ptr addrspace(2) getelementptr (%Mixed, ptr addrspace(2) @mixed, i32 0, i32 2)
+          %part = add i32 %low, %field
+          %sum = add i32 %part, %none
+          %same = call spir_func i32 (i32, ...) @first(i32 %sum, double 1.0)
+          store i32 %same, ptr addrspace(1) %out";
+    check(globals, body, [27]);
+}

@@ -57,8 +57,9 @@ fn extremes_overflow_and_saturation() {
 
 #[test]
 fn fixed_point() {
-    let mut kernel = Kernel::new();
+    // Intel's runtime crashes in its instruction selector if one kernel has them all.
     for (shape, scale) in [(int(4), 0), (int(16), 15), (int(32), 9), (int(64), 20), (vector(2, 24), 23)] {
+        let mut kernel = Kernel::new();
         for (sign, signed) in [('s', true), ('u', false)] {
             let a = kernel.input(shape);
             let b = kernel.input_with(shape, |kernel| kernel.number(shape.bits).max(1u8.into()));
@@ -76,8 +77,8 @@ fn fixed_point() {
                 check(&mut kernel, shape, named(&format!("{name}.sat")), clamped);
             }
         }
+        kernel.run();
     }
-    kernel.run();
 }
 
 fn from_bits(bits: impl DoubleEndedIterator<Item = bool>) -> BigUint {
