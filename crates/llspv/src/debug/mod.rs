@@ -68,10 +68,11 @@ pub struct DebugInfo {
     subprogram: Option<Metadata>,
     /// The `DebugFunctionDefinition` that waits for the entry block.
     undeclared: Option<(Id, Id)>,
-    /// What is in force in the current block: a file, a line and a column; a scope and where it was inlined.
+    /// The `OpLine` and the `DebugLine` that are in force, each as a file, a line and a column.
     line: Option<(Metadata, u32, u32)>,
+    debug_line: Option<(Metadata, u32, u32)>,
+    /// The scope that is in force, and where it was inlined.
     scope: Option<(Metadata, Option<Metadata>)>,
-    has_debug_line: bool,
 }
 
 impl DebugInfo {
@@ -105,16 +106,16 @@ impl DebugInfo {
 
     /// Marks end with their block.
     pub fn begin_block(&mut self) {
-        (self.line, self.scope, self.has_debug_line) = (None, None, false);
+        (self.line, self.debug_line, self.scope) = (None, None, None);
     }
 
-    /// Marks a phi, before which only an `OpLine` may stand. Gives whether the line is a new one.
-    pub fn mark_line(&mut self, builder: &mut Builder, metadata: &MetadataTable, location: Option<Location>) -> bool {
+    /// Marks a phi, before which only an `OpLine` may stand.
+    pub fn mark_line(&mut self, builder: &mut Builder, metadata: &MetadataTable, location: Option<Location>) {
         let line = location
             .filter(|location| location.line != 0)
             .and_then(|Location { line, column, scope, .. }| Some((files::of(metadata, scope)?, line, column)));
         if std::mem::replace(&mut self.line, line) == line {
-            return false;
+            return;
         }
         match line {
             Some((file, line, column)) => {
@@ -123,19 +124,31 @@ impl DebugInfo {
             }
             None => builder.no_line(),
         }
-        true
     }
 
-    /// Marks the instructions that follow. With no location they stay in the last scope, since LLVM-based runtimes
-    /// refuse a call that is in none.
+    /// Marks the instructions that follow.
     pub fn mark(&mut self, builder: &mut Builder, metadata: &MetadataTable, location: Option<Location>) {
-        let is_new_line = self.mark_line(builder, metadata, location);
+        self.mark_line(builder, metadata, location);
+        self.mark_scope(builder, metadata, location);
+        let Some(set) = self.set.filter(|set| set.is_non_semantic() && self.has_scopes()) else { return };
+        if std::mem::replace(&mut self.debug_line, self.line) == self.line {
+            return;
+        }
+        match self.line {
+            Some((file, line, column)) => {
+                let source = self.files.source(builder, set, metadata, Some(file));
+                set.local(builder, Debug::DebugLine, &operands![source, line, line, column, column]);
+            }
+            None => set.local(builder, Debug::DebugNoLine, &[]),
+        }
+    }
+
+    /// With no location the last scope stays in force, since LLVM-based runtimes refuse a call that is in none.
+    fn mark_scope(&mut self, builder: &mut Builder, metadata: &MetadataTable, location: Option<Location>) {
         let (Some(set), Some(subprogram)) = (self.set, self.subprogram) else { return };
         let own = location.and_then(|location| {
-            Some((
-                local_scope(metadata, location.scope)?,
-                location.inlined_at.filter(is(metadata, DebugKind::Location)),
-            ))
+            let inlined_at = location.inlined_at.filter(is(metadata, DebugKind::Location));
+            Some((local_scope(metadata, location.scope)?, inlined_at))
         });
         let scope = own.or(self.scope).unwrap_or((subprogram, None));
         if self.scope.replace(scope) != Some(scope) {
@@ -144,16 +157,6 @@ impl DebugInfo {
         }
         if let Some((subprogram, function)) = self.undeclared.take() {
             set.local(builder, Debug::DebugFunctionDefinition, &operands![subprogram, function]);
-        }
-        if set.is_non_semantic() && (is_new_line || self.has_debug_line != self.line.is_some()) {
-            self.has_debug_line = self.line.is_some();
-            match self.line {
-                Some((file, line, column)) => {
-                    let source = self.files.source(builder, set, metadata, Some(file));
-                    set.local(builder, Debug::DebugLine, &operands![source, line, line, column, column]);
-                }
-                None => set.local(builder, Debug::DebugNoLine, &[]),
-            }
         }
     }
 
@@ -175,7 +178,8 @@ impl DebugInfo {
                 (Debug::DebugValue, builder.intern(Opcode::Undef, ty, ()))
             }
         };
-        self.mark(builder, metadata, Some(location));
+        // A record's line is where its variable is declared, and a debugger should not step back there.
+        self.mark_scope(builder, metadata, Some(location));
         let (variable, expression) = (self.uses.id(builder, record.variable), expression.define(builder, set));
         set.local(builder, instruction, &operands![variable, value, expression]);
     }

@@ -88,10 +88,10 @@ impl Set {
     }
 
     fn words(self, builder: &mut Builder, instruction: Debug, operands: &[Operand]) -> Vec<u32> {
-        // Revision 200 gives these two other operands, which runtimes insist on and the validator refuses. It includes
-        // revision 100, whose forms satisfy both.
+        // Revision 200 gives these two other operands, which OpenCL runtimes insist on and the validator refuses. It
+        // includes revision 100, whose forms satisfy both. Vulkan's validation layer refuses a mix of the revisions.
         let import = match (self.format, instruction) {
-            (DebugFormat::Shader200, Debug::DebugTypeArray | Debug::DebugInlinedAt) => {
+            (DebugFormat::Shader200, Debug::DebugTypeArray | Debug::DebugInlinedAt) if !self.is_for_vulkan => {
                 builder.ext_inst_import(ExtInstSet::ShaderDebugInfo.name())
             }
             _ => self.import,

@@ -45,7 +45,10 @@ impl<D: Dialect> Emitter<'_, D> {
 
     #[inline(never)]
     pub(super) fn blocks_with_source(&mut self, body: &Body) -> Result<()> {
-        let mut records = if self.debug.has_scopes() { anchor_records(body) } else { SideTable::default() };
+        let mut records = SideTable::<Inst, Vec<_>>::default();
+        if self.debug.has_scopes() {
+            body.placed_debug_records().into_iter().for_each(|(inst, record)| records[inst].push(record));
+        }
         let cfg = if records.is_empty() { Cfg::default() } else { Cfg::of(body) };
         let mut progress = Progress { cfg, block: body.layout[0], written: SideTable::default() };
         body.params.iter().for_each(|&param| progress.written[param] = Some(progress.block));
@@ -59,7 +62,7 @@ impl<D: Dialect> Emitter<'_, D> {
                 match body.insts[inst].op {
                     _ if self.has_aborted => {}
                     Op::Alloca { .. } => {}
-                    Op::Phi(_) => _ = self.debug.mark_line(&mut self.builder, &self.module.metadata, location),
+                    Op::Phi(_) => self.debug.mark_line(&mut self.builder, &self.module.metadata, location),
                     _ => {
                         if !records.is_empty() {
                             for record in std::mem::take(&mut records[inst]) {
@@ -79,13 +82,9 @@ impl<D: Dialect> Emitter<'_, D> {
 
     /// The value of a record, unless it is gone, has changed its type, or is not yet computed.
     fn subject(&mut self, body: &Body, record: &DebugRecord, progress: &Progress) -> Option<Subject> {
-        let ty = body.type_of(self.module, record.value?);
-        let mut value = body.resolve(record.value?);
-        let types = &self.module.types;
-        if body.type_of(self.module, value) != ty
-            || !types.is_sized(ty)
-            || types.features(ty).contains(Features::HANDLE)
-        {
+        let mut value = record.current_value(self.module, body)?;
+        let (types, ty) = (&self.module.types, body.type_of(self.module, value));
+        if !types.is_sized(ty) || types.features(ty).contains(Features::HANDLE) {
             return None;
         }
         if let (true, Some(Op::Cast { op: CastOp::AddrSpace, value: uncast, .. })) =
@@ -128,25 +127,4 @@ impl<D: Dialect> Emitter<'_, D> {
     fn is_global_variable(&self, id: Id) -> bool {
         self.builder.definition(id).is_some_and(|definition| definition.op() == Opcode::Variable)
     }
-}
-
-/// Finds the instruction that each record stands before. If that is gone, it is the next one of its block in the input.
-fn anchor_records(body: &Body) -> SideTable<Inst, Vec<&DebugRecord>> {
-    let mut records = SideTable::<Inst, Vec<_>>::default();
-    if body.source.debug_records.is_empty() {
-        return records;
-    }
-    let mut anchors = SideTable::<Inst, Option<Inst>>::default();
-    for inst in body.all_insts().filter(|&inst| !matches!(body.insts[inst].op, Op::Phi(_) | Op::Alloca { .. })) {
-        anchors[body.insts[inst].origin].get_or_insert(inst);
-    }
-    let mut next = None;
-    for origin in body.insts.keys().rev() {
-        next = anchors[origin].or(next.filter(|_| !body.insts[origin].op.is_terminator()));
-        anchors[origin] = next;
-    }
-    for record in &body.source.debug_records {
-        anchors[record.before].into_iter().for_each(|anchor| records[anchor].push(record));
-    }
-    records
 }

@@ -47,6 +47,8 @@ pub struct Source {
     pub attachments: Vec<(Inst, Attachment)>,
     /// In the order of the input.
     pub debug_records: Vec<DebugRecord>,
+    /// For a jump that went when two blocks were joined, what came after it. Only debug records need it.
+    pub joins: SideTable<Inst, Option<Inst>>,
 }
 
 impl Default for Body {
@@ -82,6 +84,7 @@ impl Body {
         self.source.locations.clear();
         self.source.attachments.clear();
         self.source.debug_records.clear();
+        self.source.joins.clear();
         self.has_aliases = false;
         let Some((result, params)) = module.types.signature(module.globals[function].value_type) else { return };
         self.features |= module.types.features(result);

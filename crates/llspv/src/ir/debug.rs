@@ -1,7 +1,7 @@
 //! The vocabulary of debug information. It lies beside the instructions, so that it cannot change what they compute.
 
 use super::op::keywords;
-use super::{Inst, Metadata, Value};
+use super::{Body, Entity, Inst, Metadata, Module, Op, SideTable, Value};
 
 keywords! {
     /// The debug nodes that are kept. Readers make any other [`Node::Skipped`](super::Node::Skipped).
@@ -63,4 +63,44 @@ pub struct DebugRecord {
     pub variable: Metadata,
     pub expression: Metadata,
     pub location: Option<Location>,
+}
+
+impl DebugRecord {
+    /// What the value has become, unless a pass has changed its type. It may be in no block.
+    pub fn current_value(&self, module: &Module, body: &Body) -> Option<Value> {
+        let (original, current) = (self.value?, body.resolve(self.value?));
+        (body.type_of(module, original) == body.type_of(module, current)).then_some(current)
+    }
+}
+
+impl Body {
+    /// Each debug record with the instruction that it now stands before, which is no phi or alloca. If its own is gone,
+    /// that is the next one that ran after it. A record whose block is gone is left out.
+    pub fn placed_debug_records(&self) -> Vec<(Inst, &DebugRecord)> {
+        if self.source.debug_records.is_empty() {
+            return Vec::new();
+        }
+        // `Some(None)` is for an origin that is known to lead nowhere.
+        let mut places = SideTable::<Inst, Option<Option<Inst>>>::default();
+        for inst in self.all_insts().filter(|&inst| !matches!(self.insts[inst].op, Op::Phi(_) | Op::Alloca { .. })) {
+            places[self.insts[inst].origin].get_or_insert(Some(inst));
+        }
+        // The input's blocks, and those that are inlined, are runs of the arena.
+        let after = |origin: Inst| {
+            let is_last = self.insts.get(origin)?.op.is_terminator();
+            self.source.joins[origin].or((!is_last).then(|| Inst::new(origin.index() + 1)))
+        };
+        let mut path = Vec::new();
+        let mut place = |mut next: Option<Inst>| {
+            while let Some(origin) = next.filter(|&origin| places[origin].is_none()) {
+                places[origin] = Some(None);
+                path.push(origin);
+                next = after(origin);
+            }
+            let found = next.and_then(|origin| places[origin]?);
+            path.drain(..).for_each(|origin| places[origin] = Some(found));
+            found
+        };
+        self.source.debug_records.iter().filter_map(|record| Some((place(Some(record.before))?, record))).collect()
+    }
 }

@@ -61,13 +61,16 @@ fn join_chains(body: &mut Body) {
         insts.extend_from_slice(body.block(head));
         let mut last = head;
         while let Some(next) = continuation(body, last) {
-            insts.pop();
+            let (jump, start) = (insts.pop(), insts.len());
             for at in 0..body.blocks[next].len() {
                 let inst = body.block(next)[at];
                 match body.insts[inst].op {
                     Op::Phi(incoming) => body.alias(inst, body.pools.edges[incoming][0].value),
                     _ => insts.push(inst),
                 }
+            }
+            if let Some(jump) = jump.filter(|_| !body.source.debug_records.is_empty()) {
+                body.source.joins[body.insts[jump].origin] = Some(body.insts[insts[start]].origin);
             }
             joined_to[next] = Some(head);
             last = next;

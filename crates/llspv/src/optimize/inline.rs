@@ -5,8 +5,9 @@ use rustc_hash::FxHashMap;
 use super::calls::callee;
 use crate::error::{Error, Result};
 use crate::ir::{
-    Attribute, Block, Body, CastOp, DebugKind, Edge, Entity, Field, FieldValue, Global, GlobalKind, Inst, Instruction,
-    List, Location, Metadata, MetadataTable, Module, Node, Op, Pools, Rewrite, SideTable, Type, Value, rewrite,
+    Attribute, Block, Body, CastOp, DebugKind, DebugRecord, Edge, Entity, Field, FieldValue, Global, GlobalKind, Inst,
+    Instruction, List, Location, Metadata, MetadataTable, Module, Node, Op, Pools, Rewrite, SideTable, Type, Value,
+    rewrite,
 };
 use crate::limits;
 
@@ -70,7 +71,8 @@ impl Inliner {
                 self.values[param] = Some(arg);
             }
         }
-        for (inst, number) in source.all_insts().zip(body.insts.len()..) {
+        let first = body.insts.len();
+        for (inst, number) in source.all_insts().zip(first..) {
             self.values[inst] = Some(Inst::new(number).into());
         }
         let (exit, entry) = (body.create_block(), body.blocks.next_key());
@@ -101,6 +103,12 @@ impl Inliner {
             body.blocks[new_block(block)] = body.order.since(start);
         }
         body.features |= source.features;
+        // A record may name what is in no block, for which `values` still has something of an earlier callee.
+        let copy_of = |value: Value| match source.op_of(value) {
+            None | Some(Op::Param(_)) => Some(new_value(value)),
+            _ => values[value.as_inst()?].filter(|copy| copy.as_inst().is_some_and(|copy| copy.index() >= first)),
+        };
+        site.copy_records(module, body, source, copy_of);
 
         let start = body.order.mark();
         match results[..] {
@@ -112,7 +120,11 @@ impl Inliner {
                 body.order.push(call);
             }
         }
-        let jump = body.create(module, Op::Jump(rest), Type::VOID, Some(origin));
+        // It is its own origin, so that what stood before the call does not come to stand after the callee.
+        let jump = body.create(module, Op::Jump(rest), Type::VOID, None);
+        if site.location.is_some() {
+            body.source.locations[jump] = site.location;
+        }
         body.order.push(jump);
         body.blocks[exit] = body.order.since(start);
         let copies = source.layout.iter().map(|&block| new_block(block)).chain([exit]);
@@ -166,8 +178,7 @@ impl CallSite {
         if source.source.offsets[origin] != 0 {
             body.source.offsets[copy] = source.source.offsets[origin];
         }
-        let own = source.source.locations[origin];
-        let own = own.map(|location| Location { inlined_at: self.extend(metadata, location.inlined_at), ..location });
+        let own = source.source.locations[origin].map(|location| self.inlined(metadata, location));
         if let Some(location) = own.or(self.location) {
             body.source.locations[copy] = Some(location);
         }
@@ -175,6 +186,28 @@ impl CallSite {
         let from_first = &attachments[attachments.partition_point(|entry| entry.0 < origin)..];
         let attached = from_first.iter().take_while(|entry| entry.0 == origin);
         body.source.attachments.extend(attached.map(|entry| (copy, entry.1)));
+    }
+
+    fn copy_records(
+        &mut self,
+        module: &mut Module,
+        body: &mut Body,
+        source: &Body,
+        copy_of: impl Fn(Value) -> Option<Value>,
+    ) {
+        if self.location.is_none() || body.source.debug_records.len() > limits::INLINED_INSTRUCTIONS as usize {
+            return;
+        }
+        for (inst, record) in source.placed_debug_records() {
+            let Some(before) = copy_of(inst.into()).and_then(Value::as_inst) else { continue };
+            let value = record.current_value(module, source).and_then(&copy_of);
+            let location = record.location.map(|location| self.inlined(&mut module.metadata, location));
+            body.source.debug_records.push(DebugRecord { before, value, location, ..*record });
+        }
+    }
+
+    fn inlined(&mut self, metadata: &mut MetadataTable, location: Location) -> Location {
+        Location { inlined_at: self.extend(metadata, location.inlined_at), ..location }
     }
 
     fn extend(&mut self, metadata: &mut MetadataTable, chain: Option<Metadata>) -> Option<Metadata> {

@@ -11,7 +11,7 @@ use crate::view::View;
 use crate::{FORMATS, KERNEL, compile, in_format};
 
 /// The version, the capabilities and the functions, without debug instructions and with ids in the order of their use.
-fn code(words: &[u32]) -> Vec<Vec<u32>> {
+pub fn code(words: &[u32]) -> Vec<Vec<u32>> {
     let (module, view, mut numbers) = (Module::from_words(words).unwrap(), View::new(words), HashMap::new());
     let mut renumber = |id: u32| {
         let next = numbers.len() as u32;
@@ -30,12 +30,12 @@ fn code(words: &[u32]) -> Vec<Vec<u32>> {
     code
 }
 
-fn stripping(mut options: Options) -> Options {
+pub fn stripping(mut options: Options) -> Options {
     options.strip_debug = true;
     options
 }
 
-fn check_result(program: &Program) {
+pub fn check_result(program: &Program) {
     // Each node is a pointer, a value and padding.
     let (mut out, mut nodes) = ([0], [[0, 0, 10, 0], [0, 0, 20, 0], [0, 0, 30, 0]]);
     program.run("test", Range::new([1]), [Arg::buffer(&mut out), Arg::buffer(&mut nodes), Arg::value(3)]).unwrap();

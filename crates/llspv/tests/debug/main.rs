@@ -4,6 +4,7 @@ mod code;
 mod languages;
 mod records;
 mod view;
+mod vulkan;
 
 use llspv::{DebugFormat, Options};
 use llspv_testkit::spirv_val;

@@ -6,6 +6,7 @@
 
 mod bytes;
 mod copies;
+mod records;
 mod uses;
 
 use super::ssa::{Lifetime, Variable, Variables};
@@ -30,6 +31,7 @@ pub fn promote(module: &mut Module, body: &mut Body, cfg: &Cfg) -> Result<bool> 
     if pieces.iter().all(Option::is_none) {
         return Ok(false);
     }
+    records::follow_stores(module, body, &uses, |slot| pieces[slot].is_some());
     rewrite(module, body, |ir, inst| {
         let (op, ty, block) = (ir.inst(inst).op, ir.inst(inst).ty, ir.block());
         let pointer = match op {

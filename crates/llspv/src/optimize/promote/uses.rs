@@ -18,7 +18,7 @@ pub struct Uses {
 
 /// An alloca.
 pub struct Slot {
-    size: u64,
+    pub size: u64,
     /// `None` if it must stay in memory.
     pub touches: Option<Vec<Touch>>,
 }

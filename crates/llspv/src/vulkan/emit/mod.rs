@@ -70,6 +70,7 @@ pub fn module(
     }
     e.group_size()?;
     e.float_modes();
+    e.describe_module();
     e.reflect()?;
     e.builder.finish().map_err(|error| emit::refusal(&error))
 }
@@ -107,6 +108,7 @@ impl VulkanEmitter<'_> {
         for &param in &body.params {
             self.define(body, param, Opcode::FunctionParameter, ())?;
         }
+        self.describe_function(id, body);
         self.blocks(body)?;
         self.builder.function_end();
         Ok(())
