@@ -51,3 +51,19 @@ fn an_initializer_points_into_another_global() {
         }
     });
 }
+
+#[test]
+fn a_word_may_lie_across_two_words_of_private_memory() {
+    let source = "
+        typedef struct __attribute__((packed)) { uint word; } Loose;
+        kernel void test(global uint *out, int from, int to) {
+            uint words[3] = { 0x03020100, 0x07060504, 0x0b0a0908 };
+            ((Loose *)((char *)words + to))->word = ((Loose *)((char *)words + from))->word;
+            for (int i = 0; i < 3; i++) out[i] = words[i];
+        }";
+    on_each_device(&llspv_testkit::clang(source, &["-O2"]), |program| {
+        let mut out = [0u32; 3];
+        program.run("test", Range::new([1]), [Arg::buffer(&mut out), Arg::value(1), Arg::value(6)]).unwrap();
+        assert_eq!(out, [0x0302_0100, 0x0201_0504, 0x0b0a_0403]);
+    });
+}

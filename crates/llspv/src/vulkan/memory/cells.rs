@@ -78,7 +78,7 @@ impl Lowering<'_> {
         let width = types.size(scalar);
         let piece = align.min(1 << size.trailing_zeros()).min(4);
         match cell.memory.element {
-            Some(element) if element == ty => Route::Elements(element),
+            Some(element) if element == ty && align >= size => Route::Elements(element),
             Some(element) if types.size(element) == width && align >= width => Route::Elements(element),
             Some(element) => Route::Pieces(piece.min(types.size(element)), element),
             None if width < piece || align < width || !self.device.has_buffers_of(scalar) => {
