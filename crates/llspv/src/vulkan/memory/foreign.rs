@@ -1,6 +1,8 @@
 //! Finds the pointers that a host or an earlier launch may have written. Under logical pointers they mean nothing.
 //!
 //! Such a pointer is loaded from an argument's bytes, or from a copy of them, where the kernel has stored no pointer.
+//! An address that itself came from memory may seem to point anywhere, so a load through it counts only if each of its
+//! places is of that kind. Otherwise no pointer could lead to another, as they do in any unoptimized code.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -8,7 +10,7 @@ use super::analysis::Analysis;
 use super::carriers::Carriers;
 use super::regions::Place;
 use super::sites::SiteKind;
-use super::targets::Region;
+use super::targets::{Doubts, Region};
 use crate::error::Result;
 use crate::ir::{Body, CastOp, Global, Inst, Op, Value};
 use crate::program::Program;
@@ -36,7 +38,7 @@ pub fn mark(program: &mut Program<'_>, calls: &Calls, analysis: &mut Analysis, c
             let stored = match body.insts[site.inst].op {
                 Op::Store { value, .. } | Op::AtomicRmw { value, .. } | Op::CmpXchg { desired: value, .. } => value,
                 _ if holds_pointers && site.kind == SiteKind::Read => {
-                    recovered.push((function, site.inst, places(site.pointer)));
+                    recovered.push((function, site.inst, site.pointer, places(site.pointer)));
                     continue;
                 }
                 _ => continue,
@@ -58,7 +60,7 @@ pub fn mark(program: &mut Program<'_>, calls: &Calls, analysis: &mut Analysis, c
         for inst in body.all_insts() {
             let Op::Cast { op: CastOp::IntToPtr, value, .. } = body.insts[inst].op else { continue };
             match origin(body, value) {
-                Some(Op::Load { pointer, .. }) => recovered.push((function, inst, places(pointer))),
+                Some(Op::Load { pointer, .. }) => recovered.push((function, inst, pointer, places(pointer))),
                 Some(Op::Param(_)) if calls.depth(function) == 0 => foreign.push((function, inst)),
                 _ => {}
             }
@@ -69,14 +71,16 @@ pub fn mark(program: &mut Program<'_>, calls: &Calls, analysis: &mut Analysis, c
     let is_data = |place: &Place| matches!(place.region, Region::Data(_));
     let initialized = facts.copies.keys().copied().filter(is_data);
     let with_pointers = facts.with_copies(initialized.chain(facts.with_pointers.iter().copied()).collect());
-    for (function, inst, places) in recovered {
+    for (function, inst, address, places) in recovered {
         let is_stale =
             !facts.keepers.is_empty() && calls.owner(function).is_none_or(|own| !facts.keepers.contains(&own));
         let is_foreign = |place: &Place| match place.region {
             Region::Data(number) => is_stale && facts.kept_in.contains(&number),
             _ => (is_from_host(place) || from_host.contains(place)) && !with_pointers.contains(place),
         };
-        foreign.extend(places.iter().any(is_foreign).then_some((function, inst)));
+        let is_vague = analysis.targets(function, address).doubts.contains(Doubts::RECOVERED);
+        let count = places.iter().filter(|place| is_foreign(place)).count();
+        foreign.extend((count > 0 && (count == places.len() || !is_vague)).then_some((function, inst)));
     }
     analysis.distrust(&foreign);
     Ok(())
