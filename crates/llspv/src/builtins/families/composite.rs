@@ -38,7 +38,9 @@ pub fn construct(call: &mut Call<'_, '_>, opcode: Opcode, members: &[Value]) -> 
 
 pub fn matrix_length(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
     require(matches!(*args, [matrix] if Class::Matrix.admits(call.types(), call.type_of(matrix))))?;
-    Ok(call.cursor.spirv(Opcode::CooperativeMatrixLengthKHR, args, Type::I32))
+    let length = call.cursor.spirv(Opcode::CooperativeMatrixLengthKHR, args, Type::I32);
+    // SYCL declares the result as a `size_t`.
+    call.coerce(length, call.result)
 }
 
 fn matrix_element(call: &Call<'_, '_>, ty: Type) -> Option<Type> {
