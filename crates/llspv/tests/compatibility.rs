@@ -161,6 +161,17 @@ fn joint_matrices_and_thread_queries_have_the_numbers_of_their_drafts() {
 }
 
 #[test]
+fn a_task_sequence_has_a_function_and_literals() {
+    let input = r#"define spir_func void @task() { ret void }
+        define spir_func void @f() {
+          call target("spirv.TaskSequenceINTEL") @__spirv_TaskSequenceCreateINTEL(ptr @task, i32 10, i32 1, i32 0, i32 7)
+          ret void
+        }
+        declare target("spirv.TaskSequenceINTEL") @__spirv_TaskSequenceCreateINTEL(ptr, i32, i32, i32, i32)"#;
+    assert_has(&assembly(input, ""), &["\"SPV_INTEL_task_sequence\"", "%task 10 1 0 7"]);
+}
+
+#[test]
 fn vector_compute_gets_whole_vectors_and_float_controls_for_each_width() {
     // 1169 rounds up, keeps the subnormals of `half` and `float`, and is not IEEE.
     let input = r#"define spir_func <32 x float> @f(<32 x float> %x) "VCFloatControl"="1169" {

@@ -187,6 +187,11 @@ impl Module {
             && self.attributes_of(global).function.string("VCGlobalVariable").is_some()
     }
 
+    /// The type that a `getelementptr` leads to.
+    pub fn reached_type(&self, source: Type, indices: &[Value]) -> Option<Type> {
+        indices.iter().skip(1).try_fold(source, |ty, &index| self.types.member(ty, self.as_bits(index).unwrap_or(0)))
+    }
+
     pub fn attachment(&self, global: Global, name: &str) -> Option<Metadata> {
         self.metadata.find(&self.globals[global].attachments, name)
     }

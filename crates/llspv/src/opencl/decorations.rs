@@ -1,7 +1,7 @@
 //! Decorations that come from flags, attributes and `spirv.*` metadata.
 
 use llspv_spirv::grammar::Info;
-use llspv_spirv::{Builder, Decoration, FPFastMathMode, FunctionControl, FunctionParameterAttribute, Id};
+use llspv_spirv::{Decoration, ExecutionMode, FPFastMathMode, FunctionControl, FunctionParameterAttribute, Id};
 
 use super::OpenClEmitter;
 use super::kernels::has_id_parameters;
@@ -19,11 +19,18 @@ pub struct Hints {
 }
 
 impl Hints {
-    pub fn wanted_by(builder: &Builder) -> Self {
+    pub fn wanted_by(e: &OpenClEmitter<'_>) -> Self {
+        let (builder, module) = (&e.builder, &*e.module);
+        let mode = |node| Some(ExecutionMode(module.metadata_number(module.metadata.operand(node, 1)?)? as u32));
+        let has_defaults = e.options.extensions.enables("SPV_KHR_float_controls2")
+            && module
+                .metadata
+                .named("spirv.ExecutionMode")
+                .any(|node| mode(node) == Some(ExecutionMode::FPFastMathDefault));
         Self {
             no_wrap: builder.wants_hint(Decoration::NoSignedWrap),
             opt_none: builder.wants_hint(FunctionControl::OptNoneEXT),
-            finer_math: builder.wants_hint(FPFastMathMode::AllowContract),
+            finer_math: has_defaults || builder.wants_hint(FPFastMathMode::AllowContract),
         }
     }
 }
@@ -65,8 +72,8 @@ const DERIVED: [Decoration; 6] = [
     Decoration::SpecId,
 ];
 
-/// `spirv-val` fails on its parameter. It only says when an FPGA initializes a variable.
-const UNREADABLE: Decoration = Decoration::InitModeALTERA;
+/// Hints for FPGAs whose parameters `spirv-val` fails on.
+const UNREADABLE: [Decoration; 2] = [Decoration::InitModeALTERA, Decoration::FuseLoopsInFunctionALTERA];
 
 /// SPV_INTEL_global_variable_decorations never left draft, and the extensions that replaced it have other numbers.
 fn renumbered(number: u32) -> Decoration {
@@ -190,7 +197,7 @@ impl OpenClEmitter<'_> {
             let number = operands.first().and_then(|&first| self.module.metadata_number(first));
             let decoration = number
                 .map(|number| renumbered(number as u32))
-                .filter(|&each| !DERIVED.contains(&each) && each != UNREADABLE && self.builder.allows(each));
+                .filter(|&each| !DERIVED.contains(&each) && !UNREADABLE.contains(&each) && self.builder.allows(each));
             if let Some(info) = decoration.and_then(Decoration::info).filter(|&info| self.is_enabled(info)) {
                 let mut words = Vec::new();
                 self.encode(info, operands[1..].iter().copied().map(Literal::Node), &mut words)?;

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use llspv_spirv::grammar::OperandKind;
 use llspv_spirv::{FunctionControl, Id, Op as Opcode};
 
 use super::OpenClEmitter;
@@ -269,7 +270,7 @@ impl OpenClEmitter<'_> {
         Ok((pointer, Some(pointee)))
     }
 
-    /// An instruction such as `OpEnqueueKernel`, all of whose operands are ids, and which names a function.
+    /// An instruction such as `OpEnqueueKernel`, which names a function.
     pub(super) fn with_function_operands(
         &mut self,
         body: &Body,
@@ -278,13 +279,20 @@ impl OpenClEmitter<'_> {
         args: &[Value],
     ) -> Result<()> {
         let mut operands = Vec::with_capacity(args.len());
-        for &arg in args {
+        let specs = opcode.info().map_or(&[][..], |info| info.operands());
+        for (position, &arg) in args.iter().enumerate() {
+            let is_literal = specs.get(position).is_some_and(|spec| spec.kind == OperandKind::LiteralInteger);
+            if let Some(literal) = self.module.as_bits(arg).filter(|_| is_literal) {
+                operands.push(literal as u32);
+                continue;
+            }
             let function = self.as_function(arg);
-            operands.push(match function.map(|function| (function, self.module.globals[function].function())) {
+            let id = match function.map(|function| (function, self.module.globals[function].function())) {
                 Some((function, Some(data))) if data.is_kernel && data.has_body => self.entry_point_id(function),
                 Some((function, _)) => self.callee(function)?.id,
                 None => self.operand(body, arg)?,
-            });
+            };
+            operands.push(id.word());
         }
         self.define(body, inst, opcode, &operands[..])
     }

@@ -38,7 +38,13 @@ impl OpenClEmitter<'_> {
         self.describe_arguments(body)
     }
 
-    fn execution_modes(&mut self, id: Id, modes: Vec<Mode>) -> Result<()> {
+    fn execution_modes(&mut self, id: Id, mut modes: Vec<Mode>) -> Result<()> {
+        // This mode takes the place of two older ones, and may not stand beside them.
+        if modes.iter().any(|mode| mode.0 == ExecutionMode::FPFastMathDefault) {
+            modes.retain(|mode| {
+                !matches!(mode.0, ExecutionMode::ContractionOff | ExecutionMode::SignedZeroInfNanPreserve)
+            });
+        }
         let mut written = rustc_hash::FxHashSet::default();
         for (mode, words) in modes {
             let Some(info) = mode.info().filter(|&info| self.is_enabled(info)) else { continue };

@@ -49,7 +49,7 @@ pub fn compile(program: &mut Program<'_>, options: &Options) -> Result<Vec<u32>>
     let (module, mut bodies) = program.parts();
     let builder = Builder::new(emit::allowed_by(options), addressing_model(module)?, MemoryModel::OpenCL);
     let mut e = Emitter::new(builder, module, options, OpenCl { vendors, ..OpenCl::default() });
-    e.dialect.hints = decorations::Hints::wanted_by(&e.builder);
+    e.dialect.hints = decorations::Hints::wanted_by(&e);
     e.source_language();
     e.exported_variables()?;
     e.request_exported_functions()?;

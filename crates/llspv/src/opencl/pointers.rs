@@ -117,8 +117,7 @@ impl OpenClEmitter<'_> {
 
     /// The type that a `getelementptr` leads to.
     pub(super) fn reached_type(&self, source: Type, indices: &[Value]) -> Type {
-        let step = |ty, &index: &Value| self.module.types.member(ty, self.module.as_bits(index).unwrap_or(0));
-        indices.iter().skip(1).try_fold(source, step).unwrap_or(BYTES)
+        self.module.reached_type(source, indices).unwrap_or(BYTES)
     }
 
     /// `None` for a null or undefined pointer, which can have any, and for one that is yet to be assigned its own.

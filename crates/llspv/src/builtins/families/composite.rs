@@ -111,10 +111,13 @@ pub fn access_chain(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
     let origin = Some(call.uncast(pointer)).filter(|&origin| call.space_of(origin).is_ok()).unwrap_or(pointer);
     let allocated = match call.cursor.body.op_of(origin) {
         Some(Op::Alloca { allocated, .. }) => Some(allocated),
+        Some(Op::Gep { source, indices, .. }) => {
+            call.cursor.module.reached_type(source, &call.cursor.body.pools.values[indices])
+        }
         _ => None,
     };
     // C++ keeps a matrix as the first member of a class.
-    let unwrapped = std::iter::successors(allocated, |&ty| call.types().fields(ty).first().copied());
+    let unwrapped = std::iter::successors(allocated, |&ty| call.types().member(ty, 0));
     let named = call.signature.params.first().and_then(|param| param.base);
     let matrix = unwrapped.chain(named).find(|&ty| matrix_element(call, ty).is_some()).ok_or(Refusal::Misfit)?;
     let address = element_address(call, origin, matrix, index);

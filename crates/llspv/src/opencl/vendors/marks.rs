@@ -183,9 +183,8 @@ impl Found {
         match ir.inst(inst).op {
             Op::Alloca { .. } => self.on_insts.extend(marks.into_iter().map(|mark| (ir.inst(inst).origin, mark))),
             Op::Gep { source, indices, .. } => {
-                let (&last, path) = ir.body.pools.values[indices].get(1..)?.split_last()?;
-                let step = |ty, &index: &Value| module.types.member(ty, module.as_bits(index).unwrap_or(0));
-                let (ty, member) = (path.iter().try_fold(source, step)?, module.as_bits(last)? as u32);
+                let (&last, path) = ir.body.pools.values[indices].split_last().filter(|split| !split.1.is_empty())?;
+                let (ty, member) = (module.reached_type(source, path)?, module.as_bits(last)? as u32);
                 if matches!(module.types.kind(ty), TypeKind::Struct { .. }) && is_plain(module, ty) {
                     self.on_members.extend(marks.into_iter().map(|mark| (ty, member, mark)));
                 }
