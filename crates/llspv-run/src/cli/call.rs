@@ -1,0 +1,130 @@
+//! Turns the command line into a call.
+
+use std::ffi::{OsStr, OsString};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use lexopt::Arg::{Long, Short, Value};
+use lexopt::{Parser, ValueExt};
+use llspv_run::Api;
+
+use crate::array::parse_sizes;
+use crate::failure::Result;
+
+const DEFAULT_RUNS: NonZeroUsize = NonZeroUsize::new(10).unwrap();
+
+/// The compiler's options whose value may be the next argument. Any other takes its value after `=`.
+const COMPILER_VALUES: [&str; 9] =
+    ["clang", "clang-arg", "pointers", "profile", "reflect", "spirv-ext", "spirv-max-version", "threads", "without"];
+
+pub enum Command {
+    Print(&'static str),
+    ListDevices,
+    Run(Box<Call>),
+}
+
+#[derive(Default)]
+pub struct Call {
+    pub file: PathBuf,
+    pub arguments: Vec<String>,
+    pub kernel: Option<String>,
+    pub global: Option<Vec<usize>>,
+    pub local: Option<Vec<usize>>,
+    pub offset: Option<Vec<usize>>,
+    pub constants: Vec<(String, String)>,
+    pub devices: Vec<String>,
+    pub validate: bool,
+    pub saved: Vec<(String, PathBuf)>,
+    pub printed: Vec<String>,
+    pub quiet: bool,
+    pub timed_runs: Option<NonZeroUsize>,
+    pub compare: bool,
+    pub tolerance: Option<f64>,
+    pub target: Option<String>,
+    /// Options and further inputs for `llspv`.
+    pub compiler: Vec<OsString>,
+}
+
+impl Call {
+    /// The API that `--target` asks for. In a comparison it only says which Vulkan to compile for.
+    pub fn api(&self) -> Option<Api> {
+        let target = self.target.as_deref().filter(|_| !self.compare)?;
+        Some(if target == "opencl" { Api::OpenCl } else { Api::Vulkan })
+    }
+}
+
+pub fn parse(mut parser: Parser) -> Result<Command> {
+    let (mut call, mut file) = (Call::default(), None);
+    loop {
+        if take_irregular(&mut parser, &mut call) {
+            continue;
+        }
+        let Some(argument) = parser.next()? else { break };
+        match argument {
+            Short('h') | Long("help") => return Ok(Command::Print(include_str!("help.txt"))),
+            Short('V') | Long("version") => {
+                return Ok(Command::Print(concat!("llspv-run ", env!("CARGO_PKG_VERSION"), "\n")));
+            }
+            Long("devices") => return Ok(Command::ListDevices),
+            Value(path) if file.is_none() => file = Some(path),
+            Value(text) => call.arguments.push(text.string()?),
+            Short('k') | Long("kernel") => call.kernel = Some(parser.value()?.string()?),
+            Short('n') | Long("global") => call.global = Some(parser.value()?.parse_with(parse_sizes)?),
+            Short('l') | Long("local") => call.local = Some(parser.value()?.parse_with(parse_sizes)?),
+            Long("offset") => call.offset = Some(parser.value()?.parse_with(parse_sizes)?),
+            Long("constant") => call.constants.push(pair(&mut parser, "ID=VALUE")?),
+            Short('d') | Long("device") => call.devices.push(parser.value()?.string()?),
+            Long("validate") => call.validate = true,
+            Short('o') | Long("save" | "output") => call.saved.push(pair(&mut parser, "ARG=FILE")?),
+            Short('p') | Long("print") => call.printed.push(parser.value()?.string()?),
+            Short('q') | Long("quiet") => call.quiet = true,
+            Short('t') | Long("time") => {
+                call.timed_runs = Some(parser.optional_value().map_or(Ok(DEFAULT_RUNS), |runs| runs.parse())?);
+            }
+            Short('c') | Long("compare") => call.compare = true,
+            Long("tolerance") => call.tolerance = Some(parser.value()?.parse_with(parse_tolerance)?),
+            Long("target") => call.target = Some(parser.value()?.string()?),
+            Long("link") => call.compiler.push(parser.value()?),
+            Short(letter @ ('D' | 'U' | 'I')) => call.compiler.extend([format!("-{letter}").into(), parser.value()?]),
+            Long(name) => {
+                let (mut option, has_value) = (OsString::from(format!("--{name}")), COMPILER_VALUES.contains(&name));
+                if let Some(value) = if has_value { Some(parser.value()?) } else { parser.optional_value() } {
+                    option.extend(["=".as_ref(), value.as_os_str()]);
+                }
+                call.compiler.push(option);
+            }
+            Short(_) => Err(argument.unexpected())?,
+        }
+    }
+    call.file = file.ok_or(lexopt::Error::from("no file is given"))?.into();
+    if call.devices.len() > 1 + usize::from(call.compare) {
+        Err(lexopt::Error::from("`--device` may be given once, or twice with `--compare`"))?;
+    }
+    Ok(Command::Run(Box::new(call)))
+}
+
+/// Takes the next argument if it only looks like short options: a negative number, or an option of clang's.
+fn take_irregular(parser: &mut Parser, call: &mut Call) -> bool {
+    let starts = |prefixes: &'static [&str]| {
+        move |argument: &OsStr| argument.to_str().is_some_and(|text| prefixes.iter().any(|it| text.starts_with(it)))
+    };
+    let Some(mut rest) = parser.try_raw_args() else { return false };
+    let negative = &["-0", "-1", "-2", "-3", "-4", "-5", "-6", "-7", "-8", "-9", "-.", "-inf", "-nan"];
+    if let Some(number) = rest.next_if(starts(negative)) {
+        call.arguments.push(number.to_string_lossy().into_owned());
+    } else if let Some(option) = rest.next_if(starts(&["-O", "-g", "-W", "-w", "-cl-", "-spirv-"])) {
+        call.compiler.push(option);
+    } else {
+        return false;
+    }
+    true
+}
+
+fn pair<T: for<'a> From<&'a str>>(parser: &mut Parser, form: &str) -> std::result::Result<(String, T), lexopt::Error> {
+    let split = |text: &str| text.split_once('=').map(|(name, value)| (name.to_owned(), value.into()));
+    parser.value()?.parse_with(|text| split(text).ok_or(format!("expected {form}")))
+}
+
+fn parse_tolerance(text: &str) -> std::result::Result<f64, &'static str> {
+    text.parse().ok().filter(|&tolerance| tolerance >= 0.0).ok_or("expected a number that is not negative")
+}

@@ -1,0 +1,82 @@
+//! A launch that can be repeated, on any device, from the same arguments.
+
+use std::num::NonZeroUsize;
+
+use llspv_run::{Arg, Image, Kernel, Program, Range, Report};
+
+use crate::argument::{self, Argument};
+use crate::call::Call;
+use crate::failure::{Failure, Result};
+
+pub struct Launch<'a> {
+    kernel: &'a Kernel,
+    range: Range,
+    pub arguments: Vec<Argument>,
+}
+
+impl<'a> Launch<'a> {
+    pub fn new(call: &Call, kernel: &'a Kernel) -> Result<Self> {
+        let wrong = |mistake| Failure::wrong_argument(kernel, mistake);
+        let arguments = argument::parse_all(kernel, &call.arguments).map_err(wrong)?;
+        let global = call.global.clone().or_else(|| evident_range(&arguments));
+        let unclear = || wrong("the arguments differ in size, so give the number of work-items with `--global`".into());
+        let mut range = Range::new(global.ok_or_else(unclear)?);
+        if let Some(local) = &call.local {
+            range = range.local(&local[..]);
+        }
+        if let Some(offset) = &call.offset {
+            range = range.offset(&offset[..]);
+        }
+        Ok(Self { kernel, range, arguments })
+    }
+
+    /// Returns the arguments as the kernel leaves them.
+    pub fn run(&self, program: &Program) -> Result<(Vec<Argument>, Report)> {
+        let mut arguments = self.arguments.clone();
+        let image = |argument: &Argument| match argument {
+            Argument::Image(array, layout) => layout.image(array).map(Some),
+            _ => Ok(None),
+        };
+        let mut images: Vec<_> = arguments.iter().map(image).collect::<std::result::Result<_, _>>()?;
+        let report =
+            program.run(&self.kernel.name, self.range.clone(), arguments.iter_mut().zip(&mut images).map(pass))?;
+        for pair in arguments.iter_mut().zip(images) {
+            if let (Argument::Image(array, _), Some(image)) = pair {
+                array.bytes = image.pixels();
+            }
+        }
+        Ok((arguments, report))
+    }
+
+    pub fn time(&self, program: &Program, runs: NonZeroUsize) -> Result<String> {
+        let mut times: Vec<_> = (0..runs.get()).map(|_| Ok(self.run(program)?.1.time)).collect::<Result<_>>()?;
+        times.sort();
+        let (least, median, most) = (times[0], times[times.len() / 2], times[times.len() - 1]);
+        Ok(format!("{median:.1?} (the median of {runs}, from {least:.1?} to {most:.1?})"))
+    }
+}
+
+fn pass<'a>((argument, image): (&'a mut Argument, &'a mut Option<Image>)) -> Arg<'a> {
+    match argument {
+        Argument::Value(bytes) => Arg::Value(bytes.clone()),
+        Argument::Buffer(array, _) => Arg::Buffer(&mut array.bytes),
+        Argument::Image(..) => image.as_mut().map_or(Arg::Null, Arg::Image),
+        Argument::Alias(position) => Arg::Alias(*position),
+        Argument::Null => Arg::Null,
+        Argument::Local(size) => Arg::Local(*size),
+        Argument::Sampler(sampler) => Arg::Sampler(*sampler),
+        Argument::DeviceQueue => Arg::DeviceQueue,
+    }
+}
+
+/// A work-item for each pixel of the images, or else for each element of the buffers, if they agree in size.
+fn evident_range(arguments: &[Argument]) -> Option<Vec<usize>> {
+    let has_images = arguments.iter().any(|argument| matches!(argument, Argument::Image(..)));
+    let mut sizes = arguments.iter().filter_map(|argument| match argument {
+        Argument::Image(_, layout) => Some(layout.extent.clone()),
+        Argument::Buffer(_, length) if !has_images => Some(vec![*length]),
+        _ => None,
+    });
+    let first = sizes.next().unwrap_or(vec![1]);
+    sizes.all(|size| size == first).then_some(first)
+}

@@ -1,0 +1,131 @@
+//! From a file to a program on a device.
+
+use std::ffi::OsString;
+use std::fs;
+
+use llspv_run::{Api, Kernel, LoadOptions, OpenOptions, ParameterKind, Program};
+use llspv_spirv::interface::{Constants, Interface};
+use llspv_spirv::{Capability, MAGIC, Module};
+
+use crate::argument;
+use crate::call::Call;
+use crate::devices::Labeled;
+use crate::failure::{Failure, Result};
+
+/// How the options start that an OpenCL driver needs too: a module does not record them.
+const BUILD_OPTIONS: [&str; 5] = [
+    "-cl-std=CL",
+    "-cl-denorms-are-zero",
+    "-cl-fp32-correctly-rounded-divide-sqrt",
+    "-cl-fast-relaxed-math",
+    "-cl-uniform-work-group-size",
+];
+
+pub struct Input<'a> {
+    call: &'a Call,
+    /// The file itself, unless it has to be compiled.
+    module: Option<Module>,
+}
+
+impl<'a> Input<'a> {
+    pub fn open(call: &'a Call) -> Result<Self> {
+        let name = call.file.display();
+        let bytes = fs::read(&call.file).map_err(|error| Failure::new(format!("cannot read {name}: {error}")))?;
+        let is_module = bytes.starts_with(&MAGIC.to_le_bytes()) || bytes.starts_with(&MAGIC.to_be_bytes());
+        let module = is_module.then(|| Module::from_bytes(&bytes)).transpose();
+        let module = module.map_err(|cause| Failure::new(format!("{name}: {cause}")))?;
+        if let Some(option) = call.compiler.iter().find(|option| is_module && build_option(option).is_none()) {
+            let option = option.display();
+            return Err(Failure::wrong_call(format!("`{option}` is no option for {name}, which is compiled already")));
+        }
+        Ok(Self { call, module })
+    }
+
+    /// The API that the file is compiled for, if it is.
+    pub fn api(&self) -> Option<Api> {
+        let is_kernel = self.module.as_ref()?.capabilities().any(|capability| capability == Capability::Kernel);
+        Some(if is_kernel { Api::OpenCl } else { Api::Vulkan })
+    }
+
+    pub fn load(&self, device: &Labeled) -> Result<Program> {
+        let words = match &self.module {
+            Some(module) => module.words().to_vec(),
+            None => llspv::cli::compile(self.compiler_arguments(device.info.api))?,
+        };
+        let build_options: Vec<_> = self.call.compiler.iter().filter_map(build_option).collect();
+        let options = self.specialize(&words, LoadOptions::default().build_options(build_options.join(" ")))?;
+        let device = device.info.open_with(&OpenOptions::default().validate(self.call.validate))?;
+        Ok(device.load_with(&words, &options)?)
+    }
+
+    fn compiler_arguments(&self, api: Api) -> Vec<OsString> {
+        let Call { file, compiler, kernel, target, .. } = self.call;
+        let is_physical = compiler.iter().any(|option| option == "--pointers=physical");
+        let target = match target.as_deref() {
+            _ if api == Api::OpenCl => "opencl",
+            None | Some("opencl") if is_physical => "vulkan1.2",
+            None | Some("opencl") => "vulkan1.1",
+            Some(named) => named,
+        };
+        let is_source = file.extension().is_some_and(|extension| extension == "cl" || extension == "clcpp");
+        let kernel = kernel.iter().filter(|_| !is_source).map(|name| format!("--kernel={name}").into());
+        [file.into(), format!("--target={target}").into()].into_iter().chain(kernel).chain(compiler.clone()).collect()
+    }
+
+    fn specialize(&self, words: &[u32], mut options: LoadOptions) -> Result<LoadOptions> {
+        if self.call.constants.is_empty() {
+            return Ok(options);
+        }
+        let module = Module::from_words(words).map_err(Failure::new)?;
+        let declared = Interface::read(&module, &Constants::new()).map_err(Failure::new)?.constants;
+        for (name, text) in &self.call.constants {
+            let mistake = |mistake: &str| Failure::wrong_call(format!("specialization constant `{name}`: {mistake}"));
+            let found = declared.iter().find(|(id, it)| id.to_string() == *name || it.name.as_ref() == Some(name));
+            let (&id, constant) = found.ok_or_else(|| mistake("the module has none such"))?;
+            let value = argument::value(text, constant.type_name.as_deref(), Some(constant.size.unwrap_or(1)));
+            options = match *value.map_err(|cause| mistake(&cause))? {
+                [a] => options.constant(id, a),
+                [a, b] => options.constant(id, [a, b]),
+                [a, b, c, d] => options.constant(id, [a, b, c, d]),
+                ref bytes => options.constant(id, <[u8; 8]>::try_from(bytes).map_err(|_| mistake("it is no scalar"))?),
+            };
+        }
+        Ok(options)
+    }
+}
+
+fn build_option(option: &OsString) -> Option<&str> {
+    let is_for_driver = |text: &&str| BUILD_OPTIONS.iter().any(|start| text.starts_with(start));
+    option.to_str().filter(|text| is_for_driver(text) && !text.starts_with("-cl-std=CLC++"))
+}
+
+/// The kernel to run, with all that any of the programs knows of its parameters.
+pub fn signature(programs: &[Program], name: Option<&str>) -> Result<Kernel> {
+    let mut kernel = choose(programs[0].kernels(), name)?.clone();
+    for program in &programs[1..] {
+        for (known, other) in kernel.parameters.iter_mut().zip(&choose(program.kernels(), name)?.parameters) {
+            if matches!(known.kind, ParameterKind::Unused | ParameterKind::Value(None))
+                && other.kind != ParameterKind::Unused
+            {
+                known.kind = other.kind;
+            }
+            known.name = known.name.take().or_else(|| other.name.clone());
+            known.type_name = known.type_name.take().or_else(|| other.type_name.clone());
+        }
+    }
+    Ok(kernel)
+}
+
+fn choose<'a>(kernels: &'a [Kernel], name: Option<&str>) -> Result<&'a Kernel> {
+    let mistake = match (name, kernels) {
+        (None, [only]) => return Ok(only),
+        (None, []) => "the module has no kernel; `--kernel NAME` makes one of a function in IR".into(),
+        (None, _) => "the module has several kernels; choose one with `--kernel`".into(),
+        (Some(name), _) => match kernels.iter().find(|kernel| kernel.name == name) {
+            Some(kernel) => return Ok(kernel),
+            None => format!("no kernel is named `{name}`"),
+        },
+    };
+    let notes: String = kernels.iter().map(|kernel| format!("\nnote: there is {kernel}")).collect();
+    Err(Failure::wrong_call(mistake + &notes))
+}
