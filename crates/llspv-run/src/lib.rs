@@ -50,3 +50,7 @@ pub use image::{Addressing, ChannelOrder, ChannelType, Filter, Image, Sampler, S
 pub use llspv_spirv::interface::{Kernel, Parameter, ParameterKind};
 pub use program::{LoadOptions, Program, Report};
 pub use range::Range;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct ReadmeExamples;

@@ -24,3 +24,7 @@ mod vulkan;
 pub use compile::{Input, compile, link};
 pub use error::{Error, ErrorKind};
 pub use options::{DebugFormat, Extensions, Feature, FpContract, Options, Pointers, Profile, Target};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct ReadmeExamples;

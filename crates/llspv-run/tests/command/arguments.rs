@@ -1,6 +1,6 @@
 //! Arguments on the command line, and what is printed of the results.
 
-use crate::Folder;
+use crate::{Folder, finish};
 
 #[test]
 fn lists_generators_and_names() {
@@ -81,6 +81,15 @@ fn an_ordinary_function_in_linked_files() {
     folder.write("cube.bc", compile("float cube(float x) { return x * x * x; }"));
     folder.prints("scale.bc --link cube.bc -k scale f32:1,2,3 0.5", "argument 0 = [0.5, 4.0, 13.5]");
     folder.fails("scale.bc --link cube.bc -k scale 1,2,3 0.5", 2, "write it, as in `f32:1,2,3`");
+}
+
+#[test]
+fn a_guess_at_a_type_is_noted() {
+    let folder = Folder::new();
+    folder.write("count.cl", "typedef int count; kernel void set(global int *p, count n) { *p = n; }");
+    let note = "note: argument 1 has no recorded type, so `7` is taken as an integer\n";
+    assert_eq!(finish(&mut folder.command("count.cl 0 7"), 0), ("p = [7]\n".into(), note.into()));
+    assert_eq!(finish(&mut folder.command("count.cl 0 i32:7"), 0).1, "");
 }
 
 #[test]

@@ -51,7 +51,7 @@ pub fn options(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Resu
 }
 
 /// Why the command failed. It displays as the command would print it.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Failure {
     report: String,
     is_wrong_call: bool,
@@ -75,6 +75,13 @@ impl Failure {
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.report)
+    }
+}
+
+/// Unescaped, so that `unwrap` and `main` show the report as lines.
+impl fmt::Debug for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

@@ -68,11 +68,19 @@ impl<'a> Literal<'a> {
         bracketed.unwrap_or(self.text).split(',').map(str::trim).collect()
     }
 
+    fn is_integers(&self) -> bool {
+        self.numbers().iter().all(|text| number::integer(text).is_some())
+    }
+
+    /// Whether it is spelled as integers, and nothing says that floats are not meant.
+    pub fn is_ambiguous(&self) -> bool {
+        self.element().is_none() && self.is_integers()
+    }
+
     /// The type of a value whose size alone is known: floats if any number is spelled as one.
     fn evident_type(&self, size: usize) -> Option<Element> {
         let numbers = self.numbers();
-        let is_integer = numbers.iter().all(|text| number::integer(text).is_some());
-        let class = if is_integer { Class::Signed } else { Class::Float };
+        let class = if self.is_integers() { Class::Signed } else { Class::Float };
         Some(Element { scalar: Scalar::new(class, size / numbers.len().next_power_of_two())?, lanes: numbers.len() })
     }
 }

@@ -6,6 +6,7 @@ mod literal;
 use llspv_run::{Kernel, Parameter, ParameterKind, Sampler};
 
 use crate::array::{Array, format_sizes, parse_sizes};
+use crate::note;
 use crate::number::{Element, Scalar};
 pub use image::Layout;
 use literal::Literal;
@@ -81,7 +82,16 @@ impl Reader<'_> {
         let type_name = self.parameter.type_name.as_deref();
         let literal = Literal { seed: self.earlier.len() as u64, ..Literal::new(text, type_name) };
         match self.parameter.kind {
-            ParameterKind::Value(size) => value(text, type_name, size).map(Argument::Value),
+            ParameterKind::Value(size) => {
+                let bytes = value(text, type_name, size)?;
+                if literal.is_ambiguous() {
+                    let position = self.earlier.len();
+                    note(&format!(
+                        "note: argument {position} has no recorded type, so `{text}` is taken as an integer"
+                    ));
+                }
+                Ok(Argument::Value(bytes))
+            }
             ParameterKind::Buffer => self.buffer(&literal),
             ParameterKind::Local => local(&literal).map(Argument::Local),
             ParameterKind::Image => {
