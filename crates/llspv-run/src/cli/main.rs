@@ -42,11 +42,11 @@ fn main() -> ExitCode {
 fn run(call: &Call) -> Result<()> {
     let input = Input::open(call)?;
     let devices = devices::choose(call, input.api().or(call.api()))?;
-    let loaded: Vec<_> = devices.iter().map(|device| input.load(device)).collect::<Result<_>>()?;
-    let kernel = module::signature(&loaded, call.kernel.as_deref())?;
+    let modules: Vec<_> = devices.iter().map(|device| input.compile(device.info.api)).collect::<Result<_>>()?;
+    let kernel = module::signature(&modules, call.kernel.as_deref())?;
     let launch = Launch::new(call, &kernel)?;
 
-    // Whatever can be refused is refused before the launch.
+    // Whatever can be refused is refused before a driver builds the module.
     let find = |name: &String| find_array(&kernel, &launch.arguments, name);
     let printed: Vec<_> = call.printed.iter().map(find).collect::<Result<_>>()?;
     let saved: Vec<_> = call.saved.iter().map(|(name, path)| Ok((find(name)?, path))).collect::<Result<_>>()?;
@@ -54,6 +54,8 @@ fn run(call: &Call) -> Result<()> {
         files::check_fit(array, path).map_err(Failure::wrong_call)?;
     }
 
+    let loaded: Vec<_> =
+        modules.iter().zip(&devices).map(|(it, device)| it.load(call, device)).collect::<Result<_>>()?;
     let mut outcomes = Vec::new();
     for program in &loaded {
         let (results, report) = launch.run(program)?;

@@ -5,7 +5,7 @@ use std::fs;
 
 use llspv_run::{Api, Kernel, LoadOptions, OpenOptions, ParameterKind, Program};
 use llspv_spirv::interface::{Constants, Interface};
-use llspv_spirv::{Capability, MAGIC, Module};
+use llspv_spirv::{Capability, ExecutionModel, MAGIC, Module};
 
 use crate::argument;
 use crate::call::Call;
@@ -47,15 +47,14 @@ impl<'a> Input<'a> {
         Some(if is_kernel { Api::OpenCl } else { Api::Vulkan })
     }
 
-    pub fn load(&self, device: &Labeled) -> Result<Program> {
-        let words = match &self.module {
-            Some(module) => module.words().to_vec(),
-            None => llspv::cli::compile(self.compiler_arguments(device.info.api))?,
+    pub fn compile(&self, api: Api) -> Result<Compiled> {
+        let module = match &self.module {
+            Some(module) => module.clone(),
+            None => Module::from_words(llspv::cli::compile(self.compiler_arguments(api))?).map_err(Failure::new)?,
         };
-        let build_options: Vec<_> = self.call.compiler.iter().filter_map(build_option).collect();
-        let options = self.specialize(&words, LoadOptions::default().build_options(build_options.join(" ")))?;
-        let device = device.info.open_with(&OpenOptions::default().validate(self.call.validate))?;
-        Ok(device.load_with(&words, &options)?)
+        let mut interface = Interface::read(&module, &Constants::new()).map_err(Failure::new)?;
+        interface.kernels.retain(|kernel| matches!(kernel.model, ExecutionModel::Kernel | ExecutionModel::GLCompute));
+        Ok(Compiled { module, interface })
     }
 
     fn compiler_arguments(&self, api: Api) -> Vec<OsString> {
@@ -71,14 +70,25 @@ impl<'a> Input<'a> {
         let kernel = kernel.iter().filter(|_| !is_source).map(|name| format!("--kernel={name}").into());
         [file.into(), format!("--target={target}").into()].into_iter().chain(kernel).chain(compiler.clone()).collect()
     }
+}
 
-    fn specialize(&self, words: &[u32], mut options: LoadOptions) -> Result<LoadOptions> {
-        if self.call.constants.is_empty() {
-            return Ok(options);
-        }
-        let module = Module::from_words(words).map_err(Failure::new)?;
-        let declared = Interface::read(&module, &Constants::new()).map_err(Failure::new)?.constants;
-        for (name, text) in &self.call.constants {
+pub struct Compiled {
+    module: Module,
+    interface: Interface,
+}
+
+impl Compiled {
+    pub fn load(&self, call: &Call, device: &Labeled) -> Result<Program> {
+        let options = self.load_options(call)?;
+        let device = device.info.open_with(&OpenOptions::default().validate(call.validate))?;
+        Ok(device.load_with(self.module.words(), &options)?)
+    }
+
+    fn load_options(&self, call: &Call) -> Result<LoadOptions> {
+        let build_options: Vec<_> = call.compiler.iter().filter_map(build_option).collect();
+        let mut options = LoadOptions::default().build_options(build_options.join(" "));
+        let declared = &self.interface.constants;
+        for (name, text) in &call.constants {
             let mistake = |mistake: &str| Failure::wrong_call(format!("specialization constant `{name}`: {mistake}"));
             let found = declared.iter().find(|(id, it)| id.to_string() == *name || it.name.as_ref() == Some(name));
             let (&id, constant) = found.ok_or_else(|| mistake("the module has none such"))?;
@@ -99,11 +109,11 @@ fn build_option(option: &OsString) -> Option<&str> {
     option.to_str().filter(|text| is_for_driver(text) && !text.starts_with("-cl-std=CLC++"))
 }
 
-/// The kernel to run, with all that any of the programs knows of its parameters.
-pub fn signature(programs: &[Program], name: Option<&str>) -> Result<Kernel> {
-    let mut kernel = choose(programs[0].kernels(), name)?.clone();
-    for program in &programs[1..] {
-        for (known, other) in kernel.parameters.iter_mut().zip(&choose(program.kernels(), name)?.parameters) {
+/// The kernel to run, with all that any of the modules knows of its parameters.
+pub fn signature(modules: &[Compiled], name: Option<&str>) -> Result<Kernel> {
+    let mut kernel = choose(&modules[0].interface.kernels, name)?.clone();
+    for module in &modules[1..] {
+        for (known, other) in kernel.parameters.iter_mut().zip(&choose(&module.interface.kernels, name)?.parameters) {
             if matches!(known.kind, ParameterKind::Unused | ParameterKind::Value(None))
                 && other.kind != ParameterKind::Unused
             {

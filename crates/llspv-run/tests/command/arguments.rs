@@ -98,7 +98,8 @@ fn a_shader_with_a_specialization_constant() {
     let shader = llspv_testkit::spirv_as(include_str!("../devices/modules/plain.spvasm"), "vulkan1.1");
     folder.write("plain.spv", bytemuck::cast_slice(&shader));
     assert_eq!(folder.run("plain.spv 1,2 zeros:2 3 --constant 5=true"), "out = [1003, 1006]\n");
-    folder.fails("plain.spv 1,2 zeros:2 3 --constant 6=1", 2, "specialization constant `6`: the module has none such");
+    let (_, said) = finish(&mut folder.command("plain.spv 1,2 zeros:2 3 --constant 6=1"), 2);
+    assert_eq!(said, "error: specialization constant `6`: the module has none such\n");
 }
 
 #[test]

@@ -5,11 +5,11 @@ use crate::{Folder, finish};
 #[test]
 fn every_listed_label_chooses_its_device() {
     let folder = Folder::new();
-    let listed = folder.run("--devices");
+    let listed = finish(&mut folder.with_every_driver("--devices"), 0).0;
     let labels: Vec<_> = listed.lines().filter_map(|line| line.split(' ').next()).collect();
     assert_eq!(labels, ["opencl:0", "opencl:1", "vulkan:0"]);
     for (line, label) in listed.lines().zip(labels) {
-        let timed = folder.run(&format!("saxpy.cl 2 1 1 --device {label} --time=3"));
+        let timed = finish(&mut folder.with_every_driver(&format!("saxpy.cl 2 1 1 -d {label} --time=3")), 0).0;
         assert!(timed.starts_with("y = [3.0]\n") && timed.contains("s (the median of 3, from "), "{timed}");
         assert!(timed.ends_with(&format!(" on {line}\n")), "{timed}");
     }
@@ -35,7 +35,8 @@ fn a_missing_driver_is_explained_and_the_other_is_used() {
 fn pocl_and_lavapipe_are_compared_in_either_order() {
     let folder = Folder::new();
     for devices in ["-d pocl", "-d lavapipe -d pocl"] {
-        let printed = folder.run(&format!("saxpy.cl 0.3 random:999 random:999 --compare --quiet {devices}"));
+        let line = format!("saxpy.cl 0.3 random:999 random:999 --compare --quiet {devices}");
+        let (printed, _) = finish(&mut folder.with_every_driver(&line), 0);
         assert!(printed.starts_with("these devices agree on all 1998 numbers:\n"), "{printed}");
         assert!(printed.contains("(Portable Computing Language)") && printed.contains("(llvmpipe)"), "{printed}");
     }

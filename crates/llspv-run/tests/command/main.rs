@@ -36,9 +36,17 @@ impl Folder {
     }
 
     /// The command must keep Vulkan apart from PoCL by itself.
-    fn command(&self, line: &str) -> Command {
+    fn with_every_driver(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_llspv-run"));
         command.current_dir(&self.0).args(line.split_whitespace()).env_remove("LLSPV_ISOLATE_VULKAN");
+        command
+    }
+
+    /// With one OpenCL driver, since each takes long to start.
+    fn command(&self, line: &str) -> Command {
+        let vendors = std::env::var("OCL_ICD_VENDORS").expect("run the tests with `scripts/test`");
+        let mut command = self.with_every_driver(line);
+        command.env("OCL_ICD_VENDORS", format!("{vendors}/intel-ocl-cpu.icd"));
         command
     }
 
@@ -55,9 +63,10 @@ impl Folder {
         }
     }
 
+    /// On OpenCL.
     #[track_caller]
     fn fails(&self, line: &str, status: i32, message: &str) {
-        let (_, said) = finish(&mut self.command(line), status);
+        let (_, said) = finish(self.command(line).env("VK_DRIVER_FILES", "/nonexistent"), status);
         assert!(said.contains(message), "{said}");
     }
 }
