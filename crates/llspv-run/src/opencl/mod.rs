@@ -170,6 +170,9 @@ fn launch(queue: &CommandQueue, kernel: &Kernel, range: &Range) -> Result<Durati
         unsafe { queue.enqueue_nd_range_kernel(kernel.get(), dimensions, offset, range.global.as_ptr(), local, &[]) }
             .during("launch the kernel")?;
     event.wait().and_then(|()| queue.finish()).during("finish the kernel")?;
+    // Intel's runtime leaves what the kernel printed in the C library's buffer.
+    // SAFETY: a null stream stands for all of them.
+    unsafe { libc::fflush(ptr::null_mut()) };
 
     let start = event.profiling_command_start().during("time the kernel")?;
     let end = event.profiling_command_end().during("time the kernel")?;
