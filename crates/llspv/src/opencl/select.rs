@@ -55,11 +55,6 @@ impl OpenClEmitter<'_> {
                 self.select_pointer(body, inst, condition, [then, otherwise])?;
             }
             Op::Phi(incoming) if is_pointer(self, ty) => self.pointer_phi(body, inst, &body.pools.edges[incoming])?,
-            // Its operand may need a cast, which no later block can use.
-            Op::Return(_) => {
-                self.select(body, inst)?;
-                self.leave_block(body, block)?;
-            }
             _ if op.is_terminator() => {
                 self.leave_block(body, block)?;
                 self.loop_control(block);
