@@ -6,6 +6,7 @@ mod builtins;
 mod calls;
 mod lowering;
 mod memory;
+mod shader;
 mod small_devices;
 mod spaces;
 mod types;

@@ -6,7 +6,7 @@ use llspv_testkit::run::{
 };
 use llspv_testkit::{clang, intel};
 
-use crate::harness::{compile, ir, on_each_device, on_intel, on_opencl};
+use crate::harness::{compile, ir, on_each_device, on_intel, on_vulkan};
 
 /// `report` takes the line of the last check that held, and that of the last that failed.
 fn bitcode(source: &str, level: &str) -> Vec<u8> {
@@ -25,6 +25,13 @@ fn passes<'a>(program: &Program, range: Range, args: impl IntoIterator<Item = Ar
 /// Runs one work-group of this size, with some zeroed memory.
 fn in_group<const N: usize>(size: [usize; N]) -> impl Fn(&Program) {
     move |program| passes(program, Range::new(size).local(size), [Arg::buffer(&mut [0; 64])])
+}
+
+/// For what PoCL lacks.
+#[track_caller]
+fn on_intel_and_vulkan(input: &[u8], check: impl Fn(&Program)) {
+    on_intel(input, &check);
+    on_vulkan(input, check);
 }
 
 fn without_extensions() -> Options {
@@ -56,7 +63,7 @@ fn vector_loads_and_async_copies() {
 
 #[test]
 fn generic_pointers() {
-    on_intel(&bitcode(include_str!("generic.cl"), "-O0"), in_group([1]));
+    on_intel_and_vulkan(&bitcode(include_str!("generic.cl"), "-O0"), in_group([1]));
 }
 
 #[test]
@@ -73,17 +80,17 @@ fn atomics_and_fences() {
 
 #[test]
 fn work_group_collectives() {
-    on_intel(&bitcode(include_str!("group.cl"), "-O2"), in_group([4, 2]));
+    on_intel_and_vulkan(&bitcode(include_str!("group.cl"), "-O2"), in_group([4, 2]));
 }
 
 #[test]
 fn sub_group_collectives() {
-    on_intel(&bitcode(include_str!("sub_group.cl"), "-O2"), in_group([32]));
+    on_intel_and_vulkan(&bitcode(include_str!("sub_group.cl"), "-O2"), in_group([32]));
 }
 
 #[test]
 fn block_reads_and_writes() {
-    on_intel(&bitcode(include_str!("blocks.cl"), "-O2"), in_group([32]));
+    on_intel_and_vulkan(&bitcode(include_str!("blocks.cl"), "-O2"), in_group([32]));
 }
 
 #[test]
@@ -92,17 +99,19 @@ fn an_extension_and_its_emulation_agree() {
     for options in [Options::default(), without_extensions()] {
         in_group([32])(&intel().load(&compile(&input, &options)).unwrap());
     }
+    on_vulkan(&input, in_group([32]));
 }
 
 #[test]
 fn bit_fields_and_rotations_without_their_extensions() {
-    let words = compile(&bitcode(include_str!("emulated.cl"), "-O2"), &without_extensions());
-    in_group([32])(&intel().load(&words).unwrap());
+    let input = bitcode(include_str!("emulated.cl"), "-O2");
+    in_group([32])(&intel().load(&compile(&input, &without_extensions())).unwrap());
+    on_vulkan(&input, in_group([32]));
 }
 
 #[test]
 fn spirv_names() {
-    on_intel(&bitcode(include_str!("spirv.cl"), "-O2"), in_group([1]));
+    on_intel_and_vulkan(&bitcode(include_str!("spirv.cl"), "-O2"), in_group([1]));
 }
 
 #[test]
@@ -116,7 +125,7 @@ fn intrinsics_of_the_spirv_target() {
 
 #[test]
 fn images_and_samplers() {
-    on_opencl(&bitcode(include_str!("image.cl"), "-O2"), |program| {
+    on_each_device(&bitcode(include_str!("image.cl"), "-O2"), |program| {
         let bytes = |shape, pixels: &[u8]| Image::new(shape, ChannelOrder::Rgba, ChannelType::U8, pixels).unwrap();
         let (mut plane, mut layers) =
             (counting_image(), bytes(Shape::D2Array { width: 2, height: 1, layers: 3 }, &[200; 24]));
@@ -159,7 +168,7 @@ fn built_in_variables() {
 
 #[test]
 fn bare_pointers_and_integers_become_handles() {
-    on_opencl(&ir(include_str!("bare_handles.ll")), |program| {
+    on_each_device(&ir(include_str!("bare_handles.ll")), |program| {
         let (mut out, mut image, mut unused) = ([9.0f32; 4], counting_image(), counting_image());
         let sampler = Arg::Sampler(Sampler::new(Addressing::Repeat, Filter::Nearest).normalized());
         let args = [Arg::buffer(&mut out), Arg::Image(&mut image), sampler, Arg::Image(&mut unused)];

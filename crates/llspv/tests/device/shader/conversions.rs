@@ -74,7 +74,8 @@ where
     Double: FloatConvert<F>,
 {
     let tie = |exponent: i32| 1.0 + 0.5f64.powi(exponent);
-    let small = [0.0, 0.4, 0.5, 1.5, 2.5, 0.1, 127.5, 255.5, tie(11), tie(11).next_up(), tie(24), 3e-8, 2f64.powi(-25), 6.1e-5];
+    let small =
+        [0.0, 0.4, 0.5, 1.5, 2.5, 0.1, 127.5, 255.5, tie(11), tie(11).next_up(), tie(24), 3e-8, 2f64.powi(-25), 6.1e-5];
     let large = [65504.0, 65519.9, 65520.0, 2147483647.5, 4294967296.0, 9.3e18, 1.9e19, 1e39, 1e-30, f64::INFINITY];
     let signed = small.into_iter().chain(large).flat_map(|x| [x, -x]).chain([f64::NAN]);
     let inputs: Vec<F> = signed.map(|x| Double::from_bits(x.to_bits().into()).convert(&mut false).value).collect();
@@ -84,7 +85,8 @@ where
             let whole = |x: &F| to.clamp(x.to_i128_r(100, round, &mut false).value) as u64;
             cases.push(Case::assigning(to.name, to.bytes(), &format!("sat_{mode}"), inputs.iter().map(whole)));
         }
-        let halves = inputs.iter().map(|&x| FloatConvert::<Half>::convert_r(x, round, &mut false).value.to_bits() as u64);
+        let halves =
+            inputs.iter().map(|&x| FloatConvert::<Half>::convert_r(x, round, &mut false).value.to_bits() as u64);
         if F::BITS > 16 {
             let statement = format!("vstore_half_{mode}(x, 0, (global half *)out)");
             cases.push(Case { statement, bytes: 2, expected: halves.clone().collect() });

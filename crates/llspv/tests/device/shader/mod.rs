@@ -31,7 +31,16 @@ const INTEGERS: [Integer; 8] = {
     const fn of(name: &'static str, bits: u32) -> Integer {
         Integer { name, bits }
     }
-    [of("char", 8), of("uchar", 8), of("short", 16), of("ushort", 16), of("int", 32), of("uint", 32), of("long", 64), of("ulong", 64)]
+    [
+        of("char", 8),
+        of("uchar", 8),
+        of("short", 16),
+        of("ushort", 16),
+        of("int", 32),
+        of("uint", 32),
+        of("long", 64),
+        of("ulong", 64),
+    ]
 };
 
 impl Integer {
@@ -59,6 +68,7 @@ impl Integer {
     fn samples(self) -> [i128; 12] {
         let (least, greatest, middle) = (self.least(), self.greatest(), 1 << (self.bits / 2));
         let patterns = [0x9e37_79b9_7f4a_7c15, 0x4000_0081_0100_1873];
-        [0, 1, -1, 5, -6, least, least + 1, greatest, greatest - 1, middle, patterns[0], patterns[1]].map(|it| self.wrap(it))
+        [0, 1, -1, 5, -6, least, least + 1, greatest, greatest - 1, middle, patterns[0], patterns[1]]
+            .map(|it| self.wrap(it))
     }
 }

@@ -1,22 +1,18 @@
 //! Images, samplers, `printf`, specialization constants and cooperative matrices.
 
-use llspv::{Options, Target};
-use llspv_testkit::run::{Addressing, Arg, ChannelOrder, ChannelType, Filter, Image, LoadOptions, Range, Sampler, Shape};
-use llspv_testkit::{lavapipe, spirv_val};
+use llspv::{Pointers, Target};
+use llspv_testkit::lavapipe;
+use llspv_testkit::run::{
+    Addressing, Arg, ChannelOrder, ChannelType, Filter, Image, LoadOptions, Range, Sampler, Shape,
+};
 
 use super::bitcode;
-use crate::harness::{ir, on_vulkan};
+use crate::harness::{compile, ir, on_lavapipe, on_vulkan, vulkan};
 
 /// An image of one channel, whose pixels count up from `first`.
 fn counting(shape: Shape, pixels: u16, first: f32) -> Image {
     let pixels: Vec<f32> = (0..pixels).map(|at| first + f32::from(at)).collect();
     Image::new(shape, ChannelOrder::R, ChannelType::F32, &pixels).unwrap()
-}
-
-fn vulkan_1_3() -> Options {
-    let mut options = Options::default();
-    options.target = Target::Vulkan1_3;
-    options
 }
 
 #[test]
@@ -49,7 +45,8 @@ fn each_shape_of_image_is_sampled_by_each_kind_of_coordinate() {
                 counting(Shape::D3 { width, height, depth: 3 }, 27, 200.0),
             ];
             let images = images.iter_mut().map(Arg::Image);
-            let args = [Arg::buffer(&mut out)].into_iter().chain(images).chain([Arg::Sampler(given), Arg::value(scale)]);
+            let args =
+                [Arg::buffer(&mut out)].into_iter().chain(images).chain([Arg::Sampler(given), Arg::value(scale)]);
             program.run("test", Range::new([1]), args).unwrap();
             assert_eq!(out, [2.0, 11.0, 24.0, 118.5, 216.0, 205.0, 211.0, 37.0, 31.0]);
         }
@@ -94,7 +91,8 @@ fn images_and_samplers_are_chosen_at_run_time() {
     let text = text.replace("IMAGE", r#"target("spirv.Image", void, 0, 0, 0, 0, 0, 0, 0)"#);
     let text = text.replace("SAMPLER", r#"target("spirv.Sampler")"#);
     on_vulkan(&ir(&text.replace("READ", "_Z11read_imagef14ocl_image1d_ro11ocl_sampleri")), |program| {
-        let ([mut first, mut second], mut out) = ([10.0, 20.0].map(|it| counting(Shape::D1 { width: 2 }, 2, it)), [9f32; 4]);
+        let ([mut first, mut second], mut out) =
+            ([10.0, 20.0].map(|it| counting(Shape::D1 { width: 2 }, 2, it)), [9f32; 4]);
         let args = [Arg::buffer(&mut out), Arg::Image(&mut first), Arg::Image(&mut second)];
         program.run("test", Range::new([4]), args).unwrap();
         assert_eq!(out, [11.0, 21.0, 0.0, 0.0]);
@@ -140,7 +138,7 @@ fn specialization_constants_leave_the_interface_its_own() {
             barrier(CLK_LOCAL_MEM_FENCE);
             vstore4((int4)(shared[2], __spirv_SpecConstant(1, 8), __spirv_SpecConstant(3, 9), get_local_size(0)), 0, out);
         }";
-    let words = llspv::compile(&bitcode(source), &vulkan_1_3()).unwrap();
+    let words = compile(&bitcode(source), &vulkan(Pointers::Logical));
     let program = lavapipe().load_with(&words, &LoadOptions::default().constant(0, 100).constant(3, -1)).unwrap();
     let mut out = [0; 4];
     program.run("test", Range::new([3]).local([3]), [Arg::buffer(&mut out), Arg::local::<i32>(3)]).unwrap();
@@ -175,7 +173,8 @@ fn cooperative_matrices_multiply() {
         declare spir_func SUM @__spirv_CooperativeMatrixMulAddKHR(LEFT, RIGHT, SUM)
         declare spir_func void @__spirv_CooperativeMatrixStoreKHR(ptr addrspace(1), SUM, i32, i64)
         !0 = !{i32 8, i32 1, i32 1}"#;
-    let matrix = |element: &str, usage: u32| format!(r#"target("spirv.CooperativeMatrixKHR", {element}, 3, 8, 8, {usage})"#);
+    let matrix =
+        |element: &str, usage: u32| format!(r#"target("spirv.CooperativeMatrixKHR", {element}, 3, 8, 8, {usage})"#);
     let text = text.replace("LEFT", &matrix("half", 0)).replace("RIGHT", &matrix("half", 1));
     // Eight rows of 16 on the left, and eight columns of 16 on the right.
     let [left, right] = [7, 5].map(|period| (0..128).map(|at| at % period).collect::<Vec<usize>>());
@@ -184,14 +183,56 @@ fn cooperative_matrices_multiply() {
     let halves = |numbers: &[usize]| -> Vec<u16> {
         numbers.iter().map(|&number| [0, 0x3c00, 0x4000, 0x4200, 0x4400, 0x4500, 0x4600][number]).collect()
     };
-    for pointers in [llspv::Pointers::Logical, llspv::Pointers::Physical] {
-        let mut options = vulkan_1_3();
-        options.pointers = pointers;
-        let words = llspv::compile(&ir(&text.replace("SUM", &matrix("float", 2))), &options).unwrap();
-        spirv_val(&words, "vulkan1.3");
+    for pointers in [Pointers::Logical, Pointers::Physical] {
+        let mut options = vulkan(pointers);
+        options.target = Target::Vulkan1_3;
+        let program = on_lavapipe(&ir(&text.replace("SUM", &matrix("float", 2))), &options);
         let (mut out, left, right) = ([0f32; 64], halves(&left), halves(&right));
         let args = [Arg::buffer(&mut out), Arg::input(&left), Arg::input(&right)];
-        lavapipe().load(&words).unwrap().run("test", Range::new([8]).local([8]), args).unwrap();
+        program.run("test", Range::new([8]).local([8]), args).unwrap();
         assert_eq!(out[..], expected);
     }
+}
+
+/// Each invocation doubles its own elements. The matrix goes through local memory, and so needs the memory model.
+#[test]
+fn a_matrix_is_changed_element_by_element() {
+    let text = r#"
+        @tile = internal addrspace(3) global [64 x float] undef
+        define spir_kernel void @test(ptr addrspace(1) %data) !reqd_work_group_size !0 {
+        entry:
+          %first = call spir_func MATRIX @__spirv_CooperativeMatrixLoadKHR(ptr addrspace(1) %data, i32 0, i32 8)
+          %length = call spir_func i32 @__spirv_CooperativeMatrixLengthKHR(MATRIX %first)
+          br label %step
+        step:
+          %at = phi i32 [ 0, %entry ], [ %next, %step ]
+          %matrix = phi MATRIX [ %first, %entry ], [ %changed, %step ]
+          %element = call spir_func float @__spirv_VectorExtractDynamic(MATRIX %matrix, i32 %at)
+          %twice = fadd float %element, %element
+          %changed = call spir_func MATRIX @__spirv_VectorInsertDynamic(MATRIX %matrix, float %twice, i32 %at)
+          %next = add i32 %at, 1
+          %again = icmp ult i32 %next, %length
+          br i1 %again, label %step, label %done
+        done:
+          call spir_func void @__spirv_CooperativeMatrixStoreKHR(ptr addrspace(3) @tile, MATRIX %changed, i32 0, i32 8)
+          call spir_func void @_Z7barrierj(i32 3)
+          %id = call spir_func i64 @_Z13get_global_idj(i32 0)
+          %from = getelementptr [9 x float], ptr addrspace(3) @tile, i64 %id
+          %diagonal = load float, ptr addrspace(3) %from
+          %to = getelementptr float, ptr addrspace(1) %data, i64 %id
+          store volatile float %diagonal, ptr addrspace(1) %to
+          ret void
+        }
+        declare spir_func MATRIX @__spirv_CooperativeMatrixLoadKHR(ptr addrspace(1), i32, i32)
+        declare spir_func i32 @__spirv_CooperativeMatrixLengthKHR(MATRIX)
+        declare spir_func float @__spirv_VectorExtractDynamic(MATRIX, i32)
+        declare spir_func MATRIX @__spirv_VectorInsertDynamic(MATRIX, float, i32)
+        declare spir_func void @__spirv_CooperativeMatrixStoreKHR(ptr addrspace(3), MATRIX, i32, i32)
+        declare spir_func void @_Z7barrierj(i32)
+        !0 = !{i32 8, i32 1, i32 1}"#;
+    let text = text.replace("MATRIX", r#"target("spirv.CooperativeMatrixKHR", float, 3, 8, 8, 2)"#);
+    let (mut options, mut data) = (vulkan(Pointers::Logical), std::array::from_fn::<f32, 64, _>(|at| at as f32));
+    options.target = Target::Vulkan1_3;
+    on_lavapipe(&ir(&text), &options).run("test", Range::new([8]).local([8]), [Arg::buffer(&mut data)]).unwrap();
+    assert_eq!(data[..8], [0.0, 18.0, 36.0, 54.0, 72.0, 90.0, 108.0, 126.0]);
 }
