@@ -10,6 +10,7 @@ mod debug;
 mod emit;
 mod error;
 mod ir;
+mod json;
 mod legalize;
 mod limits;
 mod link;
@@ -19,6 +20,7 @@ mod options;
 mod ordinary;
 mod program;
 mod read;
+mod reflection;
 mod vulkan;
 
 pub use compile::{Input, compile, link};
@@ -28,3 +30,4 @@ pub use options::{DebugFormat, Extensions, Feature, FpContract, Options, Pointer
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct ReadmeExamples;
+pub use reflection::reflection;

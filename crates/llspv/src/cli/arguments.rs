@@ -8,7 +8,7 @@ use super::clang::Clang;
 use super::files::Stream;
 use super::flags::{self, Action, Flag, Settings};
 use super::inspect::Inspection;
-use crate::Options;
+use crate::{Options, Target};
 
 pub enum Command {
     /// The help or the version.
@@ -20,6 +20,7 @@ pub enum Command {
 pub struct Compilation {
     pub inputs: Vec<Stream>,
     pub output: Stream,
+    pub reflection: Option<Stream>,
     pub assembly: bool,
     pub clang: Clang,
     pub options: Options,
@@ -45,9 +46,12 @@ pub fn parse(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result
     if inputs.iter().filter(|input| matches!(input, Stream::Standard)).count() > 1 {
         return Err("standard input can be read only once".into());
     }
-    let Settings { output, assembly, clang, options } = settings;
+    let Settings { output, reflection, assembly, clang, options } = settings;
+    if reflection.is_some() && options.target == Target::OpenCl {
+        return Err("`--reflect` needs a Vulkan `--target`; `llspv inspect --json` describes an OpenCL module".into());
+    }
     let output = output.unwrap_or_else(|| default_output(first, assembly));
-    Ok(Command::Compile(Box::new(Compilation { inputs, output, assembly, clang, options })))
+    Ok(Command::Compile(Box::new(Compilation { inputs, output, reflection, assembly, clang, options })))
 }
 
 fn parse_inspection(mut parser: Parser) -> Result<Command, lexopt::Error> {

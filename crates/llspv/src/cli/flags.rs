@@ -10,6 +10,7 @@ use super::files::Stream;
 #[derive(Default)]
 pub struct Settings {
     pub output: Option<Stream>,
+    pub reflection: Option<Stream>,
     pub assembly: bool,
     pub clang: Clang,
     pub options: Options,
@@ -18,7 +19,7 @@ pub struct Settings {
 impl Settings {
     /// Whether anything but `options` is set.
     pub fn concerns_files(&self) -> bool {
-        self.output.is_some() || self.assembly || self.clang.is_configured()
+        self.output.is_some() || self.reflection.is_some() || self.assembly || self.clang.is_configured()
     }
 }
 
@@ -64,6 +65,8 @@ const GENERAL: &[Flag] = &[
         Text("TARGET", |s, name| choose(name, TARGETS).map(|target| s.options.target = target))),
     flag("pointers", "On Vulkan, reach buffers through descriptors (logical, the default) or addresses (physical).",
         Text("MODE", |s, name| choose(name, POINTERS).map(|mode| s.options.pointers = mode))),
+    flag("reflect", "On Vulkan, also write what a host must bind and push, as JSON.",
+        Path("FILE", |s, file| s.reflection = Some(file))),
     flag("strip-debug", "Drop all debug information.", Switch(|s, on| s.options.strip_debug = on)),
     flag("without", "On Vulkan, do without these features, such as int8,int16,int64: emulate them, or refuse.",
         Text("FEATURE,...", |s, list| without(&mut s.options, list))),

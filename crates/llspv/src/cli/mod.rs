@@ -108,6 +108,9 @@ impl Compilation {
     /// Nothing is written until the whole module is in memory.
     fn write(&self) -> Result<(), String> {
         let words = self.words()?;
+        if let Some(file) = &self.reflection {
+            file.write(crate::reflection(&words).map_err(|error| format!("error: {error}"))?.as_bytes())?;
+        }
         if self.assembly {
             let text = llspv_spirv::disassemble(&words).map_err(|error| format!("error: {error}"))?;
             return self.output.write(text.as_bytes());

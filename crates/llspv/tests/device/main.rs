@@ -10,3 +10,4 @@ mod shader;
 mod small_devices;
 mod spaces;
 mod types;
+mod vulkan;

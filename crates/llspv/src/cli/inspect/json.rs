@@ -2,11 +2,10 @@
 //!
 //! Each function returns JSON text.
 
-use std::fmt::Write;
-
 use llspv_spirv::interface::{DescriptorType, Interface, Kernel, Need, Parameter, ParameterKind, Slot};
 
 use super::{Summary, in_words, needs_by_argument, subject};
+use crate::json::{array, object, or_null, string, text};
 
 pub fn print(summary: &Summary) -> String {
     let interface = &summary.interface;
@@ -66,40 +65,4 @@ fn binding(need: &Need, interface: &Interface) -> String {
     };
     let numbers = numbers.into_iter().map(|(key, number)| (key, or_null(number)));
     object([("what", string(subject(need, interface))), ("in", string(home))].into_iter().chain(numbers))
-}
-
-fn object(members: impl IntoIterator<Item = (&'static str, String)>) -> String {
-    enclose('{', members.into_iter().map(|(key, value)| format!("\"{key}\": {value}")).collect(), '}')
-}
-
-fn array(elements: impl Iterator<Item = String>) -> String {
-    enclose('[', elements.collect(), ']')
-}
-
-/// On one line if that is short, and otherwise with a line for each part.
-fn enclose(open: char, parts: Vec<String>, close: char) -> String {
-    match parts.join(", ") {
-        line if line.len() <= 80 && !line.contains('\n') => format!("{open}{line}{close}"),
-        _ => format!("{open}\n  {}\n{close}", parts.join(",\n").replace('\n', "\n  ")),
-    }
-}
-
-fn string(text: impl AsRef<str>) -> String {
-    let mut quoted = String::from('"');
-    for letter in text.as_ref().chars() {
-        let _ = match letter {
-            '"' | '\\' => write!(quoted, "\\{letter}"),
-            _ if letter.is_control() => write!(quoted, "\\u{:04x}", u32::from(letter)),
-            _ => quoted.write_char(letter),
-        };
-    }
-    quoted + "\""
-}
-
-fn text(text: &Option<String>) -> String {
-    or_null(text.as_ref().map(string))
-}
-
-fn or_null(value: Option<impl ToString>) -> String {
-    value.map_or("null".into(), |value| value.to_string())
 }
