@@ -1,6 +1,7 @@
 //! The `llspv` command as users and build systems call it: its files, streams and exit statuses.
 
 mod inspect;
+mod reflect;
 mod source;
 
 use std::fs::{self, File};

@@ -115,7 +115,8 @@ impl VulkanEmitter<'_> {
         if self.dialect.variables.globals > limits::GLOBAL_VARIABLES {
             return Err(Error::limit("the number of global variables", limits::GLOBAL_VARIABLES));
         }
-        let id = self.builder.variable_of(ty, class, None);
+        let zeros = matches!(home, Home::Workgroup { is_zeroed: true, .. }).then(|| self.builder.constant_null(ty));
+        let id = self.builder.variable_of(ty, class, zeros);
         match home {
             Home::Buffer { slot, qualifiers } => {
                 self.bind(id, slot);

@@ -20,7 +20,13 @@ impl Lowering<'_> {
         match self.interface.data.places[global] {
             Some((buffer, offset)) => self.write(module, initializer, buffer, offset as usize),
             None if module.constants.is_undefined(initializer) => Ok(()),
-            None => Err(Error::unsupported("on Vulkan a variable in local memory cannot have an initializer")),
+            None if !module.constants.is_zero(initializer) => {
+                Err(Error::unsupported("on Vulkan the only initializer of a variable in local memory is zero"))
+            }
+            None if self.device.minor < 3 => {
+                Err(Error::forbidden("local memory that starts as zeros needs `--target vulkan1.3` or later"))
+            }
+            None => Ok(()),
         }
     }
 

@@ -192,7 +192,12 @@ impl Regions {
             }
             let len = end.div_ceil(unit) as u32;
             let home = match variable {
-                Some(name) => Home::Workgroup { name, len },
+                Some(name) => {
+                    let variables =
+                        merged.iter().filter_map(|member| module.globals[objects.all[member.3].variable?].variable());
+                    let is_zeroed = variables.filter_map(|it| it.initializer).any(|it| module.constants.is_zero(it));
+                    Home::Workgroup { name, len, is_zeroed }
+                }
                 None => Home::Private {
                     number: root.index() as u32,
                     len,

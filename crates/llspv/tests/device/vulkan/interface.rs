@@ -1,10 +1,11 @@
 //! Arguments and work-item functions, as the reflection describes them.
 
-use llspv_testkit::run::{Arg, LoadOptions, Range};
+use llspv::{Pointers, Target};
+use llspv_testkit::run::{Arg, LoadOptions, Program, Range};
 use llspv_testkit::{clang, lavapipe};
 
 use super::in_every_way;
-use crate::harness::{compile, ir, on_each_device, vulkan};
+use crate::harness::{compile, ir, on_each_device, on_lavapipe, vulkan};
 
 #[test]
 fn values_keep_their_layout_wherever_they_lie() {
@@ -16,7 +17,7 @@ fn values_keep_their_layout_wherever_they_lie() {
                 *out = l + c + s + (long)v.z + table.numbers[at] + table.numbers[0];
             }}"
         );
-        let check = |program: &llspv_testkit::run::Program| {
+        let check = |program: &Program| {
             let table = Arg::Value((0..len).flat_map(|at: i32| (at * 1000 + 5).to_le_bytes()).collect());
             let mut out = [0i64];
             let (c, s, v, l) =
@@ -27,7 +28,7 @@ fn values_keep_their_layout_wherever_they_lie() {
             assert_eq!(out, [(1 << 40) + 557 + i64::from(len - 1) * 1000 + 10]);
         };
         match len {
-            5000 => check(&crate::harness::on_lavapipe(&clang(&source, &[]), &vulkan(llspv::Pointers::Logical))),
+            5000 => check(&on_lavapipe(&clang(&source, &[]), &vulkan(Pointers::Logical))),
             _ => in_every_way(&source, check),
         }
     }
@@ -63,10 +64,7 @@ fn each_kernel_has_the_size_that_it_requires() {
             void name(global uint *out) { out[get_global_id(0)] = get_local_size(0) * 10 + get_local_id(0); }
         KERNEL(two, 2)
         KERNEL(four, 4)";
-    for source in [
-        source,
-        &format!("{source} kernel void free(global uint *out) {{ *out = 1; }}").replace(") kernel", ")\nkernel"),
-    ] {
+    for source in [source, &format!("{source}\nkernel void free(global uint *out) {{ *out = 1; }}")] {
         in_every_way(source, |program| {
             for (kernel, expected) in [("two", [20, 21, 20, 21]), ("four", [40, 41, 42, 43])] {
                 let mut out = [0u32; 4];
@@ -90,7 +88,7 @@ fn the_interface_leaves_a_program_its_specialization_constants() {
           store i32 %sum, ptr addrspace(1) %out
           ret void
         }");
-    let words = compile(&input, &vulkan(llspv::Pointers::Logical));
+    let words = compile(&input, &vulkan(Pointers::Logical));
     let (program, mut out) = (lavapipe().load_with(&words, &LoadOptions::default().constant(0, 70)).unwrap(), [0]);
     program.run("test", Range::new([2]).local([2]), [Arg::buffer(&mut out)]).unwrap();
     assert_eq!(out, [72]);
@@ -104,4 +102,23 @@ fn a_remainder_has_the_sign_of_its_dividend() {
         program.run("test", Range::new([3]), [Arg::buffer(&mut data)]).unwrap();
         assert_eq!(data.map(|pair| pair[0]), [-1, 1, -1]);
     });
+}
+
+#[test]
+fn local_memory_starts_as_zeros_where_vulkan_can_promise_it() {
+    let input = ir("
+        @count = internal addrspace(3) global i32 zeroinitializer
+        define spir_kernel void @test(ptr addrspace(1) %out) {
+          %id = call spir_func i64 @_Z13get_global_idj(i32 0)
+          %before = atomicrmw add ptr addrspace(3) @count, i32 1 monotonic
+          %own = getelementptr i32, ptr addrspace(1) %out, i64 %id
+          store i32 %before, ptr addrspace(1) %own
+          ret void
+        }");
+    let mut options = vulkan(Pointers::Logical);
+    assert!(llspv::compile(&input, &options).unwrap_err().message().contains("vulkan1.3"));
+    options.target = Target::Vulkan1_3;
+    let mut out = [9; 64];
+    on_lavapipe(&input, &options).run("test", Range::new([64]).local([1]), [Arg::buffer(&mut out)]).unwrap();
+    assert_eq!(out, [0; 64]);
 }

@@ -136,6 +136,8 @@ fn a_buffer_holds_pointers_that_the_same_launch_stored() {
     let source = "
         typedef struct Node { global struct Node *next; int value; } Node;
         kernel void test(global Node *nodes, global int *out, int n) {
+            // Lavapipe loads from an address that all invocations share even after they have left the loop.
+            nodes += get_global_id(0);
             for (int i = 0; i < n; i++) nodes[i] = (Node){i == 0 ? 0 : nodes + i - 1, i + 1};
             for (volatile global Node *node = nodes + n - 1; node; node = node->next) *out = *out * 10 + node->value;
         }";
