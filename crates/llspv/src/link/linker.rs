@@ -27,6 +27,7 @@ pub struct Linker<'a> {
     /// The units that anything was loaded from, in that order.
     used: Vec<usize>,
     is_used: Vec<bool>,
+    keeps_lists: bool,
     is_needed: SideTable<Global, bool>,
     pending: VecDeque<Global>,
     is_searched: SideTable<Const, bool>,
@@ -47,7 +48,7 @@ impl<'a> Linker<'a> {
     pub fn new() -> Self {
         let (files, units, symbols, used, is_used, is_needed, pending, is_searched) = Default::default();
         let program = Program::loaded(Module::default());
-        Self { program, files, units, symbols, used, is_used, is_needed, pending, is_searched }
+        Self { program, files, units, symbols, used, is_used, keeps_lists: false, is_needed, pending, is_searched }
     }
 
     /// Needs: nothing is copied yet.
@@ -110,13 +111,18 @@ impl<'a> Linker<'a> {
         }
     }
 
+    /// What a global is a copy of.
+    pub fn symbol(&self, global: Global) -> Option<Symbol> {
+        self.symbols.originals[global]
+    }
+
     /// Whether it is a copy of a declaration: no input defines it.
     pub fn is_undefined(&self, global: Global) -> bool {
         self.symbols.originals[global].is_some_and(|symbol| self.original(symbol).is_declaration())
     }
 
-    /// Loads the next global that is needed. A unit's first brings those of its `llvm.*` lists that are `wanted`.
-    pub fn load_next(&mut self, wanted: fn(&[u8]) -> bool) -> Result<Option<Global>> {
+    /// Loads the next global that is needed.
+    pub fn load_next(&mut self) -> Result<Option<Global>> {
         let Some(copy) = self.pending.pop_front() else { return Ok(None) };
         let Some(Symbol { unit, global }) = self.symbols.originals[copy] else { return Ok(Some(copy)) };
         let (file, program) = (self.files[unit], &mut self.units[unit].program);
@@ -139,25 +145,26 @@ impl<'a> Linker<'a> {
         }
         self.program.bodies[copy] = body;
         if !self.is_undefined(copy) {
-            self.use_unit(unit, wanted)?;
+            self.use_unit(unit)?;
         }
         Ok(Some(copy))
     }
 
-    /// The constructors of a named file run even if nothing else of it is needed.
-    pub fn use_named_units(&mut self, wanted: fn(&[u8]) -> bool) -> Result<()> {
+    /// Has the `llvm.*` lists loaded, such as that of constructors: a named file's, and a member's once it is used.
+    pub fn need_lists(&mut self) -> Result<()> {
+        self.keeps_lists = true;
         let named: Vec<usize> = (0..self.units.len()).filter(|&unit| self.files[unit].role == Role::Named).collect();
-        named.into_iter().try_for_each(|unit| self.use_unit(unit, wanted))
+        named.into_iter().try_for_each(|unit| self.use_unit(unit))
     }
 
-    fn use_unit(&mut self, unit: usize, wanted: fn(&[u8]) -> bool) -> Result<()> {
+    fn use_unit(&mut self, unit: usize) -> Result<()> {
         if std::mem::replace(&mut self.is_used[unit], true) {
             return Ok(());
         }
         self.used.push(unit);
         let module = &self.units[unit].program.module;
         self.program.module.has_assembly |= module.has_assembly;
-        let lists = module.globals.iter().filter(|(_, data)| super::is_list(data) && wanted(&data.name));
+        let lists = module.globals.iter().filter(|(_, data)| super::is_list(data) && self.keeps_lists);
         let lists: Vec<Global> = lists.map(|(global, _)| global).collect();
         lists.into_iter().try_for_each(|global| self.need_symbol(Symbol { unit, global }).map(drop))
     }

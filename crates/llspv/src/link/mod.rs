@@ -5,7 +5,7 @@ mod import;
 mod linker;
 mod symbols;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::files::{Files, Role, is_archive};
 pub use self::import::{Copies, Importer};
@@ -19,12 +19,12 @@ use crate::read::ReadOptions;
 
 /// Links the kernels that are named; if none is, all kernels; and if there is none, all that is exported.
 pub fn link(files: &Files<'_>, kernels: &[String], options: ReadOptions) -> Result<Program<'static>> {
-    let mut linker = Linker::new();
-    files.iter().filter(|file| file.role != Role::Runtime).try_for_each(|file| linker.add(file, options))?;
+    let mut linker = open(files, options)?;
     let named = ordinary::find_kernels(&linker, kernels)?;
     if named.iter().any(|&(_, symbol)| !is_kernel(linker.original(symbol))) {
         files.iter().filter(|file| file.role == Role::Runtime).try_for_each(|file| linker.add(file, options))?;
-        return ordinary::link(linker, &named);
+        let constructed = constructed_variables(&linker, files)?;
+        return ordinary::link(linker, &named, &constructed);
     }
     let matching = |test: fn(&GlobalData) -> bool| -> Vec<Symbol> {
         linker.definitions().filter(|entry| test(entry.1)).map(|entry| entry.0).collect()
@@ -34,14 +34,38 @@ pub fn link(files: &Files<'_>, kernels: &[String], options: ReadOptions) -> Resu
     link_from(linker, &roots)
 }
 
+fn open<'a>(files: &'a Files<'_>, options: ReadOptions) -> Result<Linker<'a>> {
+    let mut linker = Linker::new();
+    files.iter().filter(|file| file.role != Role::Runtime).try_for_each(|file| linker.add(file, options))?;
+    Ok(linker)
+}
+
+/// The variables that constructors reach and so may change. A link of its own finds them, so that `main` stays empty.
+fn constructed_variables(main: &Linker<'_>, files: &Files<'_>) -> Result<FxHashSet<Symbol>> {
+    let mut lists = main.definitions().filter(|entry| *entry.1.name == *b"llvm.global_ctors").peekable();
+    let mut variables = FxHashSet::default();
+    if lists.peek().is_none() {
+        return Ok(variables);
+    }
+    let mut linker = open(files, ReadOptions { debug_info: false })?;
+    linker.take_target_from(None);
+    lists.try_for_each(|(list, _)| linker.need_symbol(list).map(drop))?;
+    while let Some(global) = linker.load_next()? {
+        let variable = linker.program.module.globals[global].variable();
+        variables.extend(variable.filter(|variable| !variable.is_constant).and(linker.symbol(global)));
+        linker.references(global).into_iter().for_each(|reference| linker.need(reference.global));
+    }
+    Ok(variables)
+}
+
 fn link_from(mut linker: Linker<'_>, roots: &[Symbol]) -> Result<Program<'static>> {
     linker.take_target_from(roots.first().copied());
     let mut is_visible = SideTable::<Global, bool>::default();
     for &root in roots {
         is_visible[linker.need_symbol(root)?] = true;
     }
-    linker.use_named_units(|_| true)?;
-    while let Some(global) = linker.load_next(|_| true)? {
+    linker.need_lists()?;
+    while let Some(global) = linker.load_next()? {
         let is_listing = is_list(&linker.program.module.globals[global]);
         for Reference { global, .. } in linker.references(global) {
             is_visible[global] |= is_listing;
@@ -68,7 +92,7 @@ fn is_exported(data: &GlobalData) -> bool {
 }
 
 /// Whether it is a variable such as `llvm.global_ctors`, which each input may have, and which nothing refers to.
-pub fn is_list(data: &GlobalData) -> bool {
+fn is_list(data: &GlobalData) -> bool {
     data.name.starts_with(b"llvm.") && data.variable().is_some()
 }
 

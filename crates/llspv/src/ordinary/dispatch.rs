@@ -12,7 +12,6 @@ use crate::ir::{
     ForeignConst, Global, GlobalData, GlobalKind, Linkage, Module, Op, Rewrite, SideTable, Type, Value, rewrite,
 };
 use crate::legalize::{calls, synthesize};
-use crate::link;
 use crate::program::Program;
 
 /// The distance between two numbers. C++ keeps a flag in the lowest bit of a pointer to a method.
@@ -122,8 +121,7 @@ impl Dispatch {
         }
         let replace = |value: Value| value.as_const().map_or(value, |constant| replaced[constant.index()].into());
         for global in module.globals.keys() {
-            let is_list = link::is_list(&module.globals[global]);
-            if let (GlobalKind::Variable(variable), false) = (&mut module.globals[global].kind, is_list) {
+            if let GlobalKind::Variable(variable) = &mut module.globals[global].kind {
                 variable.initializer = variable.initializer.map(|value| replaced[value.index()]);
             }
             let Some(body) = &mut program.bodies[global] else { continue };

@@ -11,37 +11,47 @@ mod entry;
 mod library;
 mod panics;
 
+use rustc_hash::FxHashSet;
+
 use self::dispatch::Dispatch;
 pub use self::entry::find_kernels;
 pub use self::library::RUNTIME;
 use self::panics::Panics;
 use crate::error::{Error, Result};
 use crate::ir::{AddressSpace, Global, GlobalKind, Linkage, Module, Type};
-use crate::link::{self, Linker, Reference, Symbol};
+use crate::link::{Linker, Reference, Symbol};
 use crate::program::Program;
 
 /// A variable whose section has this in its name is in local memory.
 const LOCAL_SECTION: &[u8] = b"llspv_local";
 
-pub fn link(mut linker: Linker<'_>, kernels: &[(&str, Symbol)]) -> Result<Program<'static>> {
+/// No runtime can be counted on to run constructors, so the variables that are `constructed` by them are refused.
+pub fn link(
+    mut linker: Linker<'_>,
+    kernels: &[(&str, Symbol)],
+    constructed: &FxHashSet<Symbol>,
+) -> Result<Program<'static>> {
     linker.take_target_from(kernels.first().map(|kernel| kernel.1));
     let entries = kernels.iter().map(|&(name, symbol)| Ok((name, linker.need_original(symbol)?)));
     let entries = entries.collect::<Result<Vec<_>>>()?;
     let (mut panics, mut dispatch) = (Panics::default(), Dispatch::default());
-    // A program on a device never exits, so destructors never run.
-    let wanted = |list: &[u8]| list == b"llvm.global_ctors";
-    linker.use_named_units(wanted)?;
-    while let Some(global) = linker.load_next(wanted)? {
+    while let Some(global) = linker.load_next()? {
+        if linker.symbol(global).is_some_and(|symbol| constructed.contains(&symbol)) {
+            let module = &linker.program.module;
+            let name = module.globals[global].display_name();
+            let message =
+                format!("`{name}` may be set by a constructor, and none runs on a device; give it a constant value");
+            return Err(Error::unsupported(message).in_global(global).placed_among(module));
+        }
         let Program { module, bodies, .. } = &mut linker.program;
         if let Some(body) = &mut bodies[global] {
             let pruned = panics.lower(module, body).and_then(|()| dead::remove(module, body));
             pruned.and_then(|()| dispatch.lower_calls(module, body)).map_err(|error| error.placed_in(module, body))?;
         }
-        let is_listing = link::is_list(&module.globals[global]);
         for reference in linker.references(global) {
             let module = &linker.program.module;
             match module.globals[reference.global].function() {
-                Some(_) if !reference.is_call && !is_listing => dispatch.note_address(module, reference.global),
+                Some(_) if !reference.is_call => dispatch.note_address(module, reference.global),
                 _ => require(&mut linker, reference.global).map_err(|error| at(error, &linker, global, reference))?,
             }
         }
@@ -94,7 +104,7 @@ fn settle_globals(module: &mut Module) -> Result<()> {
     module.has_assembly = false;
     for global in module.globals.keys() {
         let data = &mut module.globals[global];
-        if data.is_declaration() || link::is_list(data) {
+        if data.is_declaration() {
             continue;
         }
         data.linkage = Linkage::Internal;

@@ -38,17 +38,22 @@ fn refusal(inputs: &[Input], kernels: &[&str]) -> Error {
 
 /// Runs `check` on both OpenCL runtimes, and on Vulkan with both kinds of pointers.
 #[track_caller]
-fn on_each_device(inputs: &[Input], kernels: &[&str], mut check: impl FnMut(&Program)) {
+fn on_each_device(inputs: &[Input], kernels: &[&str], check: impl FnMut(&Program)) {
+    on_devices(inputs, kernels, &[Pointers::Logical, Pointers::Physical], check);
+}
+
+#[track_caller]
+fn on_devices(inputs: &[Input], kernels: &[&str], modes: &[Pointers], mut check: impl FnMut(&Program)) {
     let mut options = options(kernels);
     let opencl = build(inputs, &options, "spv1.6");
-    let mut runs = vec![("Intel", intel(), opencl.clone()), ("PoCL", pocl(), opencl)];
-    for (name, pointers) in [("logical Vulkan", Pointers::Logical), ("physical Vulkan", Pointers::Physical)] {
+    let mut runs = vec![(intel(), None, opencl.clone()), (pocl(), None, opencl)];
+    for &pointers in modes {
         (options.target, options.pointers) = (Target::Vulkan1_2, pointers);
-        runs.push((name, lavapipe(), build(inputs, &options, "vulkan1.2")));
+        runs.push((lavapipe(), Some(pointers), build(inputs, &options, "vulkan1.2")));
     }
-    for (name, device, words) in runs {
+    for (device, pointers, words) in runs {
         // A failing test shows what it printed, and so which device it had reached.
-        println!("on {name}");
+        println!("on {} with {pointers:?}", device.info().name);
         check(&device.load(&words).unwrap_or_else(|error| panic!("{error}")));
     }
 }

@@ -4,7 +4,7 @@ use llspv::Input;
 use llspv_testkit::clang;
 use llspv_testkit::run::{Arg, Program, Range};
 
-use crate::{on_each_device, refusal};
+use crate::{assembly, on_each_device, refusal};
 
 const X86: &str = "--target=x86_64-unknown-linux-gnu";
 const ARM: &str = "--target=aarch64-unknown-linux-gnu";
@@ -77,6 +77,16 @@ fn a_struct_is_one_argument_of_its_own_size() {
         program.run("take", Range::new([1]), [Arg::buffer(&mut out), Arg::value([5.0f32, 0.0, 1.5])]).unwrap();
         assert_eq!(out, [3.5]);
     });
+}
+
+#[test]
+fn a_constructor_matters_only_if_a_kernel_uses_its_variable() {
+    let source = "int on_the_host(); int late = on_the_host(), early = 1;
+                  void uses_late(int *p) { *p = late; } void uses_early(int *p) { *p = early; }";
+    let ir = clang(source, &["-x", "c++", X86]);
+    assert!(!assembly(&[Input::new("k.cpp", &ir)], &["uses_early"]).contains("on_the_host"));
+    let error = refusal(&[Input::new("k.cpp", &ir)], &["uses_late"]);
+    assert!(error.message().starts_with("`late` may be set by a constructor"), "{error}");
 }
 
 #[test]
