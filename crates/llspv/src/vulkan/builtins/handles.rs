@@ -2,7 +2,7 @@
 //! and each use a choice among the few that the number may be.
 
 use llspv_spirv::{Op as Opcode, SamplerFilterMode};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::formula::*;
 use crate::error::{Error, Result};
@@ -58,12 +58,17 @@ pub struct Candidates {
 }
 
 impl Candidates {
-    pub fn of(module: &Module, body: &Body, handle: Value) -> Result<Self> {
+    /// The search stops at the handles that are `known`, so that a chain of choices takes linear time.
+    pub fn of(module: &Module, body: &Body, handle: Value, known: &FxHashMap<Value, Self>) -> Result<Self> {
         let (mut found, mut pending, mut seen) = (Self::default(), vec![handle], FxHashSet::default());
         while let Some(handle) = pending.pop() {
             let is_sampler = module.types.handle(body.type_of(module, handle)) == Some(Handle::Sampler);
             match (Origin::of(module, body, handle), body.op_of(handle)) {
                 _ if !seen.insert(handle) => {}
+                _ if let Some(Self { images, samplers }) = known.get(&handle) => {
+                    found.images.extend(images);
+                    found.samplers.extend(samplers);
+                }
                 (Some(origin), _) => if is_sampler { &mut found.samplers } else { &mut found.images }.push(origin),
                 (_, Some(op @ (Op::Phi(_) | Op::Spirv { opcode: Opcode::SampledImage, .. }))) => {
                     op.for_each_operand(&body.pools, |operand| pending.push(operand));

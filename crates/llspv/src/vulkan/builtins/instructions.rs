@@ -29,8 +29,12 @@ impl Lowering<'_> {
                 Some(formula!(ir, select(is_opposed, fadd(rest, y), rest)))
             }
             (O::ExpectKHR | O::ArithmeticFenceEXT | O::CopyObject, &[x, ..]) => Some(x),
-            (O::AssumeTrueKHR | O::SubgroupBlockPrefetchINTEL | O::ControlBarrierArriveEXT, _) => {
-                return Ok(Rewrite::Remove);
+            (O::AssumeTrueKHR | O::SubgroupBlockPrefetchINTEL, _) => return Ok(Rewrite::Remove),
+            (O::ControlBarrierArriveEXT | O::ControlBarrierWaitEXT, _) => None,
+            // Vulkan has no clock for a work-group, but the device's is one.
+            (O::ReadClockKHR, &[scope]) if ir.module.as_bits(scope) == Some(Scope::Workgroup.0.into()) => {
+                let device = ir.word(Scope::Device.0);
+                Some(ir.spirv(opcode, &[device], ty))
             }
             (O::PtrEqual | O::PtrNotEqual | O::PtrDiff, &[x, y]) => Some(memory::compare(ir, opcode, [x, y], ty)),
             (O::CooperativeMatrixLoadKHR | O::CooperativeMatrixStoreKHR, _) => {
@@ -38,7 +42,7 @@ impl Lowering<'_> {
             }
             (O::SubgroupBlockReadINTEL, &[view]) => Some(memory::block_transfer(ir, view, None, ty)),
             (O::SubgroupBlockWriteINTEL, &[view, data]) => Some(memory::block_transfer(ir, view, Some(data), ty)),
-            (O::GroupWaitEvents | O::ControlBarrierWaitEXT, &[scope, ..]) => {
+            (O::GroupWaitEvents, &[scope, ..]) => {
                 let memory = MemorySemantics::WorkgroupMemory | MemorySemantics::CrossWorkgroupMemory;
                 workgroup::barrier(ir, scope_of(ir, scope)?, memory);
                 return Ok(Rewrite::Remove);
@@ -80,7 +84,7 @@ impl Lowering<'_> {
                     self.scratch.combine(ir, operator, operation, x)?
                 }
             }
-            _ if in_subgroup => return Ok(subgroup::collective(ir, opcode, args, ir.inst(inst).ty)),
+            _ if in_subgroup => return Ok(subgroup::collective(ir, self.device, opcode, args, ir.inst(inst).ty)),
             (_, Some(operator), &[x]) => self.scratch.combine(ir, operator, GroupOperation::Reduce, x)?,
             (.., &[x, id]) if opcode == Opcode::GroupBroadcast => self.scratch.broadcast(ir, x, id)?,
             _ => return Err(lacks("collectives of a part of a work-group", opcode)),

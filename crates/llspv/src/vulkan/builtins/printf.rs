@@ -10,8 +10,8 @@ use super::resources::Distinct;
 use super::{integer, memory};
 use crate::error::{Error, Result};
 use crate::ir::{
-    Access, AddressSpace, Align, CastOp, Cursor, Global, GlobalData, GlobalKind, Offset, Op, Ordering, RmwOp,
-    SyncScope, Type, Value, Variable,
+    Access, AddressSpace, Align, CastOp, ConstKind, Cursor, Global, GlobalData, GlobalKind, Module, Offset, Op,
+    Ordering, RmwOp, SyncScope, Type, Value, Variable,
 };
 use crate::legalize::numbers::{to_bits, width};
 
@@ -147,7 +147,7 @@ fn conversions(mut text: &[u8]) -> impl Iterator<Item = u8> {
 }
 
 /// The literals that a pointer may point to, with their texts.
-fn literals(ir: &mut Cursor<'_>, pointer: Value) -> Option<Vec<(Literal, Vec<u8>)>> {
+fn literals(ir: &Cursor<'_>, pointer: Value) -> Option<Vec<(Literal, Vec<u8>)>> {
     /// Bounds the search, which a loop that steps through a string would never end.
     const MOST_STEPS: usize = 4096;
     let (mut pending, mut seen, mut found) = (vec![(pointer, 0u64)], FxHashSet::default(), Vec::new());
@@ -167,25 +167,22 @@ fn literals(ir: &mut Cursor<'_>, pointer: Value) -> Option<Vec<(Literal, Vec<u8>
             }
             _ => {
                 let literal = Literal { global: ir.module.as_global(pointer)?, offset };
-                found.push((literal, text_of(ir, literal)?));
+                found.push((literal, text_of(ir.module, literal)?));
             }
         }
     }
     Some(found)
 }
 
-fn text_of(ir: &mut Cursor<'_>, Literal { global, offset }: Literal) -> Option<Vec<u8>> {
-    let (data, types, constants) = (&ir.module.globals[global], &ir.module.types, &mut ir.module.constants);
+fn text_of(module: &Module, Literal { global, offset }: Literal) -> Option<Vec<u8>> {
+    let data = &module.globals[global];
     let variable = data.variable().filter(|variable| variable.is_constant || data.space == AddressSpace::CONSTANT)?;
-    let array = variable.initializer.filter(|_| types.member(data.value_type, 0) == Some(Type::I8))?;
-    let mut text = Vec::new();
-    loop {
-        let byte = constants.member(types, array, offset.checked_add(text.len() as u64)?)?;
-        match constants.as_bits(byte)? {
-            0 => return Some(text),
-            byte => text.push(byte as u8),
-        }
-    }
+    let bytes = match module.constants.kind(variable.initializer?) {
+        ConstKind::Data(bytes) => module.constants.bytes(bytes).get(usize::try_from(offset).ok()?..)?,
+        ConstKind::Null => &[],
+        _ => return None,
+    };
+    Some(bytes.iter().copied().take_while(|&byte| byte != 0).collect())
 }
 
 /// The words of a value as it lies in memory. A long vector comes as an array of its pieces.

@@ -116,13 +116,16 @@ impl Uses {
     fn of(module: &Module, body: &Body) -> Result<Self> {
         let mut uses = Self::default();
         for inst in body.all_insts() {
-            let Op::Spirv { opcode, args } = body.insts[inst].op else { continue };
-            let Some(&handle) = body.pools.values[args].first().filter(|_| is_on_image(opcode)) else { continue };
-            uses.handles.insert(inst, handle);
-            if uses.candidates.contains_key(&handle) {
-                continue;
-            }
-            let found = Candidates::of(module, body, handle).map_err(|error| error.at_inst(body.insts[inst].origin))?;
+            let Instruction { op, ty, origin } = body.insts[inst];
+            let handle = match op {
+                Op::Spirv { opcode, args } if is_on_image(opcode) && !args.is_empty() => {
+                    *uses.handles.entry(inst).or_insert(body.pools.values[args][0])
+                }
+                Op::Phi(_) | Op::Select { .. } if handles::is_resource(module, ty) => inst.into(),
+                _ => continue,
+            };
+            let found =
+                Candidates::of(module, body, handle, &uses.candidates).map_err(|error| error.at_inst(origin))?;
             let is_layered =
                 |&image: &Origin| images::image_of(module, body, image).is_ok_and(|it| images::needs_normalized(it.1));
             if found.images.iter().any(is_layered) {

@@ -2,7 +2,7 @@
 //!
 //! Only 32-bit data, truth values and doubles need no further feature of the device, so other data is converted.
 
-use llspv_spirv::{BuiltIn, GroupOperation, Op as Opcode, Scope};
+use llspv_spirv::{BuiltIn, GroupOperation, Op as Opcode, Scope, Version};
 
 use super::formula::*;
 use super::operator::Operator;
@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::ir::{Cursor, Op, Type, Value};
 use crate::legalize::numbers::{to_bits, width};
 use crate::legalize::resize_float;
+use crate::vulkan::device::Device;
 
 pub fn own_id(ir: &mut Cursor<'_>) -> Value {
     ir.push(Op::BuiltIn(BuiltIn::SubgroupLocalInvocationId), Type::I32)
@@ -47,13 +48,17 @@ fn instruction(ir: &mut Cursor<'_>, opcode: Opcode, args: &[Value], ty: Type) ->
 }
 
 /// A collective that is no reduction or scan, without its scope. `None` if Vulkan takes it as it is.
-pub fn collective(ir: &mut Cursor<'_>, opcode: Opcode, args: &[Value], ty: Type) -> Option<Value> {
+pub fn collective(ir: &mut Cursor<'_>, device: &Device, opcode: Opcode, args: &[Value], ty: Type) -> Option<Value> {
     use Opcode as O;
     Some(match (opcode, args) {
         (O::GroupAll, _) => instruction(ir, O::GroupNonUniformAll, args, ty),
         (O::GroupAny, _) => instruction(ir, O::GroupNonUniformAny, args, ty),
-        // Before SPIR-V 1.5 only a shuffle takes an id that is not constant.
-        (O::GroupBroadcast, &[x, id]) => formula!(ir, shuffle(x, first_lane(id))),
+        (O::GroupBroadcast, &[x, id]) => {
+            // Before SPIR-V 1.5 only a shuffle takes an id that is not constant.
+            let id = first_lane(ir, id);
+            let broadcasts = id.as_const().is_some() || device.max_version() >= Version::V1_5;
+            if broadcasts { exchange(ir, O::GroupNonUniformBroadcast, x, &[id]) } else { shuffle(ir, x, id) }
+        }
         (O::GroupNonUniformAllEqual, &[x]) if width(ir, x) != 32 && element_of(ir, x) != Type::BOOL => {
             let first = exchange(ir, O::GroupNonUniformBroadcastFirst, x, &[]);
             let is_float = ir.module.types.float_kind(ir.type_of(x)).is_some();

@@ -96,7 +96,12 @@ impl VulkanEmitter<'_> {
         let names = std::mem::take(&mut self.dialect.interface.kernels[number].names);
         let name = self.builder.string(emit::entry_point_name(&self.module.globals[function])?);
         let attributes = size.map(|[x, y, z]| format!("__attribute__((reqd_work_group_size({x}, {y}, {z})))"));
-        let (id, attributes) = (self.function_id(function), self.builder.string(attributes.unwrap_or_default()));
+        // Only the host can ask for a size of sub-group, when it makes the pipeline.
+        let width = self.module.attachment(function, "intel_reqd_sub_group_size");
+        let width = width.and_then(|node| self.module.metadata_number(self.module.metadata.operand(node, 0)?));
+        let width = width.map(|width| format!("__attribute__((intel_reqd_sub_group_size({width})))"));
+        let attributes = attributes.into_iter().chain(width).collect::<Vec<_>>().join(" ");
+        let (id, attributes) = (self.function_id(function), self.builder.string(attributes));
         let may_print = self.dialect.interface.resources.printer.buffer.is_some();
         let kernel = self.note(Note::Kernel, (id, name), &[arguments.len() as u32, may_print.into()], attributes);
         size.into_iter().for_each(|size| _ = self.note(Note::PropertyRequiredWorkgroupSize, kernel, &size, ()));

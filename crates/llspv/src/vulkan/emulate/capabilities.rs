@@ -1,4 +1,4 @@
-//! The last word on `--without` and `--profile`: no module leaves with a capability that they rule out.
+//! The last word on capabilities: no module leaves with one that Vulkan, `--without` or `--profile` rules out.
 
 use llspv_spirv::{Capability as Cap, Op as Opcode};
 
@@ -17,10 +17,22 @@ const KNOWN_TO_CLVK: &[Cap] = &[
     Cap::DotProduct, Cap::DotProductInput4x8BitPacked, Cap::DotProductInput4x8Bit, Cap::DotProductInputAll,
 ];
 
+/// What an instruction that no pass knows may have brought in.
+#[rustfmt::skip]
+const FOR_KERNELS: &[Cap] = &[
+    Cap::Kernel, Cap::Addresses, Cap::GenericPointer, Cap::Groups, Cap::NamedBarrier, Cap::PipeStorage,
+    Cap::SubgroupDispatch,
+];
+
 pub fn check_capabilities(words: &[u32], device: &Device) -> Result<()> {
     let declarations = words.get(HEADER_WORDS..).unwrap_or_default().chunks_exact(2);
     for declaration in declarations.take_while(|words| words[0] & 0xffff == u32::from(Opcode::Capability.0)) {
         let capability = Cap(declaration[1]);
+        if FOR_KERNELS.contains(&capability) || capability.name().is_some_and(|name| name.ends_with("ALTERA")) {
+            return Err(Error::unsupported(format!(
+                "the module needs the capability `{capability:?}`, which Vulkan lacks"
+            )));
+        }
         let option = match feature(device, capability) {
             _ if device.clvk && !KNOWN_TO_CLVK.contains(&capability) => "--profile clvk".to_owned(),
             Some((name, false)) => format!("--without {name}"),

@@ -1,9 +1,10 @@
 //! Collectives on the types and sizes that take other ways than a word in one small group.
 
+use llspv::Pointers;
 use llspv_testkit::run::{Arg, Range};
 
-use super::bitcode;
-use crate::harness::on_vulkan;
+use super::{bitcode, in_words_alone};
+use crate::harness::{on_lavapipe, vulkan};
 
 /// Runs one work-group. `body` gets `id`, and states with `CHECK` what each invocation must find.
 #[track_caller]
@@ -17,12 +18,14 @@ fn holds(body: &str, size: &[usize]) {
             {body}
         }}"
     );
-    on_vulkan(&bitcode(&source), |program| {
+    let input = bitcode(&source);
+    for options in [vulkan(Pointers::Logical), vulkan(Pointers::Physical), in_words_alone()] {
+        let program = on_lavapipe(&input, &options);
         let (mut failures, mut scratch) = (vec![-1; size.iter().product()], [0; 256]);
         let args = [Arg::buffer(&mut failures), Arg::buffer(&mut scratch)];
         program.run("test", Range::new(size).local(size), args).unwrap();
         assert_eq!(failures, vec![0; failures.len()], "for each invocation, the number of a check that failed");
-    });
+    }
 }
 
 #[test]

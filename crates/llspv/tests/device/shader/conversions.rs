@@ -1,11 +1,12 @@
 //! Conversions that saturate, or round in a direction, against software floats.
 
+use llspv::Pointers;
 use llspv_testkit::run::{Arg, Range};
 use rustc_apfloat::ieee::{Double, Half, Single};
 use rustc_apfloat::{Float, FloatConvert, Round};
 
-use super::{INTEGERS, bitcode, decode, encode};
-use crate::harness::on_vulkan;
+use super::{INTEGERS, bitcode, decode, encode, in_words_alone};
+use crate::harness::{on_lavapipe, vulkan};
 
 const MODES: [(&str, Round); 4] = [
     ("rte", Round::NearestTiesToEven),
@@ -37,7 +38,8 @@ fn check(from: &str, bytes: usize, inputs: &[u64], cases: &[Case]) {
         }}",
         cases.len()
     );
-    on_vulkan(&bitcode(&source), |program| {
+    let input = bitcode(&source);
+    for program in [vulkan(Pointers::Logical), in_words_alone()].map(|options| on_lavapipe(&input, &options)) {
         let (mut out, data) = (vec![0u8; 8 * cases.len() * inputs.len()], encode(inputs.iter().copied(), bytes));
         program.run("test", Range::new([inputs.len()]), [Arg::buffer(&mut out), Arg::input(&data)]).unwrap();
         for (at, got) in decode(&out, 8).into_iter().enumerate() {
@@ -45,7 +47,7 @@ fn check(from: &str, bytes: usize, inputs: &[u64], cases: &[Case]) {
             let expected = case.expected[input] & u64::MAX >> (64 - 8 * case.bytes);
             assert_eq!(got, expected, "{} of the {from} {:#x}", case.statement, inputs[input]);
         }
-    });
+    }
 }
 
 #[test]

@@ -1,9 +1,10 @@
 //! The integer functions, at each width and sign.
 
+use llspv::{Options, Pointers};
 use llspv_testkit::run::{Arg, Range};
 
-use super::{INTEGERS, Integer, bitcode, decode, encode};
-use crate::harness::on_vulkan;
+use super::{INTEGERS, Integer, bitcode, decode, encode, in_words_alone};
+use crate::harness::{on_lavapipe, vulkan};
 
 type Model = fn(Integer, [i128; 3]) -> i128;
 
@@ -40,6 +41,15 @@ const FUNCTIONS: &[(&str, Model)] = &[
 
 #[test]
 fn each_function_agrees_with_its_model() {
+    check(&vulkan(Pointers::Logical));
+}
+
+#[test]
+fn each_function_agrees_with_its_model_in_words_alone() {
+    check(&in_words_alone());
+}
+
+fn check(options: &Options) {
     for (ty, lanes) in INTEGERS.into_iter().zip([3, 2, 2, 4, 8, 3, 2, 2]) {
         let samples = ty.samples();
         let inputs: Vec<[i128; 3]> =
@@ -56,16 +66,15 @@ fn each_function_agrees_with_its_model() {
             }}",
             ty.name
         );
-        on_vulkan(&bitcode(&source), |program| {
-            let [x, y, z] = [0, 1, 2].map(|at| encode(inputs.iter().map(|input| input[at] as u64), ty.bytes()));
-            let mut out = vec![0u8; FUNCTIONS.len() * x.len()];
-            let args = [Arg::buffer(&mut out), Arg::input(&x), Arg::input(&y), Arg::input(&z)];
-            program.run("test", Range::new([inputs.len() / lanes]), args).unwrap();
-            for ((call, model), results) in FUNCTIONS.iter().zip(out.chunks(x.len())) {
-                for (&input, got) in inputs.iter().zip(decode(results, ty.bytes())) {
-                    assert_eq!(ty.wrap(got.into()), ty.wrap(model(ty, input)), "{call} of {} {input:?}", ty.name);
-                }
+        let program = on_lavapipe(&bitcode(&source), options);
+        let [x, y, z] = [0, 1, 2].map(|at| encode(inputs.iter().map(|input| input[at] as u64), ty.bytes()));
+        let mut out = vec![0u8; FUNCTIONS.len() * x.len()];
+        let args = [Arg::buffer(&mut out), Arg::input(&x), Arg::input(&y), Arg::input(&z)];
+        program.run("test", Range::new([inputs.len() / lanes]), args).unwrap();
+        for ((call, model), results) in FUNCTIONS.iter().zip(out.chunks(x.len())) {
+            for (&input, got) in inputs.iter().zip(decode(results, ty.bytes())) {
+                assert_eq!(ty.wrap(got.into()), ty.wrap(model(ty, input)), "{call} of {} {input:?}", ty.name);
             }
-        });
+        }
     }
 }

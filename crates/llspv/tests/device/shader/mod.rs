@@ -5,7 +5,10 @@ mod conversions;
 mod integers;
 mod resources;
 
+use llspv::{Feature, Options, Pointers};
 use llspv_testkit::clang;
+
+use crate::harness::vulkan;
 
 /// The bytes of numbers that are `bytes` wide.
 fn encode(numbers: impl IntoIterator<Item = u64>, bytes: usize) -> Vec<u8> {
@@ -14,6 +17,13 @@ fn encode(numbers: impl IntoIterator<Item = u64>, bytes: usize) -> Vec<u8> {
 
 fn decode(data: &[u8], bytes: usize) -> Vec<u64> {
     data.chunks(bytes).map(|number| number.iter().rfold(0, |all, &byte| all << 8 | u64::from(byte))).collect()
+}
+
+/// For a device whose only integers have 32 bits, and that has no `half`.
+fn in_words_alone() -> Options {
+    let mut options = vulkan(Pointers::Logical);
+    options.without = vec![Feature::Int8, Feature::Int16, Feature::Int64, Feature::Float16];
+    options
 }
 
 fn bitcode(source: &str) -> Vec<u8> {

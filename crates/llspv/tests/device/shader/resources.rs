@@ -236,3 +236,16 @@ fn a_matrix_is_changed_element_by_element() {
     on_lavapipe(&ir(&text), &options).run("test", Range::new([8]).local([8]), [Arg::buffer(&mut data)]).unwrap();
     assert_eq!(data[..8], [0.0, 18.0, 36.0, 54.0, 72.0, 90.0, 108.0, 126.0]);
 }
+
+#[test]
+fn what_vulkan_lacks_is_refused_by_name() {
+    let cases = [
+        ("kernel void k(pipe int in, global int *out) { read_pipe(in, out); }", "Vulkan lacks pipes"),
+        ("kernel void k() { enqueue_marker(get_default_queue(), 0, 0, 0); }", "Vulkan lacks device-side enqueue"),
+        ("kernel void k(constant char *text) { printf(\"%s!\", text); }", "must be a string literal"),
+    ];
+    for (source, expected) in cases {
+        let error = llspv::compile(&bitcode(source), &vulkan(Pointers::Logical)).unwrap_err();
+        assert!(error.message().contains(expected), "{error}");
+    }
+}
