@@ -54,16 +54,23 @@ impl Casts {
         else {
             return None;
         };
+        // LLVM 15 and 16 spell a handle as a pointer, and may be linked with another version.
+        let is_defined = !ir.module.globals[function].is_declaration();
+        let hides = |pointer, handle| is_defined && types.is_pointer(pointer) && types.handle(handle).is_some();
+        let between = |from, to| match hides(from, to) || hides(to, from) {
+            true => Some(Conversion::Cast(CastOp::Bitcast)),
+            false => Conversion::between(types, from, to),
+        };
         // Arguments that the callee does not take do no harm in any calling convention.
         // A definition could read them only by `llvm.va_start`, which is refused.
         let args =
             if variadic && ir.module.globals[function].is_declaration() { args } else { args.take(params.len()) };
         let cast = |(index, &arg): (usize, &Value)| {
             let to = types.list(params).get(index).copied().unwrap_or(ir.type_of(arg));
-            Some((Conversion::between(types, ir.type_of(arg), to)?, arg, to))
+            Some((between(ir.type_of(arg), to)?, arg, to))
         };
         let args: Vec<_> = ir.body.pools.values[args].iter().enumerate().map(cast).collect::<Option<_>>()?;
-        let result = if ty == Type::VOID { None } else { Some(Conversion::between(types, returned, ty)?) };
+        let result = if ty == Type::VOID { None } else { Some(between(returned, ty)?) };
         (args.len() >= params.len()).then_some(Self { args, returned, result })
     }
 

@@ -32,7 +32,8 @@ const RENAMED: &[(&str, &str)] = &[
 ];
 
 /// How the allocators of C, C++ and Rust start.
-const ALLOCATORS: &[&str] = &["malloc", "calloc", "realloc", "aligned_alloc", "_Znw", "_Zna", "__rustc::__rust_"];
+const ALLOCATORS: &[&str] =
+    &["malloc", "calloc", "realloc", "aligned_alloc", "_Znw", "_Zna", "__rustc::__rust_", "alloc::"];
 
 /// The builtin that a plain name stands for.
 fn builtin(name: &str) -> Option<&str> {
@@ -62,7 +63,7 @@ pub fn provide(module: &mut Module, global: Global) -> Result<()> {
 fn missing(symbol: &str) -> Error {
     let path = rust_path(symbol.as_bytes());
     let name = path.as_deref().unwrap_or(symbol);
-    let advice = if ALLOCATORS.iter().any(|start| name.starts_with(start)) {
+    let advice = if ALLOCATORS.iter().any(|start| name.trim_start_matches('<').starts_with(start)) {
         "; a device has no heap"
     } else if ["__mulsc3", "__muldc3", "__divsc3", "__divdc3"].contains(&name) {
         "; compile with `-fcomplex-arithmetic=improved`"

@@ -81,6 +81,39 @@ fn versions_forms_and_local_names_mix() {
 }
 
 #[test]
+fn the_spellings_of_a_handle_mix() {
+    let spellings = [
+        "target(\"spirv.Image\", void, 1, 0, 0, 0, 0, 0, 0)",
+        "%opencl.image2d_ro_t addrspace(1)*",
+        "ptr addrspace(1)",
+    ];
+    let prelude = "%opencl.image2d_ro_t = type opaque";
+    for (caller, callee) in spellings.iter().flat_map(|caller| spellings.map(|callee| (caller, callee))) {
+        let kernel = format!(
+            "{prelude}
+            declare i32 @width({caller})
+            define spir_kernel void @k({caller} %image, i32 addrspace(1)* %out) !kernel_arg_base_type !0 !kernel_arg_access_qual !1 {{
+              %width = call i32 @width({caller} %image)
+              store i32 %width, i32 addrspace(1)* %out
+              ret void
+            }}
+            !0 = !{{!\"image2d_t\", !\"int*\"}}
+            !1 = !{{!\"read_only\", !\"none\"}}"
+        );
+        let library = format!(
+            "{prelude}
+            declare i32 @_Z15get_image_width14ocl_image2d_ro({callee})
+            define i32 @width({callee} %image) {{
+              %width = call i32 @_Z15get_image_width14ocl_image2d_ro({callee} %image)
+              ret i32 %width
+            }}"
+        );
+        println!("from {caller} to {callee}");
+        assert!(assembly(&texts(&[&kernel, &library]), &[]).contains("OpImageQuerySizeLod"));
+    }
+}
+
+#[test]
 fn the_firmest_definition_wins_and_among_equals_the_first() {
     let cases = [
         ("weak", "", 22),
