@@ -160,6 +160,21 @@ impl Body {
         module.metadata.find(from_first.iter().take_while(|entry| entry.0 == origin).map(|entry| &entry.1), name)
     }
 
+    /// Changes the blocks that all phis name.
+    pub fn rename_predecessors(&mut self, renamed: &SideTable<Block, Option<Block>>) {
+        (0..self.layout.len()).for_each(|at| self.rename_in_phis(self.layout[at], renamed));
+    }
+
+    /// Changes the blocks that the phis of `block` name.
+    pub fn rename_in_phis(&mut self, block: Block, renamed: &SideTable<Block, Option<Block>>) {
+        for &inst in &self.order[self.blocks[block]] {
+            let Op::Phi(incoming) = self.insts[inst].op else { break };
+            for edge in &mut self.pools.edges[incoming] {
+                edge.block = renamed[edge.block].unwrap_or(edge.block);
+            }
+        }
+    }
+
     /// Makes `inst`, which the caller takes out of its block, stand for `value`, which must not lead back to it.
     /// Uses keep the old name until [`Self::resolve_aliases`].
     pub fn alias(&mut self, inst: Inst, value: Value) {

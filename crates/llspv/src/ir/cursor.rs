@@ -66,19 +66,10 @@ pub fn rewrite(
         body.set_block(entry, &entry_insts);
     }
     if !last_piece.is_empty() {
-        old_layout.iter().for_each(|&block| rename_predecessors(body, block, &last_piece));
+        old_layout.iter().for_each(|&block| body.rename_in_phis(block, &last_piece));
     }
     body.resolve_aliases();
     Ok(())
-}
-
-fn rename_predecessors(body: &mut Body, block: Block, renamed: &SideTable<Block, Option<Block>>) {
-    for &inst in &body.order[body.blocks[block]] {
-        let Op::Phi(incoming) = body.insts[inst].op else { break };
-        for edge in &mut body.pools.edges[incoming] {
-            edge.block = renamed[edge.block].unwrap_or(edge.block);
-        }
-    }
 }
 
 impl Cursor<'_> {

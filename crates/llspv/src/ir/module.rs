@@ -196,6 +196,22 @@ impl Module {
         self.metadata.find(&self.globals[global].attachments, name)
     }
 
+    /// The bits of a constant number, or of each lane of a constant vector if all are alike.
+    #[inline]
+    pub fn uniform_bits(&self, value: Value) -> Option<u64> {
+        let (constants, constant) = (&self.constants, value.as_const()?);
+        let is_vector = || self.types.lanes(constants.ty(constant)).is_some();
+        match constants.kind(constant) {
+            ConstKind::Bits(bits) => Some(bits),
+            ConstKind::Null if is_vector() => Some(0),
+            ConstKind::Aggregate(lanes) if is_vector() => {
+                let (first, rest) = constants.list(lanes).split_first()?;
+                constants.as_bits(*first).filter(|_| rest.iter().all(|lane| lane == first))
+            }
+            _ => None,
+        }
+    }
+
     /// The integer that a metadata node holds.
     pub fn metadata_number(&self, node: Metadata) -> Option<u64> {
         self.constants.as_bits(self.metadata.constant(node)?)

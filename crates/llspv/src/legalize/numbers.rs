@@ -1,8 +1,6 @@
 //! Constants and small formulas that several expansions need. Each works at any width, and on vectors too.
 
-use crate::ir::{
-    BinaryOp, ConstKind, Cursor, Features, Flags, FloatKind, FloatPredicate, IntPredicate, Op, Type, Value,
-};
+use crate::ir::{BinaryOp, Cursor, Features, Flags, FloatKind, FloatPredicate, IntPredicate, Op, Type, Value};
 
 /// The bits in each lane of a value.
 pub fn width(ir: &Cursor<'_>, value: Value) -> u32 {
@@ -34,16 +32,7 @@ pub fn to_bits(ir: &mut Cursor<'_>, value: Value) -> Value {
 
 /// The bits of a constant, if they are the same in each lane and fit in 64.
 pub fn uniform_bits(ir: &Cursor<'_>, value: Value) -> Option<u64> {
-    let constants = &ir.module.constants;
-    match constants.kind(value.as_const()?) {
-        ConstKind::Bits(bits) => Some(bits),
-        ConstKind::Null => Some(0),
-        ConstKind::Aggregate(lanes) => {
-            let (first, others) = constants.list(lanes).split_first()?;
-            constants.as_bits(*first).filter(|_| others.iter().all(|lane| lane == first))
-        }
-        _ => None,
-    }
+    ir.module.uniform_bits(value)
 }
 
 /// The integer whose ones are the bits in `range`.

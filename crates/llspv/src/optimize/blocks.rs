@@ -79,19 +79,7 @@ fn join_chains(body: &mut Body) {
     }
     if !joined_to.is_empty() {
         body.layout.retain(|&block| joined_to[block].is_none());
-        rename_predecessors(body, &joined_to);
+        body.rename_predecessors(&joined_to);
         body.resolve_aliases();
-    }
-}
-
-/// Changes the blocks that phis name.
-pub fn rename_predecessors(body: &mut Body, renamed: &SideTable<Block, Option<Block>>) {
-    for &block in &body.layout {
-        for &inst in &body.order[body.blocks[block]] {
-            let Op::Phi(incoming) = body.insts[inst].op else { break };
-            body.pools.edges[incoming]
-                .iter_mut()
-                .for_each(|edge| edge.block = renamed[edge.block].unwrap_or(edge.block));
-        }
     }
 }

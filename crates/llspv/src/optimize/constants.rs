@@ -2,22 +2,6 @@
 
 use crate::ir::{Body, Const, ConstKind, List, Module, Type, TypeKind, Value};
 
-/// The bits of a constant number, or of each lane of a constant vector if all are alike.
-#[inline]
-pub fn uniform_bits(module: &Module, value: Value) -> Option<u64> {
-    let (constants, constant) = (&module.constants, value.as_const()?);
-    let is_vector = || module.types.lanes(constants.ty(constant)).is_some();
-    match constants.kind(constant) {
-        ConstKind::Bits(bits) => Some(bits),
-        ConstKind::Null if is_vector() => Some(0),
-        ConstKind::Aggregate(lanes) if is_vector() => {
-            let (first, rest) = constants.list(lanes).split_first()?;
-            constants.as_bits(*first).filter(|_| rest.iter().all(|lane| lane == first))
-        }
-        _ => None,
-    }
-}
-
 /// The number whose lowest `width` bits are set.
 pub fn mask(width: u32) -> u64 {
     u64::MAX >> (64 - width)

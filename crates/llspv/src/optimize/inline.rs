@@ -42,7 +42,7 @@ pub fn inline_calls<'a>(
     if last_piece.is_empty() {
         return Ok(false);
     }
-    super::blocks::rename_predecessors(body, &last_piece);
+    body.rename_predecessors(&last_piece);
     body.resolve_aliases();
     Ok(true)
 }

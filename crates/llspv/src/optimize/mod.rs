@@ -31,6 +31,8 @@ const MAX_ROUNDS: u32 = 16;
 ///
 /// Needs, and leaves: tidy blocks. What is not [`Effect::Pure`] stays in one block with the uses that it had there.
 pub fn function(module: &mut Module, body: &mut Body) -> Result<()> {
+    // Each of the two passes gives work to the other.
+    narrow::narrow(module, body);
     let mut cfg = Cfg::of(body);
     tidy_up(module, body, &mut cfg)?;
     if narrow::narrow(module, body) {
@@ -40,9 +42,8 @@ pub fn function(module: &mut Module, body: &mut Body) -> Result<()> {
     Ok(())
 }
 
-/// Promotes and simplifies until nothing more comes of it.
-fn clean(module: &mut Module, body: &mut Body, cfg: &mut Cfg) -> Result<()> {
-    let mut is_simple = false;
+/// Promotes and simplifies until nothing more comes of it. A body that `is_simple` is simplified only after a promotion.
+fn clean(module: &mut Module, body: &mut Body, cfg: &mut Cfg, mut is_simple: bool) -> Result<()> {
     for _ in 0..MAX_ROUNDS {
         cfg.compute(body);
         if !promote::promote(module, body, cfg)? && is_simple {

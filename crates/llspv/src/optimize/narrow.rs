@@ -18,7 +18,8 @@ pub fn narrow(module: &mut Module, body: &mut Body) -> bool {
     let ranges = Ranges::new(module, body, &involved);
     let plan = Plan::new(module, body, &ranges, &involved);
     let mut narrower = Narrower { module, body, ranges, plan, converted: SideTable::default() };
-    if involved.iter().all(|&inst| narrower.plan.0[inst].is_none()) {
+    // A cast alone would only be put back.
+    if involved.iter().all(|&inst| matches!(narrower.plan.0[inst], None | Some(Op::Cast { .. }))) {
         return false;
     }
     involved.iter().for_each(|&inst| narrower.retype(inst));

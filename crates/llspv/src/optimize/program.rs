@@ -80,14 +80,15 @@ struct Optimizer {
 
 impl Optimizer {
     fn optimize(&mut self, module: &mut Module, bodies: &Bodies, body: &mut Body) -> Result<()> {
-        self.inline(module, bodies, body, false)?;
-        clean(module, body, &mut self.cfg)?;
+        // A callee that is as the input had it gains little here, and is simplified once its memory is lowered.
+        let is_simple = !self.inline(module, bodies, body, false)? && !is_kernel(module, body.function);
+        clean(module, body, &mut self.cfg, is_simple && !body.features.contains(Features::IRREGULAR_CALL))?;
         // Memory that holds a handle must be promoted, and a call that takes its address may be what prevents that.
         if is_kernel(module, body.function)
             && keeps_handle_in_memory(module, body)
             && self.inline(module, bodies, body, true)?
         {
-            clean(module, body, &mut self.cfg)?;
+            clean(module, body, &mut self.cfg, false)?;
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! The range of each 64-bit integer, as far as one pass forward can tell.
 
-use super::constants::{sign_extend, uniform_bits};
+use super::constants::sign_extend;
 use super::narrow::is_wide;
 use super::simplify::swapped;
 use crate::ir::BinaryOp::{AShr, Add, And, LShr, Mul, Or, SDiv, SRem, Shl, Sub, UDiv, URem, Xor};
@@ -158,7 +158,7 @@ impl Ranges {
             next if next == rhs => (swapped(predicate), lhs),
             _ => return None,
         };
-        let (range, exact) = (self.of(module, limit), uniform_bits(module, limit));
+        let (range, exact) = (self.of(module, limit), module.uniform_bits(limit));
         let is_reached = exact.is_some() && step == Range::new(1, 1) && starts.most < range.least;
         let is_below = match predicate {
             IntPredicate::Slt | IntPredicate::Sle => true,

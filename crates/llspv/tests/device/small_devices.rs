@@ -3,7 +3,9 @@
 use llspv::{ErrorKind, Feature, Options, Pointers, Profile, Target};
 use llspv_spirv::{Capability, Module};
 use llspv_testkit::run::{Arg, Program, Range};
-use llspv_testkit::{clang, lavapipe, spirv_val};
+use llspv_testkit::{clang, lavapipe};
+
+use crate::harness::compile;
 
 const INTEGERS: [Feature; 3] = [Feature::Int8, Feature::Int16, Feature::Int64];
 
@@ -15,8 +17,7 @@ fn without(features: &[Feature]) -> Options {
 
 /// The program, and those of `asked` that its module declares.
 fn load(source: &str, level: &str, options: &Options, asked: &[Capability]) -> (Program, Vec<Capability>) {
-    let words = llspv::compile(&clang(source, &[level]), options).unwrap_or_else(|error| panic!("{error}"));
-    spirv_val(&words, "vulkan1.2");
+    let words = compile(&clang(source, &[level]), options);
     let declared = Module::from_words(&words[..]).unwrap().capabilities().filter(|it| asked.contains(it)).collect();
     (lavapipe().load(&words).unwrap(), declared)
 }

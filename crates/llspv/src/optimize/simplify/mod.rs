@@ -200,6 +200,6 @@ impl Simplifier<'_, '_, '_> {
 
     /// The bits of a constant number, or of each lane of a constant vector if all are alike.
     fn number(&self, value: Value) -> Option<u64> {
-        super::constants::uniform_bits(self.ir.module, value)
+        self.ir.module.uniform_bits(value)
     }
 }

@@ -1,7 +1,7 @@
 //! Computes the integers that a device lacks in 32-bit words.
 
 use super::involves;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ir::{BinaryOp, Body, CastOp, Global, Inst, Module, Op, Type};
 use crate::legalize::{Native, TypeLegalizer};
 use crate::optimize;
@@ -28,6 +28,10 @@ pub fn integers(program: &mut Program<'_>, device: &Device) -> Result<()> {
         let may_lack =
             |ty: Type| types.is_aggregate(ty) || types.int_bits(ty).is_some_and(|bits| !native.has_width(bits));
         let has_param = body.params.iter().any(|&param| may_lack(body.insts[param].ty));
+        if !int64 && let Some(atomic) = body.all_insts().find(|&inst| is_wide_atomic(module, body, inst)) {
+            let error = Error::forbidden("a 64-bit atomic needs the feature `int64`, which `--without` rules out");
+            return Err(error.at_inst(body.insts[atomic].origin).placed_in(module, body));
+        }
         if has_param || body.all_insts().any(|inst| involves(module, body, inst, may_lack)) {
             emulate(module, body, &mut legalizer).map_err(|error| error.placed_in(module, body))?;
         }
@@ -39,6 +43,11 @@ fn emulate(module: &mut Module, body: &mut Body, legalizer: &mut TypeLegalizer) 
     legalizer.run(module, body)?;
     lower_word_functions(module, body)?;
     optimize::function(module, body)
+}
+
+fn is_wide_atomic(module: &Module, body: &Body, inst: Inst) -> bool {
+    let Op::Spirv { opcode, .. } = body.insts[inst].op else { return false };
+    opcode.name().is_some_and(|name| name.contains("Atomic")) && involves(module, body, inst, |ty| ty == Type::I64)
 }
 
 /// What 64-bit integers are used for.

@@ -163,8 +163,10 @@ impl Plan {
                     && cfg.successors(latch).iter().all(|&to| to == header || self.level(to) < depth)
                     && !is_convergent(module, body, latch)
             };
+            // Drivers do best with an empty one. Lavapipe takes three times as long over a loop whose work and test lie
+            // there. So the latch serves only if it is where several ways join, which might need a selector otherwise.
             let continue_target = match latches[..] {
-                [latch] if will_do(latch) => latch,
+                [latch] if cfg.predecessors(latch).len() > 1 && will_do(latch) => latch,
                 _ => body.create_block(),
             };
             self.innermost[continue_target] = Some(id);
