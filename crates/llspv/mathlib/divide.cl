@@ -22,13 +22,3 @@ OUTLINED real F(divide_exact)(real x, real y) {
         return with_sign(quotient.hi * power_of_two(exponent), sign);
     return with_sign(F(scale_pair)(quotient, exponent), sign);
 }
-
-real F(divide)(real x, real y) {
-#if WIDTH == 32
-    // Brings the divisor into the device's range. If the dividend is lost by that, so is the quotient.
-    real factor = is_below(y, MIN_EXPONENT) ? 0x1p24 : is_below(y, 126) ? 1 : 0.25;
-    return (x * factor) / (y * factor);
-#else
-    return F(divide_exact)(x, y);
-#endif
-}

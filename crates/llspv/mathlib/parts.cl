@@ -3,8 +3,6 @@
 #define INT_MAX 0x7fffffff
 #define INT_MIN (-INT_MAX - 1)
 
-real F(copysign)(real x, real y) { return with_sign(x, y); }
-
 // A quiet NaN that holds the low bits of the code.
 real F(nan)(uint code) { return from_words(high_word(NAN) | (WIDTH == 32 ? code & FRACTION_MASK : 0), code); }
 

@@ -65,7 +65,9 @@ INLINE Angle reduce_radians(real x) {
 // The angle pi |x|, for finite x. The subtractions are exact.
 INLINE Angle reduce_half_turns(real x) {
     real turn = fabs(x) - 2 * floor(0.5 * fabs(x)), k = rint(2 * turn), r = turn - 0.5 * k;
-    return (Angle){pair(r * PI_HI, r * PI_LO), (int)k};
+    // The parts of a tiny product may be denormal, and its rounding error matters little.
+    Pair product = exact_product(r, PI_HI);
+    return (Angle){pair(product.hi, r * PI_LO + (is_tiny(r) ? 0 : product.lo)), (int)k};
 }
 
 INLINE real reduced_sin(Pair r) {

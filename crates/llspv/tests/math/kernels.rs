@@ -19,9 +19,13 @@ pub enum Subject {
 }
 
 impl Subject {
-    /// OpenCL C has no names for the correctly rounded division and square root.
+    /// OpenCL C has no names for the correctly rounded division and square root, and the compiler itself writes the
+    /// shortest functions.
     pub fn has(self, function: &Function) -> bool {
-        self == Self::Library || !function.name.ends_with("_exact")
+        match self {
+            Self::Builtins => !function.name.ends_with("_exact"),
+            Self::Library => !["copysign", "divide"].contains(&function.name),
+        }
     }
 }
 

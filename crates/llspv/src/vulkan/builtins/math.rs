@@ -8,8 +8,8 @@ use super::bits::{classify, copy_sign};
 use super::formula::*;
 use super::library::Library;
 use super::{find, memory};
-use crate::ir::{Access, BinaryOp, CastOp, Cursor, Flags, Type, Value};
-use crate::legalize::numbers::{Format, flagged, uniform_bits};
+use crate::ir::{Access, BinaryOp, CastOp, Cursor, Flags, FloatPredicate, Type, Value};
+use crate::legalize::numbers::{Format, flagged, to_bits, uniform_bits};
 use crate::legalize::resize_float;
 use crate::vulkan::device::Device;
 
@@ -110,6 +110,7 @@ impl Math<'_> {
         let mad = |ir: &mut Cursor<'_>, x: Value, y: Value, z: Value| ir.glsl(Glsl::Fma, &[x, y, z], ty, flags);
         Some(match (function, args) {
             (Cl::Fma, _) if self.device.fused_multiply_add => ir.spirv(Opcode::FmaKHR, args, ty),
+            (Cl::Rsqrt, &[x]) if element_of(ir, x) == Type::F32 => inverse_root(ir, x),
             (Cl::Copysign, &[x, sign]) => copy_sign(ir, x, sign),
             (Cl::NativeDivide | Cl::HalfDivide, &[x, y]) => flagged(ir, BinaryOp::FDiv, x, y, flags),
             (Cl::NativeRecip | Cl::HalfRecip, &[x]) => {
@@ -230,6 +231,18 @@ impl Math<'_> {
         };
         resize_float(ir, result, ty)
     }
+}
+
+/// The device's own is accurate enough, but has no result for special values. A denormal counts as zero.
+fn inverse_root(ir: &mut Cursor<'_>, x: Value) -> Value {
+    let format = Format::of(ir, ir.type_of(x));
+    let [least, infinity, nan] =
+        [format.least_normal(), format.infinity(), format.infinity() | format.quiet()].map(|bits| bits as i64);
+    let (bits, zero) = (to_bits(ir, x), like(ir, x, 0.0));
+    let has_root = ir.fcmp(FloatPredicate::Oge, x, zero);
+    // Flipping the exponent makes infinity of zero, and zero of infinity.
+    let special = formula!(ir, reinterpret(select(has_root, xor(and(bits, { -least }), infinity), nan), { Type::F32 }));
+    formula!(ir, select(ult(sub(bits, least), { infinity - least }), glsl({ Glsl::InverseSqrt }, x), special))
 }
 
 fn dot(ir: &mut Cursor<'_>, x: Value, y: Value) -> Value {
