@@ -122,6 +122,12 @@ size_t llspv_result_word_count(const struct llspv_result *result);
 const char *llspv_result_message(const struct llspv_result *result);
 
 /**
+ * What a host must bind, push and specialize, as the JSON that `--reflect` writes. Null unless the result has a module
+ * for Vulkan.
+ */
+const char *llspv_result_reflection(const struct llspv_result *result);
+
+/**
  * Frees a result, with all that it handed out. Null is ignored.
  */
 void llspv_result_free(struct llspv_result *result);

@@ -81,8 +81,10 @@ const UNNAMED: &str = "<input>";
 fn guarded(call: impl FnOnce() -> Result<Outcome, String>) -> *mut Outcome {
     let outcome = match catch_unwind(AssertUnwindSafe(call)) {
         Ok(Ok(outcome)) => outcome,
-        Ok(Err(mistake)) => Outcome::failure(Status::WrongCall, &format!("error: {mistake}")),
-        Err(_) => Outcome::failure(Status::Internal, "error: llspv has a fault; please report it, with this input"),
+        Ok(Err(mistake)) => Outcome::without_module(Status::WrongCall, &format!("error: {mistake}")),
+        Err(_) => {
+            Outcome::without_module(Status::Internal, "error: llspv has a fault; please report it, with this input")
+        }
     };
     Box::into_raw(Box::new(outcome))
 }

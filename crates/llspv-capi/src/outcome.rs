@@ -1,6 +1,8 @@
 //! What a compilation gives, and how C reads it.
 
-use std::ffi::{CString, c_char};
+use std::ffi::{CStr, CString, c_char};
+use std::panic::catch_unwind;
+use std::sync::OnceLock;
 
 use llspv::{Error, ErrorKind};
 
@@ -29,13 +31,14 @@ pub struct Outcome {
     status: Status,
     words: Vec<u32>,
     message: CString,
+    reflection: OnceLock<Option<CString>>,
 }
 
 impl Outcome {
     /// `path` is what to call the input, unless the error knows better.
     pub(crate) fn of(compiled: Result<Vec<u32>, Error>, path: &str) -> Self {
         let error = match compiled {
-            Ok(words) => return Self { status: Status::Ok, words, message: CString::default() },
+            Ok(words) => return Self { words, ..Self::without_module(Status::Ok, "") },
             Err(error) => error,
         };
         let status = match error.kind() {
@@ -45,12 +48,17 @@ impl Outcome {
             ErrorKind::Internal => Status::Internal,
             _ => Status::Unsupported,
         };
-        Self::failure(status, &error.report(path))
+        Self::without_module(status, &error.report(path))
     }
 
     /// A message may quote a name that has a NUL.
-    pub(crate) fn failure(status: Status, message: &str) -> Self {
-        Self { status, words: Vec::new(), message: CString::new(message.replace('\0', "\\00")).unwrap_or_default() }
+    pub(crate) fn without_module(status: Status, message: &str) -> Self {
+        Self {
+            status,
+            words: Vec::new(),
+            message: CString::new(message.replace('\0', "\\00")).unwrap_or_default(),
+            reflection: OnceLock::new(),
+        }
     }
 }
 
@@ -76,6 +84,15 @@ pub extern "C" fn llspv_result_word_count(result: Option<&Outcome>) -> usize {
 #[unsafe(no_mangle)]
 pub extern "C" fn llspv_result_message(result: Option<&Outcome>) -> *const c_char {
     result.map_or(c"", |result| &result.message).as_ptr()
+}
+
+/// What a host must bind, push and specialize, as the JSON that `--reflect` writes. Null unless the result has a module
+/// for Vulkan.
+#[unsafe(no_mangle)]
+pub extern "C" fn llspv_result_reflection(result: Option<&Outcome>) -> *const c_char {
+    let describe = |words: &[u32]| CString::new(catch_unwind(|| llspv::reflection(words)).ok()?.ok()?).ok();
+    let json = result.and_then(|result| result.reflection.get_or_init(|| describe(&result.words)).as_deref());
+    json.map_or(std::ptr::null(), CStr::as_ptr)
 }
 
 /// Frees a result, with all that it handed out. Null is ignored.

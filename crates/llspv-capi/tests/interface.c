@@ -28,7 +28,7 @@ static void expect_failure(llspv_result *result, llspv_status status, const char
     fflush(stdout);
     assert(llspv_result_status(result) == status);
     assert(strstr(llspv_result_message(result), message));
-    assert(!llspv_result_words(result) && llspv_result_word_count(result) == 0);
+    assert(!llspv_result_words(result) && llspv_result_word_count(result) == 0 && !llspv_result_reflection(result));
     llspv_result_free(result);
 }
 
@@ -80,6 +80,13 @@ int main(int argc, char **argv) {
     llspv_result *linked = link_with("library.ll", LIBRARY, NULL);
     assert(llspv_result_status(linked) == LLSPV_STATUS_OK && *llspv_result_message(linked) == 0);
     assert(llspv_result_words(linked)[0] == 0x07230203 && has_word(linked, 424242));
+    assert(!llspv_result_reflection(linked));
+
+    llspv_result *shader = link_with("library.ll", LIBRARY, "--target=vulkan1.1");
+    assert(has_word(shader, 424242));
+    assert(strstr(llspv_result_reflection(shader), "\"ask\""));
+    assert(strstr(llspv_result_reflection(shader), "storage_buffer"));
+    llspv_result_free(shader);
 
     enum { THREADS = 4 };
     pthread_t threads[THREADS];
