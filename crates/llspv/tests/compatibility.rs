@@ -145,8 +145,10 @@ fn joint_matrices_and_thread_queries_have_the_numbers_of_their_drafts() {
            %m = call {matrix} @__spirv_CooperativeMatrixLoadCheckedINTEL(ptr addrspace(1) %p, i32 %id, i32 0, i32 0,
                                                                          i32 5, i32 5, i64 %stride, i32 0)
            %at = call <2 x i32> @__spirv_JointMatrixGetElementCoordINTEL({matrix} %m, i64 0)
+           %length = call i64 @__spirv_CooperativeMatrixLengthKHR({matrix} %m)
            ret <2 x i32> %at
          }}
+         declare i64 @__spirv_CooperativeMatrixLengthKHR({matrix})
          declare i32 @_Z31__spirv_BuiltInSubDeviceIDINTELv()
          declare {matrix} @__spirv_CooperativeMatrixLoadCheckedINTEL(ptr addrspace(1), i32, i32, i32, i32, i32, i64, i32)
          declare <2 x i32> @__spirv_JointMatrixGetElementCoordINTEL({matrix}, i64)"
@@ -157,7 +159,7 @@ fn joint_matrices_and_thread_queries_have_the_numbers_of_their_drafts() {
     assert_eq!(drafts, [6193, 6440]);
     let capabilities: Vec<_> = module.capabilities().map(|each| each.0).filter(|&number| number > 6100).collect();
     assert_eq!(capabilities, [6134, 6192, 6435]);
-    assert_has(&module.to_string(), &["\"SPV_KHR_cooperative_matrix\"", "OpTypePointer CrossWorkgroup %float"]);
+    assert_has(&module.to_string(), &["\"SPV_KHR_cooperative_matrix\"", "CrossWorkgroup %float", "LengthKHR %ulong"]);
 }
 
 #[test]

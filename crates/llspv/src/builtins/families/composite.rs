@@ -38,8 +38,10 @@ pub fn construct(call: &mut Call<'_, '_>, opcode: Opcode, members: &[Value]) -> 
 
 pub fn matrix_length(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
     require(matches!(*args, [matrix] if Class::Matrix.admits(call.types(), call.type_of(matrix))))?;
-    let length = call.cursor.spirv(Opcode::CooperativeMatrixLengthKHR, args, Type::I32);
-    // SYCL declares the result as a `size_t`.
+    // SYCL declares the result as a `size_t`, and Intel's reader fails on the 32 bits that the specification asks for.
+    let is_wide = call.result == Type::I64 && call.options.extensions.names("SPV_INTEL_joint_matrix");
+    let length =
+        call.cursor.spirv(Opcode::CooperativeMatrixLengthKHR, args, if is_wide { Type::I64 } else { Type::I32 });
     call.coerce(length, call.result)
 }
 

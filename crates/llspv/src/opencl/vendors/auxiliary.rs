@@ -4,20 +4,18 @@ use llspv_spirv::{Id, Op as Opcode};
 
 use crate::emit::printable;
 use crate::error::Result;
-use crate::ir::{Attachment, Attribute, Global, Linkage, Metadata, Node, Type};
+use crate::ir::{Attachment, Attribute, Global, Metadata, Node, Type};
 use crate::limits;
 use crate::opencl::OpenClEmitter;
 
-/// The numbers of the set's instructions, for one kind of global.
+/// The numbers of the set's instructions, for one kind of global. Those for linkage crash older readers.
 struct Instructions {
     metadata: u32,
     attribute: u32,
-    linkage: u32,
 }
 
-const FUNCTION: Instructions = Instructions { metadata: 0, attribute: 1, linkage: 4 };
-const VARIABLE: Instructions = Instructions { metadata: 2, attribute: 3, linkage: 5 };
-const AVAILABLE_EXTERNALLY: u32 = 0;
+const FUNCTION: Instructions = Instructions { metadata: 0, attribute: 1 };
+const VARIABLE: Instructions = Instructions { metadata: 2, attribute: 3 };
 
 /// The readers make these of `memory(...)`, and no LLVM that reads the set takes them on a function.
 const OUTDATED: [Attribute; 3] = [Attribute::ReadNone, Attribute::ReadOnly, Attribute::WriteOnly];
@@ -42,9 +40,6 @@ impl OpenClEmitter<'_> {
         for (name, value) in keywords.map(|each| (each.keyword().as_bytes(), &[][..])).chain(attributes.strings()) {
             let strings = [name].into_iter().chain(Some(value).filter(|value| !value.is_empty()));
             records.push((instructions.attribute, strings.map(|text| self.builder.string(printable(text))).collect()));
-        }
-        if data.linkage == Linkage::AvailableExternally {
-            records.push((instructions.linkage, vec![self.builder.constant_u32(AVAILABLE_EXTERNALLY)]));
         }
         for attachment in data.attachments.clone() {
             records.extend(self.metadata_record(attachment)?.map(|operands| (instructions.metadata, operands)));
