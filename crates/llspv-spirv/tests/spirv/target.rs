@@ -136,8 +136,12 @@ fn every_capability_gets_what_the_validator_asks_for() {
     // These are valid only along with a memory model or an instruction of their own.
     let needs_more = [Capability::VulkanMemoryModel, Capability::BindlessTextureNV, Capability::GraphARM];
     let capabilities = (0..8000).filter(|&value| OperandKind::Capability.enumerant(value).is_some()).map(Capability);
+    // The validator does not know these drafts.
+    let drafts = [Extension::SPV_INTEL_joint_matrix, Extension::SPV_INTEL_hw_thread_queries];
+    let is_draft =
+        |capability: &Capability| capability.info().unwrap().extensions().iter().any(|it| drafts.contains(it));
     let mut complaints = Vec::new();
-    for capability in capabilities.filter(|capability| !needs_more.contains(capability)) {
+    for capability in capabilities.filter(|capability| !needs_more.contains(capability) && !is_draft(capability)) {
         let mut builders = [Version::V1_0, Version::V1_4, Version::V1_6].into_iter().flat_map(|version| {
             [kernel_builder, shader_builder].map(|builder| builder(Target::new().max_version(version)))
         });
