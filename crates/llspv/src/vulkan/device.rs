@@ -23,7 +23,7 @@ pub struct Device {
     pub int64: bool,
     pub float16: bool,
     pub float64: bool,
-    /// Whether buffers can be read and written in units of 8 and of 16 bits. Each implies its integer.
+    /// Whether buffers can be read and written in units of 8 and of 16 bits. Neither needs its integer.
     pub storage8: bool,
     pub storage16: bool,
     /// Whether it has `OpFmaKHR`, which always rounds once.
@@ -46,6 +46,8 @@ impl Device {
         let has = |feature: Feature| !options.without.contains(&feature);
         let is_matrix = |ty| matches!(module.types.handle(ty), Some(Handle::CooperativeMatrix { .. }));
         let clvk = options.profile == Some(Profile::Clvk);
+        // An address in two words is bitcast, which a pointer to a type that is only stored may not be.
+        let has_storage_alone = !clvk && (!physical || has(Feature::Int64));
         Ok(Self {
             minor,
             physical,
@@ -53,10 +55,11 @@ impl Device {
             int8: has(Feature::Int8),
             int16: has(Feature::Int16),
             int64: has(Feature::Int64),
-            float16: has(Feature::Float16),
+            // The bits of a `half` can be reached only as a 16-bit integer.
+            float16: has(Feature::Float16) && has(Feature::Int16),
             float64: has(Feature::Float64),
-            storage8: has(Feature::Storage8) && has(Feature::Int8),
-            storage16: has(Feature::Storage16) && has(Feature::Int16),
+            storage8: has(Feature::Storage8) && (has(Feature::Int8) || has_storage_alone),
+            storage16: has(Feature::Storage16) && (has(Feature::Int16) || has_storage_alone),
             int64_atomics: has(Feature::Int64Atomics) && has(Feature::Int64) && !clvk,
             float_atomics: options.may_have_float_atomics(),
             float_controls: has(Feature::FloatControls) && !clvk,
@@ -78,8 +81,11 @@ impl Device {
     }
 
     pub fn has_buffers_of(self, ty: Type) -> bool {
-        let optional = [(Type::I8, self.storage8), (Type::I16, self.storage16), (Type::F16, self.storage16)];
-        self.has_scalar(ty) && !optional.contains(&(ty, false))
+        match ty {
+            Type::I8 => self.storage8,
+            Type::I16 | Type::F16 => self.storage16,
+            _ => self.has_scalar(ty),
+        }
     }
 
     /// The integer of 1, 2 or 4 bytes, or a word if buffers cannot hold that.

@@ -58,6 +58,21 @@ fn integers_of_every_width_are_computed_in_words() {
 }
 
 #[test]
+fn narrow_storage_serves_without_its_integers_and_words_serve_without_it() {
+    let source = "kernel void test(global char *c, global short *s) { c[2] = c[1] >> 1; s[0] = s[1] + c[0]; }";
+    let storage = [Capability::StorageBuffer8BitAccess, Capability::StorageBuffer16BitAccess];
+    let all = [Feature::Int8, Feature::Int16, Feature::Storage8, Feature::Storage16];
+    // Only narrow storage can reach the end of a buffer that is not padded.
+    for (features, len, count) in [(&all[..2], 3, 2), (&all[..], 4, 0)] {
+        let (program, declared) = load(source, "-O2", &without(features), &storage);
+        assert_eq!(declared.len(), count);
+        let (mut c, mut s) = ([-1i8, -8, 0, 9], [300i16, -400]);
+        program.run("test", Range::new([1]), [Arg::buffer(&mut c[..len]), Arg::buffer(&mut s)]).unwrap();
+        assert_eq!((c, s), ([-1, -8, -4, 9], [-401, -400]));
+    }
+}
+
+#[test]
 fn size_t_alone_needs_no_int64() {
     let source = "
         kernel void test(global float *out, int n, ulong end) {

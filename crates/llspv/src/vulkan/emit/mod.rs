@@ -8,8 +8,8 @@ mod select;
 mod variables;
 
 use llspv_spirv::{
-    AddressingModel, Builder, BuiltIn, Decoration, ExecutionModel, Extension, FunctionControl, Id, MemoryModel,
-    Op as Opcode, Target, Version,
+    AddressingModel, Builder, BuiltIn, Capability, Decoration, ExecutionModel, Extension, FunctionControl, Id,
+    MemoryModel, Op as Opcode, Target, Version,
 };
 use rustc_hash::FxHashMap;
 
@@ -81,6 +81,9 @@ fn allowed_on(device: &Device, options: &Options) -> Target {
     let newest = asked.map_or(device.max_version(), |asked| asked.min(device.max_version()));
     // Every such device takes 1.3, which has storage buffers and sub-groups. The reflection alone is no reason for 1.6.
     let target = Target::new().min_version(newest.min(Version::V1_3)).max_version(newest);
+    let integers = [(Capability::Int8, device.int8), (Capability::Int16, device.int16)];
+    let target =
+        integers.into_iter().filter(|entry| !entry.1).fold(target, |target, it| target.forbid_capability(it.0));
     if device.minor < 3 { target } else { target.prefer_extension(Extension::SPV_KHR_non_semantic_info) }
 }
 

@@ -42,11 +42,18 @@ impl VulkanEmitter<'_> {
             Op::Element { variable, index } => self.element(body, inst, variable, index),
             Op::Load { pointer, access } => {
                 let operands = (self.id_of(pointer)?, self.memory_operands(body, pointer, access, false));
-                self.define(body, inst, Opcode::Load, operands)
+                let Some(narrow) = self.narrower_element(body, pointer, inst.into())? else {
+                    return self.define(body, inst, Opcode::Load, operands);
+                };
+                let loaded = self.builder.value(Opcode::Load, narrow, operands);
+                self.define(body, inst, Opcode::UConvert, loaded)
             }
             Op::Store { pointer, value, access } => {
-                let operands =
-                    (self.id_of(pointer)?, self.id_of(value)?, self.memory_operands(body, pointer, access, true));
+                let mut stored = self.id_of(value)?;
+                if let Some(narrow) = self.narrower_element(body, pointer, value)? {
+                    stored = self.builder.value(Opcode::UConvert, narrow, stored);
+                }
+                let operands = (self.id_of(pointer)?, stored, self.memory_operands(body, pointer, access, true));
                 self.builder.effect(Opcode::Store, operands);
                 Ok(())
             }
@@ -87,6 +94,14 @@ impl VulkanEmitter<'_> {
             }
             _ => self.select(body, inst),
         }
+    }
+
+    /// The type of what `pointer` leads to, if the device has that only in buffers, so that `value` is of words.
+    fn narrower_element(&mut self, body: &Body, pointer: Value, value: Value) -> Result<Option<Id>> {
+        let Some(Op::Element { variable, .. }) = body.op_of(pointer) else { return Ok(None) };
+        let (element, types) = (self.dialect.interface.variables.get(variable).element, &self.module.types);
+        let is_narrower = types.int_bits(element).is_some() && element != body.type_of(self.module, value);
+        is_narrower.then(|| self.ty(element)).transpose()
     }
 
     fn merge(&mut self, block: Block) {

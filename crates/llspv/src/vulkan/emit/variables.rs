@@ -61,6 +61,10 @@ impl VulkanEmitter<'_> {
 
     pub(super) fn element(&mut self, body: &Body, inst: Inst, number: u32, index: Value) -> Result<()> {
         let Variable { home, element } = self.dialect.interface.variables.get(number);
+        // Before the type, which needs no capability of its own once this one is there.
+        if matches!(home, Home::Buffer { .. } | Home::Address { .. }) {
+            self.declare_narrow_storage(element);
+        }
         let pointee = self.ty(element)?;
         let ty = self.builder.type_pointer(class_of(home), pointee);
         let indices = match home {
@@ -90,7 +94,6 @@ impl VulkanEmitter<'_> {
         address: Value,
         is_coherent: bool,
     ) -> Result<()> {
-        self.declare_narrow_storage(element);
         let opcode =
             if body.type_of(self.module, address) == Type::I64 { Opcode::ConvertUToPtr } else { Opcode::Bitcast };
         let address = self.id_of(address)?;

@@ -8,7 +8,7 @@ use llspv_spirv::Op as Opcode;
 use super::Lowering;
 use super::pointer::Pointer;
 use super::regions::Memory;
-use crate::ir::{Access, AddressSpace, Align, BinaryOp, Cursor, Ordering, SyncScope, Type, Value};
+use crate::ir::{Access, AddressSpace, Align, BinaryOp, CastOp, Cursor, Ordering, SyncScope, Type, Value};
 use crate::vulkan::barriers::Fence;
 use crate::vulkan::interface::{Home, Variable};
 
@@ -105,13 +105,23 @@ impl Lowering<'_> {
 
     fn load_element(&mut self, ir: &mut Cursor<'_>, cell: Cell, element: Type, is_exact: bool) -> Value {
         let (pointer, size) = (self.element(ir, cell, element, is_exact), ir.module.types.size(element));
-        ir.load(element, pointer, cell.access(size))
+        let held = self.held_as(ir, element);
+        let value = ir.load(held, pointer, cell.access(size));
+        ir.cast(CastOp::Trunc, value, element)
     }
 
     fn store_element(&mut self, ir: &mut Cursor<'_>, cell: Cell, value: Value, is_exact: bool) {
         let element = ir.type_of(value);
         let (pointer, size) = (self.element(ir, cell, element, is_exact), ir.module.types.size(element));
+        let held = self.held_as(ir, element);
+        let value = ir.cast(CastOp::ZExt, value, held);
         ir.store(pointer, value, cell.access(size));
+    }
+
+    /// An integer that only buffers have is loaded into a word, and stored from one.
+    fn held_as(&self, ir: &mut Cursor<'_>, element: Type) -> Type {
+        let types = &mut ir.module.types;
+        if self.device.has_scalar(types.scalar(element)) { element } else { types.shaped_like(element, Type::I32) }
     }
 
     pub fn load_leaf(&mut self, ir: &mut Cursor<'_>, cell: Cell, ty: Type) -> Value {
