@@ -1,6 +1,6 @@
 //! Draws the Mandelbrot set, finds its edges with a kernel, and writes them to a PNG file.
 //!
-//! Usage: `cargo run -p edges -- opencl|vulkan OUTPUT.png`
+//! Usage, in `examples/`: `cargo run -p edges -- opencl|vulkan OUTPUT.png`
 //!
 //! For a picture of your own: `llspv-run examples/edges/edges.cl photo.png like:in --save out=edges.png`
 

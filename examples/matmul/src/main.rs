@@ -1,6 +1,6 @@
 //! Multiplies two matrices with a tiled kernel, and checks the product on the host.
 //!
-//! Usage: `cargo run -p matmul -- opencl|vulkan [M N K]`
+//! Usage, in `examples/`: `cargo run -p matmul -- opencl|vulkan [M N K]`
 
 use std::error::Error;
 
