@@ -43,7 +43,7 @@ fn run(call: &Call) -> Result<()> {
     let input = Input::open(call)?;
     let devices = devices::choose(call, input.api().or(call.api()))?;
     let modules: Vec<_> = devices.iter().map(|device| input.compile(device.info.api)).collect::<Result<_>>()?;
-    let kernel = module::signature(&modules, call.kernel.as_deref())?;
+    let kernel = input.signature(&modules)?;
     let launch = Launch::new(call, &kernel)?;
 
     // Whatever can be refused is refused before a driver builds the module.

@@ -57,6 +57,23 @@ impl<'a> Input<'a> {
         Ok(Compiled { module, interface })
     }
 
+    /// The kernel to run, with all that is known of its parameters.
+    pub fn signature(&self, modules: &[Compiled]) -> Result<Kernel> {
+        let mut kernel = choose(&modules[0].interface.kernels, self.call.kernel.as_deref())?.clone();
+        modules[1..].iter().for_each(|other| merge(&mut kernel, other));
+        // Of IR with no metadata, Vulkan's reflection gives only sizes, but an OpenCL module has the types.
+        let lacks_types =
+            kernel.model != ExecutionModel::Kernel && kernel.parameters.iter().all(|it| it.type_name.is_none());
+        if lacks_types && self.module.is_none() && !self.is_source() {
+            self.compile(Api::OpenCl).iter().for_each(|typed| merge(&mut kernel, typed));
+        }
+        Ok(kernel)
+    }
+
+    fn is_source(&self) -> bool {
+        self.call.file.extension().is_some_and(|extension| extension == "cl" || extension == "clcpp")
+    }
+
     fn compiler_arguments(&self, api: Api) -> Vec<OsString> {
         let Call { file, compiler, kernel, target, .. } = self.call;
         let is_physical = compiler.iter().any(|option| option == "--pointers=physical");
@@ -66,8 +83,7 @@ impl<'a> Input<'a> {
             None | Some("opencl") => "vulkan1.1",
             Some(named) => named,
         };
-        let is_source = file.extension().is_some_and(|extension| extension == "cl" || extension == "clcpp");
-        let kernel = kernel.iter().filter(|_| !is_source).map(|name| format!("--kernel={name}").into());
+        let kernel = kernel.iter().filter(|_| !self.is_source()).map(|name| format!("--kernel={name}").into());
         [file.into(), format!("--target={target}").into()].into_iter().chain(kernel).chain(compiler.clone()).collect()
     }
 }
@@ -109,21 +125,17 @@ fn build_option(option: &OsString) -> Option<&str> {
     option.to_str().filter(|text| is_for_driver(text) && !text.starts_with("-cl-std=CLC++"))
 }
 
-/// The kernel to run, with all that any of the modules knows of its parameters.
-pub fn signature(modules: &[Compiled], name: Option<&str>) -> Result<Kernel> {
-    let mut kernel = choose(&modules[0].interface.kernels, name)?.clone();
-    for module in &modules[1..] {
-        for (known, other) in kernel.parameters.iter_mut().zip(&choose(&module.interface.kernels, name)?.parameters) {
-            if matches!(known.kind, ParameterKind::Unused | ParameterKind::Value(None))
-                && other.kind != ParameterKind::Unused
-            {
-                known.kind = other.kind;
-            }
-            known.name = known.name.take().or_else(|| other.name.clone());
-            known.type_name = known.type_name.take().or_else(|| other.type_name.clone());
+/// Adds what another module of the same source knows of the kernel's parameters.
+fn merge(kernel: &mut Kernel, other: &Compiled) {
+    let same = other.interface.kernels.iter().find(|other| other.name == kernel.name);
+    for (known, other) in kernel.parameters.iter_mut().zip(same.into_iter().flat_map(|same| &same.parameters)) {
+        let is_vague = matches!(known.kind, ParameterKind::Unused | ParameterKind::Value(None));
+        if is_vague && other.kind != ParameterKind::Unused {
+            known.kind = other.kind;
         }
+        known.name = known.name.take().or_else(|| other.name.clone());
+        known.type_name = known.type_name.take().or_else(|| other.type_name.clone());
     }
-    Ok(kernel)
 }
 
 fn choose<'a>(kernels: &'a [Kernel], name: Option<&str>) -> Result<&'a Kernel> {

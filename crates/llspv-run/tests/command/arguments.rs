@@ -79,7 +79,7 @@ fn an_ordinary_function_in_linked_files() {
                  void scale(float *p, float by) { p[get_global_id(0)] = cube(p[get_global_id(0)]) * by; }";
     folder.write("scale.bc", compile(scale));
     folder.write("cube.bc", compile("float cube(float x) { return x * x * x; }"));
-    folder.prints("scale.bc --link cube.bc -k scale f32:1,2,3 0.5", "argument 0 = [0.5, 4.0, 13.5]");
+    folder.prints("scale.bc --link cube.bc -k scale f32:1,2,3 2", "argument 0 = [2.0, 16.0, 54.0]");
     folder.fails("scale.bc --link cube.bc -k scale 1,2,3 0.5", 2, "write it, as in `f32:1,2,3`");
 }
 
