@@ -8,7 +8,7 @@ use super::signature::Slot::*;
 use super::signature::{Class, FLOAT_TO_INT, of};
 use super::{Call, Row, metadata_string, row};
 use crate::error::{Error, Result};
-use crate::ir::{CastOp, Cursor, FloatPredicate, Op, Rounding, Type, Value};
+use crate::ir::{CastOp, Cursor, Features, FloatPredicate, Op, Rounding, Type, Value};
 use crate::legalize::numbers::{Format, extremes, is_nan, with_width};
 
 #[rustfmt::skip]
@@ -17,8 +17,8 @@ pub(super) const ROWS: &[Row] = &[
     row("fptoui.sat", FLOAT_TO_INT, Pure(|ir, call| saturated_integer(ir, call.args[0], call.ty, UNSIGNED))),
     row("lround", FLOAT_TO_INT, Pure(|ir, call| to_integer(ir, OpenClStd::Round, call))),
     row("llround", FLOAT_TO_INT, Pure(|ir, call| to_integer(ir, OpenClStd::Round, call))),
-    row("lrint", FLOAT_TO_INT, Pure(|ir, call| to_integer(ir, OpenClStd::Rint, call))),
-    row("llrint", FLOAT_TO_INT, Pure(|ir, call| to_integer(ir, OpenClStd::Rint, call))),
+    row("lrint", FLOAT_TO_INT, Pure(|ir, call| to_integer(ir, rint(call), call))),
+    row("llrint", FLOAT_TO_INT, Pure(|ir, call| to_integer(ir, rint(call), call))),
     row("fptrunc.round", of(Class::Float, Floats, &[T, Metadata]), Fallible(shorten)),
     row("convert.to.fp16", FLOAT_TO_INT, Pure(to_half_bits)),
     row("convert.from.fp16", of(Class::Int, Floats, &[T]), Pure(from_half_bits)),
@@ -53,14 +53,51 @@ fn shorten(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<Value> {
     if ir.module.types.bits(call.ty) >= ir.module.types.bits(ir.type_of(value)) {
         return Err(Error::invalid("the result of `llvm.fptrunc.round` is not narrower than its argument"));
     }
-    let rounding = Some(match metadata_string(ir.module, mode).unwrap_or_default() {
-        b"round.tonearest" => return Ok(ir.cast(CastOp::FpTrunc, value, call.ty)),
-        b"round.towardzero" => Rounding::TowardZero,
-        b"round.upward" => Rounding::Up,
-        b"round.downward" => Rounding::Down,
-        other => return Err(Error::unsupported(format!("SPIR-V lacks the rounding mode `{}`", other.escape_ascii()))),
-    });
-    Ok(ir.push(Op::Convert { opcode: Opcode::FConvert, value, rounding, saturate: false }, call.ty))
+    let mode = metadata_string(ir.module, mode).unwrap_or_default();
+    match directed_rounding(mode) {
+        None if mode == b"round.tonearest" => Ok(ir.cast(CastOp::FpTrunc, value, call.ty)),
+        None => Err(Error::unsupported(format!("SPIR-V lacks the rounding mode `{}`", mode.escape_ascii()))),
+        rounding => Ok(ir.push(Op::Convert { opcode: Opcode::FConvert, value, rounding, saturate: false }, call.ty)),
+    }
+}
+
+pub fn directed_rounding(name: &[u8]) -> Option<Rounding> {
+    match name {
+        b"round.towardzero" => Some(Rounding::TowardZero),
+        b"round.upward" => Some(Rounding::Up),
+        b"round.downward" => Some(Rounding::Down),
+        _ => None,
+    }
+}
+
+/// The function that rounds to a whole number in the mode of the call.
+pub(super) fn rint(call: &Call<'_>) -> OpenClStd {
+    match call.rounding {
+        Some(Rounding::TowardZero) => OpenClStd::Trunc,
+        Some(Rounding::Up) => OpenClStd::Ceil,
+        Some(Rounding::Down) => OpenClStd::Floor,
+        _ => OpenClStd::Rint,
+    }
+}
+
+/// Converts a number to a float in the mode of the call. Only a float has no sign to be told.
+pub(super) fn to_float(ir: &mut Cursor<'_>, signed: Option<bool>, call: &Call<'_>) -> Value {
+    let ([value], rounding) = (call.first(), call.rounding);
+    let (opcode, cast) = match signed {
+        Some(SIGNED) => (Opcode::ConvertSToF, Some(CastOp::SiToFp)),
+        Some(UNSIGNED) => (Opcode::ConvertUToF, Some(CastOp::UiToFp)),
+        None => (Opcode::FConvert, None),
+    };
+    let (types, from) = (&ir.module.types, ir.type_of(value));
+    let is_native = !(types.features(from) | types.features(call.ty))
+        .intersects(Features::ODD_INTEGER | Features::BOOL | Features::BFLOAT);
+    if rounding.is_some() && is_native && (cast.is_some() || types.bits(from) > types.bits(call.ty)) {
+        return ir.push(Op::Convert { opcode, value, rounding, saturate: false }, call.ty);
+    }
+    match cast {
+        Some(cast) => ir.cast(cast, value, call.ty),
+        None => resize_float(ir, value, call.ty),
+    }
 }
 
 /// Converts between any two formats. No cast leads from one of 16 bits to the other.

@@ -43,8 +43,8 @@ pub(super) const ROWS: &[Row] = &[
     row("ceil", FLOAT_UNARY, Math(Std::Ceil)),
     row("trunc", FLOAT_UNARY, Math(Std::Trunc)),
     row("round", FLOAT_UNARY, Math(Std::Round)),
-    row("rint", FLOAT_UNARY, Math(Std::Rint)),
-    row("nearbyint", FLOAT_UNARY, Math(Std::Rint)),
+    row("rint", FLOAT_UNARY, Pure(round_in_mode)),
+    row("nearbyint", FLOAT_UNARY, Pure(round_in_mode)),
     row("roundeven", FLOAT_UNARY, Math(Std::Rint)),
     row("minnum", FLOAT_BINARY, Pure(|ir, call| extremum(ir, Min, NanRule::IgnoreQuiet, call.first(), call.flags))),
     row("maxnum", FLOAT_BINARY, Pure(|ir, call| extremum(ir, Max, NanRule::IgnoreQuiet, call.first(), call.flags))),
@@ -77,6 +77,10 @@ pub(super) const ROWS: &[Row] = &[
 
 /// As C's `FLT_ROUNDS` numbers it.
 const TO_NEAREST: i64 = 1;
+
+fn round_in_mode(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
+    ir.math(super::convert::rint(call), call.args, call.ty, call.flags)
+}
 
 fn set_rounding(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<()> {
     if ir.module.as_bits(call.args[0]) != Some(TO_NEAREST as u64) {

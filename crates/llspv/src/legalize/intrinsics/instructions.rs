@@ -3,7 +3,7 @@
 use llspv_spirv::OpenClStd;
 
 use super::Expansion::{Fallible, Math, Pure};
-use super::convert::resize_float;
+use super::convert::to_float;
 use super::signature::Slot::*;
 use super::signature::{Class, FLOAT_BINARY, FLOAT_TO_INT, FLOAT_UNARY, INT_BINARY, Signature, of};
 use super::{Call, Row, metadata_string, row};
@@ -39,10 +39,10 @@ pub(super) const ROWS: &[Row] = &[
     row("sext", INT_TO_INT, Pure(|ir, call| ir.resize(call.args[0], call.ty, true))),
     row("fptosi", FLOAT_TO_INT, Pure(|ir, call| ir.cast(CastOp::FpToSi, call.args[0], call.ty))),
     row("fptoui", FLOAT_TO_INT, Pure(|ir, call| ir.cast(CastOp::FpToUi, call.args[0], call.ty))),
-    row("sitofp", INT_TO_FLOAT, Pure(|ir, call| ir.cast(CastOp::SiToFp, call.args[0], call.ty))),
-    row("uitofp", INT_TO_FLOAT, Pure(|ir, call| ir.cast(CastOp::UiToFp, call.args[0], call.ty))),
-    row("fptrunc", FLOAT_TO_FLOAT, Pure(|ir, call| resize_float(ir, call.args[0], call.ty))),
-    row("fpext", FLOAT_TO_FLOAT, Pure(|ir, call| resize_float(ir, call.args[0], call.ty))),
+    row("sitofp", INT_TO_FLOAT, Pure(|ir, call| to_float(ir, Some(true), call))),
+    row("uitofp", INT_TO_FLOAT, Pure(|ir, call| to_float(ir, Some(false), call))),
+    row("fptrunc", FLOAT_TO_FLOAT, Pure(|ir, call| to_float(ir, None, call))),
+    row("fpext", FLOAT_TO_FLOAT, Pure(|ir, call| to_float(ir, None, call))),
     row("ptrtoint", ADDRESS_TO_INT, Pure(|ir, call| ir.cast(CastOp::PtrToInt, call.args[0], call.ty))),
     row("inttoptr", of(Class::Int, Pointers, &[T]), Pure(|ir, call| ir.cast(CastOp::IntToPtr, call.args[0], call.ty))),
     row("icmp", of(Class::Int, Mask, &[T, T, Metadata]), Fallible(compare_integers)),

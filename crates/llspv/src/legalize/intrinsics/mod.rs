@@ -34,7 +34,8 @@ pub use self::integer::{Extremum, extremum as integer_extremum, saturating};
 use self::signature::Signature;
 use crate::error::{Error, Result};
 use crate::ir::{
-    Align, Attributes, Body, ConstKind, Cursor, Features, Flags, Global, Module, Op, Rewrite, Type, Value, rewrite,
+    Align, Attributes, Body, ConstKind, Cursor, Features, Flags, Global, Module, Op, Rewrite, Rounding, Type, Value,
+    rewrite,
 };
 use crate::options::Options;
 
@@ -84,6 +85,8 @@ struct Call<'a> {
     args: &'a [Value],
     ty: Type,
     flags: Flags,
+    /// The mode of a constrained call, if it is a directed one.
+    rounding: Option<Rounding>,
     /// Those of the call, and those of the declaration.
     attributes: [Attributes; 2],
     options: &'a Options,
@@ -124,7 +127,8 @@ fn metadata_string(module: &Module, value: Value) -> Option<&[u8]> {
 enum Form {
     Plain,
     /// With a rounding mode and an exception behaviour. The mode is a promise about the environment, which on a device
-    /// is always the default one, and no exception can be seen.
+    /// is always the default one, and no exception can be seen. Producers for SPIR-V use it to ask how a conversion
+    /// rounds, so conversions follow it.
     Constrained,
     /// With a mask and a length. The lanes that they leave out are poison, so they may be computed too.
     Predicated,
@@ -170,7 +174,9 @@ impl Intrinsic {
             Form::Predicated => predicated::without_mask(ir, self.rows[0].name, call)?,
         };
         let row = self.rows.iter().find(|row| row.signature.fits(ir, call.ty, &args))?;
-        let call = &Call { args: &args, ..*call };
+        let modes = call.args.iter().filter(|_| self.form == Form::Constrained);
+        let rounding = modes.filter_map(|&arg| metadata_string(ir.module, arg)).find_map(convert::directed_rounding);
+        let call = &Call { args: &args, rounding, ..*call };
         Some(match row.expansion {
             Expansion::Nothing if call.ty == Type::VOID => Ok(Rewrite::Remove),
             Expansion::Nothing => Ok(Rewrite::Replace(ir.zero(call.ty))),
@@ -199,7 +205,8 @@ impl Intrinsics {
             };
             let intrinsic = self.0.entry(callee).or_insert_with(|| Intrinsic::named(&global.name));
             let (args, attributes) = (&ir.values(args), [attributes, declaration.attributes]);
-            let call = Call { args, ty: ir.inst(inst).ty, flags, attributes, options, has_dynamic_allocas };
+            let call =
+                Call { args, ty: ir.inst(inst).ty, flags, rounding: None, attributes, options, has_dynamic_allocas };
             let expanded = intrinsic.as_ref().and_then(|intrinsic| intrinsic.expand(ir, &call));
             expanded.unwrap_or_else(|| {
                 let name = ir.module.globals[callee].display_name();

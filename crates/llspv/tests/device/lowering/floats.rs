@@ -274,3 +274,23 @@ fn small_formats_decode_exactly_and_encode_to_the_nearest() {
     }
     kernel.run();
 }
+
+#[test]
+fn constrained_conversions_round_in_their_mode() {
+    let mut kernel = Kernel::new();
+    // From 2^24 to 2^25 a `float` holds the even numbers.
+    let odd = kernel.input_with(int(32), |kernel| (kernel.random.u32(1 << 24..1 << 25) | 1).into());
+    let exact = format!("double {}", kernel.push(format_args!("uitofp {odd} to double")));
+    let halved = format!("double {}", kernel.push(format_args!("fmul {exact}, 0.5")));
+    for (mode, step) in [("upward", 1), ("downward", -1), ("towardzero", -1)] {
+        let environment = format!(r#"metadata !"round.{mode}", metadata !"fpexcept.strict""#);
+        let even = |item, _| lane(&odd, item, 0) as i64 + step;
+        for (name, arg) in [("sitofp", &odd.to_string()), ("uitofp", &odd.to_string()), ("fptrunc", &exact)] {
+            let rounded = kernel.push(call("float", &format!("experimental.constrained.{name}"), &[arg, &environment]));
+            kernel.check(int(32), format_args!("fptoui float {rounded} to i32 ; {name} {mode}"), even);
+        }
+        let whole = call("i32", "experimental.constrained.lrint", &[&halved, &environment]);
+        kernel.check(int(32), whole, |item, at| even(item, at) / 2);
+    }
+    kernel.run();
+}
