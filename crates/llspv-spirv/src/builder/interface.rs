@@ -1,7 +1,7 @@
 //! Fills each entry point's interface with the global variables that it reaches.
 //!
 //! One pass over the finished words builds a graph of functions, variables, and the constants that mention either.
-//! Each entry point then searches it, so the cost is the size of the module plus what each entry point reaches.
+//! It is searched from each entry point, or backward from each variable if there are fewer of those.
 
 use std::ops::Range;
 
@@ -47,19 +47,47 @@ impl Graph {
         *slot
     }
 
-    /// The variables that `root` reaches, in order of their ids. `search` differs from call to call, and from zero.
-    fn variables_from(&mut self, root: u32, search: usize) -> Vec<Id> {
-        let mut variables = Vec::new();
-        let mut pending = vec![self.node_of(root)];
+    /// Visits each node that `start` leads to. `search` differs from call to call, and from zero.
+    fn search(&mut self, start: u32, search: usize, mut visit: impl FnMut(usize, &Node)) {
+        let mut pending = vec![start];
         while let Some(index) = pending.pop() {
             let node = &mut self.nodes[index as usize];
             if std::mem::replace(&mut node.last_search, search) != search {
-                variables.extend(node.variable);
+                visit(index as usize, node);
                 pending.extend(&node.edges);
             }
         }
-        variables.sort_unstable();
-        variables
+    }
+
+    /// The variables that each of the functions reaches, in order of their ids.
+    fn interfaces(mut self, functions: &[u32]) -> Vec<Vec<Id>> {
+        let roots: Vec<u32> = functions.iter().map(|&function| self.node_of(function)).collect();
+        let variables: Vec<(u32, Id)> =
+            (0..).zip(&self.nodes).filter_map(|(at, node)| Some((at, node.variable?))).collect();
+        let mut interfaces = vec![Vec::new(); roots.len()];
+        if roots.len() <= variables.len() {
+            for (search, (&root, interface)) in (1..).zip(roots.iter().zip(&mut interfaces)) {
+                self.search(root, search, |_, node| interface.extend(node.variable));
+            }
+        } else {
+            let mut entry_points_at = vec![Vec::new(); self.nodes.len()];
+            roots.iter().enumerate().for_each(|(entry_point, &root)| entry_points_at[root as usize].push(entry_point));
+            self.reverse_edges();
+            for (search, (node, variable)) in (1..).zip(variables) {
+                self.search(node, search, |user, _| {
+                    entry_points_at[user].iter().for_each(|&at| interfaces[at].push(variable))
+                });
+            }
+        }
+        interfaces.iter_mut().for_each(|interface| interface.sort_unstable());
+        interfaces
+    }
+
+    fn reverse_edges(&mut self) {
+        let edges: Vec<Vec<u32>> = self.nodes.iter_mut().map(|node| std::mem::take(&mut node.edges)).collect();
+        for (user, used) in (0..).zip(edges) {
+            used.into_iter().for_each(|used| self.nodes[used as usize].edges.push(user));
+        }
     }
 }
 
@@ -68,15 +96,15 @@ impl Builder {
         if self.section(Section::EntryPoints).is_empty() {
             return;
         }
-        let Some(mut graph) = self.graph() else { return };
+        let Some(graph) = self.graph() else { return };
         let entry_points = std::mem::take(&mut self.sections[Section::EntryPoints as usize]);
-        for (index, entry_point) in instructions(&entry_points).enumerate() {
-            let operands = entry_point.operands();
-            let function_at = if entry_point.op() == Op::EntryPoint { 1 } else { 2 };
+        let function_at = |entry_point: Instruction<'_>| if entry_point.op() == Op::EntryPoint { 1 } else { 2 };
+        let functions: Vec<u32> = instructions(&entry_points).map(|each| each.operands()[function_at(each)]).collect();
+        for (entry_point, mut variables) in instructions(&entry_points).zip(graph.interfaces(&functions)) {
+            let (operands, function_at) = (entry_point.operands(), function_at(entry_point));
             let name_words = entry_point.text_at(function_at + 1).map_or(0, |name| name.len() / 4 + 1);
             let mut listed = operands[function_at + 1 + name_words..].to_vec();
             listed.sort_unstable();
-            let mut variables = graph.variables_from(operands[function_at], index + 1);
             variables.retain(|variable| listed.binary_search(&variable.word()).is_err());
             self.effect(entry_point.op(), (operands, variables));
         }

@@ -257,7 +257,8 @@ impl Constants {
             ConstKind::Poison => Some(self.poison(types, member)),
             ConstKind::Aggregate(members) => self.list(members).get(index as usize).copied(),
             ConstKind::Data(bytes) => {
-                let bits = self.data_elements(types, ty, bytes).nth(index as usize)?;
+                let rest = bytes.skip(index as usize * data_element_size(types, ty)?);
+                let bits = self.data_elements(types, ty, rest).next()?;
                 Some(self.bits(types, member, bits))
             }
             _ => None,

@@ -83,6 +83,8 @@ pub fn check_text(text: &[u8]) -> Result<()> {
         Some(SPIRV_ASSEMBLY)
     } else if SOURCE_STARTS.iter().copied().any(starts) {
         Some(SOURCE)
+    } else if starts("\x1b[") {
+        Some("text with a terminal's colour codes; save it without them")
     } else if code.iter().take(4).any(|&byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()) {
         Some("neither LLVM bitcode nor LLVM text")
     } else {
@@ -96,7 +98,7 @@ mod tests {
 
     #[test]
     fn a_file_of_another_kind_is_named() {
-        let cases: [(&[u8], &str); 13] = [
+        let cases: [(&[u8], &str); 14] = [
             (b"", "the input is empty"),
             (b"\x03\x02\x23\x07\0\0\x01\0", "a SPIR-V module"),
             (b"; SPIR-V\n; Version: 1.0\n   OpCapability Kernel\n", "SPIR-V assembly"),
@@ -109,6 +111,7 @@ mod tests {
             (b"\n; __CLANG_OFFLOAD_BUNDLE____START__ hip-spirv64\n", "an offload bundle"),
             (b"/* A kernel. */\nkernel void k() {}", "source code"),
             (b"\xff\xfe#\0i\0f\0", "source code"),
+            (b"\x1b[1mdefine", "colour codes"),
             (b"\0\0\0\0\0\0", "neither LLVM bitcode nor LLVM text"),
         ];
         for (bytes, name) in cases {
