@@ -23,7 +23,7 @@ impl Cursor<'_> {
     }
 
     pub fn fold_icmp(&mut self, predicate: IntPredicate, lhs: Value, rhs: impl Operand) -> Value {
-        use IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
+        use IntPredicate::Ult;
         let ty = self.type_of(lhs);
         let rhs = rhs.value(self, ty);
         let order = match (number(self, lhs), number(self, rhs)) {
@@ -34,15 +34,7 @@ impl Cursor<'_> {
             _ if lhs == rhs && self.module.types.is_scalar(ty) => std::cmp::Ordering::Equal,
             _ => return self.icmp(predicate, lhs, rhs),
         };
-        let holds = match predicate {
-            Eq => order.is_eq(),
-            Ne => order.is_ne(),
-            Ugt | Sgt => order.is_gt(),
-            Uge | Sge => order.is_ge(),
-            Ult | Slt => order.is_lt(),
-            Ule | Sle => order.is_le(),
-        };
-        self.bits(Type::BOOL, holds.into())
+        self.bits(Type::BOOL, predicate.holds(order).into())
     }
 
     pub fn fold_select(&mut self, condition: Value, then: Value, otherwise: impl Operand) -> Value {

@@ -2,7 +2,7 @@
 
 use super::ranges::{Range, Ranges};
 use crate::ir::BinaryOp::{AShr, Add, And, LShr, Mul, Or, SDiv, SRem, Shl, Sub, UDiv, URem, Xor};
-use crate::ir::{Body, CastOp, Const, Flags, Inst, Instruction, IntPredicate, Module, Op, SideTable, Type, Value};
+use crate::ir::{Body, CastOp, Const, Flags, Inst, Instruction, Module, Op, SideTable, Type, Value};
 
 /// Tells whether anything changed. Needs: tidy blocks. Leaves: casts that do nothing, for `simplify` to remove.
 pub fn narrow(module: &mut Module, body: &mut Body) -> bool {
@@ -87,7 +87,7 @@ fn narrow_form(module: &Module, body: &Body, ranges: &Ranges, inst: Inst) -> Opt
             Op::Binary { op, flags, lhs, rhs }
         }
         Op::ICmp { predicate, lhs, rhs } => match range(lhs).union(range(rhs)).extension()? {
-            CastOp::ZExt => Op::ICmp { predicate: unsigned(predicate), lhs, rhs },
+            CastOp::ZExt => Op::ICmp { predicate: predicate.unsigned(), lhs, rhs },
             _ => op,
         },
         Op::Cast { op, value, .. } => {
@@ -106,16 +106,6 @@ fn narrow_form(module: &Module, body: &Body, ranges: &Ranges, inst: Inst) -> Opt
         Op::ExtractElement { .. } | Op::InsertElement { .. } => op,
         _ => return None,
     })
-}
-
-fn unsigned(predicate: IntPredicate) -> IntPredicate {
-    match predicate {
-        IntPredicate::Sgt => IntPredicate::Ugt,
-        IntPredicate::Sge => IntPredicate::Uge,
-        IntPredicate::Slt => IntPredicate::Ult,
-        IntPredicate::Sle => IntPredicate::Ule,
-        _ => predicate,
-    }
 }
 
 struct Narrower<'a> {

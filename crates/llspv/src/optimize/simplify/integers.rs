@@ -275,14 +275,7 @@ fn evaluate(op: BinaryOp, lhs: u64, rhs: u64, width: u32) -> Option<u64> {
 fn compare(predicate: IntPredicate, lhs: u64, rhs: u64, width: u32) -> bool {
     let order =
         if predicate.is_signed() { sign_extend(lhs, width).cmp(&sign_extend(rhs, width)) } else { lhs.cmp(&rhs) };
-    match predicate {
-        Eq => order.is_eq(),
-        Ne => order.is_ne(),
-        Ugt | Sgt => order.is_gt(),
-        Uge | Sge => order.is_ge(),
-        Ult | Slt => order.is_lt(),
-        Ule | Sle => order.is_le(),
-    }
+    predicate.holds(order)
 }
 
 /// The predicate that says the same of the operands in the other order.

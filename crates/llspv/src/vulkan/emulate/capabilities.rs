@@ -26,7 +26,7 @@ const FOR_KERNELS: &[Cap] = &[
 
 pub fn check_capabilities(words: &[u32], device: &Device) -> Result<()> {
     let declarations = words.get(HEADER_WORDS..).unwrap_or_default().chunks_exact(2);
-    for declaration in declarations.take_while(|words| words[0] & 0xffff == u32::from(Opcode::Capability.0)) {
+    for declaration in declarations.take_while(|words| words[0] & 0xffff == Opcode::Capability.0) {
         let capability = Cap(declaration[1]);
         if FOR_KERNELS.contains(&capability) || capability.name().is_some_and(|name| name.ends_with("ALTERA")) {
             return Err(Error::unsupported(format!(

@@ -25,19 +25,13 @@ impl Wide {
     }
 
     pub fn compare(self, cursor: &mut Cursor<'_>, predicate: IntPredicate, lhs: &[Value], rhs: &[Value]) -> Value {
-        use IntPredicate::{Eq, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
+        use IntPredicate::Eq;
         if predicate.is_equality() {
             let differences: Vec<Value> = lhs.iter().zip(rhs).map(|(&lhs, &rhs)| cursor.fold(Xor, lhs, rhs)).collect();
             let difference = self.any_bits(cursor, &differences);
             return cursor.fold_icmp(predicate, difference, 0);
         }
-        let unsigned = match predicate {
-            Sgt => Ugt,
-            Sge => Uge,
-            Slt => Ult,
-            Sle => Ule,
-            other => other,
-        };
+        let unsigned = predicate.unsigned();
         // The highest word that differs decides, and only the top one has a sign.
         let mut result = cursor.fold_icmp(unsigned, lhs[0], rhs[0]);
         for at in 1..lhs.len() {
