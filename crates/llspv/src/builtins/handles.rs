@@ -21,7 +21,8 @@ pub fn lower(cursor: &mut Cursor<'_>, inst: Inst) -> Result<Rewrite> {
 }
 
 /// Each sampling makes its own `OpSampledImage`, and runtimes fail on the original if that is left with no use.
-pub fn remove_unused_sampled_images(body: &mut Body) {
+/// SPIR-V lets nothing else use one.
+pub fn remove_unused_sampled_images(body: &mut Body) -> Result<()> {
     let mut is_unused = SideTable::<Inst, bool>::default();
     for inst in body.all_insts() {
         if matches!(body.insts[inst].op, Op::Spirv { opcode: Opcode::SampledImage, .. }) {
@@ -29,16 +30,24 @@ pub fn remove_unused_sampled_images(body: &mut Body) {
         }
     }
     if is_unused.is_empty() {
-        return;
+        return Ok(());
     }
     for inst in body.all_insts() {
-        let mark_used = |operand: Value| operand.as_inst().into_iter().for_each(|used| is_unused[used] = false);
-        body.insts[inst].op.for_each_operand(&body.pools, mark_used);
+        let (op, mut takes_one) = (body.insts[inst].op, false);
+        op.for_each_operand(&body.pools, |operand| {
+            takes_one |= matches!(body.op_of(operand), Some(Op::Spirv { opcode: Opcode::SampledImage, .. }));
+            operand.as_inst().into_iter().for_each(|used| is_unused[used] = false);
+        });
+        if takes_one && matches!(op, Op::Call { .. } | Op::Phi(_) | Op::Select { .. }) {
+            let error = Error::unsupported("a sampled image cannot go to a function, a `phi` or a `select`");
+            return Err(error.at_inst(body.insts[inst].origin));
+        }
     }
     for block in body.layout.clone() {
         let kept: Vec<Inst> = body.block(block).iter().copied().filter(|&inst| !is_unused[inst]).collect();
         body.set_block(block, &kept);
     }
+    Ok(())
 }
 
 /// Casts to or from a handle.

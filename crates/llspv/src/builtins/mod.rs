@@ -58,7 +58,7 @@ impl Builtins {
             _ => handles::lower(cursor, inst),
         })?;
         if body.features.contains(Features::HANDLE) {
-            handles::remove_unused_sampled_images(body);
+            handles::remove_unused_sampled_images(body)?;
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use llspv_spirv::Version;
 
 use crate::error::{Error, Result};
-use crate::ir::{Handle, Module, Type};
+use crate::ir::{AddressSpace, Handle, Module, Type};
 use crate::legalize::Native;
 use crate::options::{Feature, Options, Pointers, Profile};
 
@@ -42,6 +42,11 @@ impl Device {
         let physical = options.pointers == Pointers::Physical;
         if physical && minor < 2 {
             return Err(Error::forbidden("`--pointers physical` needs `--target vulkan1.2` or later"));
+        }
+        if physical && module.types.layout().pointer_bits(AddressSpace::GLOBAL) != 64 {
+            return Err(Error::forbidden(
+                "`--pointers physical` needs an input with 64-bit pointers, such as `spir64`",
+            ));
         }
         let has = |feature: Feature| !options.without.contains(&feature);
         let is_matrix = |ty| matches!(module.types.handle(ty), Some(Handle::CooperativeMatrix { .. }));

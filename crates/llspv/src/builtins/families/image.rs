@@ -111,6 +111,7 @@ pub fn access(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value], unsigned:
     };
     let coordinate = if is_sample { &Class::Number } else { &Class::Int };
     require(Class::Lanes(coordinate, image.axes() + u32::from(image.arrayed), 4).admits(types, call.type_of(args[1])))?;
+    require(types.bits(types.scalar(call.type_of(args[1]))) == 32)?;
     require(Class::Lanes(&Class::Number, 1, 4).admits(types, texel))?;
     require(image.permission != if is_write { Permission::Read } else { Permission::Write })?;
     require(image.multisampled == mask.contains(ImageOperands::Sample))?;

@@ -1,0 +1,69 @@
+//! What the fuzzers found. Each of these once gave an invalid module.
+
+use llspv::{Options, Pointers, Target};
+use llspv_testkit::spirv_val;
+
+const IMAGE: &str = r#"target("spirv.Image", void, 1, 0, 0, 0, 0, 0, 0)"#;
+
+#[track_caller]
+fn assert_refused(text: &str, options: &Options, name: &str) {
+    let error = llspv::compile(text.as_bytes(), options).expect_err(text);
+    assert!(error.message().contains(name), "`{error}` does not name {name}");
+}
+
+#[test]
+fn a_cast_is_not_reused_in_the_next_function() {
+    let text = "
+        define i1 @first(ptr %p) {
+          %word = load i32, ptr %p
+          %same = icmp eq ptr @first, %p
+          ret i1 %same
+        }
+        define ptr @second(ptr %p) {
+          %word = load i32, ptr %p
+          %next = getelementptr i32, ptr %p, i64 1
+          ret ptr %next
+        }
+        define ptr @third(ptr %p) {
+          %word = load i32, ptr %p
+          %next = getelementptr i32, ptr %p, i64 1
+          ret ptr %next
+        }";
+    spirv_val(&llspv::compile(text.as_bytes(), &Options::default()).unwrap(), "spv1.6");
+}
+
+#[test]
+fn a_coordinate_has_32_bits() {
+    let call = format!("<4 x float> @_Z11read_imagef14ocl_image2d_roDv2_i({IMAGE} %image, <2 x i64> %at)");
+    let text = format!("declare {call}\ndefine void @f({IMAGE} %image, <2 x i64> %at) {{ call {call} ret void }}");
+    assert_refused(&text, &Options::default(), "read_imagef");
+}
+
+#[test]
+fn a_sampled_image_stays_in_its_function() {
+    let (sampled, sampler) = (IMAGE.replace("Image", "SampledImage"), r#"target("spirv.Sampler")"#);
+    let combine = format!("{sampled} @__spirv_SampledImage({IMAGE} %image, {sampler} %sampler)");
+    let text = format!(
+        "declare {combine}
+         declare void @use({sampled})
+         define void @f({IMAGE} %image, {sampler} %sampler) {{
+           %both = call {combine}
+           call void @use({sampled} %both)
+           ret void
+         }}"
+    );
+    assert_refused(&text, &Options::default(), "a sampled image");
+}
+
+#[test]
+fn physical_pointers_have_64_bits() {
+    let text = r#"
+        target triple = "spir"
+        define spir_kernel void @clear(ptr addrspace(1) %p) {
+          store float 0.0, ptr addrspace(1) %p
+          ret void
+        }"#;
+    let mut options = Options::default();
+    (options.target, options.pointers) = (Target::Vulkan1_2, Pointers::Physical);
+    assert_refused(text, &options, "64-bit pointers");
+}
