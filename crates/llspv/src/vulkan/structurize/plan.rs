@@ -33,6 +33,8 @@ pub struct Plan {
     pub followers: SideTable<Block, Vec<Block>>,
     /// Whether one edge enters the block, from the same loop, so that it can be nested in its predecessor's selection.
     pub is_arm: SideTable<Block, bool>,
+    /// The most arms within one another among the blocks that each one dominates.
+    pub heights: SideTable<Block, usize>,
     innermost: SideTable<Block, Option<LoopId>>,
 }
 
@@ -46,6 +48,11 @@ impl Plan {
             plan.choose_continue_targets(module, body, cfg);
         }
         plan.place_blocks(cfg);
+        for block in cfg.reverse_postorder().rev() {
+            let Some(dominator) = cfg.immediate_dominator(block) else { continue };
+            let height = plan.heights[block] + usize::from(plan.is_arm[block]);
+            plan.heights[dominator] = plan.heights[dominator].max(height);
+        }
         Ok(plan)
     }
 

@@ -12,7 +12,8 @@ use crate::error::{Error, Result};
 use crate::ir::{Block, Body, Cfg, Entity, IntPredicate, Module, Op, SideTable, Type};
 
 /// From this depth on, the largest arm of a selection is guarded after it rather than nested in it. Then only loops,
-/// and arms of at most half the size, nest further.
+/// and arms of at most half the size, nest further. An arm that is itself so deep is guarded at any depth, since
+/// tools take time for each block in each construct.
 const DEEP: usize = 48;
 /// A selector has its target's level above these bits, so that one comparison tells whether an edge leaves a loop.
 const BLOCK_BITS: u32 = 22;
@@ -170,7 +171,7 @@ impl Router<'_> {
         let others = self.flow.edges - edges;
         let (header, [taken, passing]) = self.test(IntPredicate::Eq, self.selector_of(block));
         // Where it is deep, the guard covers the block and its arms, but not what they leave waiting.
-        let base = if self.frames.len() < DEEP { self.waiting.len() } else { usize::MAX };
+        let base = if self.may_nest(block) { self.waiting.len() } else { usize::MAX };
         self.open(header, base, self.scope()).merged = Flow { ends: vec![passing], edges: others, ..Flow::default() };
         self.flow.ends.push(taken);
     }
@@ -198,7 +199,7 @@ impl Router<'_> {
         match arms[..] {
             _ if is_switch => {}
             [] => return self.flow = onward,
-            [only] if onward.ends.is_empty() || self.frames.len() >= DEEP => {
+            [only] if onward.ends.is_empty() || !self.may_nest(self.routes.links[only].target) => {
                 self.flow = onward;
                 return self.defer(only);
             }
@@ -242,7 +243,7 @@ impl Router<'_> {
         // After `if (c) { ...; return; }` the rest needs no `else`.
         let rest_is_alone = frame.merged.ends.is_empty() && frame.scope.in_switch != Some(index);
         match frame.arms.pop() {
-            Some(arm) if !frame.arms.is_empty() || !rest_is_alone && index < DEEP => {
+            Some(arm) if !frame.arms.is_empty() || !rest_is_alone && self.may_nest(self.routes.links[arm].target) => {
                 self.frames.push(frame);
                 self.defer(arm);
             }
@@ -252,6 +253,10 @@ impl Router<'_> {
                 last.into_iter().for_each(|arm| self.defer(arm));
             }
         }
+    }
+
+    fn may_nest(&self, block: Block) -> bool {
+        self.frames.len() < DEEP && self.plan.heights[block] < DEEP
     }
 
     fn scope(&self) -> Scope {
