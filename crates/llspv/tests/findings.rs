@@ -56,6 +56,28 @@ fn a_sampled_image_stays_in_its_function() {
 }
 
 #[test]
+fn a_matrix_holds_numbers() {
+    for element in [IMAGE, "ptr", "i1", "<2 x float>"] {
+        let text =
+            format!(r#"define void @f(target("spirv.CooperativeMatrixKHR", {element}, 3, 8, 8, 0) %m) {{ ret void }}"#);
+        assert_refused(&text, &Options::default(), "elements are not numbers");
+    }
+}
+
+#[test]
+fn an_image_holds_numbers() {
+    let text = format!("define void @f({} %image) {{ ret void }}", IMAGE.replace("void", "ptr"));
+    assert_refused(&text, &Options::default(), "texels are not numbers");
+}
+
+#[test]
+fn vulkan_has_no_padded_words() {
+    let mut options = Options::default();
+    options.target = Target::Vulkan1_1;
+    assert_refused(r#"target datalayout = "e-i32:64""#, &options, "beyond its size");
+}
+
+#[test]
 fn physical_pointers_have_64_bits() {
     let text = r#"
         target triple = "spir"

@@ -203,6 +203,16 @@ impl Types {
             TypeKind::Vector { element, .. } if !self.is_scalar(element) && self.handle(element).is_none() => {
                 Some("a vector's elements are not integers, floats or pointers")
             }
+            TypeKind::Handle(Handle::CooperativeMatrix { element, .. })
+                if !matches!(self.kind(element), TypeKind::Int(2..) | TypeKind::Float(_)) =>
+            {
+                Some("a cooperative matrix's elements are not numbers")
+            }
+            TypeKind::Handle(Handle::Image(image) | Handle::SampledImage(image))
+                if !matches!(self.kind(image.texel), TypeKind::Void | TypeKind::Int(2..) | TypeKind::Float(_)) =>
+            {
+                Some("an image's texels are not numbers")
+            }
             TypeKind::Array { element, .. } if !storable(&element) => Some("an array has an invalid element type"),
             TypeKind::Struct { fields, .. } if !self.lists[fields].iter().all(storable) => {
                 Some("a struct has an invalid field type")

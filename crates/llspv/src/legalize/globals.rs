@@ -27,6 +27,9 @@ pub fn prepare(program: &mut Program<'_>) -> Result<()> {
     if program.module.types.layout().big_endian {
         return Err(Error::unsupported("the data layout is big-endian, and devices are little-endian"));
     }
+    if program.module.types.size(Type::I8) != 1 {
+        return Err(Error::invalid("the data layout aligns `i8` beyond a byte"));
+    }
     if program.module.has_assembly {
         return Err(Error::unsupported("`module asm` has no meaning on a device"));
     }

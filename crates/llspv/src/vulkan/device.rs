@@ -48,6 +48,10 @@ impl Device {
                 "`--pointers physical` needs an input with 64-bit pointers, such as `spir64`",
             ));
         }
+        let scalars = [Type::I16, Type::I32, Type::I64, Type::F16, Type::F32, Type::F64];
+        if scalars.iter().any(|&ty| module.types.size(ty) != module.types.store_size(ty)) {
+            return Err(Error::unsupported("on Vulkan, the data layout cannot align a number beyond its size"));
+        }
         let has = |feature: Feature| !options.without.contains(&feature);
         let is_matrix = |ty| matches!(module.types.handle(ty), Some(Handle::CooperativeMatrix { .. }));
         let clvk = options.profile == Some(Profile::Clvk);

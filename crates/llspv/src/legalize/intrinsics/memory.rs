@@ -158,12 +158,12 @@ impl Region {
 
     fn load(self, ir: &mut Cursor<'_>, piece: Piece) -> Value {
         let ty = self.unit_type(ir, piece.unit);
-        let address = ir.element_address(ty, self.source, piece.index);
+        let address = piece.address(ir, ty, self.source);
         ir.load(ty, address, self.access.at_offset(piece.unit))
     }
 
     fn store(self, ir: &mut Cursor<'_>, piece: Piece, value: Value) {
-        let address = ir.element_address(ir.type_of(value), self.target, piece.index);
+        let address = piece.address(ir, ir.type_of(value), self.target);
         ir.store(address, value, self.access.at_offset(piece.unit));
     }
 }
@@ -173,6 +173,15 @@ impl Region {
 struct Piece {
     unit: u64,
     index: Value,
+}
+
+impl Piece {
+    /// The data layout may put padding after a `ty`, where units have none.
+    fn address(self, ir: &mut Cursor<'_>, ty: Type, base: Value) -> Value {
+        let stride =
+            if ir.module.types.size(ty) == self.unit { ty } else { ir.module.types.array(Type::I8, self.unit) };
+        ir.element_address(stride, base, self.index)
+    }
 }
 
 /// A power of two that divides `size`. Most sizes are a count times that of an element.

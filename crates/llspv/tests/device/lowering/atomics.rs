@@ -2,7 +2,7 @@
 
 use llspv_testkit::run::{Arg, Range};
 
-use super::lane;
+use super::{Binary, lane};
 use crate::harness::{ir, on_each_device};
 use crate::types::model::{Kernel, Value, int};
 
@@ -57,7 +57,7 @@ fn each_operation_at_each_width() {
         let (cell, value) = (Cell::new(&mut kernel, shape.bits), kernel.input(shape));
         let (field, given, align) = (&cell.field, |item| lane(&value, item, 0), shape.bits / 8);
         let signed = |bits: &u64| shape.signed(&(*bits).into());
-        let operations: [(&str, &dyn Fn(u64, u64) -> u64); 15] = [
+        let operations: [(&str, Binary); 15] = [
             ("xchg", &|_, b| b),
             ("add", &u64::wrapping_add),
             ("sub", &u64::wrapping_sub),

@@ -2,8 +2,11 @@
 
 use std::fmt::Display;
 
+use llspv_testkit::run::{Arg, Range};
+
 use super::vectors::predicate;
 use super::{call, lane};
+use crate::harness::on_opencl;
 use crate::types::model::{Kernel, Value, int, vector};
 
 const WORDS: usize = 40;
@@ -154,4 +157,20 @@ fn masked_access() {
         }
     });
     kernel.run();
+}
+
+#[test]
+fn a_fill_has_no_gaps_where_the_data_layout_pads_words() {
+    let source = r#"
+        target datalayout = "e-i64:64-i32:64"
+        target triple = "spir64"
+        define spir_kernel void @test(ptr addrspace(1) %out) {
+          call void @llvm.memset(ptr addrspace(1) align 4 %out, i8 1, i64 12, i1 false)
+          ret void
+        }"#;
+    on_opencl(source.as_bytes(), |program| {
+        let mut out = [0u32; 6];
+        program.run("test", Range::new([1]), [Arg::buffer(&mut out)]).unwrap();
+        assert_eq!(out, [0x0101_0101, 0x0101_0101, 0x0101_0101, 0, 0, 0]);
+    });
 }

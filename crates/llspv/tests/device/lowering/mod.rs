@@ -13,6 +13,9 @@ use num_bigint::BigInt;
 
 use crate::types::model::{Kernel, Shape, Value};
 
+/// The model of an operation on two lanes.
+type Binary<'a> = &'a dyn Fn(u64, u64) -> u64;
+
 /// A call to an intrinsic, which needs neither a declaration nor the types in its name.
 fn call(result: impl Display, name: &str, args: &[&dyn Display]) -> String {
     let args: Vec<String> = args.iter().map(|arg| arg.to_string()).collect();

@@ -1,6 +1,6 @@
 //! Reductions, rearrangements, predicated operations and matrices.
 
-use super::{call, check, lane};
+use super::{Binary, call, check, lane};
 use crate::types::model::{Kernel, Shape, Value, int, vector};
 
 const SHAPES: [Shape; 3] = [vector(4, 32), vector(6, 13), vector(1, 8)];
@@ -30,7 +30,7 @@ fn reductions() {
     for shape in [vector(4, 32), vector(6, 13), vector(1, 8), vector(9, 1)] {
         let scalar = int(shape.bits);
         let signed = |bits: &u64| scalar.signed(&(*bits).into());
-        let steps: [(&str, &dyn Fn(u64, u64) -> u64); 9] = [
+        let steps: [(&str, Binary); 9] = [
             ("add", &u64::wrapping_add),
             ("mul", &u64::wrapping_mul),
             ("and", &|a, b| a & b),
