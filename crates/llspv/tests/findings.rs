@@ -89,3 +89,38 @@ fn physical_pointers_have_64_bits() {
     (options.target, options.pointers) = (Target::Vulkan1_2, Pointers::Physical);
     assert_refused(text, &options, "64-bit pointers");
 }
+
+#[test]
+fn a_matrix_has_the_scope_of_a_group_and_a_constant_layout() {
+    for (scope, layout, name) in [(1, "0", "scope"), (3, "%n", "constant as its layout")] {
+        let matrix = format!(r#"target("spirv.CooperativeMatrixKHR", float, {scope}, 8, 8, 0)"#);
+        let text = format!(
+            "declare {matrix} @__spirv_CooperativeMatrixLoadKHR(ptr addrspace(1), i32, i32)
+             define void @f(ptr addrspace(1) %p, i32 %n) {{
+               call {matrix} @__spirv_CooperativeMatrixLoadKHR(ptr addrspace(1) %p, i32 {layout}, i32 8)
+               ret void
+             }}"
+        );
+        assert_refused(&text, &Options::default(), name);
+    }
+}
+
+#[test]
+fn the_factors_of_a_product_fit_together() {
+    let [a, b, c] = ["8, 16, 0", "8, 8, 1", "8, 8, 2"]
+        .map(|form| format!(r#"target("spirv.CooperativeMatrixKHR", float, 3, {form})"#));
+    let call = format!("{c} @__spirv_CooperativeMatrixMulAddKHR({a} %a, {b} %b, {c} %c)");
+    let text = format!("declare {call}\ndefine void @f({a} %a, {b} %b, {c} %c) {{ call {call} ret void }}");
+    assert_refused(&text, &Options::default(), "do not fit the builtin");
+}
+
+#[test]
+fn memory_semantics_suit_a_kernel() {
+    for semantics in [0x142, 0x106] {
+        let text = format!(
+            "declare void @__spirv_ControlBarrierWaitINTEL(i32, i32, i32)
+             define void @f() {{ call void @__spirv_ControlBarrierWaitINTEL(i32 2, i32 2, i32 {semantics}) ret void }}"
+        );
+        assert_refused(&text, &Options::default(), "ControlBarrierWait");
+    }
+}

@@ -5,7 +5,7 @@ use llspv_spirv::{ExtInst, Id, Op as Opcode};
 
 use super::{Dialect, Emitter};
 use crate::error::{Error, Result};
-use crate::ir::{Body, Const, Inst, Metadata, Value};
+use crate::ir::{Body, Const, Inst, Metadata, Op, Value};
 
 /// An operand whose encoding the grammar decides.
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +25,13 @@ impl<D: Dialect> Emitter<'_, D> {
             (Opcode::AbortKHR, &[message]) => self.abort(body, message),
             (Opcode::CooperativeMatrixLengthKHR, &[matrix]) => self.matrix_length(body, inst, matrix),
             (Opcode::FConvert, &[value, from, to, clamp]) => self.recode(body, inst, [value, from, to, clamp]),
+            (Opcode::CooperativeMatrixLoadKHR, &[_, layout, ..])
+            | (Opcode::CooperativeMatrixStoreKHR, &[_, _, layout, ..])
+                if self.module.as_bits(layout).is_none()
+                    && !matches!(body.op_of(layout), Some(Op::Spirv { opcode: Opcode::SpecConstant, .. })) =>
+            {
+                Err(Error::unsupported(format!("`{}` needs a constant as its layout", info.name())))
+            }
             _ if !info.has_result_type() => self.with_arguments(body, info, args, |e, words| {
                 e.builder.effect(opcode, words);
                 Ok(())

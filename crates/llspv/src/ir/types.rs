@@ -2,6 +2,7 @@
 //!
 //! Pointers have no pointee, so types form no cycles, and a type's parts always come before it.
 
+use llspv_spirv::Scope;
 use rustc_hash::FxHashMap;
 
 use super::entity::{InternedPool, entity};
@@ -207,6 +208,11 @@ impl Types {
                 if !matches!(self.kind(element), TypeKind::Int(2..) | TypeKind::Float(_)) =>
             {
                 Some("a cooperative matrix's elements are not numbers")
+            }
+            TypeKind::Handle(Handle::CooperativeMatrix { scope, .. })
+                if !matches!(Scope(scope), Scope::Workgroup | Scope::Subgroup) =>
+            {
+                Some("a cooperative matrix's scope is neither a work-group nor a sub-group")
             }
             TypeKind::Handle(Handle::Image(image) | Handle::SampledImage(image))
                 if !matches!(self.kind(image.texel), TypeKind::Void | TypeKind::Int(2..) | TypeKind::Float(_)) =>

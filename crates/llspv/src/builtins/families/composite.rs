@@ -45,6 +45,17 @@ pub fn matrix_length(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
     call.coerce(length, call.result)
 }
 
+/// An M by K matrix times a K by N one, plus an M by N one, all of one scope.
+pub fn matrix_product(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
+    let form = |index: usize| match call.types().handle(call.type_of(*args.get(index)?))? {
+        Handle::CooperativeMatrix { scope, rows, columns, usage, .. } => Some([scope, rows, columns, usage]),
+        _ => None,
+    };
+    let (Some([scope, m, k, 0]), Some([_, _, n, _])) = (form(0), form(1)) else { return Err(Refusal::Misfit) };
+    require(form(1) == Some([scope, k, n, 1]) && form(2) == Some([scope, m, n, 2]))?;
+    call.instruction(Opcode::CooperativeMatrixMulAddKHR, args)
+}
+
 fn matrix_element(call: &Call<'_, '_>, ty: Type) -> Option<Type> {
     let Handle::CooperativeMatrix { element, .. } = call.types().handle(ty)? else { return None };
     Some(element)

@@ -101,6 +101,7 @@ pub fn operation(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Low
         O::GroupAsyncCopy => memory::group_copy(call, args),
         O::AbortKHR => abort(call, args),
         O::CooperativeMatrixLengthKHR => composite::matrix_length(call, args),
+        O::CooperativeMatrixMulAddKHR => composite::matrix_product(call, args),
         O::CompositeExtract | O::CompositeInsert => composite::by_constant_index(call, opcode, args),
         O::VectorExtractDynamic | O::VectorInsertDynamic => composite::by_any_index(call, opcode, args),
         O::AccessChain | O::InBoundsAccessChain => composite::access_chain(call, args),
