@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use crate::error::{Error, Result};
 use crate::link::{self, Files, Role};
 use crate::options::{Options, Target};
-use crate::program::Program;
+use crate::program::{Helpers, Program};
 use crate::read::{self, ReadOptions};
 use crate::{opencl, ordinary, vulkan};
 
@@ -92,12 +92,25 @@ fn read_options(options: &Options) -> ReadOptions {
 
 fn compile_input(input: &[u8], options: &Options) -> Result<Vec<u32>> {
     let input = read::Input::new(input)?;
-    let opened = input.open(read_options(options));
-    let compiled = opened.and_then(|(module, reader)| compile_program(&mut Program::new(module, reader)?, options));
+    let compiled = match Helpers::count(&input, options) {
+        0 => compile_with(&input, None, options),
+        count => {
+            // Which of several faults is met first must not depend on timing, so one thread finds it again.
+            std::thread::scope(|scope| {
+                compile_with(&input, Some(Helpers::start(scope, count, &input, read_options(options))), options)
+            })
+            .or_else(|_| compile_with(&input, None, options))
+        }
+    };
     compiled.map_err(|error| match input.text() {
         Some(text) => error.placed_in_text(text),
         None => error,
     })
+}
+
+fn compile_with<'a>(input: &'a read::Input<'_>, helpers: Option<Helpers<'a>>, options: &Options) -> Result<Vec<u32>> {
+    let (module, reader) = input.open(read_options(options))?;
+    compile_program(&mut Program::new(module, reader)?.with_helpers(helpers), options)
 }
 
 fn compile_program(program: &mut Program<'_>, options: &Options) -> Result<Vec<u32>> {

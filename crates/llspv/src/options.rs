@@ -216,6 +216,8 @@ pub struct Options {
     pub code_section: bool,
     /// Makes `llvm.fmuladd` a product and a sum that may be fused, and not a `mad`.
     pub split_multiply_add: bool,
+    /// The most threads to use. By default a large input uses every core. The module is the same for any number.
+    pub threads: Option<std::num::NonZeroUsize>,
 }
 
 impl Options {

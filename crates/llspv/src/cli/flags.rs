@@ -67,6 +67,8 @@ const GENERAL: &[Flag] = &[
         Text("MODE", |s, name| choose(name, POINTERS).map(|mode| s.options.pointers = mode))),
     flag("reflect", "On Vulkan, also write what a host must bind and push, as JSON.",
         Path("FILE", |s, file| s.reflection = Some(file))),
+    flag("threads", "Use at most this many threads. By default a large input uses every core.",
+        Text("N", |s, count| count.parse().map(|count| s.options.threads = Some(count)).map_err(|_| format!("`{count}` is no number above 0")))),
     flag("strip-debug", "Drop all debug information.", Switch(|s, on| s.options.strip_debug = on)),
     flag("without", "On Vulkan, do without these features, such as int8,int16,int64: emulate them, or refuse.",
         Text("FEATURE,...", |s, list| without(&mut s.options, list))),

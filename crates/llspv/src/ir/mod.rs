@@ -14,6 +14,7 @@ mod entity;
 mod features;
 mod fold;
 mod handle;
+pub mod import;
 mod layout;
 mod metadata;
 mod module;

@@ -310,7 +310,7 @@ impl Types {
 
 /// Asking about types.
 impl Types {
-    pub fn all(&self) -> impl Iterator<Item = Type> + use<> {
+    pub fn all(&self) -> impl DoubleEndedIterator<Item = Type> + use<> {
         self.kinds.keys()
     }
 

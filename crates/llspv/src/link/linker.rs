@@ -6,9 +6,9 @@
 use std::collections::VecDeque;
 
 use super::files::{File, Role};
-use super::import::{self, Copies, Importer};
 use super::symbols::{Symbol, Symbols};
 use crate::error::{Error, Result};
+use crate::ir::import::{self, Copies, Importer};
 use crate::ir::{Body, Const, Global, GlobalData, GlobalKind, Inst, Module, Op, SideTable, Type, Value, print};
 use crate::program::Program;
 use crate::read::ReadOptions;

@@ -1,14 +1,12 @@
 //! Links modules, as IR, into one program that has only what its kernels reach. `docs/linking.md` has the rules.
 
 mod files;
-mod import;
 mod linker;
 mod symbols;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::files::{Files, Role, is_archive};
-pub use self::import::{Copies, Importer};
 pub use self::linker::{Linker, Reference};
 pub use self::symbols::Symbol;
 use crate::error::{Error, Result};

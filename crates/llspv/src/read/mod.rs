@@ -60,6 +60,14 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// About how many bytes it would have as bitcode.
+    pub fn weight(&self) -> usize {
+        match &self.0 {
+            Form::Bitcode(bytes) => bytes.len(),
+            Form::Text(text) => text.len() / 4,
+        }
+    }
+
     /// Reads all but the bodies.
     pub fn open(&self, options: ReadOptions) -> Result<(Module, Box<dyn Bodies + '_>)> {
         fn boxed<'a>((module, bodies): (Module, impl Bodies + 'a)) -> (Module, Box<dyn Bodies + 'a>) {

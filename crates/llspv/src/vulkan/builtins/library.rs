@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result};
+use crate::ir::import::{Copies, Importer};
 use crate::ir::{AddressSpace, Attributes, Body, Cursor, Global, GlobalData, Linkage, Module, Type, Value};
 use crate::legalize::{Legalizer, Native, synthesize};
-use crate::link::{Copies, Importer};
 use crate::options::Options;
 use crate::program::Program;
 use crate::read::{ReadOptions, bitcode};

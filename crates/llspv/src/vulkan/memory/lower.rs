@@ -1,7 +1,7 @@
 //! Rewrites one function, so that its pointers are integers.
 
 use llspv_spirv::{MemorySemantics, Op as Opcode};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowering;
 use super::pointer::Pointer;
@@ -78,8 +78,8 @@ impl Function<'_, '_> {
                 });
             }
         }
-        constants.sort_unstable();
-        constants.dedup();
+        let mut seen = FxHashSet::default();
+        constants.retain(|&constant| seen.insert(constant));
         constants
     }
 

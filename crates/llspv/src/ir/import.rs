@@ -1,7 +1,7 @@
 //! Copies parts of one module into another: each type, constant, attribute list and node once, when it is first used.
 
-use crate::ir::{
-    Attachment, Attributes, Body, CastOp, Const, ConstKind, Expr, Features, FieldValue, ForeignConst, Global,
+use super::{
+    Attachment, Attributes, Body, CastOp, Const, ConstKind, Entity, Expr, Features, FieldValue, ForeignConst, Global,
     GlobalData, GlobalKind, Handle, Image, Inst, List, Location, Metadata, MetadataName, Module, Node, Op, SideTable,
     Type, TypeKind, Value,
 };
@@ -19,6 +19,24 @@ pub struct Copies {
     pub misplaced: Option<Type>,
 }
 
+impl Copies {
+    /// For two modules that were read from one input, so that all that `module` has now is in both.
+    pub fn between_twins(module: &Module) -> Self {
+        fn unchanged<K: Entity + Clone>(keys: impl DoubleEndedIterator<Item = K>) -> SideTable<K, Option<K>> {
+            let mut copies = SideTable::default();
+            keys.rev().for_each(|key| copies[key] = Some(key));
+            copies
+        }
+        Self {
+            types: unchanged(module.types.all()),
+            constants: unchanged((0..module.constants.len()).map(Const::new)),
+            attributes: unchanged(module.attributes.keys()),
+            nodes: unchanged(module.metadata.nodes.keys()),
+            ..Self::default()
+        }
+    }
+}
+
 /// Gives the global that stands for one of the other module's, whose type it is given a copy of.
 pub type Resolve<'a> = &'a mut dyn FnMut(&mut Module, Global, Type) -> Global;
 
@@ -31,10 +49,12 @@ pub struct Importer<'a> {
 
 impl Importer<'_> {
     /// The depth of types is limited.
+    #[inline]
     pub fn ty(&mut self, ty: Type) -> Type {
-        if let Some(copy) = self.copies.types[ty] {
-            return copy;
-        }
+        self.copies.types[ty].unwrap_or_else(|| self.new_type(ty))
+    }
+
+    fn new_type(&mut self, ty: Type) -> Type {
         let from = &self.from.types;
         let kind = match from.kind(ty) {
             TypeKind::Vector { element, len } => TypeKind::Vector { element: self.ty(element), len },
@@ -140,8 +160,10 @@ impl Importer<'_> {
         constants.iter().map(|&constant| self.constant(constant)).collect()
     }
 
+    #[inline]
     fn value(&mut self, value: Value) -> Value {
-        value.as_const().map_or(value, |constant| self.constant(constant).into())
+        let Some(constant) = value.as_const() else { return value };
+        self.copies.constants[constant].unwrap_or_else(|| self.constant(constant)).into()
     }
 
     fn attributes(&mut self, attributes: Attributes) -> Attributes {
@@ -248,11 +270,22 @@ impl Importer<'_> {
     pub fn body(&mut self, body: &mut Body) {
         let mut is_in_use = SideTable::<Inst, bool>::default();
         body.all_insts().chain(body.params.iter().copied()).for_each(|inst| is_in_use[inst] = true);
+        for inst in body.insts.keys().filter(|&inst| !is_in_use[inst]) {
+            (body.insts[inst].op, body.insts[inst].ty) = (Op::Forward, Type::VOID);
+        }
+        for record in &mut body.source.debug_records {
+            // The address of a global that only a debugger wants must not become a reference to it.
+            let is_plain =
+                |constant| matches!(self.from.constants.kind(constant), ConstKind::Bits(_) | ConstKind::Null);
+            record.value = record.value.filter(|value| value.as_const().is_none_or(is_plain));
+        }
+        self.whole_body(body);
+    }
+
+    /// As [`Self::body`], but what the code no longer uses is copied too.
+    pub fn whole_body(&mut self, body: &mut Body) {
         for inst in body.insts.keys() {
             let data = &mut body.insts[inst];
-            if !is_in_use[inst] {
-                (data.op, data.ty) = (Op::Forward, Type::VOID);
-            }
             data.ty = self.ty(data.ty);
             data.op.map_operands(&mut body.pools, |value| self.value(value));
             match &mut data.op {
@@ -271,10 +304,6 @@ impl Importer<'_> {
         }
         body.source.attachments.iter_mut().for_each(|entry| entry.1 = self.attachment(entry.1));
         for record in &mut body.source.debug_records {
-            // The address of a global that only a debugger wants must not become a reference to it.
-            let is_plain =
-                |constant| matches!(self.from.constants.kind(constant), ConstKind::Bits(_) | ConstKind::Null);
-            record.value = record.value.filter(|value| value.as_const().is_none_or(is_plain));
             record.value = record.value.map(|value| self.value(value));
             (record.variable, record.expression) = (self.node(record.variable), self.node(record.expression));
             record.location = record.location.map(|location| self.location(location));

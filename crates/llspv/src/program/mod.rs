@@ -3,6 +3,9 @@
 //! Most modules are compiled one body at a time, in the same memory. A pass that must see them all, or that changes
 //! the type of a function, first has them all loaded.
 
+mod helpers;
+
+pub use self::helpers::Helpers;
 use crate::error::{Error, Result};
 use crate::ir::{Body, Cfg, Global, Module, SideTable, Verifier, print, tidy_blocks};
 use crate::read;
@@ -23,6 +26,7 @@ struct Decoder<'a> {
     cfg: Cfg,
     /// The functions whose bodies are in the input, and have not been decoded yet.
     unread: SideTable<Global, bool>,
+    helpers: Option<Helpers<'a>>,
 }
 
 /// The bodies of a [`Program`], apart from its module.
@@ -36,9 +40,16 @@ impl<'a> Program<'a> {
         let mut verifier = Verifier::default();
         verifier.module(&module).map_err(|error| error.placed_among(&module))?;
         print::dump("the globals, as read", print::globals(&module));
-        let mut decoder = Decoder { reader, verifier, cfg: Cfg::default(), unread: SideTable::default() };
+        let mut decoder =
+            Decoder { reader, verifier, cfg: Cfg::default(), unread: SideTable::default(), helpers: None };
         definitions(&module).for_each(|function| decoder.unread[function] = true);
         Ok(Self { decoder: Some(decoder), ..Self::loaded(module) })
+    }
+
+    /// Takes the bodies that `helpers` decode from the same input.
+    pub fn with_helpers(mut self, helpers: Option<Helpers<'a>>) -> Self {
+        self.decoder.iter_mut().zip(helpers).for_each(|(decoder, helpers)| decoder.helpers = Some(helpers));
+        self
     }
 
     /// The caller puts the body of each definition in `bodies`.
@@ -113,8 +124,8 @@ impl Bodies<'_, '_> {
     pub fn check_unread(&mut self, module: &mut Module, scratch: &mut Body) -> Result<()> {
         let Some(decoder) = &mut self.decoder else { return Ok(()) };
         for function in module.globals.keys() {
-            if decoder.unread[function] {
-                decoder.decode(function, module, scratch)?;
+            if decoder.unread[function] && !decoder.is_decoded_elsewhere(function, module)? {
+                decoder.decode_here(function, module, scratch)?;
             }
         }
         Ok(())
@@ -123,7 +134,34 @@ impl Bodies<'_, '_> {
 
 impl Decoder<'_> {
     fn decode(&mut self, function: Global, module: &mut Module, body: &mut Body) -> Result<()> {
-        self.unread[function] = false;
+        if std::mem::take(&mut self.unread[function])
+            && self.is_decoded_elsewhere(function, module)?
+            && let Some(decoded) = self.helpers.as_mut().and_then(|helpers| helpers.take(function, module))
+        {
+            *body = decoded;
+            return Ok(());
+        }
+        self.decode_here(function, module, body)
+    }
+
+    /// If a helper has begun on `function`, this works beside the helpers until they end.
+    fn is_decoded_elsewhere(&mut self, function: Global, module: &mut Module) -> Result<bool> {
+        let Some(mut helpers) = self.helpers.take() else { return Ok(false) };
+        if !helpers.claim(function) {
+            let mut others = definitions(module).collect::<Vec<_>>().into_iter();
+            while helpers.are_working()
+                && let Some(other) = others.find(|&other| self.unread[other] && helpers.claim(other))
+            {
+                let mut body = Body::default();
+                self.decode_here(other, module, &mut body)?;
+                helpers.keep(body);
+            }
+            helpers.join();
+        }
+        Ok(self.helpers.insert(helpers).has(function))
+    }
+
+    fn decode_here(&mut self, function: Global, module: &mut Module, body: &mut Body) -> Result<()> {
         let read = self.reader.read(function, module, body);
         let verified = read.and_then(|()| self.verifier.body(module, body, &mut self.cfg));
         verified.map_err(|error| error.in_global(function).placed_in(module, body))?;
