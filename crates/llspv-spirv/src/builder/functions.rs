@@ -71,6 +71,7 @@ impl Builder {
 
     pub(super) fn add_to_function(&mut self, instruction: Instruction<'_>) -> Result<(), Fault> {
         if instruction.op() == Op::Function {
+            self.functions.extend(instruction.result());
             self.open_functions.push(OpenFunction { start: self.code.words.len(), variables: Vec::new() });
         } else if self.open_functions.is_empty() {
             return Err(Fault::OutsideFunction);

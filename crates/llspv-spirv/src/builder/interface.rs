@@ -28,6 +28,7 @@ struct Graph {
     /// Node 0 stands for no node.
     nodes: Vec<Node>,
     node_of_id: Vec<u32>,
+    has_constants: bool,
 }
 
 impl Graph {
@@ -35,9 +36,9 @@ impl Graph {
         self.node_of_id.get(word as usize).copied().unwrap_or(0)
     }
 
-    /// The node of the instruction's result, which is created if need be.
-    fn add(&mut self, instruction: Instruction<'_>) -> u32 {
-        let Some(slot) = instruction.result().and_then(|id| self.node_of_id.get_mut(id.word() as usize)) else {
+    /// The node of an instruction's result, which is created if need be.
+    fn add(&mut self, result: Option<Id>) -> u32 {
+        let Some(slot) = result.and_then(|id| self.node_of_id.get_mut(id.word() as usize)) else {
             return 0;
         };
         if *slot == 0 {
@@ -123,28 +124,42 @@ impl Builder {
         let globals = || instructions(self.section(Section::Globals));
         globals().find(is_listed)?;
 
-        let mut graph = Graph { nodes: vec![Node::default()], node_of_id: vec![0; self.next_id.get() as usize] };
+        let mut graph = Graph {
+            nodes: vec![Node::default()],
+            node_of_id: vec![0; self.next_id.get() as usize],
+            has_constants: false,
+        };
         for variable in globals().filter(is_listed) {
-            let node = graph.add(variable);
+            let node = graph.add(variable.result());
             graph.nodes[node as usize].variable = variable.result();
         }
-        let code = || [self.section(Section::InnerFunctions), &self.code.words].into_iter().flat_map(instructions);
-        code().filter(|instruction| instruction.op() == Op::Function).for_each(|function| _ = graph.add(function));
+        self.functions.iter().for_each(|&function| _ = graph.add(Some(function)));
         for global in globals() {
             let is_constant = global.op().info().is_some_and(|info| info.class() == Class::ConstantCreation);
             if (is_constant || is_variable(global)) && global.operands().iter().any(|&word| graph.node_of(word) != 0) {
-                let node = graph.add(global);
+                let node = graph.add(global.result());
+                graph.has_constants |= is_constant;
                 self.add_edges(&mut graph, node, global);
             }
         }
-        let mut function = 0;
-        code().for_each(|instruction| match instruction.op() {
-            Op::Function => function = graph.add(instruction),
-            Op::FunctionEnd => function = 0,
-            _ if possible_uses(instruction).iter().all(|&word| graph.node_of(word) == 0) => {}
-            _ => self.add_edges(&mut graph, function, instruction),
-        });
+        self.add_code(&mut graph, self.section(Section::InnerFunctions));
+        self.add_code(&mut graph, &self.code.words);
         Some(graph)
+    }
+
+    fn add_code(&self, graph: &mut Graph, code: &[u32]) {
+        let mut function = 0;
+        for instruction in instructions(code) {
+            match instruction.op() {
+                // Most code is arithmetic, which cannot name a variable. A constant made from one is rare, but can.
+                op if !graph.has_constants
+                    && ((Op::SNegate..=Op::FMod).contains(&op) || (Op::ShiftRightLogical..=Op::Not).contains(&op)) => {}
+                Op::Function => function = graph.add(instruction.result()),
+                Op::FunctionEnd => function = 0,
+                _ if possible_uses(instruction).iter().all(|&word| graph.node_of(word) == 0) => {}
+                _ => self.add_edges(graph, function, instruction),
+            }
+        }
     }
 
     /// Adds an edge for each id among the operands. Only the grammar can tell one from a literal of the same value.

@@ -9,7 +9,7 @@ mod rules;
 
 use std::num::NonZeroU32;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::operands::Encoder;
 use crate::requirements::{Need, Requirements};
@@ -54,6 +54,10 @@ pub struct Builder {
     memory_model: MemoryModel,
     /// Opcodes that have been seen, belong in a function, and need nothing more whatever their operands.
     quick: [bool; QUICK_OPCODES],
+    /// The [forms](placement::form) of instructions whose needs have been recorded.
+    known_forms: FxHashSet<[u32; 3]>,
+    /// The result of each `OpFunction`.
+    functions: Vec<Id>,
     /// The innermost is last.
     open_functions: Vec<OpenFunction>,
     local_types: LocalTypes,
@@ -81,6 +85,8 @@ impl Builder {
             requirements: Requirements::new(target, memory_model == MemoryModel::OpenCL),
             memory_model,
             quick: [false; QUICK_OPCODES],
+            known_forms: FxHashSet::default(),
+            functions: Vec::new(),
             open_functions: Vec::new(),
             local_types: LocalTypes::default(),
             globals: FxHashMap::default(),

@@ -65,6 +65,17 @@ fn may_be_global(op: Op) -> bool {
     matches!(op, Op::Undef | Op::PoisonKHR | Op::Line | Op::NoLine | Op::ExtInst | Op::ExtInstWithForwardRefsKHR)
 }
 
+/// For the frequent instructions that have rules, all that those look at: the first word, and two more.
+pub(super) fn form(op: Op, words: &[u32]) -> Option<[u32; 3]> {
+    match (op, words) {
+        (Op::Decorate, &[head, _, decoration]) => Some([head, decoration, 0]),
+        (Op::Decorate, &[head, _, decoration, parameter]) => Some([head, decoration, parameter]),
+        (Op::Select, &[head, ty, _, _, _, _]) => Some([head, ty, 0]),
+        (Op::ExtInst, &[head, _, _, set, number, ..]) if words.len() <= 8 => Some([head, set, number]),
+        _ => None,
+    }
+}
+
 impl Builder {
     /// Gets or creates a type, a constant, a string, an import, or an `OpExtInst` among the globals.
     pub fn intern(&mut self, op: Op, result_type: impl Into<Option<Id>>, operands: impl Operands) -> Id {
@@ -127,6 +138,15 @@ impl Builder {
     /// Takes the instruction at `start` off the end of the code, and puts it where it belongs.
     #[inline(never)]
     pub(super) fn place(&mut self, op: Op, start: usize, results: [Option<Id>; 2], is_global: bool) {
+        let form = form(op, &self.code.words[start..])
+            .filter(|_| !is_global && (op == Op::Decorate || !self.open_functions.is_empty()));
+        if !self.code.saw_nul && form.is_some_and(|form| self.known_forms.contains(&form)) {
+            if op == Op::Decorate {
+                self.sections[Section::Annotations as usize].extend_from_slice(&self.code.words[start..]);
+                self.code.words.truncate(start);
+            }
+            return;
+        }
         self.take_written(op, start, |builder, instruction| {
             let info = op.info().ok_or(Fault::UnknownOpcode)?;
             match [info.has_result_type(), info.has_result()] {
@@ -136,6 +156,10 @@ impl Builder {
                 _ => return Err(Fault::ExtraOperand),
             }
             let is_plain = builder.derive_needs(instruction, info)?;
+            let is_number = |ty: Instruction<'_>| matches!(ty.op(), Op::TypeInt | Op::TypeFloat | Op::TypeBool);
+            if op != Op::Select || results[0].and_then(|ty| builder.definition(ty)).is_some_and(is_number) {
+                builder.known_forms.extend(form);
+            }
             builder.route(instruction, info, is_global, is_plain)
         });
     }

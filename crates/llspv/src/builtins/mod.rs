@@ -53,7 +53,8 @@ impl Builtins {
         if !body.features.intersects(Features::EXTERNAL_CALL | Features::HANDLE) {
             return Ok(());
         }
-        rewrite(module, body, |cursor, inst| match cursor.inst(inst).op {
+        rewrite(module, body, |cursor, inst| match cursor.body.insts[inst].op {
+            Op::Binary { .. } => Ok(Rewrite::Keep),
             Op::Call { .. } => self.lower_call(cursor, inst, options),
             _ => handles::lower(cursor, inst),
         })?;

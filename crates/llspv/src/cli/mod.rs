@@ -107,7 +107,7 @@ impl Compilation {
 
     /// Nothing is written until the whole module is in memory.
     fn write(&self) -> Result<(), String> {
-        let words = self.words()?;
+        let mut words = self.words()?;
         if let Some(file) = &self.reflection {
             file.write(crate::reflection(&words).map_err(|error| format!("error: {error}"))?.as_bytes())?;
         }
@@ -115,6 +115,7 @@ impl Compilation {
             let text = llspv_spirv::disassemble(&words).map_err(|error| format!("error: {error}"))?;
             return self.output.write(text.as_bytes());
         }
-        self.output.write(words.into_iter().map(u32::to_le_bytes).collect::<Vec<_>>().as_flattened())
+        words.iter_mut().for_each(|word| *word = word.to_le());
+        self.output.write(bytemuck::cast_slice(&words))
     }
 }

@@ -33,6 +33,8 @@ pub struct Body {
     pub features: Features,
     pub source: Source,
     has_aliases: bool,
+    /// Only ever grows.
+    pub(super) alias_count: usize,
 }
 
 /// What the input said beside the instructions, keyed by their origins.
@@ -64,6 +66,7 @@ impl Default for Body {
             features: Features::empty(),
             source: Source::default(),
             has_aliases: false,
+            alias_count: 0,
         }
     }
 }
@@ -180,6 +183,7 @@ impl Body {
     pub fn alias(&mut self, inst: Inst, value: Value) {
         self.insts[inst].op = Op::Alias(value);
         self.has_aliases = true;
+        self.alias_count += 1;
     }
 
     /// The value that `value` stands for.
@@ -191,11 +195,41 @@ impl Body {
     /// Replaces the aliases among the operands of one instruction.
     #[inline]
     pub fn resolve_operands(&mut self, inst: Inst) {
-        if self.has_aliases {
-            let mut op = self.insts[inst].op;
-            op.map_operands(&mut self.pools, |value| resolve_and_shorten(&mut self.insts, value));
-            self.insts[inst].op = op;
+        if self.has_aliases && self.uses_alias(inst) {
+            self.replace_aliases(inst);
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn uses_alias(&self, inst: Inst) -> bool {
+        let mut found = false;
+        self.insts[inst].op.for_each_operand(
+            &self.pools,
+            #[inline(always)]
+            |operand| found |= operand.as_inst().is_some_and(|used| matches!(self.insts[used].op, Op::Alias(_))),
+        );
+        found
+    }
+
+    #[inline(never)]
+    fn replace_aliases(&mut self, inst: Inst) {
+        let mut op = self.insts[inst].op;
+        op.map_operands(&mut self.pools, |value| resolve_and_shorten(&mut self.insts, value));
+        self.insts[inst].op = op;
+    }
+
+    /// As [`Self::resolve_aliases`], where only phis and the instructions from `first_new` on can use one.
+    pub(super) fn resolve_late_aliases(&mut self, first_new: Inst) {
+        if !self.has_aliases {
+            return;
+        }
+        for at in 0..self.layout.len() {
+            let (insts, phis) = (self.blocks[self.layout[at]], self.phis(self.layout[at]).len());
+            (0..phis).for_each(|at| self.resolve_operands(self.order[insts][at]));
+        }
+        (first_new.index()..self.insts.len()).for_each(|new| self.resolve_operands(Inst::new(new)));
+        debug_assert!(!self.all_insts().any(|inst| self.uses_alias(inst)), "a block came before its dominator");
+        self.has_aliases = false;
     }
 
     /// Replaces every use of an alias.

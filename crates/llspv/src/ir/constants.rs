@@ -134,6 +134,9 @@ impl Constants {
 
     /// An integer of any width, or a vector with it in each lane.
     pub fn int(&mut self, types: &Types, ty: Type, value: i64) -> Const {
+        if matches!(ty, Type::I32 | Type::I64) {
+            return self.bits(types, ty, value as u64);
+        }
         let scalar = types.scalar(ty);
         let element = match types.bits(scalar) {
             ..=64 => self.bits(types, scalar, value as u64),

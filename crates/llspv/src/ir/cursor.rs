@@ -26,7 +26,7 @@ pub struct Cursor<'a> {
 }
 
 /// Calls `visit` on each instruction in the order of the layout, with its operands' replacements already in place.
-/// Only a phi can see an operand that is yet to be visited, if blocks come after their dominators.
+/// Needs: blocks come after their dominators, so that only a phi can see an operand that is yet to be visited.
 ///
 /// What is pushed is not visited. Pushing may split a block; the phis that name it are put right. An error is given
 /// the instruction as its place.
@@ -35,6 +35,23 @@ pub fn rewrite(
     body: &mut Body,
     mut visit: impl FnMut(&mut Cursor<'_>, Inst) -> Result<Rewrite>,
 ) -> Result<()> {
+    walk(module, body, false, &mut visit)
+}
+
+/// As [`rewrite`], but keeps all that is not a call without a visit.
+pub fn rewrite_calls(
+    module: &mut Module,
+    body: &mut Body,
+    mut visit: impl FnMut(&mut Cursor<'_>, Inst) -> Result<Rewrite>,
+) -> Result<()> {
+    walk(module, body, true, &mut visit)
+}
+
+type Visitor<'a> = &'a mut dyn FnMut(&mut Cursor<'_>, Inst) -> Result<Rewrite>;
+
+/// All passes share this one loop, which keeps the program small and the loop in the cache.
+fn walk(module: &mut Module, body: &mut Body, only_calls: bool, visit: Visitor<'_>) -> Result<()> {
+    let (first_new, mut expected_aliases) = (body.insts.next_key(), body.alias_count);
     let old_layout = std::mem::take(&mut body.layout);
     let Some(&entry) = old_layout.first() else { return Ok(()) };
     let layout = Vec::with_capacity(old_layout.len());
@@ -45,11 +62,18 @@ pub fn rewrite(
         cursor.open(block);
         for at in 0..insts.len() {
             let inst = cursor.body.order[insts][at];
-            let origin = cursor.body.insts[inst].origin;
-            cursor.origin = Some(origin);
             cursor.body.resolve_operands(inst);
+            let Instruction { ref op, origin, .. } = cursor.body.insts[inst];
+            if only_calls && !matches!(op, Op::Call { .. }) {
+                cursor.body.order.push(inst);
+                continue;
+            }
+            cursor.origin = Some(origin);
             match visit(&mut cursor, inst).map_err(|error| error.at_inst(origin))? {
-                Rewrite::Replace(value) if value != inst.into() => cursor.body.alias(inst, value),
+                Rewrite::Replace(value) if value != inst.into() => {
+                    cursor.body.alias(inst, value);
+                    expected_aliases += 1;
+                }
                 Rewrite::Keep | Rewrite::Replace(_) => cursor.body.order.push(inst),
                 Rewrite::Remove => {}
             }
@@ -68,7 +92,12 @@ pub fn rewrite(
     if !last_piece.is_empty() {
         old_layout.iter().for_each(|&block| body.rename_in_phis(block, &last_piece));
     }
-    body.resolve_aliases();
+    // A pass that makes aliases by itself may make one of what was used before.
+    if body.alias_count == expected_aliases {
+        body.resolve_late_aliases(first_new)
+    } else {
+        body.resolve_aliases()
+    }
     Ok(())
 }
 

@@ -140,6 +140,9 @@ impl OpenClEmitter<'_> {
         self.check()?;
         self.assign_pointees(body, &signature.pointees)?;
         self.plan_loop_controls(body);
+        let names = &self.module.metadata.names;
+        self.dialect.is_decorated =
+            body.source.attachments.iter().any(|entry| names[entry.1.name] == *b"spirv.Decorations");
         self.describe_function(id, body);
         self.blocks(body)?;
         self.builder.function_end();

@@ -36,6 +36,8 @@ pub struct OpenCl {
     loops: loops::Loops,
     contraction: contraction::Contraction,
     hints: decorations::Hints,
+    /// Whether any instruction of the current function has `!spirv.Decorations`.
+    is_decorated: bool,
     vendors: vendors::Vendors,
 }
 

@@ -63,7 +63,7 @@ impl OpenClEmitter<'_> {
             }
             _ => self.select(body, inst)?,
         }
-        if !body.source.attachments.is_empty() {
+        if self.dialect.is_decorated {
             self.decorate_from_metadata(body, inst)?;
         }
         self.mark_result(body, inst);

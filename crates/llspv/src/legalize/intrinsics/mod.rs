@@ -35,7 +35,7 @@ use self::signature::Signature;
 use crate::error::{Error, Result};
 use crate::ir::{
     Align, Attributes, Body, ConstKind, Cursor, Features, Flags, Global, Module, Op, Rewrite, Rounding, Type, Value,
-    rewrite,
+    rewrite_calls,
 };
 use crate::options::Options;
 
@@ -196,7 +196,7 @@ pub struct Intrinsics(FxHashMap<Global, Option<Intrinsic>>);
 impl Intrinsics {
     pub fn expand(&mut self, module: &mut Module, body: &mut Body, options: &Options) -> Result<()> {
         let has_dynamic_allocas = body.features.contains(Features::ALLOCA) && super::allocas::has_dynamic(body);
-        rewrite(module, body, |ir, inst| {
+        rewrite_calls(module, body, |ir, inst| {
             let Op::Call { callee, args, flags, attributes } = ir.inst(inst).op else { return Ok(Rewrite::Keep) };
             let Some(callee) = ir.module.as_global(callee) else { return Ok(Rewrite::Keep) };
             let global = &ir.module.globals[callee];

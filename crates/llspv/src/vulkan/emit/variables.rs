@@ -13,6 +13,7 @@ use crate::vulkan::interface::{Home, Qualifiers, Slot, Variable};
 #[derive(Default)]
 pub struct Declared {
     ids: FxHashMap<u32, Id>,
+    element_pointers: FxHashMap<u32, Id>,
     /// For the current kernel's blocks: the words that it reads, each of which is a member.
     members: FxHashMap<u32, Vec<u32>>,
     /// The struct around the elements of a buffer, or around the one at an address.
@@ -65,11 +66,21 @@ impl VulkanEmitter<'_> {
         if matches!(home, Home::Buffer { .. } | Home::Address { .. }) {
             self.declare_narrow_storage(element);
         }
-        let pointee = self.ty(element)?;
-        let ty = self.builder.type_pointer(class_of(home), pointee);
+        let ty = match self.dialect.variables.element_pointers.get(&number) {
+            Some(&ty) => ty,
+            None => {
+                let pointee = self.ty(element)?;
+                *self
+                    .dialect
+                    .variables
+                    .element_pointers
+                    .entry(number)
+                    .or_insert(self.builder.type_pointer(class_of(home), pointee))
+            }
+        };
         let indices = match home {
             Home::Address { is_coherent } => return self.at_address(body, inst, ty, element, index, is_coherent),
-            Home::Buffer { .. } => (self.builder.constant_u32(0), Some(self.id_of(index)?)),
+            Home::Buffer { .. } => (self.int(Type::I32, 0)?, Some(self.id_of(index)?)),
             Home::Pushed { .. } | Home::Uniform { .. } => {
                 let word = self.module.as_bits(index).unwrap_or_default() as u32;
                 let member =

@@ -61,7 +61,11 @@ impl Position {
         let wanted = size.ilog2();
         let shift = wanted.min(self.shift);
         let scaled = shifted_left(ir, self.scaled, self.shift - shift);
-        let sum = ir.fold(BinaryOp::Add, scaled, i64::from(self.bytes >> shift));
+        let sum = match self.bytes >> shift {
+            0 => scaled,
+            steps if ir.is_zero(scaled) => ir.word(steps as u32),
+            steps => ir.add(scaled, i64::from(steps)),
+        };
         if shift == wanted {
             return sum;
         }
@@ -77,7 +81,7 @@ impl Position {
 }
 
 fn shifted_left(ir: &mut Cursor<'_>, value: Value, shift: u32) -> Value {
-    ir.fold(BinaryOp::Shl, value, i64::from(shift))
+    if shift == 0 || ir.is_zero(value) { value } else { ir.fold(BinaryOp::Shl, value, i64::from(shift)) }
 }
 
 impl Pointer {
