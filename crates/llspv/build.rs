@@ -29,11 +29,13 @@ fn main() {
 }
 
 /// `None` unless a small program links and runs with them.
-fn static_arguments() -> Option<[String; 3]> {
+fn static_arguments() -> Option<Vec<String>> {
     let folder = PathBuf::from(env::var_os("OUT_DIR")?);
     LIBRARIES.iter().try_for_each(|name| fs::write(folder.join(format!("lib{name}.so")), SCRIPT)).ok()?;
-    let arguments = [format!("-L{}", folder.to_str()?), "-static".into(), "-no-pie".into()];
-    probe(&folder, &arguments).unwrap_or(false).then_some(arguments)
+    let arguments = [&format!("-L{}", folder.to_str()?), "-static", "-no-pie", "-Wl,--icf=all"].map(String::from);
+    // Not every linker can fold functions that are alike.
+    let choices = [&arguments[..], &arguments[..3]];
+    choices.into_iter().find(|arguments| probe(&folder, arguments) == Some(true)).map(<[_]>::to_vec)
 }
 
 fn probe(folder: &Path, arguments: &[String]) -> Option<bool> {

@@ -50,10 +50,12 @@ impl Encoder {
     #[inline(always)]
     pub(crate) fn instruction(&mut self, op: Op, ty: Option<Id>, result: Option<Id>, operands: impl Operands) -> usize {
         let start = self.words.len();
-        match (ty, result) {
-            (Some(ty), Some(result)) => self.words.extend_from_slice(&[0, ty.word(), result.word()]),
-            (Some(only), None) | (None, Some(only)) => self.words.extend_from_slice(&[0, only.word()]),
-            (None, None) => self.words.push(0),
+        self.words.push(0);
+        if let Some(ty) = ty {
+            self.words.push(ty.word());
+        }
+        if let Some(result) = result {
+            self.words.push(result.word());
         }
         operands.encode(self);
         let length = self.words.len() - start;
@@ -80,7 +82,13 @@ impl Encode for u32 {
 
     #[inline]
     fn encode_all(words: &[Self], out: &mut Encoder) {
-        out.words.extend_from_slice(words);
+        // Most lists are too short to be worth a call to `memcpy`.
+        if words.len() > 4 {
+            return out.words.extend_from_slice(words);
+        }
+        for &word in words {
+            out.words.push(word);
+        }
     }
 }
 
@@ -92,7 +100,9 @@ impl Encode for Id {
 
     #[inline]
     fn encode_all(ids: &[Self], out: &mut Encoder) {
-        out.words.extend(ids.iter().map(|id| id.word()));
+        for id in ids {
+            out.words.push(id.word());
+        }
     }
 }
 

@@ -172,7 +172,7 @@ impl Resolution {
         explicit.retain(|capability| {
             matches!(*capability, Capability::Kernel | Capability::Shader) || !is_implied(capability)
         });
-        explicit.sort();
+        explicit.sort_unstable();
         explicit
     }
 }
@@ -293,9 +293,8 @@ impl Requirements {
     fn choose_capabilities(&self, resolution: &mut Resolution) {
         let max = self.target.max_version;
         // What leaves no choice goes first, since it may serve the lists that do.
-        let mut lists: Vec<&[Capability]> = self.needs.iter().map(|need| need.capabilities).collect();
-        lists.sort_by_key(|list| list.len() > 1);
-        for list in lists {
+        let lists = self.needs.iter().map(|need| need.capabilities);
+        for list in lists.clone().filter(|list| list.len() <= 1).chain(lists.filter(|list| list.len() > 1)) {
             if resolution.has_any(list) {
                 continue;
             }
@@ -331,6 +330,6 @@ impl Requirements {
             needs.iter().any(|need| !need.is_core_in(version) && need.extensions.contains(extension))
         };
         resolution.extensions.retain(is_needed);
-        resolution.extensions.sort();
+        resolution.extensions.sort_unstable();
     }
 }

@@ -21,6 +21,7 @@ mod ordinary;
 mod program;
 mod read;
 mod reflection;
+mod sort;
 mod vulkan;
 
 pub use compile::{Input, compile, link};

@@ -15,6 +15,7 @@ use crate::ir::{
     SideTable, Type, TypeKind, Value, rewrite,
 };
 use crate::program::Program;
+use crate::sort::Sort;
 
 pub fn infer_handles(program: &mut Program<'_>) -> Result<()> {
     let module = &mut program.module;
@@ -41,7 +42,7 @@ pub fn infer_handles(program: &mut Program<'_>) -> Result<()> {
         }
         bodies[function].iter().for_each(|body| classes.connect(module, body, &seeds, &mut facts));
     }
-    facts.sort_by_key(|fact| fact.1.is_guess);
+    facts.order_by_key(|fact| fact.1.is_guess);
     facts.into_iter().for_each(|(node, seed)| classes.assign(node, seed.ty));
     for body in module.globals.keys().filter_map(|function| bodies[function].as_deref()) {
         classes.assign_sampled_images(module, body);

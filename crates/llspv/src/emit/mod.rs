@@ -174,7 +174,7 @@ impl<'a, D: Dialect> Emitter<'a, D> {
     }
 
     /// The id of a value, which for a pointer has whatever pointee it was defined with.
-    #[inline]
+    #[inline(always)]
     pub fn id_of(&mut self, value: Value) -> Result<Id> {
         match value.definition() {
             Definition::Inst(inst) => Ok(self.result_id(inst)),

@@ -121,7 +121,7 @@ impl Body {
 
     /// The instructions of all blocks, in order.
     pub fn all_insts(&self) -> impl Iterator<Item = Inst> {
-        self.layout.iter().flat_map(|&block| self.block(block)).copied()
+        Insts { body: self, blocks: self.layout.iter(), insts: [].iter() }
     }
 
     pub fn phis(&self, block: Block) -> &[Inst] {
@@ -193,7 +193,7 @@ impl Body {
     }
 
     /// Replaces the aliases among the operands of one instruction.
-    #[inline]
+    #[inline(always)]
     pub fn resolve_operands(&mut self, inst: Inst) {
         if self.has_aliases && self.uses_alias(inst) {
             self.replace_aliases(inst);
@@ -225,7 +225,7 @@ impl Body {
         }
         for at in 0..self.layout.len() {
             let (insts, phis) = (self.blocks[self.layout[at]], self.phis(self.layout[at]).len());
-            (0..phis).for_each(|at| self.resolve_operands(self.order[insts][at]));
+            (0..phis).for_each(|at| self.replace_aliases(self.order[insts][at]));
         }
         (first_new.index()..self.insts.len()).for_each(|new| self.resolve_operands(Inst::new(new)));
         debug_assert!(!self.all_insts().any(|inst| self.uses_alias(inst)), "a block came before its dominator");
@@ -251,11 +251,15 @@ impl Body {
     pub fn features_of(&self, module: &Module, op: &Op, ty: Type) -> Features {
         let types = &module.types;
         let mut features = types.features(ty);
-        op.for_each_operand(&self.pools, |operand| {
-            if let Some(constant) = operand.as_const() {
-                features |= module.constants.features(constant);
-            }
-        });
+        op.for_each_operand(
+            &self.pools,
+            #[inline(always)]
+            |operand| {
+                if let Some(constant) = operand.as_const() {
+                    features |= module.constants.features(constant);
+                }
+            },
+        );
         let of_value = |value: Value| types.features(self.type_of(module, value));
         // These are the features of what an operation treats as a number, or keeps in memory.
         let numeric = match *op {
@@ -305,6 +309,33 @@ impl Body {
             module.as_global(callee).and_then(|callee| module.types.signature(module.globals[callee].value_type));
         let arg_types = self.pools.values[args].iter().map(|&arg| self.type_of(module, arg));
         signature.is_some_and(|(own, params)| own == result && arg_types.eq(params.iter().copied()))
+    }
+}
+
+/// What `flat_map` would give, at a fraction of its cost for each step.
+struct Insts<'a> {
+    body: &'a Body,
+    blocks: std::slice::Iter<'a, Block>,
+    insts: std::slice::Iter<'a, Inst>,
+}
+
+impl Iterator for Insts<'_> {
+    type Item = Inst;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Inst> {
+        match self.insts.next() {
+            Some(&inst) => Some(inst),
+            None => self.first_of_next_block(),
+        }
+    }
+}
+
+impl Insts<'_> {
+    #[inline(never)]
+    fn first_of_next_block(&mut self) -> Option<Inst> {
+        self.insts = self.blocks.by_ref().map(|&block| self.body.block(block)).find(|insts| !insts.is_empty())?.iter();
+        self.insts.next().copied()
     }
 }
 

@@ -58,6 +58,7 @@ impl Cfg {
     }
 
     /// Each once, in the order of the layout. Unreachable ones are among them.
+    #[inline(always)]
     pub fn predecessors(&self, block: Block) -> &[Block] {
         let [start, end] = [0, 1].map(|step| self.first_predecessor[block.index() + step] as usize);
         &self.predecessors[start..end]

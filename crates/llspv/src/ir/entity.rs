@@ -142,7 +142,7 @@ impl<K: Entity, V: Clone> SideTable<K, V> {
 
     #[cold]
     fn grow(&mut self, index: usize) {
-        self.items.resize((index + 1).max(self.items.len() * 2), self.default.clone());
+        self.items.resize((index + 1).max(self.items.len() * 2).max(32), self.default.clone());
     }
 }
 
@@ -246,7 +246,11 @@ impl<T: Copy> Pool<T> {
     #[inline]
     pub fn add(&mut self, items: &[T]) -> List<T> {
         let start = self.mark();
-        self.items.extend_from_slice(items);
+        // Most lists are too short to be worth a call to `memcpy`.
+        match *items {
+            [] | [_] | [_, _] | [_, _, _] => items.iter().for_each(|&item| self.items.push(item)),
+            _ => self.items.extend_from_slice(items),
+        }
         self.since(start)
     }
 

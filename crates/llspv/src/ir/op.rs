@@ -340,37 +340,45 @@ impl Pools {
     }
 }
 
-/// Applies `$visit` to each operand of `$op`, by shared or by unique reference, in the order of LLVM's text.
+/// Applies `$visit` to each operand of `$op`, by value or by unique reference, in the order of LLVM's text.
 macro_rules! each_operand {
-    ($op:expr, $pools:expr, $visit:expr, $iter:ident, $($borrow:tt)+) => {
+    ($op:expr, $pools:expr, $visit:ident, $iter:ident, $($borrow:tt)*) => {
         match $op {
             Op::Alias(a) | Op::FNeg { value: a, .. } | Op::Cast { value: a, .. } | Op::Freeze(a)
             | Op::ExtractValue { aggregate: a, .. } | Op::Alloca { count: a, .. } | Op::Load { pointer: a, .. }
             | Op::Convert { value: a, .. } | Op::Return(Some(a)) | Op::Branch { condition: a, .. }
             | Op::Switch { value: a, .. } | Op::View { pointer: a, .. } | Op::Element { index: a, .. } => {
-                ($visit)(a)
+                $visit($($borrow)* *a)
             }
             Op::Binary { lhs: a, rhs: b, .. } | Op::ICmp { lhs: a, rhs: b, .. } | Op::FCmp { lhs: a, rhs: b, .. }
             | Op::ExtractElement { vector: a, index: b } | Op::Shuffle { first: a, second: b, .. }
             | Op::InsertValue { aggregate: a, element: b, .. } | Op::Store { value: a, pointer: b, .. }
             | Op::AtomicRmw { pointer: a, value: b, .. } => {
-                ($visit)(a);
-                ($visit)(b);
+                $visit($($borrow)* *a);
+                $visit($($borrow)* *b);
             }
             Op::Select { condition: a, then: b, otherwise: c } | Op::InsertElement { vector: a, element: b, index: c }
             | Op::CmpXchg { pointer: a, expected: b, desired: c, .. } | Op::Copy { target: a, source: b, size: c, .. } => {
-                ($visit)(a);
-                ($visit)(b);
-                ($visit)(c);
+                $visit($($borrow)* *a);
+                $visit($($borrow)* *b);
+                $visit($($borrow)* *c);
             }
             Op::Gep { base: a, indices: rest, .. } | Op::Call { callee: a, args: rest, .. } => {
-                ($visit)(a);
-                $pools.values[*rest].$iter().for_each($visit);
+                $visit($($borrow)* *a);
+                for operand in $pools.values[*rest].$iter() {
+                    $visit($($borrow)* *operand);
+                }
             }
             Op::Construct(args) | Op::Math { args, .. } | Op::Glsl { args, .. } | Op::Spirv { args, .. } => {
-                $pools.values[*args].$iter().for_each($visit);
+                for operand in $pools.values[*args].$iter() {
+                    $visit($($borrow)* *operand);
+                }
             }
-            Op::Phi(incoming) => $pools.edges[*incoming].$iter().for_each(|edge| ($visit)($($borrow)+ edge.value)),
+            Op::Phi(incoming) => {
+                for edge in $pools.edges[*incoming].$iter() {
+                    $visit($($borrow)* edge.value);
+                }
+            }
             Op::Param(_) | Op::Forward | Op::Fence { .. } | Op::BuiltIn(_) | Op::Return(None) | Op::Jump(_)
             | Op::Unreachable | Op::Foreign { .. } => {}
         }
@@ -381,14 +389,13 @@ impl Op {
     /// Visits each value that is used. The constants of a switch's cases are not operands.
     #[inline(always)]
     pub fn for_each_operand(&self, pools: &Pools, mut visit: impl FnMut(Value)) {
-        let mut visit = |operand: &Value| visit(*operand);
-        each_operand!(self, pools, &mut visit, iter, &);
+        each_operand!(self, pools, visit, iter,);
     }
 
     #[inline]
     pub fn map_operands(&mut self, pools: &mut Pools, mut map: impl FnMut(Value) -> Value) {
         let mut visit = |operand: &mut Value| *operand = map(*operand);
-        each_operand!(self, pools, &mut visit, iter_mut, &mut);
+        each_operand!(self, pools, visit, iter_mut, &mut);
     }
 
     #[inline]

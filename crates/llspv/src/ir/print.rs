@@ -13,6 +13,7 @@ use super::{
     Attribute, AttributeSet, Block, Body, Const, Function, Global, GlobalData, GlobalKind, Inst, Linkage, Module,
     SideTable, Type, TypeKind, Variable,
 };
+use crate::sort::Sort;
 
 /// The most bytes that a message spends on one piece of IR.
 const MESSAGE_BYTES: usize = 200;
@@ -111,7 +112,7 @@ impl<'a> Printer<'a> {
     /// The globals, one kind after another: an order that both readers agree on.
     fn sorted_globals(&self) -> Vec<Global> {
         let mut globals: Vec<Global> = self.module.globals.keys().collect();
-        globals.sort_by_key(|&global| match self.module.globals[global].kind {
+        globals.order_by_key(|&global| match self.module.globals[global].kind {
             GlobalKind::Variable(_) => 0,
             GlobalKind::Alias(_) => 1,
             GlobalKind::IFunc => 2,
@@ -164,7 +165,7 @@ impl<'a> Printer<'a> {
             _ => None,
         };
         let mut definitions: Vec<_> = types.all().filter_map(named).collect();
-        definitions.sort();
+        definitions.order();
         definitions.into_iter().try_for_each(|(_, ty)| match types.kind(ty) {
             TypeKind::Struct { packed, .. } => writeln!(f, "{} = type {}", self.ty(ty), self.fields(ty, packed, 0)),
             _ => writeln!(f, "{} = type opaque", self.ty(ty)),

@@ -8,6 +8,7 @@ use super::synthesize;
 use crate::error::{Error, Result};
 use crate::ir::{Attributes, Const, Global, GlobalData, GlobalKind, Linkage, Module, Type};
 use crate::program::Program;
+use crate::sort::Sort;
 
 /// A list of functions that run once, and the kernel that runs them.
 struct Schedule {
@@ -87,7 +88,7 @@ pub fn add_initializer(program: &mut Program<'_>, function: Global) -> Result<()
 /// SPIR-V does not order one initializer before another, so one kernel calls them all, by priority.
 fn add_kernel(program: &mut Program<'_>, schedule: &Schedule, mut functions: Vec<(u64, Global)>) -> Result<()> {
     let module = &mut program.module;
-    functions.sort_by_key(|entry| entry.0);
+    functions.order_by_key(|entry| entry.0);
     if schedule.highest_priority_first {
         functions.reverse();
     }

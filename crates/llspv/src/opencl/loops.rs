@@ -5,6 +5,7 @@ use llspv_spirv::{LoopControl, Op as Opcode};
 
 use super::OpenClEmitter;
 use crate::ir::{Block, Body, Cfg, Metadata, Op, SideTable};
+use crate::sort::Sort;
 
 /// A control, and its parameter if it has one.
 type Control = (LoopControl, Option<u32>);
@@ -76,7 +77,7 @@ impl OpenClEmitter<'_> {
         });
         let mut controls: Vec<_> =
             hints.filter_map(|(name, number)| self.vendor_control(name, number)).chain(unrolling).collect();
-        controls.sort_by_key(|control| control.0.0);
+        controls.order_by_key(|control| control.0.0);
         controls.dedup_by_key(|control| control.0);
         // The two exclude each other, and a length promises less.
         if controls.iter().any(|control| control.0 == LoopControl::DependencyLength) {

@@ -10,9 +10,17 @@ pub fn remove_dead(module: &Module, body: &mut Body) {
         is_live[root.index()] = true;
         pending.push(root);
         while let Some(inst) = pending.pop() {
-            body.insts[inst].op.for_each_operand(&body.pools, |operand| {
-                pending.extend(operand.as_inst().filter(|used| !std::mem::replace(&mut is_live[used.index()], true)));
-            });
+            body.insts[inst].op.for_each_operand(
+                &body.pools,
+                #[inline(always)]
+                |operand| {
+                    if let Some(used) = operand.as_inst()
+                        && !std::mem::replace(&mut is_live[used.index()], true)
+                    {
+                        pending.push(used);
+                    }
+                },
+            );
         }
     }
     for &block in &body.layout {

@@ -1,6 +1,7 @@
 //! What an operation does beside giving its result.
 
 use llspv_spirv::Op as Opcode;
+use llspv_spirv::grammar::Class;
 
 use crate::ir::{Body, Inst, Module, Op, Value};
 
@@ -17,7 +18,17 @@ pub enum Effect {
     Convergent,
 }
 
-/// SPIR-V's instructions, by the first entry that is part of their name. Any other is `Observable`.
+/// The frequent classes of SPIR-V's instructions.
+const BY_CLASS: &[(Class, Effect)] = &[
+    (Class::Barrier, Effect::Convergent),
+    (Class::Group, Effect::Convergent),
+    (Class::NonUniform, Effect::Convergent),
+    (Class::Atomic, Effect::Observable),
+    (Class::RelationalAndLogical, Effect::Pure),
+    (Class::Bit, Effect::Pure),
+];
+
+/// The others, by the first entry that is part of their name. Any other is `Observable`.
 const BY_NAME: &[(&str, Effect)] = &[
     ("Barrier", Effect::Convergent),
     ("Group", Effect::Convergent),
@@ -37,18 +48,9 @@ const BY_NAME: &[(&str, Effect)] = &[
     ("SubBorrow", Effect::Pure),
     ("MulExtended", Effect::Pure),
     ("Dot", Effect::Pure),
-    ("BitCount", Effect::Pure),
-    ("BitField", Effect::Pure),
-    ("BitReverse", Effect::Pure),
-    ("IsNan", Effect::Pure),
-    ("IsInf", Effect::Pure),
-    ("IsFinite", Effect::Pure),
-    ("IsNormal", Effect::Pure),
-    ("SignBitSet", Effect::Pure),
-    ("Any", Effect::Pure),
-    ("All", Effect::Pure),
 ];
 
+#[inline(always)]
 pub fn effect(module: &Module, body: &Body, inst: Inst) -> Effect {
     let is_pointer = |&value: &Value| module.types.is_pointer(body.type_of(module, value));
     match body.insts[inst].op {
@@ -66,6 +68,12 @@ pub fn effect(module: &Module, body: &Body, inst: Inst) -> Effect {
 }
 
 fn effect_of_opcode(opcode: Opcode) -> Effect {
-    let name = opcode.name().unwrap_or_default();
-    BY_NAME.iter().find(|entry| name.contains(entry.0)).map_or(Effect::Observable, |entry| entry.1)
+    let Some(info) = opcode.info() else { return Effect::Observable };
+    if let Some(entry) = BY_CLASS.iter().find(|entry| entry.0 == info.class()) {
+        return entry.1;
+    }
+    let name = info.name().trim_start_matches("Op");
+    let is_part =
+        |entry: &&(&str, Effect)| name.starts_with(entry.0) || info.class() != Class::Image && name.contains(entry.0);
+    BY_NAME.iter().find(is_part).map_or(Effect::Observable, |entry| entry.1)
 }

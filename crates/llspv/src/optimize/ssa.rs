@@ -6,6 +6,7 @@
 use crate::error::{Error, Result};
 use crate::ir::{Block, Body, Cfg, Edge, Inst, List, Module, Op, SideTable, Table, Type, Value, entity};
 use crate::limits;
+use crate::sort::Sort;
 
 entity! {
     /// Something that is written and read, and is to become SSA values.
@@ -58,7 +59,7 @@ impl Variables {
     /// Needs: `cfg` is that of `body`, and all accesses are in reachable blocks.
     /// Leaves: new phis, and every use of a read replaced. What was never written is undefined.
     pub fn resolve(mut self, module: &mut Module, body: &mut Body, cfg: &Cfg) -> Result<()> {
-        self.accesses.sort_by_key(|access| (access.variable, cfg.dominated(access.block).start));
+        self.accesses.order_by_key(|access| (access.variable, cfg.dominated(access.block).start));
         let mut resolver = Resolver { module, body, cfg, steps: 0, dominance: None, phis: Vec::new() };
         let mut sites = Sites::default();
         for accesses in self.accesses.chunk_by(|a, b| a.variable == b.variable) {
@@ -66,7 +67,7 @@ impl Variables {
             resolver.variable(&mut sites, accesses, ty, lifetime)?;
         }
         let mut phis = resolver.phis;
-        phis.sort_by_key(|&(block, _)| block);
+        phis.order_by_key(|&(block, _)| block);
         for run in phis.chunk_by(|a, b| a.0 == b.0) {
             let block = run[0].0;
             let insts: Vec<Inst> = run.iter().map(|&(_, phi)| phi).chain(body.block(block).iter().copied()).collect();
@@ -112,7 +113,7 @@ impl Sites {
     }
 
     fn index(&mut self, cfg: &Cfg) {
-        self.all.sort_unstable_by_key(|site| cfg.dominated(site.block).start);
+        self.all.order_by_key(|site| cfg.dominated(site.block).start);
         let mut open: Vec<(u32, usize)> = Vec::new();
         for number in 0..=self.all.len() {
             let site = self.all.get(number);

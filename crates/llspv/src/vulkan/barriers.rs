@@ -93,6 +93,7 @@ pub struct Barrier {
 }
 
 impl Barrier {
+    #[inline(always)]
     pub fn at(module: &Module, body: &Body, inst: Inst) -> Option<Self> {
         let (opcode, args) = match body.insts[inst].op {
             Op::Fence { ordering, scope } => return Some(Self { group: None, fence: Fence::of(ordering, scope) }),

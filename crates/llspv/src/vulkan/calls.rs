@@ -11,6 +11,7 @@ use crate::ir::{Body, Global, Inst, Linkage, Module, Op, SideTable};
 use crate::limits;
 use crate::optimize::CallGraph;
 use crate::program::Program;
+use crate::sort::Sort;
 
 pub struct Calls {
     /// The entry points. A kernel's number is its place here.
@@ -141,7 +142,7 @@ fn callees(module: &Module, body: &Body) -> Result<Vec<Global>> {
         Some(Err(refusal.at_inst(body.insts[inst].origin).placed_in(module, body)))
     };
     let mut callees = body.all_insts().filter_map(callee).collect::<Result<Vec<_>>>()?;
-    callees.sort_unstable();
+    callees.order();
     callees.dedup();
     Ok(callees)
 }

@@ -7,6 +7,7 @@ use crate::builtins::call::{Call, Lowered, Refusal, require};
 use crate::builtins::table::Family;
 use crate::error::Error;
 use crate::ir::{Access, AddressSpace, Align, CastOp, Op, Rounding, Type, Value};
+use crate::sort::Sort;
 
 /// Reads what follows `vload`.
 pub fn parse_load(name: &str) -> Option<Family> {
@@ -78,7 +79,7 @@ pub fn group_copy(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
     };
     let (target, source) = (named(target), named(source));
     let mut spaces = [call.space_of(target)?, call.space_of(source)?].map(AddressSpace::without_usm);
-    spaces.sort();
+    spaces.order();
     require(spaces == [AddressSpace::GLOBAL, AddressSpace::LOCAL])?;
     if call.named_pointee().is_none() && !call.signature.params.iter().any(|param| param.base == Some(Type::VOID)) {
         return Err(Error::unsupported("the name of an asynchronous copy does not say what its elements are").into());

@@ -60,7 +60,7 @@ impl Flow {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_available(&self, cfg: &Cfg, value: Value, block: Block, at: u32) -> bool {
         value.as_inst().is_none_or(|inst| match self.places[inst] {
             Some((home, place)) if home == block => place < at || !cfg.is_reachable(block),
@@ -72,7 +72,11 @@ impl Flow {
     #[inline]
     fn check_uses(&self, body: &Body, cfg: &Cfg, op: &Op, block: Block, at: u32) -> Result<(), Fault> {
         let mut available = true;
-        op.for_each_operand(&body.pools, |operand| available &= self.is_available(cfg, operand, block, at));
+        op.for_each_operand(
+            &body.pools,
+            #[inline(always)]
+            |operand| available &= self.is_available(cfg, operand, block, at),
+        );
         require(available, "uses a value whose definition does not dominate it")
     }
 

@@ -5,6 +5,7 @@ use crate::ir::{
     Access, BinaryOp, Body, CastOp, ConstKind, Edge, Features, Instruction, Module, Op, Ordering, RmwOp, Type,
     TypeKind, Types, UNDEFINED_LANE, Value,
 };
+use crate::sort::Sort;
 
 #[inline]
 pub fn check(module: &Module, body: &Body, inst: &Instruction) -> Result<(), Fault> {
@@ -279,6 +280,6 @@ fn switch(module: &Module, ty: Type, cases: &[Edge]) -> Result<(), Fault> {
     };
     require(cases.iter().all(is_case), "has a case that is no integer constant of the type it switches on")?;
     let mut values: Vec<Value> = cases.iter().map(|case| case.value).collect();
-    values.sort_unstable();
+    values.order();
     require(values.windows(2).all(|pair| pair[0] != pair[1]), "has the same case twice")
 }

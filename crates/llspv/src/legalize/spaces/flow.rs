@@ -7,6 +7,7 @@ use crate::ir::{
     SideTable, Type, Value,
 };
 use crate::program::Program;
+use crate::sort::Sort;
 
 bitflags::bitflags! {
     /// Where a pointer may point. One that can only be null or made up has no space.
@@ -297,7 +298,7 @@ impl Graph<'_> {
 
     /// A set grows four times at most, so this is linear in the edges.
     fn propagate(&mut self) {
-        self.edges.sort_unstable();
+        self.edges.order();
         let spaces = &mut self.solution.spaces;
         let mut pending: Vec<Node> = (0..spaces.len()).filter(|&node| !spaces[node].is_empty()).collect();
         while let Some(from) = pending.pop() {
@@ -318,7 +319,7 @@ impl Graph<'_> {
         let spaces = &mut self.solution.spaces;
         let carrying = self.edges.iter().filter(|edge| spaces[edge.0].contains(Spaces::CONSTANT));
         let mut links: Vec<_> = carrying.flat_map(|&(from, to)| [(from, to), (to, from)]).collect();
-        links.sort_unstable();
+        links.order();
         let is_mixed = |node: &Node| spaces[*node].contains(Spaces::CONSTANT) && spaces[*node] != Spaces::CONSTANT;
         let mut pending: Vec<Node> = (0..spaces.len()).filter(is_mixed).collect();
         while let Some(node) = pending.pop() {

@@ -9,6 +9,7 @@ use crate::ir::{
 };
 use crate::opencl::OpenClEmitter;
 use crate::options::Options;
+use crate::sort::Sort;
 
 const CACHE_CONTROLS: &str = "SPV_INTEL_cache_controls";
 const MAX_ERROR: &str = "SPV_INTEL_fp_max_error";
@@ -132,7 +133,7 @@ impl Found {
     fn cache_controls(&mut self, ir: &mut Cursor<'_>, inst: Inst, list: Metadata) {
         let nodes = ir.module.metadata.tuple(list).iter().flatten();
         let mut controls: Vec<_> = nodes.filter_map(|&node| cache_control(ir.module, node)).collect();
-        controls.sort();
+        controls.order();
         for group in controls.chunk_by(|a, b| a.0 == b.0) {
             let (mut op, marks) = (ir.inst(inst).op, group.iter().map(|control| control.1.clone()).collect());
             match &mut op {
@@ -199,7 +200,7 @@ impl Found {
         let pointee = if is_plain(ir.module, pointee) { pointee } else { Type::I8 };
         let mut last: Option<(Inst, Decoration)> = None;
         // An id takes a decoration once, so each further level of cache is a further step. The nearest comes last.
-        marks.sort_by(|a, b| b.cmp(a));
+        marks.order_by(|a, b| b.cmp(a));
         for mark in marks {
             let inst = last.filter(|last| last.1 != mark.0).map(|last| last.0).unwrap_or_else(|| {
                 let args = [ir.view(last.map_or(pointer, |last| last.0.into()), pointee), ir.word(0)];

@@ -17,6 +17,7 @@ pub use self::long_vectors::needs_any_length;
 use super::OpenClEmitter;
 use crate::ir::{Body, Const, Global, Inst, Module, SideTable};
 use crate::options::Options;
+use crate::sort::Sort;
 
 /// A decoration and its encoded parameters.
 type Mark = (Decoration, Vec<u32>);
@@ -86,7 +87,7 @@ impl OpenClEmitter<'_> {
     }
 
     fn apply_marks(&mut self, id: Id, mut marks: Vec<Mark>) {
-        marks.sort();
+        marks.order();
         marks.dedup();
         for (decoration, words) in marks {
             if decoration == Decoration::UserSemantic || self.dialect.vendors.is_first(id, decoration) {

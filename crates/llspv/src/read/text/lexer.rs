@@ -92,29 +92,11 @@ static USUAL_KINDS: [Kind; 256] = {
     kinds
 };
 
-/// The first place from `at` on that holds one of `needles`. The compiler tests a chunk with vector instructions.
-#[inline]
-fn find_any<const N: usize>(text: &[u8], mut at: usize, needles: [u8; N]) -> Option<usize> {
-    while let Some(chunk) = text.get(at..)?.first_chunk::<16>() {
-        let mut hits = [0; 16];
-        for needle in needles {
-            for lane in 0..16 {
-                hits[lane] |= if chunk[lane] == needle { u8::MAX } else { 0 };
-            }
-        }
-        match u128::from_le_bytes(hits) {
-            0 => at += 16,
-            hits => return Some(at + hits.trailing_zeros() as usize / 8),
-        }
-    }
-    Some(at + text[at..].iter().position(|byte| needles.contains(byte))?)
-}
-
 /// Where the comment at `at` ends. `None` if none starts there, or if it is never closed.
 #[inline(never)]
 fn comment_end(text: &[u8], at: usize) -> Option<usize> {
     match &text[at..] {
-        [b';', ..] => Some(find_any(text, at, *b"\n\r").unwrap_or(text.len())),
+        [b';', ..] => Some(memchr::memchr2(b'\n', b'\r', &text[at..]).map_or(text.len(), |len| at + len)),
         [b'/', b'*', rest @ ..] => Some(at + rest.windows(2).position(|pair| pair == b"*/")? + 4),
         _ => None,
     }
@@ -122,7 +104,7 @@ fn comment_end(text: &[u8], at: usize) -> Option<usize> {
 
 #[inline(never)]
 fn string_end(text: &[u8], quote: usize) -> Option<usize> {
-    Some(find_any(text, quote + 1, *b"\"")? + 1)
+    Some(quote + memchr::memchr(b'"', text.get(quote + 1..)?)? + 2)
 }
 
 /// What [`token_at`] gives, for a short token that is spaced as LLVM prints it; `None` for any other.
@@ -229,9 +211,13 @@ fn metadata(text: &[u8], bang: usize, mut end: usize) -> (Kind, usize) {
 pub fn group_end(text: &[u8], start: usize) -> Option<usize> {
     let open = *text.get(start)?;
     let close = if open == b'(' { b')' } else { open + 2 };
-    let (mut at, mut depth) = (start + 1, 1_u32);
+    // The next bracket or quote is remembered, so that many comments before it do not each search for it again.
+    let (mut at, mut depth, mut mark) = (start + 1, 1_u32, start);
     while depth > 0 {
-        let found = find_any(text, at, [open, close, b'"', b';', b'/'])?;
+        if mark < at {
+            mark = at + memchr::memchr3(open, close, b'"', text.get(at..)?)?;
+        }
+        let found = memchr::memchr2(b';', b'/', &text[at..mark]).map_or(mark, |len| at + len);
         at = found + 1;
         match text[found] {
             b'"' => at = string_end(text, found)?,
@@ -287,7 +273,7 @@ pub fn decimal(digits: &[u8]) -> Option<u64> {
 
 /// Undoes `\\` and `\XX`. A line break within a string is one byte, however the file was saved.
 pub fn unescape(mut text: &[u8]) -> Cow<'_, [u8]> {
-    if find_any(text, 0, *b"\\\r").is_none() {
+    if memchr::memchr2(b'\\', b'\r', text).is_none() {
         return text.into();
     }
     let hex = |digit: u8| char::from(digit).to_digit(16).map(|value| value as u8);

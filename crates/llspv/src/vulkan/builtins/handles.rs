@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::formula::*;
 use crate::error::{Error, Result};
 use crate::ir::{Body, Cursor, Handle, Module, Op, Type, Value};
+use crate::sort::Sort;
 
 /// An image or a sampler that the host binds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -79,7 +80,7 @@ impl Candidates {
             }
         }
         for origins in [&mut found.images, &mut found.samplers] {
-            origins.sort();
+            origins.order();
             origins.dedup();
         }
         Ok(found)

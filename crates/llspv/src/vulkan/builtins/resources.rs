@@ -171,6 +171,10 @@ impl Resources {
 
     fn instruction(&mut self, ir: &mut Cursor<'_>, inst: Inst, uses: &Uses) -> Result<Rewrite> {
         let Instruction { op, ty, .. } = ir.inst(inst);
+        if let Op::Binary { .. } | Op::ICmp { .. } | Op::FCmp { .. } | Op::Glsl { .. } | Op::ExtractElement { .. } = op
+        {
+            return Ok(Rewrite::Keep);
+        }
         let is_resource = |ir: &Cursor<'_>, value: Value| handles::is_resource(ir.module, ir.type_of(value));
         let mut involved = is_resource(ir, inst.into()) || uses.handles.contains_key(&inst);
         op.for_each_operand(&ir.body.pools, |operand| involved |= is_resource(ir, operand));

@@ -8,6 +8,7 @@ use crate::emit::name_if_any;
 use crate::error::{Error, Result};
 use crate::ir::{Body, Inst, Op, Type, Value};
 use crate::limits;
+use crate::sort::Sort;
 use crate::vulkan::interface::{Home, Qualifiers, Slot, Variable};
 
 #[derive(Default)]
@@ -54,7 +55,7 @@ impl VulkanEmitter<'_> {
             }
         }
         for words in members.values_mut() {
-            words.sort_unstable();
+            words.order();
             words.dedup();
         }
         Ok(())

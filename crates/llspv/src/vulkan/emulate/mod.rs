@@ -34,6 +34,10 @@ pub fn floats(program: &mut Program<'_>, device: &Device) -> Result<()> {
 /// Whether the type of an instruction's result, or of one of its operands, passes `test`.
 fn involves(module: &Module, body: &Body, inst: Inst, test: impl Fn(Type) -> bool) -> bool {
     let mut found = test(body.insts[inst].ty);
-    body.insts[inst].op.for_each_operand(&body.pools, |operand| found |= test(body.type_of(module, operand)));
+    body.insts[inst].op.for_each_operand(
+        &body.pools,
+        #[inline(always)]
+        |operand| found |= test(body.type_of(module, operand)),
+    );
     found
 }

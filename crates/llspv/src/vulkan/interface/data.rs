@@ -5,6 +5,7 @@ use crate::error::{Error, Result};
 use crate::ir::{AddressSpace, Const, ConstKind, Global, Module, SideTable};
 use crate::limits;
 use crate::program::Program;
+use crate::sort::Sort;
 use crate::vulkan::Device;
 use crate::vulkan::calls::Calls;
 
@@ -40,7 +41,7 @@ impl Data {
             }
         }
         search.reached.retain(|&global| Some(global) != printf);
-        search.reached.sort_unstable();
+        search.reached.order();
         // Hosts relocate only within the buffer of variables.
         let all_in_one = device.physical && search.has_stored_address;
         let mut this = Self::default();

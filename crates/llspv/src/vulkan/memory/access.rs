@@ -8,6 +8,7 @@ use super::targets::{Doubts, Region};
 use crate::error::{Error, Result};
 use crate::ir::{Access, Cursor, Edge, Op, Type, Value};
 use crate::limits;
+use crate::sort::Sort;
 
 impl Function<'_, '_> {
     /// Gives the carrier of the result.
@@ -35,7 +36,7 @@ impl Function<'_, '_> {
         };
         let mut regions: Vec<Region> = first.into_iter().chain([second]).chain(regions).collect();
         // A device address has no number of its own, so it must be the default.
-        regions.sort_by_key(|&region| region == Region::Addressed);
+        regions.order_by_key(|&region| region == Region::Addressed);
         let blocks: Vec<_> = regions.iter().map(|_| ir.body.create_block()).collect();
         let mut cases: Vec<Edge> = Vec::new();
         for (&region, &block) in regions.iter().zip(&blocks) {

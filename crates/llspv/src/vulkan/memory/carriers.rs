@@ -23,11 +23,12 @@ impl Carriers {
     }
 
     /// `ty`, with an address or the vector of an offset and a region's number in place of each pointer.
-    #[inline]
+    #[inline(always)]
     pub fn of(&mut self, types: &mut Types, ty: Type) -> Type {
         self.known[ty].unwrap_or_else(|| self.find(types, ty))
     }
 
+    #[inline(never)]
     fn find(&mut self, types: &mut Types, ty: Type) -> Type {
         let carrier = match types.kind(ty) {
             TypeKind::Pointer(space) if self.is_address(space) => Type::I64,

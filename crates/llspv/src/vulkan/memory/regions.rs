@@ -10,6 +10,7 @@ use super::usage::Usage;
 use crate::error::{Error, Result};
 use crate::ir::{AddressSpace, Align, Attribute, Entity, Global, Module, Ordering, SideTable, Type};
 use crate::program::Program;
+use crate::sort::Sort;
 use crate::vulkan::Device;
 use crate::vulkan::barriers::Barrier;
 use crate::vulkan::calls::Calls;
@@ -166,7 +167,7 @@ impl Regions {
             (objects.root(object), frame.map(|frame| calls.depth(frame)), frame, object)
         };
         let mut sorted: Vec<_> = objects.all.keys().map(key).collect();
-        sorted.sort_unstable();
+        sorted.order();
         for merged in sorted.chunk_by(|one, other| one.0 == other.0) {
             let (root, mut end) = (merged[0].0, 0);
             let place = Place::new(Region::Merged(root), None);

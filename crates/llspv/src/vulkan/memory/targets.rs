@@ -5,6 +5,7 @@
 //! into one region as soon as a pointer may reach them both.
 
 use crate::ir::{AddressSpace, Align, Global, Table, entity};
+use crate::sort::Sort;
 
 entity! {
     /// An `alloca`, or a variable in local memory.
@@ -177,7 +178,7 @@ impl Objects {
 
     fn merge(&mut self, one: Object, other: Object) {
         let mut roots = [one, other].map(|object| self.root(object));
-        roots.sort_by_key(|&root| self.links[root].1);
+        roots.order_by_key(|&root| self.links[root].1);
         let [small, large] = roots;
         if small != large {
             self.links[small].0 = large;

@@ -10,6 +10,7 @@ use super::plan::{LoopId, Plan};
 use super::{Construct, Structure, check_depth};
 use crate::error::{Error, Result};
 use crate::ir::{Block, Body, Cfg, Entity, IntPredicate, Module, Op, SideTable, Type};
+use crate::sort::Sort;
 
 /// From this depth on, the largest arm of a selection is guarded after it rather than nested in it. Then only loops,
 /// and arms of at most half the size, nest further. An arm that is itself so deep is guarded at any depth, since
@@ -368,7 +369,7 @@ impl Router<'_> {
             if exit.op == Op::Return(Some(phi.into())) {
                 let edges = &mut self.body.pools.edges[incoming];
                 if !std::mem::replace(&mut self.is_sorted[target], true) {
-                    edges.sort_unstable_by_key(|edge| edge.block);
+                    edges.order_by_key(|edge| edge.block);
                 }
                 let Ok(at) = edges.binary_search_by_key(&from, |edge| edge.block) else { return false };
                 exit.op = Op::Return(Some(edges[at].value));
