@@ -2,13 +2,16 @@
 
 #[cfg(feature = "bench")]
 mod bench;
+#[cfg(feature = "bench")]
+mod bench_builder;
+mod count;
 #[cfg(feature = "header")]
 mod header;
 mod mathlib;
 mod tables;
 
-use std::path::Path;
-use std::process::ExitCode;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -18,6 +21,8 @@ usage: cargo xtask TASK
   header [--check]  generate the C library's header, or check that it is current
   mathlib [--check] compile the math library to bitcode, or check that the bitcode is current
   tables [--check]  generate llspv-spirv's tables from Khronos's grammar, or check that they are current
+  count [--check]   record how many instructions the command takes, or check that they have not moved
+  bench [--chart]   time the compiler beside its peers, and redraw docs/performance.svg
   bench-builder     time llspv-spirv's builder beside rspirv's";
 
 fn main() -> ExitCode {
@@ -30,12 +35,16 @@ fn main() -> ExitCode {
         ["header", ..] => run_again(&["--features", "header"], &arguments),
         ["mathlib"] => mathlib::write(),
         ["mathlib", "--check"] => mathlib::check(),
+        ["count"] => count::record(),
+        ["count", "--check"] => count::check(),
         ["tables"] => tables::write(),
         ["tables", "--check"] => tables::check(),
         #[cfg(feature = "bench")]
-        ["bench-builder"] => bench::run(),
+        ["bench"] | ["bench", "--chart"] => bench::run(arguments.len() > 1),
+        #[cfg(feature = "bench")]
+        ["bench-builder"] => bench_builder::run(),
         #[cfg(not(feature = "bench"))]
-        ["bench-builder"] => run_again(&["--release", "--features", "bench"], &arguments),
+        ["bench", ..] | ["bench-builder"] => run_again(&["--release", "--features", "bench"], &arguments),
         _ => {
             eprintln!("{USAGE}");
             return ExitCode::from(2);
@@ -51,8 +60,21 @@ fn main() -> ExitCode {
 #[cfg(not(all(feature = "bench", feature = "header")))]
 fn run_again(build: &[&str], task: &[&str]) -> Result<()> {
     let arguments = [&["run", "--quiet", "--package", "xtask"], build, &["--"], task].concat();
-    let status = std::process::Command::new(env!("CARGO")).args(arguments).current_dir(root()).status()?;
-    if status.success() { Ok(()) } else { Err(format!("`{}` failed", task.join(" ")).into()) }
+    succeed(Command::new(env!("CARGO")).args(arguments).current_dir(root()))
+}
+
+fn succeed(command: &mut Command) -> Result<()> {
+    let status =
+        command.status().map_err(|error| format!("cannot run {}: {error}", command.get_program().display()))?;
+    status.success().then_some(()).ok_or_else(|| format!("{command:?} failed").into())
+}
+
+/// Builds the optimized command, and gives its path.
+fn release_command() -> Result<PathBuf> {
+    let target = root().join("target");
+    let mut cargo = Command::new(env!("CARGO"));
+    succeed(cargo.args(["build", "--quiet", "--release", "--target-dir"]).arg(&target).current_dir(root()))?;
+    Ok(target.join("release/llspv"))
 }
 
 /// The root of the checkout.
