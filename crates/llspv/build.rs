@@ -32,7 +32,7 @@ fn main() {
 fn static_arguments() -> Option<Vec<String>> {
     let folder = PathBuf::from(env::var_os("OUT_DIR")?);
     LIBRARIES.iter().try_for_each(|name| fs::write(folder.join(format!("lib{name}.so")), SCRIPT)).ok()?;
-    let arguments = [&format!("-L{}", folder.to_str()?), "-static", "-no-pie", "-Wl,--icf=all"].map(String::from);
+    let arguments = [&format!("-L{}", folder.to_str()?), "-static", "-no-pie", "-Wl,--icf=all,-O2"].map(String::from);
     // Not every linker can fold functions that are alike.
     let choices = [&arguments[..], &arguments[..3]];
     choices.into_iter().find(|arguments| probe(&folder, arguments) == Some(true)).map(<[_]>::to_vec)

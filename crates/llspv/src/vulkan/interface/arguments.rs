@@ -122,7 +122,10 @@ impl Kernel {
         } else if values.end <= UNIFORM_BYTES {
             ValuesHome::Uniform { binding: bindings }
         } else if arguments.iter().any(|argument| matches!(argument, Argument::Address { .. })) {
-            return Err(Error::limit("the bytes in the arguments of a kernel that takes addresses", UNIFORM_BYTES));
+            return Err(Error::limit(
+                "the size in bytes of the arguments of a kernel that takes addresses",
+                UNIFORM_BYTES,
+            ));
         } else {
             ValuesHome::Storage { binding: bindings }
         };
@@ -146,7 +149,7 @@ impl Values {
     fn place(&mut self, size: u64, align: Align) -> Result<u32> {
         let offset = align.pad(self.end);
         (self.end, self.align) = (offset.saturating_add(size), self.align.max(align));
-        check_size("the bytes in a kernel's arguments", self.end).map(|()| offset as u32)
+        check_size("the size in bytes of a kernel's arguments", self.end).map(|()| offset as u32)
     }
 }
 

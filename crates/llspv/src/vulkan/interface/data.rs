@@ -92,7 +92,7 @@ impl Data {
             Some(last) if has_room(&self.buffers[last]) => last,
             _ if size > most || (is_writable && last.is_some()) => {
                 let what = if is_writable { "all program-scope variables" } else { "a constant" };
-                return Err(Error::limit(&format!("on Vulkan, the bytes in {what}"), most));
+                return Err(Error::limit(&format!("on Vulkan, the size in bytes of {what}"), most));
             }
             _ if self.buffers.len() == limits::DATA_BUFFERS as usize => {
                 return Err(Error::limit("the number of buffers that the constants fill", limits::DATA_BUFFERS));

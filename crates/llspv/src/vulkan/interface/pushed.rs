@@ -57,7 +57,10 @@ impl PushedWords {
             this.len += pushed.words();
         }
         if this.bytes() > device.push_constant_bytes() {
-            return Err(Error::limit("the bytes in the module's own push constants", device.push_constant_bytes()));
+            return Err(Error::limit(
+                "the size in bytes of the module's own push constants",
+                device.push_constant_bytes(),
+            ));
         }
         Ok(this)
     }

@@ -1,6 +1,6 @@
-//! Spells out the copies that Vulkan has no instruction for.
+//! Spells out the copies and fills that Vulkan has no instruction for.
 //!
-//! Leaves: no `Op::Copy`. A `byval` parameter is only read, and a kernel's is read only at known offsets.
+//! Leaves: no `Op::Copy`, and no store of a large aggregate of zeros. A `byval` parameter is only read, and a kernel's is read only at known offsets.
 
 use crate::error::{Error, Result};
 use crate::ir::{
@@ -19,7 +19,11 @@ pub fn run(module: &mut Module, body: &mut Body, kernel: Option<&Kernel>) -> Res
         let is_indirect = indirectly_used(module, body, &copied);
         copied.retain(|&(number, ..)| is_indirect[number] || body.insts[body.params[number]].ty != Type::PTR);
     }
-    if copied.is_empty() && !body.all_insts().any(|inst| matches!(body.insts[inst].op, Op::Copy { .. })) {
+    let is_transfer = |inst| match body.insts[inst].op {
+        Op::Store { value, .. } => is_large_blank(module, value),
+        op => matches!(op, Op::Copy { .. }),
+    };
+    if copied.is_empty() && !body.all_insts().any(is_transfer) {
         return Ok(());
     }
     // Push constants and uniform buffers are structs, whose members only a constant can choose.
@@ -33,20 +37,37 @@ pub fn run(module: &mut Module, body: &mut Body, kernel: Option<&Kernel>) -> Res
             let declared = ir.module.attributes_of(ir.body.function).param(number).align;
             let (target, size) = (ir.temporary(ty, align), ir.module.types.size(ty));
             let access = Access::aligned(declared.unwrap_or(align));
-            Transfer { target, source: source.into(), access }.known(ir, size, has_members)?;
+            Transfer { target, source: Some(source.into()), access }.known(ir, size, has_members)?;
             let target = ir.cast(CastOp::AddrSpace, target, pointer_type);
             ir.body.params[number] = source;
             ir.body.alias(old, target);
             ir.body.resolve_operands(inst);
         }
-        let Op::Copy { target, source, size, align, volatile } = ir.inst(inst).op else { return Ok(Rewrite::Keep) };
-        let transfer = Transfer { target, source, access: Access { volatile, ..Access::aligned(align) } };
+        let (transfer, size) = match ir.inst(inst).op {
+            Op::Copy { target, source, size, align, volatile } => {
+                (Transfer { target, source: Some(source), access: Access { volatile, ..Access::aligned(align) } }, size)
+            }
+            Op::Store { pointer, value, access } if is_large_blank(ir.module, value) => {
+                let size = ir.module.types.store_size(ir.type_of(value));
+                (Transfer { target: pointer, source: None, access }, ir.bits(Type::I64, size))
+            }
+            _ => return Ok(Rewrite::Keep),
+        };
         match ir.module.as_bits(size) {
             Some(size) => transfer.known(ir, size, false)?,
             None => transfer.unknown(ir, size)?,
         }
         Ok(Rewrite::Remove)
     })
+}
+
+fn is_large_blank(module: &Module, value: Value) -> bool {
+    let constants = &module.constants;
+    let is_blank = |&constant: &_| constants.is_zero(constant) || constants.is_undefined(constant);
+    value
+        .as_const()
+        .filter(is_blank)
+        .is_some_and(|blank| module.types.store_size(constants.ty(blank)) > 4 * MOST_UNROLLED)
 }
 
 /// By parameter: whether it is used otherwise than by plain loads, within its bounds and at constant offsets.
@@ -81,7 +102,8 @@ fn indirectly_used(module: &Module, body: &Body, by_value: &[(usize, Type, Align
 #[derive(Clone, Copy)]
 struct Transfer {
     target: Value,
-    source: Value,
+    /// `None` for zeros.
+    source: Option<Value>,
     access: Access,
 }
 
@@ -93,7 +115,8 @@ impl Transfer {
     fn known(self, ir: &mut Cursor<'_>, size: u64, must_unroll: bool) -> Result<()> {
         let (unit, mut done) = (self.unit(), 0);
         if size / unit > MOST_UNROLLED && !must_unroll {
-            let count = u32::try_from(size / unit).map_err(|_| Error::limit("the units in a copy", u32::MAX))?;
+            let count =
+                u32::try_from(size / unit).map_err(|_| Error::limit("the number of units in a copy", u32::MAX))?;
             let (first, count) = (ir.word(0), ir.word(count));
             self.count_up(ir, unit, first, count)?;
             done = size - size % unit;
@@ -135,8 +158,11 @@ impl Transfer {
     fn step(self, ir: &mut Cursor<'_>, unit: u64, index: Value) {
         let (ty, access) =
             (ir.module.types.int(unit as u32 * 8), Access { align: Align::covering(unit), ..self.access });
-        let [target, source] = [self.target, self.source].map(|base| ir.element_address(ty, base, index));
-        let value = ir.load(ty, source, access);
+        let value = match self.source.map(|source| ir.element_address(ty, source, index)) {
+            Some(source) => ir.load(ty, source, access),
+            None => ir.zero(ty),
+        };
+        let target = ir.element_address(ty, self.target, index);
         ir.store(target, value, access);
     }
 }

@@ -185,7 +185,7 @@ impl Regions {
                         let fault = |error: Error| {
                             objects.all[object].variable.or(frame[0].2).into_iter().fold(error, Error::in_global)
                         };
-                        check_size("the bytes in private or local memory", next).map_err(fault)?;
+                        check_size("the size in bytes of private or local memory", next).map_err(fault)?;
                         self.offsets[object] = offset as u32;
                     }
                     end = end.max(next);

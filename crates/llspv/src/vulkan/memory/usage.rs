@@ -38,7 +38,10 @@ impl Usage {
     pub fn note(&mut self, module: &mut Module, carriers: &mut Carriers, function: Global, site: &Site) -> Result<()> {
         let ty = site.ty;
         if module.types.store_size(ty) > u64::from(limits::SPLIT_MEMBERS) * 4 {
-            return Err(Error::limit("the bytes in a value that is loaded or stored", limits::SPLIT_MEMBERS * 4));
+            return Err(Error::limit(
+                "the size in bytes of a value that is loaded or stored",
+                limits::SPLIT_MEMBERS * 4,
+            ));
         }
         if module.types.features(ty).contains(crate::ir::Features::HANDLE) {
             return Err(Error::unsupported(format!("Vulkan cannot keep a `{}` in memory", print::ty(module, ty))));

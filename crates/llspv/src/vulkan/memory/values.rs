@@ -43,7 +43,10 @@ impl Function<'_, '_> {
             Some(_) => return Err(Error::internal("an aggregate is used before it is lowered")),
             None if ir.is_zero(value) || ir.module.is_undefined(value) => return Ok(ir.zero(carrier)),
             None if ir.module.types.size(ty) > limits::SPLIT_MEMBERS.into() => {
-                return Err(Error::limit("the bytes in a constant value that holds addresses", limits::SPLIT_MEMBERS));
+                return Err(Error::limit(
+                    "the size in bytes of a constant value that holds addresses",
+                    limits::SPLIT_MEMBERS,
+                ));
             }
             None => (0..ir.module.types.member_count(ty) as u32)
                 .map(|index| {

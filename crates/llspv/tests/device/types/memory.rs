@@ -14,7 +14,7 @@ struct Record {
     leaves: &'static [(&'static [u32], usize, Shape)],
 }
 
-/// `i16` is over-aligned, `i64` under-aligned, and three floats take no padding.
+/// `i16` is over-aligned, `i64` under-aligned, and three floats take no padding. Vulkan refuses this layout.
 const LAYOUT: &str = "target datalayout = \"e-i16:32-i64:32-i128:128-v96:32\"\n";
 
 #[rustfmt::skip]
@@ -71,7 +71,7 @@ fn records_as_values_and_in_memory() {
         kernel.line(format_args!("store [2 x {ty}] {pair}, ptr {array}"));
         record.check(&mut kernel, "ptr", &array, &leaves);
     }
-    kernel.run();
+    kernel.run_on_opencl();
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn records_in_initializers() {
         writeln!(kernel.globals, "{name} = internal addrspace(2) constant [2 x {ty}] {initializer}").unwrap();
         record.check(&mut kernel, "ptr addrspace(2)", &name, &leaves);
     }
-    kernel.run();
+    kernel.run_on_opencl();
 }
 
 #[test]
@@ -142,7 +142,7 @@ fn arrays_longer_than_one_instruction_holds() {
         let result = |item: usize, _| element(u32::try_from(&index.items[item][0]).unwrap());
         kernel.check(shape, format_args!("load {shape}, ptr addrspace(2) {address}"), result);
     }
-    kernel.run();
+    kernel.run_on_opencl();
 }
 
 #[test]

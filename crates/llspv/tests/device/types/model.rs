@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use llspv_testkit::run::{Arg, Program, Range};
 use num_bigint::{BigInt, BigUint};
 
-use crate::harness::{on_each_device, on_intel};
+use crate::harness::{on_each_device, on_intel, on_opencl};
 
 /// Each work-item has inputs of its own.
 pub const ITEMS: usize = 48;
@@ -205,6 +205,11 @@ impl Kernel {
 
     pub fn run(self) {
         self.run_with(|source, check| on_each_device(source, check));
+    }
+
+    /// For what is beyond Vulkan's limits.
+    pub fn run_on_opencl(self) {
+        self.run_with(|source, check| on_opencl(source, check));
     }
 
     /// For what PoCL lacks.

@@ -100,7 +100,7 @@ fn shuffles() {
 #[test]
 fn vectors_of_pointers() {
     let mut kernel = Kernel::new();
-    for shape in [vector(1, 7), vector(4, 32), vector(5, 9)] {
+    for shape in [vector(1, 7), vector(4, 16), vector(5, 9)] {
         let (pointers, numbers) = (shape.of("ptr addrspace(1)"), shape.with_bits(64));
         let [rows, columns] = [shape, shape.with_bits(3)].map(|shape| kernel.input(shape));
         let signed = |value: &Value, item: usize, at: usize| value.shape.signed(&value.items[item][at]);

@@ -136,15 +136,18 @@ fn a_buffer_holds_pointers_that_the_same_launch_stored() {
     let source = "
         typedef struct Node { global struct Node *next; int value; } Node;
         kernel void test(global Node *nodes, global int *out, int n) {
-            // Lavapipe loads from an address that all invocations share even after they have left the loop.
-            nodes += get_global_id(0);
+            // Each has its own list: lavapipe loads from an address that all share even after they have left the loop.
+            nodes += n * get_global_id(0);
+            out += get_global_id(0);
             for (int i = 0; i < n; i++) nodes[i] = (Node){i == 0 ? 0 : nodes + i - 1, i + 1};
             for (volatile global Node *node = nodes + n - 1; node; node = node->next) *out = *out * 10 + node->value;
         }";
     in_every_way(source, |program| {
-        let (mut nodes, mut out) = ([0u64; 8], [0]);
-        program.run("test", Range::new([1]), [Arg::buffer(&mut nodes), Arg::buffer(&mut out), Arg::value(4)]).unwrap();
-        assert_eq!(out, [4321]);
+        let (mut nodes, mut out) = ([0u64; 16], [0; 2]);
+        program
+            .run("test", Range::new([2]).local([2]), [Arg::buffer(&mut nodes), Arg::buffer(&mut out), Arg::value(4)])
+            .unwrap();
+        assert_eq!(out, [4321; 2]);
     });
 }
 
