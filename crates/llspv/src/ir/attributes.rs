@@ -77,8 +77,10 @@ pub struct AttributeSet {
     pub align: Option<Align>,
     pub dereferenceable: Option<u64>,
     /// `"key"="value"`, sorted by key.
-    strings: Vec<(Box<[u8]>, Box<[u8]>)>,
+    strings: Vec<(Bytes, Bytes)>,
 }
+
+type Bytes = Box<[u8]>;
 
 impl AttributeSet {
     pub const EMPTY: &Self =

@@ -332,10 +332,6 @@ impl<T: Copy + Eq + Hash> InternedPool<T> {
             key = key.wrapping_add(1);
         }
     }
-
-    pub fn pool(&self) -> &Pool<T> {
-        &self.pool
-    }
 }
 
 impl<T> Index<List<T>> for InternedPool<T> {

@@ -14,6 +14,7 @@ macro_rules! keywords {
         }
 
         impl $name {
+            #[allow(dead_code, reason = "the compiler only reads some kinds of keyword, and tests spell them")]
             pub fn keyword(self) -> &'static str {
                 match self {
                     $(Self::$variant => $keyword,)*

@@ -32,7 +32,6 @@ impl AddressSpace {
     pub const GLOBAL_DEVICE: Self = Self(5);
     pub const GLOBAL_HOST: Self = Self(6);
     pub const INPUT: Self = Self(7);
-    pub const OUTPUT: Self = Self(8);
     pub const CODE: Self = Self(9);
 
     /// Global memory for either of its two parts in unified shared memory, and otherwise itself.

@@ -22,8 +22,14 @@ pub struct Helpers<'scope> {
     working: Vec<ScopedJoinHandle<'scope, Option<Share>>>,
     /// The modules of those that have ended.
     twins: Vec<(Module, Copies)>,
-    /// Each with the number of its twin, unless the main thread decoded it.
-    bodies: SideTable<Global, Option<(Option<usize>, Box<Body>)>>,
+    bodies: SideTable<Global, Option<Decoded>>,
+}
+
+#[derive(Clone)]
+struct Decoded {
+    body: Box<Body>,
+    /// The number of its module among the twins, unless the main thread decoded it.
+    twin: Option<usize>,
 }
 
 /// What one helper has done.
@@ -86,14 +92,14 @@ impl<'scope> Helpers<'scope> {
     /// Holds a body of the main thread's until it is needed.
     pub(super) fn keep(&mut self, body: Body) {
         let function = body.function;
-        self.bodies[function] = Some((None, Box::new(body)));
+        self.bodies[function] = Some(Decoded { body: Box::new(body), twin: None });
     }
 
     pub(super) fn join(&mut self) {
         for Share { module, copies, bodies } in self.working.drain(..).filter_map(|helper| helper.join().ok()?) {
             for body in bodies {
                 let function = body.function;
-                self.bodies[function] = Some((Some(self.twins.len()), Box::new(body)));
+                self.bodies[function] = Some(Decoded { body: Box::new(body), twin: Some(self.twins.len()) });
             }
             self.twins.push((module, copies));
         }
@@ -104,7 +110,7 @@ impl<'scope> Helpers<'scope> {
     }
 
     pub(super) fn take(&mut self, function: Global, module: &mut Module) -> Option<Body> {
-        let (twin, mut body) = self.bodies[function].take()?;
+        let Decoded { mut body, twin } = self.bodies[function].take()?;
         if let Some((from, copies)) = twin.map(|twin| &mut self.twins[twin]) {
             let mut importer = Importer { from, to: module, copies, resolve: &mut |_, global, _| global };
             importer.whole_body(&mut body);

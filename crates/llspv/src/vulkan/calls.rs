@@ -3,6 +3,8 @@
 //! An entry point may name only its own descriptors, even in code that it never runs. So a function that touches a
 //! kernel's arguments cannot be shared with another kernel.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 
 use super::reach;
@@ -105,10 +107,10 @@ impl Calls {
             let mut pending = vec![(kernel, kernel)];
             while let Some((original, own)) = pending.pop() {
                 for &callee in self.facts[original].callees.iter().filter(|&&callee| exclusive[callee]) {
-                    if !stand_ins.contains_key(&callee) {
+                    if let Entry::Vacant(entry) = stand_ins.entry(callee) {
                         let stand_in = if needs_copies(callee) { copy(program, callee, kernel)? } else { callee };
                         copied += if stand_in == callee { 0 } else { program.body(callee)?.insts.len() };
-                        stand_ins.insert(callee, stand_in);
+                        entry.insert(stand_in);
                         pending.push((callee, stand_in));
                     }
                 }

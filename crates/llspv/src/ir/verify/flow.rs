@@ -62,11 +62,12 @@ impl Flow {
 
     #[inline(always)]
     fn is_available(&self, cfg: &Cfg, value: Value, block: Block, at: u32) -> bool {
-        value.as_inst().is_none_or(|inst| match self.places[inst] {
+        let Some(inst) = value.as_inst() else { return true };
+        match self.places[inst] {
             Some((home, place)) if home == block => place < at || !cfg.is_reachable(block),
             Some((home, _)) => cfg.dominates(home, block),
             None => false,
-        })
+        }
     }
 
     #[inline]

@@ -192,7 +192,7 @@ impl Function<'_, '_> {
                 let offset = Offset::new(ir.module, source, &ir.body.pools.values[indices]);
                 self.pointer(ir, base)?.advanced(ir, &offset)
             }
-            Op::Cast { op: CastOp::IntToPtr, value, .. } => self.from_integer(ir, value, ty),
+            Op::Cast { op: CastOp::IntToPtr, value, .. } => self.pointer_at(ir, value, ty),
             Op::Cast { value, .. } | Op::View { pointer: value, .. } | Op::Freeze(value) => {
                 let pointer = self.pointer(ir, value)?;
                 self.converted(ir, pointer, ty)

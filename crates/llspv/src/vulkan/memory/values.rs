@@ -111,7 +111,7 @@ impl Function<'_, '_> {
         Pointer::Logical { number, position }
     }
 
-    pub fn from_integer(&mut self, ir: &mut Cursor<'_>, integer: Value, ty: Type) -> Pointer {
+    pub fn pointer_at(&mut self, ir: &mut Cursor<'_>, integer: Value, ty: Type) -> Pointer {
         let size_type = ir.module.types.size_type();
         match ir.resize(integer, size_type, false) {
             integer if size_type == Type::I64 => self.converted(ir, Pointer::Address(integer), ty),
@@ -124,7 +124,7 @@ impl Function<'_, '_> {
         let Address { base, addend } = Address::of(ir.module, &self.cx.interface.data, constant)?;
         let Some(base) = base else {
             let integer = ir.bits(Type::I64, addend);
-            return Ok(self.from_integer(ir, integer, ty));
+            return Ok(self.pointer_at(ir, integer, ty));
         };
         let start = match self.cx.locate(base) {
             (Region::Data(buffer), offset) if self.cx.device.physical => {
