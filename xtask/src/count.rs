@@ -56,7 +56,7 @@ fn measure() -> Result<Vec<(&'static str, u64)>> {
     WORKLOADS.iter().map(|&(name, input, target)| Ok((name, instructions(&llspv, &folder, input, target)?))).collect()
 }
 
-fn inputs() -> Result<PathBuf> {
+pub fn inputs() -> Result<PathBuf> {
     let folder = root().join("target/count");
     fs::create_dir_all(&folder)?;
     fs::copy(root().join("examples/saxpy.ll"), folder.join("saxpy.ll"))?;
@@ -71,10 +71,15 @@ fn inputs() -> Result<PathBuf> {
 }
 
 fn instructions(llspv: &Path, folder: &Path, input: &str, target: &str) -> Result<u64> {
-    let mut valgrind = Command::new("valgrind");
-    valgrind.args(["--quiet", "--tool=callgrind", "--callgrind-out-file=counts"]).current_dir(folder);
-    succeed(valgrind.arg(llspv).args([input, "--target", target, "--threads=1", "-o", "out.spv"]))?;
-    let counts = fs::read_to_string(folder.join("counts"))?;
-    let total = counts.lines().find_map(|line| line.strip_prefix("summary: ")?.parse().ok());
+    let total =
+        profile(llspv, folder, input, target)?.lines().find_map(|line| line.strip_prefix("summary: ")?.parse().ok());
     total.ok_or_else(|| "callgrind gave no count".into())
+}
+
+/// What callgrind writes of one run.
+pub fn profile(llspv: &Path, folder: &Path, input: &str, target: &str) -> Result<String> {
+    let mut valgrind = Command::new("valgrind");
+    valgrind.args(["--quiet", "--tool=callgrind", "--demangle=no", "--callgrind-out-file=counts"]).current_dir(folder);
+    succeed(valgrind.arg(llspv).args([input, "--target", target, "--threads=1", "-o", "out.spv"]))?;
+    Ok(fs::read_to_string(folder.join("counts"))?)
 }

@@ -8,6 +8,7 @@ mod count;
 #[cfg(feature = "header")]
 mod header;
 mod mathlib;
+mod order;
 mod tables;
 
 use std::path::{Path, PathBuf};
@@ -22,6 +23,7 @@ usage: cargo xtask TASK
   mathlib [--check] compile the math library to bitcode, or check that the bitcode is current
   tables [--check]  generate llspv-spirv's tables from Khronos's grammar, or check that they are current
   count [--check]   record how many instructions the command takes, or check that they have not moved
+  order LLSPV       list the functions that a short run calls, given an optimized command with its symbols
   bench [--chart]   time the compiler beside its peers, and redraw docs/performance.svg
   bench-builder     time llspv-spirv's builder beside rspirv's";
 
@@ -37,6 +39,7 @@ fn main() -> ExitCode {
         ["mathlib", "--check"] => mathlib::check(),
         ["count"] => count::record(),
         ["count", "--check"] => count::check(),
+        ["order", llspv] => order::write(Path::new(llspv)),
         ["tables"] => tables::write(),
         ["tables", "--check"] => tables::check(),
         #[cfg(feature = "bench")]

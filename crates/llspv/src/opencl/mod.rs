@@ -11,6 +11,7 @@ mod functions;
 mod globals;
 mod handles;
 mod kernels;
+mod language;
 mod loops;
 mod memory;
 mod pointers;
@@ -19,7 +20,7 @@ mod signatures;
 mod spaces;
 mod vendors;
 
-use llspv_spirv::{AddressingModel, Builder, Id, MemoryModel, SourceLanguage};
+use llspv_spirv::{AddressingModel, Builder, Id, MemoryModel};
 
 use crate::emit::{self, Dialect, Emitter};
 use crate::error::{Error, Result};
@@ -52,11 +53,14 @@ pub fn compile(program: &mut Program<'_>, options: &Options) -> Result<Vec<u32>>
     let builder = Builder::new(emit::allowed_by(options), addressing_model(module)?, MemoryModel::OpenCL);
     let mut e = Emitter::new(builder, module, options, OpenCl { vendors, ..OpenCl::default() });
     e.dialect.hints = decorations::Hints::wanted_by(&e);
-    e.source_language();
+    let has_language = e.stated_language();
     e.exported_variables()?;
     e.request_exported_functions()?;
     define_functions(&mut e, &mut bodies, &mut legalizer)?;
     e.forbid_contraction();
+    if !has_language {
+        e.implied_language();
+    }
     e.auxiliary_data()?;
     e.describe_module();
     e.builder.finish().map_err(|error| emit::refusal(&error))
@@ -88,25 +92,6 @@ fn addressing_model(module: &Module) -> Result<AddressingModel> {
         32 => Ok(AddressingModel::Physical32),
         64 => Ok(AddressingModel::Physical64),
         bits => Err(Error::unsupported(format!("pointers have {bits} bits, and in SPIR-V they have 32 or 64"))),
-    }
-}
-
-impl OpenClEmitter<'_> {
-    /// Runtimes choose their library of builtins by this.
-    fn source_language(&mut self) {
-        let numbers = |name: &str| {
-            let node = self.module.metadata.named(name).next()?;
-            let number = |index| Some(self.module.metadata_number(self.module.metadata.operand(node, index)?)? as u32);
-            number(0).zip(number(1))
-        };
-        let given = numbers("spirv.Source").map(|(language, version)| (SourceLanguage(language), version));
-        let opencl = numbers("opencl.ocl.version").filter(|&(major, minor)| major < 10 && minor < 10);
-        let source = given.filter(|source| source.0.name().is_some());
-        if let Some((language, version)) =
-            source.or(opencl.map(|(major, minor)| (SourceLanguage::OpenCL_C, major * 100_000 + minor * 1000)))
-        {
-            self.builder.source(language, version, None, None);
-        }
     }
 }
 

@@ -19,6 +19,7 @@ mod tests;
 
 pub use calls::CallGraph;
 pub use effects::{Effect, effect};
+pub use narrow::involves_wide;
 pub use program::program;
 
 use crate::error::Result;

@@ -6,15 +6,10 @@ use crate::ir::{Body, CastOp, Const, Flags, Inst, Instruction, Module, Op, SideT
 
 /// Tells whether anything changed. Needs: tidy blocks. Leaves: casts that do nothing, for `simplify` to remove.
 pub fn narrow(module: &mut Module, body: &mut Body) -> bool {
-    let is_wide = |value: Value| is_wide(module, body.type_of(module, value));
-    let involved: Vec<Inst> = body
-        .all_insts()
-        .filter(|&inst| {
-            let mut involved = is_wide(inst.into());
-            body.insts[inst].op.for_each_operand(&body.pools, |operand| involved |= is_wide(operand));
-            involved
-        })
-        .collect();
+    let involved: Vec<Inst> = body.all_insts().filter(|&inst| involves_wide(module, body, inst)).collect();
+    if involved.is_empty() {
+        return false;
+    }
     let ranges = Ranges::new(module, body, &involved);
     let plan = Plan::new(module, body, &ranges, &involved);
     let mut narrower = Narrower { module, body, ranges, plan, converted: SideTable::default() };
@@ -28,6 +23,19 @@ pub fn narrow(module: &mut Module, body: &mut Body) -> bool {
     true
 }
 
+/// Whether the result of `inst`, or an operand of it, is a 64-bit integer or a vector of them.
+#[inline(always)]
+pub fn involves_wide(module: &Module, body: &Body, inst: Inst) -> bool {
+    let Instruction { ref op, ty, .. } = body.insts[inst];
+    let mut involved = is_wide(module, ty);
+    // The most frequent instruction has operands of its own type.
+    if !matches!(op, Op::Binary { .. }) {
+        op.for_each_operand(&body.pools, |operand| involved |= is_wide(module, body.type_of(module, operand)));
+    }
+    involved
+}
+
+#[inline(always)]
 pub fn is_wide(module: &Module, ty: Type) -> bool {
     module.types.scalar(ty) == Type::I64
 }

@@ -33,3 +33,20 @@ fn structs_pass_by_value() {
         });
     }
 }
+
+#[test]
+fn a_builtin_of_opencl_2_links_though_the_input_names_no_version() {
+    let input = ir("
+        declare spir_func i64 @_Z20get_global_linear_idv()
+        define spir_kernel void @test(ptr addrspace(1) %out) {
+          %id = call spir_func i64 @_Z20get_global_linear_idv()
+          %own = getelementptr i64, ptr addrspace(1) %out, i64 %id
+          store i64 %id, ptr addrspace(1) %own
+          ret void
+        }");
+    on_each_device(&input, |program| {
+        let mut out = [9u64; 4];
+        program.run("test", Range::new([2, 2]), [Arg::buffer(&mut out)]).unwrap();
+        assert_eq!(out, [0, 1, 2, 3]);
+    });
+}

@@ -60,8 +60,7 @@ enum Usage {
 }
 
 fn usage(module: &Module, body: &Body) -> Usage {
-    let is_wide = |ty: Type| module.types.scalar(ty) == Type::I64;
-    let wide = body.all_insts().filter(|&inst| involves(module, body, inst, is_wide));
+    let wide = body.all_insts().filter(|&inst| optimize::involves_wide(module, body, inst));
     wide.map(|inst| if suits_an_index(body, inst) { Usage::Indices } else { Usage::Data }).max().unwrap_or(Usage::None)
 }
 
