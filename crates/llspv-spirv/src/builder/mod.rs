@@ -77,7 +77,8 @@ impl Builder {
     /// `Shader`, `Kernel` or `Addresses`.
     pub fn new(target: Target, addressing_model: AddressingModel, memory_model: MemoryModel) -> Self {
         let mut builder = Self {
-            code: Encoder::default(),
+            // Large enough for the allocator to map it apart, and so to grow it without a copy.
+            code: Encoder { words: Vec::with_capacity(1 << 15), ..Encoder::default() },
             sections: Default::default(),
             scratch: Vec::new(),
             next_id: NonZeroU32::MIN,

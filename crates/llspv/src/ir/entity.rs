@@ -76,6 +76,10 @@ impl<K: Entity, V> Table<K, V> {
         self.items.len()
     }
 
+    pub fn reserve(&mut self, more: usize) {
+        self.items.reserve(more);
+    }
+
     pub fn get(&self, key: K) -> Option<&V> {
         self.items.get(key.index())
     }
@@ -258,6 +262,10 @@ impl<T: Copy> Pool<T> {
         let start = self.mark();
         self.items.extend(items);
         self.since(start)
+    }
+
+    pub fn reserve(&mut self, more: usize) {
+        self.items.reserve(more);
     }
 
     /// Starts a list that [`Self::push`] fills and [`Self::since`] ends.

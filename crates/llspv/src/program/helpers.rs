@@ -1,8 +1,8 @@
 //! Threads that decode and verify bodies while the main one lowers others.
 //!
 //! Decoding interns types and constants, so each helper opens the input for itself, and its bodies are translated as
-//! they are needed. No output depends on the order of those tables. Helpers start from the last function, and the main
-//! thread takes what it needs, mostly from the first.
+//! they are needed. No output depends on the order of those tables. The main thread takes what it needs, which is first
+//! what the module exports, and the helpers work toward it from the other end.
 
 use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -13,6 +13,7 @@ use crate::ir::import::{Copies, Importer};
 use crate::ir::{Body, Global, Module, SideTable};
 use crate::options::Options;
 use crate::read::{Input, ReadOptions};
+use crate::sort::Sort;
 
 /// The bytes of bitcode that pay for one more thread.
 const WEIGHT_PER_THREAD: usize = 1 << 17;
@@ -131,7 +132,9 @@ fn help(input: &Input<'_>, options: ReadOptions, claims: &Claims) -> Option<Shar
     let (module, reader) = input.open(options).ok()?;
     let (copies, globals) = (Copies::between_twins(&module), module.globals.len());
     let (mut program, mut bodies) = (Program::new(module, reader).ok()?, Vec::new());
-    for function in program.definitions().into_iter().rev().filter(|&function| claims.claim(function)) {
+    let mut functions = program.definitions();
+    functions.order_by_key(|&function| program.module.globals[function].linkage.is_local());
+    for function in functions.into_iter().rev().filter(|&function| claims.claim(function)) {
         let (mut body, attachments) = (Body::default(), program.module.globals[function].attachments.len());
         let is_read = program.take_body(function, &mut body).is_ok();
         let globals_now = &program.module.globals;

@@ -148,6 +148,13 @@ impl Rewirer<'_> {
                     }
                     continue;
                 }
+                let mut is_local = true;
+                op.for_each_operand(&self.body.pools, |operand| {
+                    is_local &= operand.as_inst().and_then(|used| homes[used]).is_none_or(|home| home.0 == block);
+                });
+                if is_local {
+                    continue;
+                }
                 op.for_each_operand(&self.body.pools, |operand| operands.push(operand));
                 operands.iter_mut().for_each(|operand| *operand = self.available(cfg, &mut homes, *operand, block));
                 let mut carried = operands.drain(..);

@@ -147,6 +147,10 @@ pub(super) fn read(
     insts.clear();
     forwards.clear();
     debug_values.clear();
+    // Room that is never touched costs nothing, while growing touches it twice. An instruction takes some 50 bits.
+    let expected = definition.span.bit_len() as usize / 32;
+    body.insts.reserve(expected);
+    body.order.reserve(2 * expected);
     let first_local = tables.values.len();
     for (&param, &id) in body.params.iter().zip(tables.types.signature(definition.signature).iter().skip(1)) {
         tables.values.push(Slot::new(param, tables.types.get(id)?));
