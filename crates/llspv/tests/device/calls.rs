@@ -3,7 +3,7 @@
 use llspv_testkit::clang;
 use llspv_testkit::run::{Arg, Range};
 
-use crate::harness::on_each_device;
+use crate::harness::{ir, on_each_device};
 
 #[test]
 fn a_kernel_is_an_entry_point_and_a_callee() {

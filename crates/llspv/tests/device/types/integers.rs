@@ -77,7 +77,7 @@ fn check_arithmetic(shapes: &[Shape]) {
         let (kernel, bits) = (&mut kernel, shape.bits);
         // Neither zero nor, where that could overflow, minus one.
         let divisor = |kernel: &mut Kernel| match kernel.number(bits) {
-            number if number == BigUint::ZERO || number.count_ones() == bits.into() => 1u8.into(),
+            number if number == BigUint::ZERO || number.count_ones() == u64::from(bits) => 1u8.into(),
             number => number,
         };
         let inputs = [
