@@ -36,6 +36,13 @@ impl Graph {
         self.node_of_id.get(word as usize).copied().unwrap_or(0)
     }
 
+    /// Whether `word` is the id of a node that `user`, which is being scanned, has no edge to yet.
+    #[inline(always)]
+    fn lacks_edge(&self, user: u32, word: u32) -> bool {
+        let used = self.node_of(word);
+        used != 0 && self.nodes[used as usize].last_user != user
+    }
+
     /// The node of an instruction's result, which is created if need be.
     fn add(&mut self, result: Option<Id>) -> u32 {
         let Some(slot) = result.and_then(|id| self.node_of_id.get_mut(id.word() as usize)) else {
@@ -156,7 +163,7 @@ impl Builder {
                     && ((Op::SNegate..=Op::FMod).contains(&op) || (Op::ShiftRightLogical..=Op::Not).contains(&op)) => {}
                 Op::Function => function = graph.add(instruction.result()),
                 Op::FunctionEnd => function = 0,
-                _ if possible_uses(instruction).iter().all(|&word| graph.node_of(word) == 0) => {}
+                _ if possible_uses(instruction).iter().all(|&word| !graph.lacks_edge(function, word)) => {}
                 _ => self.add_edges(graph, function, instruction),
             }
         }
@@ -189,7 +196,9 @@ fn possible_uses(instruction: Instruction<'_>) -> &[u32] {
     let uses = match instruction.op() {
         Op::Line | Op::Switch => 0..0,
         Op::Load | Op::CompositeExtract => 3..4,
+        Op::CompositeInsert | Op::VectorShuffle => 3..5,
         Op::Store => 1..3,
+        Op::ExtInst => 5..words.len(),
         _ => 1..words.len(),
     };
     words.get(uses).unwrap_or_default()

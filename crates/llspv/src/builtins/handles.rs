@@ -20,22 +20,19 @@ pub fn lower(cursor: &mut Cursor<'_>, inst: Inst) -> Result<Rewrite> {
     }
 }
 
+pub fn is_sampled_image(body: &Body, value: Value) -> bool {
+    matches!(body.op_of(value), Some(Op::Spirv { opcode: Opcode::SampledImage, .. }))
+}
+
 /// Each sampling makes its own `OpSampledImage`, and runtimes fail on the original if that is left with no use.
 /// SPIR-V lets nothing else use one.
 pub fn remove_unused_sampled_images(body: &mut Body) -> Result<()> {
     let mut is_unused = SideTable::<Inst, bool>::default();
-    for inst in body.all_insts() {
-        if matches!(body.insts[inst].op, Op::Spirv { opcode: Opcode::SampledImage, .. }) {
-            is_unused[inst] = true;
-        }
-    }
-    if is_unused.is_empty() {
-        return Ok(());
-    }
+    body.all_insts().for_each(|inst| is_unused[inst] = is_sampled_image(body, inst.into()));
     for inst in body.all_insts() {
         let (op, mut takes_one) = (body.insts[inst].op, false);
         op.for_each_operand(&body.pools, |operand| {
-            takes_one |= matches!(body.op_of(operand), Some(Op::Spirv { opcode: Opcode::SampledImage, .. }));
+            takes_one |= is_sampled_image(body, operand);
             operand.as_inst().into_iter().for_each(|used| is_unused[used] = false);
         });
         if takes_one && matches!(op, Op::Call { .. } | Op::Phi(_) | Op::Select { .. }) {

@@ -116,15 +116,16 @@ fn kernel_argument(module: &mut Module, kernel: Global, param: usize) -> Option<
         str::from_utf8(module.metadata.string(node)?).ok()
     };
     let name = text("kernel_arg_base_type").or_else(|| text("kernel_arg_type"))?;
-    let permission = match text("kernel_arg_access_qual") {
+    let permission = || match text("kernel_arg_access_qual") {
         Some("write_only") => Permission::Write,
         Some("read_write") => Permission::ReadWrite,
         _ => Permission::Read,
     };
     if text("kernel_arg_type_qual").is_some_and(|qualifiers| qualifiers.contains("pipe")) {
-        return Some(Handle::Pipe(permission));
+        return Some(Handle::Pipe(permission()));
     }
     let name = name.ends_with("_t").then(|| name.to_owned())?;
+    let permission = permission();
     Some(match Handle::from_opencl_name(&name, &mut module.types)? {
         Handle::Image(image) => Handle::Image(Image { permission, ..image }),
         handle => handle,

@@ -37,6 +37,8 @@ pub struct Builtins {
     /// `None` until a function is first called.
     callees: SideTable<Global, Option<Callee>>,
     variables: Option<Variables>,
+    /// Whether a call in the current function gave an `OpSampledImage`.
+    has_sampled_image: bool,
 }
 
 #[derive(Clone)]
@@ -58,7 +60,7 @@ impl Builtins {
             Op::Call { .. } => self.lower_call(cursor, inst, options),
             _ => handles::lower(cursor, inst),
         })?;
-        if body.features.contains(Features::HANDLE) {
+        if std::mem::take(&mut self.has_sampled_image) {
             handles::remove_unused_sampled_images(body)?;
         }
         Ok(())
@@ -74,7 +76,10 @@ impl Builtins {
         let mut call = Call { cursor, options, function, signature, args: &args, result, flags, attributes };
         match family.lower(&mut call).and_then(|value| call.returned(value, result)) {
             Ok(_) if result == Type::VOID => Ok(Rewrite::Remove),
-            Ok(value) => Ok(replace(cursor, inst, value, start)),
+            Ok(value) => {
+                self.has_sampled_image |= handles::is_sampled_image(cursor.body, value);
+                Ok(replace(cursor, inst, value, start))
+            }
             Err(Refusal::Misfit) if is_overload(cursor, function, signature, &args, result) => {
                 cursor.body.order.truncate(start);
                 Ok(Rewrite::Keep)

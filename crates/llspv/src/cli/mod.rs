@@ -15,7 +15,7 @@ use std::process::ExitCode;
 
 use crate::{Input, Options};
 use arguments::{Command, Compilation};
-use files::Stream;
+use files::{Contents, Stream};
 
 /// Runs the command, which writes its output and its messages.
 pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
@@ -100,7 +100,7 @@ impl Compilation {
     fn words(&self) -> Result<Vec<u32>, String> {
         let Self { inputs, clang, options, .. } = self;
         let read = |input: &Stream| Ok((input.name("<stdin>"), clang.read(input, options)?));
-        let files: Vec<(String, Vec<u8>)> = inputs.iter().map(read).collect::<Result<_, String>>()?;
+        let files: Vec<(String, Contents)> = inputs.iter().map(read).collect::<Result<_, String>>()?;
         let inputs: Vec<Input> = files.iter().map(|(name, bytes)| Input::new(name, bytes)).collect();
         crate::link(&inputs, options).map_err(|error| error.report(inputs[0].name))
     }

@@ -189,7 +189,7 @@ impl OpenClEmitter<'_> {
             std::mem::swap(&mut pointers.casts, &mut pointers.entry_casts);
         }
         // Clearing takes time in the table's capacity, which one large block must not make every other pay.
-        if pointers.casts.capacity() > 64 {
+        if pointers.casts.capacity() > 64.max(16 * pointers.casts.len()) {
             pointers.casts = FxHashMap::default();
         }
         pointers.casts.clear();

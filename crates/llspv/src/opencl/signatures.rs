@@ -3,6 +3,8 @@
 //! The pointees of its parameters depend only on what a declaration has too, so that separately compiled modules link.
 //! An entry point is never linked, and also uses its argument metadata and its body.
 
+use std::cell::OnceCell;
+
 use llspv_spirv::Id;
 
 use super::OpenClEmitter;
@@ -39,7 +41,7 @@ impl OpenClEmitter<'_> {
             return Err(Error::limit("the number of a function's parameters", limits::FUNCTION_PARAMS));
         }
         let params = params.to_vec();
-        let used = entry_point.map(|body| first_uses(body, self.module)).unwrap_or_default();
+        let used = OnceCell::new();
         let named = self.named_pointees(function, &params);
         let mut signature = Vec::with_capacity(params.len());
         for (index, &param) in params.iter().enumerate() {
@@ -51,9 +53,10 @@ impl OpenClEmitter<'_> {
                 self.module.globals[function].function().and_then(|function| *function.pointees.get(index)?),
                 entry_point.and_then(|_| self.described_pointee(function, index)),
                 named.get(index).copied().flatten(),
-                used.get(index).copied().flatten(),
             ];
-            let hint = hints.into_iter().flatten().find(|&hint| self.is_harmless_pointee(hint));
+            let first_use = |body| *used.get_or_init(|| first_uses(body, self.module)).get(index)?;
+            let mut hints = hints.into_iter().chain(entry_point.into_iter().map(first_use)).flatten();
+            let hint = hints.find(|&hint| self.is_harmless_pointee(hint));
             let said = self.module.attributes_of(function).param(index);
             let mut pointee = said.pointee.or(hint).unwrap_or(BYTES);
             // Some runtimes let the host pass only a struct by value.

@@ -3,7 +3,6 @@
 mod blocks;
 mod calls;
 mod constants;
-mod dead;
 mod effects;
 mod inline;
 mod narrow;
@@ -23,7 +22,7 @@ pub use narrow::involves_wide;
 pub use program::program;
 
 use crate::error::Result;
-use crate::ir::{Body, Cfg, Module};
+use crate::ir::{Body, Cfg, Module, remove_dead};
 
 /// Promoting an alloca that held an address may free the alloca at that address, and so on.
 const MAX_ROUNDS: u32 = 16;
@@ -59,7 +58,7 @@ fn clean(module: &mut Module, body: &mut Body, cfg: &mut Cfg, mut is_simple: boo
 /// Tells whether any branch was decided. Needs: `cfg` is that of `body`.
 fn tidy_up(module: &mut Module, body: &mut Body, cfg: &mut Cfg) -> Result<bool> {
     let removed_edges = simplify::simplify(module, body, cfg)?;
-    dead::remove_dead(module, body);
+    remove_dead(body, |body, inst| effect(module, body, inst) >= Effect::Observable);
     blocks::merge_blocks(body);
     Ok(removed_edges)
 }

@@ -15,8 +15,8 @@ use crate::options::Options;
 use crate::read::{Input, ReadOptions};
 use crate::sort::Sort;
 
-/// The bytes of bitcode that pay for one more thread.
-const WEIGHT_PER_THREAD: usize = 1 << 17;
+/// What pays for one more thread. A byte of text is quicker to decode than one of bitcode, but also to lower.
+const BYTES_PER_THREAD: usize = 1 << 19;
 
 pub struct Helpers<'scope> {
     claims: Arc<Claims>,
@@ -52,7 +52,7 @@ impl Claims {
 
 impl<'scope> Helpers<'scope> {
     pub fn count(input: &Input<'_>, options: &Options) -> usize {
-        match input.weight() / WEIGHT_PER_THREAD {
+        match input.byte_len() / BYTES_PER_THREAD {
             0 | 1 => 0,
             worth => {
                 worth.min(options.threads.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get))

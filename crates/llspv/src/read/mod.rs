@@ -60,11 +60,10 @@ impl<'a> Input<'a> {
         }
     }
 
-    /// About how many bytes it would have as bitcode.
-    pub fn weight(&self) -> usize {
+    pub fn byte_len(&self) -> usize {
         match &self.0 {
             Form::Bitcode(bytes) => bytes.len(),
-            Form::Text(text) => text.len() / 4,
+            Form::Text(text) => text.len(),
         }
     }
 

@@ -75,6 +75,20 @@ fn scalar_kind(word: &[u8]) -> Option<TypeKind> {
     })
 }
 
+/// The frequent type that `text` starts with, and the length of its keyword, after which there is another byte.
+#[inline(always)]
+fn common_scalar(text: &[u8]) -> Option<(Type, usize)> {
+    let (ty, len) = match text {
+        [b'i', b'3', b'2', ..] => (Type::I32, 3),
+        [b'i', b'6', b'4', ..] => (Type::I64, 3),
+        [b'i', b'8', ..] => (Type::I8, 2),
+        [b'i', b'1', ..] => (Type::BOOL, 2),
+        [b'f', b'l', b'o', b'a', b't', ..] => (Type::F32, 5),
+        _ => return None,
+    };
+    matches!(text.get(len)?, b' ' | b',' | b'>').then_some((ty, len))
+}
+
 pub fn is_type_keyword(word: &[u8]) -> bool {
     matches!(word, b"ptr" | b"target" | b"x86_mmx" | b"x86_amx") || scalar_kind(word).is_some()
 }
@@ -171,17 +185,20 @@ impl Parser<'_> {
     #[inline(always)]
     fn common_type(&mut self, module: &mut Module) -> Option<Type> {
         let (ty, len) = match *self.tokens.upcoming() {
-            [b'i', b'3', b'2', b' ' | b',', ..] => (Type::I32, 3),
-            [b'i', b'6', b'4', b' ' | b',', ..] => (Type::I64, 3),
-            [b'i', b'8', b' ' | b',', ..] => (Type::I8, 2),
-            [b'i', b'1', b' ' | b',', ..] => (Type::BOOL, 2),
-            [b'f', b'l', b'o', b'a', b't', b' ' | b',', ..] => (Type::F32, 5),
-            ref text => match *text.strip_prefix(b"ptr addrspace(")? {
+            [b'p', b't', b'r', b',', ..] | [b'p', b't', b'r', b' ', b'%' | b'@', ..] => {
+                (self.types.pointer(module, AddressSpace::PRIVATE), 3)
+            }
+            [b'p', ref rest @ ..] => match *rest.strip_prefix(b"tr addrspace(")? {
                 [digit @ b'0'..=b'9', b')', ..] => {
                     (self.types.pointer(module, AddressSpace((digit - b'0').into())), 16)
                 }
                 _ => return None,
             },
+            [b'<', digit @ b'1'..=b'9', b' ', b'x', b' ', ref rest @ ..] => {
+                let (element, len) = common_scalar(rest).filter(|&(_, len)| rest[len] == b'>')?;
+                (module.types.vector(element, (digit - b'0').into()), len + 6)
+            }
+            ref text => common_scalar(text)?,
         };
         self.tokens.skip_bytes(len);
         Some(ty)

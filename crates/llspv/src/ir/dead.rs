@@ -1,12 +1,13 @@
 //! Removes what has no effect and no use, cycles of phis included.
 
-use super::{Effect, effect};
-use crate::ir::{Body, Entity, Module};
+use super::{Body, Entity, Inst};
 
-pub fn remove_dead(module: &Module, body: &mut Body) {
+/// Keeps the instructions that `must_stay`, and those that they use.
+#[inline]
+pub fn remove_dead(body: &mut Body, must_stay: impl Fn(&Body, Inst) -> bool) {
     let mut is_live = vec![false; body.insts.len()];
     let mut pending = Vec::new();
-    for root in body.all_insts().filter(|&inst| effect(module, body, inst) >= Effect::Observable) {
+    for root in body.all_insts().filter(|&inst| must_stay(body, inst)) {
         is_live[root.index()] = true;
         pending.push(root);
         while let Some(inst) = pending.pop() {
