@@ -28,6 +28,26 @@ fn text_as_people_save_it_gives_the_same_module() {
     }
 }
 
+/// The usual spellings take a short cut, and any other spacing the whole grammar.
+#[test]
+fn a_type_is_the_same_however_it_is_spaced() {
+    let types = "i1, i8, i16, i32, i64, i128, float, ptr, ptr addrspace(1), float addrspace(1)*, <1 x i8>, <2 x i1>, \
+                 <2 x i16>, <3 x i32>, <4 x float>, <8 x i64>, <16 x i8>, <2 x i32 addrspace(1)*>";
+    let copying = |ty: &str| {
+        format!(
+            "define spir_kernel void @k(ptr addrspace(1) %from, ptr addrspace(1) %to) {{
+               %v = load {ty}, ptr addrspace(1) %from
+               store {ty} %v, ptr addrspace(1) %to
+               ret void
+             }}"
+        )
+    };
+    for ty in types.split(", ") {
+        let spaced = ty.replace(' ', "\t").replace('<', "< ").replace('>', " >").replace('(', "( ") + "\t";
+        assert_eq!(compile(copying(ty)), compile(copying(&spaced)), "{ty}");
+    }
+}
+
 #[test]
 fn odd_names_stay_names() {
     let names: [(&str, &[u8]); 6] = [
