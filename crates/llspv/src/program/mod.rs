@@ -148,7 +148,7 @@ impl Decoder<'_> {
     fn is_decoded_elsewhere(&mut self, function: Global, module: &mut Module) -> Result<bool> {
         let Some(mut helpers) = self.helpers.take() else { return Ok(false) };
         if !helpers.claim(function) {
-            let mut others = definitions(module).collect::<Vec<_>>().into_iter();
+            let mut others = module.globals.keys();
             while helpers.are_working()
                 && let Some(other) = others.find(|&other| self.unread[other] && helpers.claim(other))
             {
