@@ -28,7 +28,10 @@ unsafe impl GlobalAlloc for Counting {
 
 fn bytes_per_function(functions: usize, threads: usize) -> usize {
     let mut text = String::from("target triple = \"spir64\"\n");
+    // Helpers leave a module of very short functions alone.
+    let padding = "-".repeat(512);
     for number in 0..functions {
+        _ = writeln!(text, "; {padding}");
         _ = writeln!(text, "define spir_func i32 @f{number}(i32 %x) {{\n%y = xor i32 %x, {number}\nret i32 %y\n}}");
     }
     assert!(threads == 1 || text.len() > 1 << 20, "{} bytes are too few for threads", text.len());
@@ -41,10 +44,10 @@ fn bytes_per_function(functions: usize, threads: usize) -> usize {
 
 #[test]
 fn a_function_costs_no_more_among_many() {
-    let among_few = bytes_per_function(1000, 1);
+    let among_few = bytes_per_function(500, 1);
     for threads in [1, 2] {
         // A helper has its own module, and keeps the bodies that one thread would decode into the same memory.
-        let (among_many, allowed) = (bytes_per_function(16_000, threads), if threads == 1 { 2 } else { 6 });
+        let (among_many, allowed) = (bytes_per_function(8000, threads), if threads == 1 { 2 } else { 6 });
         assert!(among_many < allowed * among_few, "{among_many} bytes against {among_few}, with {threads} threads");
     }
 }

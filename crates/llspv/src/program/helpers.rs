@@ -8,7 +8,7 @@ use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, Scope, ScopedJoinHandle};
 
-use super::Program;
+use super::{Program, definitions};
 use crate::ir::import::{Copies, Importer};
 use crate::ir::{Body, Global, Module, SideTable};
 use crate::options::Options;
@@ -17,6 +17,8 @@ use crate::sort::Sort;
 
 /// What pays for one more thread. A byte of text is quicker to decode than one of bitcode, but also to lower.
 const BYTES_PER_THREAD: usize = 1 << 19;
+/// If the bodies are smaller than this on average, handing one over costs more than decoding it.
+const BYTES_PER_BODY: usize = 512;
 
 pub struct Helpers<'scope> {
     claims: Arc<Claims>,
@@ -130,6 +132,9 @@ impl Drop for Helpers<'_> {
 /// Ends at a body that is faulty, or that changes the globals. The main thread then decodes that one itself.
 fn help(input: &Input<'_>, options: ReadOptions, claims: &Claims) -> Option<Share> {
     let (module, reader) = input.open(options).ok()?;
+    if definitions(&module).count() > input.byte_len() / BYTES_PER_BODY {
+        return None;
+    }
     let (copies, globals) = (Copies::between_twins(&module), module.globals.len());
     let (mut program, mut bodies) = (Program::new(module, reader).ok()?, Vec::new());
     let mut functions = program.definitions();
