@@ -63,9 +63,12 @@ pub enum Feature {
     Int64Atomics,
     /// The features of `VK_EXT_shader_atomic_float` and its sequel.
     FloatAtomics,
-    /// The execution modes of `VK_KHR_shader_float_controls`. Without them, the device decides on rounding and on
-    /// special values.
+    /// Both [`Feature::FloatRounding`] and [`Feature::FloatSpecialValues`].
     FloatControls,
+    /// `shaderRoundingModeRTEFloat16`, `32` and `64`. Without them, the device decides how to round.
+    FloatRounding,
+    /// `shaderSignedZeroInfNanPreserveFloat16`, `32` and `64`. Without them, the device may ignore those values.
+    FloatSpecialValues,
 }
 
 /// A host that accepts less than Vulkan does.
@@ -216,6 +219,8 @@ pub struct Options {
     pub code_section: bool,
     /// Makes `llvm.fmuladd` a product and a sum that may be fused, and not a `mad`.
     pub split_multiply_add: bool,
+    /// Lets a panic, a trap or a failed assertion end its work-item with no report to the host.
+    pub silent_failures: bool,
     /// The most threads to use. By default a large input uses every core. The module is the same for any number.
     pub threads: Option<std::num::NonZeroUsize>,
 }

@@ -26,6 +26,7 @@
 //! # Ok::<(), interface::Error>(())
 //! ```
 
+pub mod failure;
 mod index;
 mod needs;
 mod parameters;

@@ -70,6 +70,8 @@ const GENERAL: &[Flag] = &[
     flag("threads", "Use at most this many threads. By default a large input uses every core.",
         Text("N", |s, count| count.parse().map(|count| s.options.threads = Some(count)).map_err(|_| format!("`{count}` is no number above 0")))),
     flag("strip-debug", "Drop all debug information.", Switch(|s, on| s.options.strip_debug = on)),
+    flag("silent-failures", "Let a panic, a trap or a failed assertion end its work-item with no report to the host.",
+        Switch(|s, on| s.options.silent_failures = on)),
     flag("without", "On Vulkan, do without these features, such as int8,int16,int64: emulate them, or refuse.",
         Text("FEATURE,...", |s, list| without(&mut s.options, list))),
     flag("profile", "On Vulkan, keep to what this host accepts: clvk.",
@@ -185,6 +187,8 @@ const FEATURES: &[(&str, Feature)] = &[
     ("int64-atomics", Feature::Int64Atomics),
     ("float-atomics", Feature::FloatAtomics),
     ("float-controls", Feature::FloatControls),
+    ("float-rounding", Feature::FloatRounding),
+    ("float-special-values", Feature::FloatSpecialValues),
 ];
 const PROFILES: &[(&str, Profile)] = &[("clvk", Profile::Clvk)];
 const VERSIONS: &[(&str, u8)] = &[("1.0", 0), ("1.1", 1), ("1.2", 2), ("1.3", 3), ("1.4", 4), ("1.5", 5), ("1.6", 6)];
