@@ -98,7 +98,7 @@ pub fn is_local(section: &[u8]) -> bool {
     memchr::memmem::find(section, LOCAL_SECTION).is_some()
 }
 
-/// Leaves: nothing exported, and no initializer in local memory.
+/// Leaves: nothing exported, and no initializer in local memory but zeros.
 fn settle_globals(module: &mut Module) -> Result<()> {
     // It cannot matter: whatever it defined and a kernel uses has been reported as missing.
     module.has_assembly = false;
@@ -108,18 +108,16 @@ fn settle_globals(module: &mut Module) -> Result<()> {
             continue;
         }
         data.linkage = Linkage::Internal;
-        // C gives every static variable a value, but only zeros can be taken as not meant.
         if let GlobalKind::Variable(variable) = &mut data.kind
             && (data.space == AddressSpace::LOCAL || is_local(&data.section))
         {
-            let constants = &mut module.constants;
+            let constants = &module.constants;
             if variable.initializer.is_some_and(|value| !constants.is_zero(value) && !constants.is_undefined(value)) {
                 return Err(
                     Error::unsupported("a variable in local memory cannot have an initializer").in_global(global)
                 );
             }
-            (variable.initializer, variable.is_constant) =
-                (Some(constants.undef(&module.types, data.value_type)), false);
+            variable.is_constant = false;
         }
     }
     Ok(())
