@@ -14,10 +14,10 @@ pub const TEXT_DEPTH: u32 = TYPE_DEPTH + 1;
 pub const SPLIT_MEMBERS: u32 = 1 << 15;
 /// The instructions that a function may grow to as its illegal types are split.
 pub const SPLIT_INSTRUCTIONS: u32 = 1 << 22;
-/// The instructions that a function may grow to as its callees are inlined.
-pub const INLINED_INSTRUCTIONS: u32 = 1 << 23;
-/// The steps in placing one function's phis, which contrived control flow can make quadratic.
-pub const PHI_STEPS: u32 = 1 << 25;
+/// The budget of a compilation: the instructions that all passes together may make, however small the input.
+pub const GROWTH_FLOOR: u64 = 1 << 20;
+/// What each instruction of the input adds to that.
+pub const GROWTH_FACTOR: u64 = 32;
 /// The addresses in initializers that are filled in at run time, since they close a cycle.
 pub const CYCLIC_ADDRESSES: u32 = 1 << 16;
 

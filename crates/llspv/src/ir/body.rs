@@ -2,7 +2,7 @@
 
 use super::{
     Attachment, BinaryOp, Block, CastOp, DebugRecord, Definition, Entity, Features, Global, Inst, List, Location,
-    Metadata, Module, Op, Pool, Pools, SideTable, Table, Type, Value,
+    Metadata, Module, Op, Pool, Pools, Settled, SideTable, Table, Type, Value,
 };
 use crate::limits;
 
@@ -35,6 +35,7 @@ pub struct Body {
     has_aliases: bool,
     /// Only ever grows.
     pub(super) alias_count: usize,
+    pub(super) settled: Settled,
 }
 
 /// What the input said beside the instructions, keyed by their origins.
@@ -67,6 +68,7 @@ impl Default for Body {
             source: Source::default(),
             has_aliases: false,
             alias_count: 0,
+            settled: Settled::default(),
         }
     }
 }
@@ -89,6 +91,7 @@ impl Body {
         self.source.debug_records.clear();
         self.source.joins.clear();
         self.has_aliases = false;
+        self.settled.set(None);
         let Some((result, params)) = module.types.signature(module.globals[function].value_type) else { return };
         self.features |= module.types.features(result);
         for (number, &ty) in params.iter().enumerate() {

@@ -1,6 +1,6 @@
 //! How passes change a body: they walk it once, and write a fresh sequence of instructions for each block.
 
-use super::{Align, Block, Body, Edge, Inst, Instruction, List, Module, Op, SideTable, Type, Value};
+use super::{Align, Block, Body, Edge, Growth, Inst, Instruction, List, Module, Op, SideTable, Type, Value};
 use crate::error::Result;
 
 /// What becomes of an instruction, after whatever was pushed for it.
@@ -29,13 +29,23 @@ pub struct Cursor<'a> {
 /// Needs: blocks come after their dominators, so that only a phi can see an operand that is yet to be visited.
 ///
 /// What is pushed is not visited. Pushing may split a block; the phis that name it are put right. An error is given
-/// the instruction as its place.
+/// the instruction as its place. What the body grows by is taken from the module's budget.
 pub fn rewrite(
     module: &mut Module,
     body: &mut Body,
     mut visit: impl FnMut(&mut Cursor<'_>, Inst) -> Result<Rewrite>,
 ) -> Result<()> {
-    walk(module, body, false, &mut visit)
+    walk(module, body, Growth::Lowering, false, &mut visit)
+}
+
+/// As [`rewrite`], for a pass that the budget's refusal names.
+pub fn expand(
+    module: &mut Module,
+    body: &mut Body,
+    cause: Growth,
+    mut visit: impl FnMut(&mut Cursor<'_>, Inst) -> Result<Rewrite>,
+) -> Result<()> {
+    walk(module, body, cause, false, &mut visit)
 }
 
 /// As [`rewrite`], but keeps all that is not a call without a visit.
@@ -44,13 +54,18 @@ pub fn rewrite_calls(
     body: &mut Body,
     mut visit: impl FnMut(&mut Cursor<'_>, Inst) -> Result<Rewrite>,
 ) -> Result<()> {
-    walk(module, body, true, &mut visit)
+    walk(module, body, Growth::Lowering, true, &mut visit)
 }
 
 type Visitor<'a> = &'a mut dyn FnMut(&mut Cursor<'_>, Inst) -> Result<Rewrite>;
 
+/// How many instructions a walk may make between two looks at the budget.
+const UNSETTLED: usize = 64;
+
 /// All passes share this one loop, which keeps the program small and the loop in the cache.
-fn walk(module: &mut Module, body: &mut Body, only_calls: bool, visit: Visitor<'_>) -> Result<()> {
+fn walk(module: &mut Module, body: &mut Body, cause: Growth, only_calls: bool, visit: Visitor<'_>) -> Result<()> {
+    module.budget.settle(cause, body)?;
+    let mut settle_at = body.insts.len() + UNSETTLED;
     let (first_new, mut expected_aliases) = (body.insts.next_key(), body.alias_count);
     let old_layout = std::mem::take(&mut body.layout);
     let Some(&entry) = old_layout.first() else { return Ok(()) };
@@ -77,13 +92,17 @@ fn walk(module: &mut Module, body: &mut Body, only_calls: bool, visit: Visitor<'
                 Rewrite::Keep | Rewrite::Replace(_) => cursor.body.order.push(inst),
                 Rewrite::Remove => {}
             }
+            if cursor.body.insts.len() > settle_at {
+                cursor.settle(cause).map_err(|error| error.at_inst(origin))?;
+                settle_at = cursor.body.insts.len() + UNSETTLED;
+            }
         }
         cursor.close();
         if cursor.block != block {
             last_piece[block] = Some(cursor.block);
         }
     }
-    let Cursor { body, layout, mut entry_insts, .. } = cursor;
+    let Cursor { module, body, layout, mut entry_insts, .. } = cursor;
     body.layout = layout;
     if !entry_insts.is_empty() {
         entry_insts.extend_from_slice(body.block(entry));
@@ -98,7 +117,7 @@ fn walk(module: &mut Module, body: &mut Body, only_calls: bool, visit: Visitor<'
     } else {
         body.resolve_aliases()
     }
-    Ok(())
+    module.budget.settle(cause, body)
 }
 
 impl Cursor<'_> {
@@ -140,6 +159,11 @@ impl Cursor<'_> {
     pub fn set_op(&mut self, inst: Inst, op: Op) {
         self.body.features |= self.body.features_of(self.module, &op, self.body.insts[inst].ty);
         self.body.insts[inst].op = op;
+    }
+
+    /// Pays for what has been pushed. A pass needs this only where one instruction may become very many.
+    pub fn settle(&mut self, cause: Growth) -> Result<()> {
+        self.module.budget.settle(cause, self.body)
     }
 
     /// The block that is being written.

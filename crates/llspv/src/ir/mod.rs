@@ -5,6 +5,7 @@
 
 mod attributes;
 mod body;
+mod budget;
 mod build;
 mod cfg;
 mod constants;
@@ -29,6 +30,7 @@ mod verify;
 
 pub use attributes::*;
 pub use body::*;
+pub use budget::*;
 pub use build::*;
 pub use cfg::*;
 pub use constants::*;

@@ -3,8 +3,8 @@
 use super::entity::entity;
 use super::op::keywords;
 use super::{
-    AddressSpace, Align, Attachment, AttributeList, Attributes, Const, ConstKind, Constants, Features, Metadata,
-    MetadataTable, Table, Type, Types, Value,
+    AddressSpace, Align, Attachment, AttributeList, Attributes, Budget, Const, ConstKind, Constants, Features,
+    Metadata, MetadataTable, Table, Type, Types, Value,
 };
 
 entity! {
@@ -128,6 +128,7 @@ pub struct Module {
     pub globals: Table<Global, GlobalData>,
     pub attributes: Table<Attributes, AttributeList>,
     pub metadata: MetadataTable,
+    pub budget: Budget,
 }
 
 impl Default for Module {
@@ -143,6 +144,7 @@ impl Default for Module {
             globals: Table::default(),
             attributes,
             metadata: MetadataTable::default(),
+            budget: Budget::default(),
         }
     }
 }

@@ -3,13 +3,15 @@
 use rustc_hash::FxHashMap;
 
 use super::calls::callee;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::ir::{
-    Attribute, Block, Body, CastOp, DebugKind, DebugRecord, Edge, Entity, Field, FieldValue, Global, GlobalKind, Inst,
-    Instruction, List, Location, Metadata, MetadataTable, Module, Node, Op, Pools, Rewrite, SideTable, Type, Value,
-    rewrite,
+    Attribute, Block, Body, CastOp, DebugKind, DebugRecord, Edge, Entity, Field, FieldValue, Global, GlobalKind,
+    Growth, Inst, Instruction, List, Location, Metadata, MetadataTable, Module, Node, Op, Pools, Rewrite, SideTable,
+    Type, Value, rewrite,
 };
-use crate::limits;
+
+/// A callee that folds to nothing keeps its records, which would otherwise double with each level of calls.
+const RECORDS_PER_INSTRUCTION: usize = 4;
 
 /// Inlines each call whose callee `chosen` gives a body for, and such calls in what was inlined. Tells whether there
 /// were any.
@@ -27,10 +29,6 @@ pub fn inline_calls<'a>(
         body.layout.push(block);
         let is_chosen = |(at, &inst): (usize, &Inst)| Some((at, inst, chosen(callee(module, body, inst)?)?));
         let Some((at, call, source)) = body.block(block).iter().enumerate().find_map(is_chosen) else { continue };
-        if body.insts.len() > limits::INLINED_INSTRUCTIONS as usize {
-            let error = Error::limit("the size of a function with its callees inlined", limits::INLINED_INSTRUCTIONS);
-            return Err(error.at_inst(body.insts[call].origin));
-        }
         let insts = body.blocks[block];
         let rest = body.blocks.push(insts.skip(at + 1));
         last_piece[whole] = Some(rest);
@@ -38,6 +36,7 @@ pub fn inline_calls<'a>(
         let entry = inliner.copy(module, body, source, call, rest);
         body.order[insts][at] = body.create(module, Op::Jump(entry), Type::VOID, Some(body.insts[call].origin));
         body.blocks[block] = insts.take(at + 1);
+        module.budget.settle(Growth::Inlining, body).map_err(|error| error.at_inst(body.insts[call].origin))?;
     }
     if last_piece.is_empty() {
         return Ok(false);
@@ -195,10 +194,11 @@ impl CallSite {
         source: &Body,
         copy_of: impl Fn(Value) -> Option<Value>,
     ) {
-        if self.location.is_none() || body.source.debug_records.len() > limits::INLINED_INSTRUCTIONS as usize {
+        if self.location.is_none() {
             return;
         }
-        for (inst, record) in source.placed_debug_records() {
+        let most = RECORDS_PER_INSTRUCTION * source.all_insts().count();
+        for (inst, record) in source.placed_debug_records().into_iter().take(most) {
             let Some(before) = copy_of(inst.into()).and_then(Value::as_inst) else { continue };
             let value = record.current_value(module, source).and_then(&copy_of);
             let location = record.location.map(|location| self.inlined(&mut module.metadata, location));

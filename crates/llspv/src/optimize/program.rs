@@ -62,7 +62,8 @@ fn optimize_all(module: &mut Module, bodies: &mut Bodies, graph: &CallGraph) -> 
         let Some(mut body) = bodies[function].take() else { continue };
         optimizer.optimize(module, bodies, &mut body).map_err(|error| error.placed_in(module, &body))?;
         if is_kernel && calls > 0 {
-            copy_by_value(module, optimizer.called_kernels[function].insert(body.clone()))?;
+            let copy = Box::new(module.budget.copy(&body).map_err(|error| error.placed_in(module, &body))?);
+            copy_by_value(module, optimizer.called_kernels[function].insert(copy))?;
         }
         optimizer.is_inlined[function] = is_kernel || is_worth_inlining(module, &body);
         bodies[function] = Some(body);

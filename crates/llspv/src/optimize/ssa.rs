@@ -3,9 +3,10 @@
 //! Phis may stand in the iterated dominance frontier of a variable's writes, and are made only when a read reaches
 //! them. The work for a variable depends on its accesses and phis, not on the size of the function.
 
-use crate::error::{Error, Result};
-use crate::ir::{Block, Body, Cfg, Edge, Inst, List, Module, Op, SideTable, Table, Type, Value, entity};
-use crate::limits;
+use crate::error::Result;
+use crate::ir::{
+    Block, Body, Budget, Cfg, Edge, Growth, Inst, List, Module, Op, SideTable, Table, Type, Value, entity,
+};
 use crate::sort::Sort;
 
 entity! {
@@ -60,7 +61,7 @@ impl Variables {
     /// Leaves: new phis, and every use of a read replaced. What was never written is undefined.
     pub fn resolve(mut self, module: &mut Module, body: &mut Body, cfg: &Cfg) -> Result<()> {
         self.accesses.order_by_key(|access| (access.variable, cfg.dominated(access.block).start));
-        let mut resolver = Resolver { module, body, cfg, steps: 0, dominance: None, phis: Vec::new() };
+        let mut resolver = Resolver { module, body, cfg, dominance: None, phis: Vec::new() };
         let mut sites = Sites::default();
         for accesses in self.accesses.chunk_by(|a, b| a.variable == b.variable) {
             let (ty, lifetime) = self.variables[accesses[0].variable];
@@ -139,7 +140,6 @@ struct Resolver<'a> {
     module: &'a mut Module,
     body: &'a mut Body,
     cfg: &'a Cfg,
-    steps: usize,
     /// Worked out for the first variable that needs it.
     dominance: Option<Dominance>,
     phis: Vec<(Block, Inst)>,
@@ -173,11 +173,11 @@ impl Resolver<'_> {
         }
         while let Some((block, phi)) = sites.unfilled.pop() {
             let predecessors = self.cfg.predecessors(block);
-            spend(&mut self.steps, predecessors.len())?;
             let edge = |&block| Edge { block, value: self.on_exit(sites, Some(block), ty) };
             let incoming: Vec<Edge> = predecessors.iter().map(edge).collect();
             self.body.insts[phi].op = Op::Phi(self.body.pools.edges.add(&incoming));
             self.phis.push((block, phi));
+            self.module.budget.settle(Growth::Phis, self.body)?;
         }
         Ok(())
     }
@@ -186,7 +186,7 @@ impl Resolver<'_> {
     fn find_joins(&mut self, sites: &mut Sites, accesses: &[Access], lifetime: Lifetime) -> Result<()> {
         let dominance = match &mut self.dominance {
             Some(known) => known,
-            unknown => unknown.insert(Dominance::new(self.cfg, &mut self.steps)?),
+            unknown => unknown.insert(Dominance::new(self.cfg, &mut self.module.budget)?),
         };
         // The accesses are in preorder, so what dominates the first and the last dominates all.
         let (first, last) = (accesses[0], accesses[accesses.len() - 1]);
@@ -199,7 +199,7 @@ impl Resolver<'_> {
             if starts_at_top && block == top {
                 continue;
             }
-            spend(&mut self.steps, dominance.frontiers[block].len())?;
+            self.module.budget.spend_steps(Growth::Phis, dominance.frontiers[block].len())?;
             for &join in &dominance.frontiers[block] {
                 if !starts_at_top || join != top && self.cfg.dominates(top, join) {
                     sites.at(join).may_have_phi = true;
@@ -241,7 +241,7 @@ struct Dominance {
 }
 
 impl Dominance {
-    fn new(cfg: &Cfg, steps: &mut usize) -> Result<Self> {
+    fn new(cfg: &Cfg, budget: &mut Budget) -> Result<Self> {
         let mut this = Self { frontiers: SideTable::default(), shortcuts: SideTable::default() };
         for block in cfg.reverse_postorder() {
             let Some(parent) = cfg.immediate_dominator(block) else { continue };
@@ -253,7 +253,7 @@ impl Dominance {
             for &predecessor in cfg.predecessors(block) {
                 let mut runner = predecessor;
                 while runner != parent && this.frontiers[runner].last() != Some(&block) {
-                    spend(steps, 1)?;
+                    budget.spend_steps(Growth::Phis, 1)?;
                     this.frontiers[runner].push(block);
                     runner = cfg.immediate_dominator(runner).unwrap_or(parent);
                 }
@@ -269,13 +269,4 @@ impl Dominance {
         }
         block
     }
-}
-
-/// Counts work toward [`limits::PHI_STEPS`].
-pub fn spend(steps: &mut usize, count: usize) -> Result<()> {
-    *steps = steps.saturating_add(count);
-    if *steps > limits::PHI_STEPS as usize {
-        return Err(Error::limit("the number of steps in placing a function's phis", limits::PHI_STEPS));
-    }
-    Ok(())
 }

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::refuse;
 use crate::error::{Error, Result};
 use crate::ir::{
-    Body, Const, Cursor, Definition, Inst, Instruction, List, Module, Op, Pool, Rewrite, SideTable, Type, Types, Value,
-    rewrite,
+    Body, Const, Cursor, Definition, Growth, Inst, Instruction, List, Module, Op, Pool, Rewrite, SideTable, Type,
+    Types, Value,
 };
 use crate::limits;
 
@@ -55,15 +55,12 @@ impl Parts {
         let splits = splitter.splits(&module.types, module.constants.ty(constant));
         if splits && !self.of_constants.contains_key(&constant) {
             let parts = splitter.constant_parts(module, constant)?;
+            module.budget.spend_steps(Growth::Splitting, parts.len())?;
             self.of_constants.insert(constant, self.pool.collect(parts.into_iter().map(Value::from)));
-            check_size(self.pool.mark() / PARTS_PER_INSTRUCTION)?;
         }
         Ok(splits)
     }
 }
-
-/// A part takes much less memory than an instruction, so this many count as one.
-const PARTS_PER_INSTRUCTION: usize = 8;
 
 /// Needs: no parameter of a type that is split. Leaves: no value of one.
 pub fn split(module: &mut Module, body: &mut Body, splitter: &mut impl Splitter) -> Result<()> {
@@ -78,8 +75,8 @@ pub fn split(module: &mut Module, body: &mut Body, splitter: &mut impl Splitter)
                 // The edges keep their old values until those have been split too.
                 let incoming = cursor.body.pools.edges[incoming].to_vec();
                 let types = splitter.part_types(&mut cursor.module.types, ty)?;
-                check_size((cursor.body.pools.edges.mark() + types.len() * incoming.len()) / PARTS_PER_INSTRUCTION)?;
-                types.into_iter().map(|ty| cursor.phi(ty, &incoming)).collect()
+                let part = |ty| cursor.settle(Growth::Splitting).map(|()| cursor.phi(ty, &incoming));
+                types.into_iter().map(part).collect::<Result<_>>()?
             }
             _ => {
                 op.for_each_operand(&cursor.body.pools, |operand| operands.push(operand));
@@ -97,7 +94,8 @@ pub fn split(module: &mut Module, body: &mut Body, splitter: &mut impl Splitter)
             return Ok(results.first().map_or(Rewrite::Remove, |&result| Rewrite::Replace(result)));
         }
         parts.of_insts[inst] = Some(parts.pool.add(&results));
-        check_size(parts.pool.mark() / PARTS_PER_INSTRUCTION).map(|()| Rewrite::Remove)
+        cursor.module.budget.spend_steps(Growth::Splitting, results.len())?;
+        Ok(Rewrite::Remove)
     })?;
     for (phi, incoming) in phis {
         for at in 0..incoming.len() {
@@ -113,24 +111,13 @@ pub fn split(module: &mut Module, body: &mut Body, splitter: &mut impl Splitter)
     Ok(())
 }
 
-/// [`rewrite`], for passes that may make very many instructions of one.
+/// The walk of each pass over types.
 pub fn expand(
     module: &mut Module,
     body: &mut Body,
-    mut visit: impl FnMut(&mut Cursor<'_>, Inst) -> Result<Rewrite>,
+    visit: impl FnMut(&mut Cursor<'_>, Inst) -> Result<Rewrite>,
 ) -> Result<()> {
-    rewrite(module, body, |cursor, inst| {
-        let outcome = visit(cursor, inst)?;
-        check_size(cursor.body.insts.len()).map(|()| outcome)
-    })
-}
-
-fn check_size(instructions: usize) -> Result<()> {
-    if instructions > limits::SPLIT_INSTRUCTIONS as usize {
-        let quantity = "the number of instructions in a function whose types are split";
-        return Err(Error::limit(quantity, limits::SPLIT_INSTRUCTIONS));
-    }
-    Ok(())
+    crate::ir::expand(module, body, Growth::Splitting, visit)
 }
 
 /// Bounds a walk over the members of one aggregate, whose type may be exponentially larger than its text.
@@ -150,8 +137,8 @@ impl Walk {
     }
 
     /// As [`Self::members`], for a walk that pushes instructions. Gives each member's type too.
-    pub fn expand(&mut self, cursor: &Cursor<'_>, ty: Type) -> Result<Vec<(u32, Type)>> {
-        check_size(cursor.body.insts.len())?;
+    pub fn expand(&mut self, cursor: &mut Cursor<'_>, ty: Type) -> Result<Vec<(u32, Type)>> {
+        cursor.settle(Growth::Splitting)?;
         let types = &cursor.module.types;
         Ok(self.members(types, ty)?.filter_map(|index| Some((index, types.member(ty, index.into())?))).collect())
     }

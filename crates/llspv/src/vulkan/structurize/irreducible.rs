@@ -7,16 +7,15 @@ use rustc_hash::FxHashMap;
 
 use super::check_depth;
 use crate::error::{Error, Result};
-use crate::ir::{Block, Body, Cfg, Edge, Inst, IntPredicate, List, Module, Op, SideTable, Type, Value};
+use crate::ir::{Block, Body, Cfg, Edge, Growth, Inst, IntPredicate, List, Module, Op, SideTable, Type, Value};
 use crate::limits;
-use crate::optimize::ssa::spend;
 
 /// Says whether anything changed. New blocks come last in the layout.
 pub fn add_headers(module: &mut Module, body: &mut Body, cfg: &Cfg) -> Result<bool> {
     if is_reducible(cfg) {
         return Ok(false);
     }
-    let mut headers = Headers { module, body, cfg, detours: FxHashMap::default(), steps: 0 };
+    let mut headers = Headers { module, body, cfg, detours: FxHashMap::default() };
     for entries in entries_of_cycles(cfg)? {
         headers.add(&entries)?;
     }
@@ -106,7 +105,6 @@ struct Headers<'a> {
     cfg: &'a Cfg,
     /// For each edge to an entry, the block through which it now goes to the header.
     detours: FxHashMap<(Block, Block), Block>,
-    steps: usize,
 }
 
 impl Headers<'_> {
@@ -151,10 +149,9 @@ impl Headers<'_> {
                     let value = self.module.constants.undef(&self.module.types, ty).into();
                     let edges = self.body.pools.edges.collect(incoming.iter().map(|&edge| Edge { value, ..edge }));
                     made.push(self.create(Op::Phi(edges), ty));
-                    self.steps += incoming.len();
                     (made[made.len() - 1], edges)
                 });
-                spend(&mut self.steps, old.len())?;
+                self.module.budget.settle(Growth::Phis, self.body)?;
                 for at in 0..old.len() {
                     let Edge { block, value } = self.body.pools.edges[old][at];
                     self.body.pools.edges[edges][places[&self.detours[&(block, entry)]]].value = value;
