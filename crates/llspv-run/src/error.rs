@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::KernelFailure;
+
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 /// Why a device could not be opened, a module loaded or a kernel run.
@@ -9,6 +11,7 @@ pub(crate) type Result<T> = std::result::Result<T, Error>;
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    failure: Option<Box<KernelFailure>>,
 }
 
 /// Whose fault an [`Error`] is.
@@ -27,16 +30,29 @@ pub enum ErrorKind {
     Validation,
     /// A call into the driver failed.
     Driver,
+    /// The kernel ran, and a work-item failed. [`Error::failure`] has the report.
+    Kernel,
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), failure: None }
     }
 
     /// Whose fault this is.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    /// The kernel's report, for [`ErrorKind::Kernel`].
+    pub fn failure(&self) -> Option<&KernelFailure> {
+        self.failure.as_deref()
+    }
+}
+
+impl From<KernelFailure> for Error {
+    fn from(failure: KernelFailure) -> Self {
+        Self { kind: ErrorKind::Kernel, message: failure.to_string(), failure: Some(Box::new(failure)) }
     }
 }
 

@@ -21,6 +21,10 @@
 //! - On Vulkan, a compute shader with no reflection. It takes its descriptors in the order of their sets and bindings,
 //!   then one value for each member of its push constant block.
 //!
+//! # Failures
+//! If a work-item of a kernel from llspv panics, traps or fails an assertion, the launch returns an error with a
+//! [`KernelFailure`].
+//!
 //! # Drivers
 //! The OpenCL and Vulkan loaders are opened at first use, so a program that links this crate starts without them.
 //! `OPENCL_DYLIB_PATH` and `VULKAN_DYLIB_PATH` name a loader that is not on the system's search path.
@@ -36,6 +40,7 @@
 mod argument;
 mod device;
 mod error;
+mod failure;
 mod image;
 mod opencl;
 mod program;
@@ -46,6 +51,7 @@ mod vulkan;
 pub use argument::{Arg, Pipe};
 pub use device::{Api, Device, DeviceInfo, OpenOptions, devices};
 pub use error::{Error, ErrorKind};
+pub use failure::KernelFailure;
 pub use image::{Addressing, ChannelOrder, ChannelType, Filter, Image, Sampler, Shape};
 pub use llspv_spirv::interface::{Kernel, Parameter, ParameterKind};
 pub use program::{LoadOptions, Program, Report};

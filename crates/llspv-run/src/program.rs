@@ -41,6 +41,8 @@ pub struct Report {
     pub time: Duration,
     /// What the kernel printed on Vulkan. An OpenCL driver writes to standard output by itself.
     pub printed: String,
+    /// Whether the kernel printed more on Vulkan than its buffer holds, so that `printed` lacks the end.
+    pub is_print_cut: bool,
 }
 
 /// A loaded module. Its program-scope variables last from one launch to the next.
@@ -82,6 +84,8 @@ impl Program {
     }
 
     /// Runs the kernel `name` over `range`, waits for it, and copies its buffers and images back into `arguments`.
+    ///
+    /// If a work-item fails they are copied back too, and the error has [the report](crate::Error::failure).
     pub fn run<'a>(&self, name: &str, range: Range, arguments: impl IntoIterator<Item = Arg<'a>>) -> Result<Report> {
         let Some(index) = self.kernels.iter().position(|kernel| kernel.name == name) else {
             let names: Vec<_> = self.kernels.iter().map(|kernel| kernel.name.as_str()).collect();
@@ -92,7 +96,7 @@ impl Program {
         check_arguments(kernel, &arguments)?;
         let range = range.fitted_to(kernel)?;
         match &self.loaded {
-            Loaded::OpenCl(program) => program.run(name, &range, &mut arguments),
+            Loaded::OpenCl(program) => program.run(kernel, &range, arguments),
             Loaded::Vulkan(program) => program.run(index, &range, &mut arguments),
         }
     }

@@ -81,6 +81,8 @@ fn kernel(kernel: &Kernel, interface: &Interface) -> Result<String> {
     Ok(object([
         ("name", string(&kernel.name)),
         ("required_local_size", or_null(kernel.required_local_size.map(|size| format!("{size:?}")))),
+        ("required_sub_group_size", or_null(kernel.required_sub_group_size)),
+        ("reports_failures", kernel.reports_failures.to_string()),
         ("push_constant_size", u64::from(pushed).next_multiple_of(4).to_string()),
         ("arguments", array(kernel.parameters.iter().map(argument))),
         ("inputs", array(inputs.into_iter())),
@@ -175,7 +177,13 @@ fn buffer(interface: &Interface, number: usize) -> String {
 fn printf(interface: &Interface, buffer_size: u32) -> String {
     let formats = interface.printf_formats.iter().map(|(id, format)| {
         let sizes = format!("{:?}", format.argument_sizes);
-        object([("id", id.to_string()), ("text", string(&format.text)), ("argument_sizes", sizes)])
+        let failure = text(&format.failure_message());
+        object([
+            ("id", id.to_string()),
+            ("text", string(&format.text)),
+            ("argument_sizes", sizes),
+            ("failure", failure),
+        ])
     });
     object([("buffer_size", buffer_size.to_string()), ("formats", array(formats))])
 }

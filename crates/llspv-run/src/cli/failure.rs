@@ -12,11 +12,13 @@ const WRONG_CALL: u8 = 2;
 pub struct Failure {
     pub report: String,
     pub status: u8,
+    /// What a kernel printed before it failed.
+    pub printed: String,
 }
 
 impl Failure {
     pub fn new(cause: impl Display) -> Self {
-        Self { report: format!("error: {cause}"), status: FAILED }
+        Self { report: format!("error: {cause}"), status: FAILED, printed: String::new() }
     }
 
     pub fn wrong_call(mistake: impl Display) -> Self {
@@ -36,12 +38,16 @@ impl From<lexopt::Error> for Failure {
 
 impl From<llspv_run::Error> for Failure {
     fn from(error: llspv_run::Error) -> Self {
-        if error.kind() == ErrorKind::Launch { Self::wrong_call(error) } else { Self::new(error) }
+        match error.failure() {
+            Some(failure) => Self { printed: failure.printed.clone(), ..Self::new(&error) },
+            None if error.kind() == ErrorKind::Launch => Self::wrong_call(error),
+            None => Self::new(error),
+        }
     }
 }
 
 impl From<llspv::cli::Failure> for Failure {
     fn from(failure: llspv::cli::Failure) -> Self {
-        Self { report: failure.to_string(), status: failure.exit_status() }
+        Self { report: failure.to_string(), status: failure.exit_status(), printed: String::new() }
     }
 }

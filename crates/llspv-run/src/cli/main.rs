@@ -35,6 +35,8 @@ fn main() -> ExitCode {
         Command::Run(call) => run(&call),
     });
     let Err(failure) = outcome else { return ExitCode::SUCCESS };
+    // The failure to report is the first one.
+    let _ = print(&failure.printed);
     note(&failure.report);
     ExitCode::from(failure.status)
 }
@@ -60,6 +62,9 @@ fn run(call: &Call) -> Result<()> {
     for program in &loaded {
         let (results, report) = launch.run(program)?;
         print(&report.printed)?;
+        if report.is_print_cut {
+            note("note: the kernel printed more than its buffer holds, and its later calls of `printf` returned -1");
+        }
         outcomes.push(results);
     }
     let result = |position: usize| outcomes[0][position].array().expect("a launch keeps each argument's kind");

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use llspv_spirv::interface::Interface;
+use llspv_spirv::interface::failure::{CHECKED_PREFIX, REPORT_BYTES};
 use llspv_spirv::{Capability, Module};
 use opencl3::command_queue::{
     CL_QUEUE_ON_DEVICE, CL_QUEUE_ON_DEVICE_DEFAULT, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROFILING_ENABLE,
@@ -23,7 +24,7 @@ use opencl3::platform::{Platform, get_platforms};
 use self::argument::Resource;
 use crate::error::{During, Result, error};
 use crate::signature::specialize;
-use crate::{Api, Arg, DeviceInfo, LoadOptions, Range, Report};
+use crate::{Api, Arg, DeviceInfo, KernelFailure, LoadOptions, Range, Report};
 
 impl<T> During<T> for opencl3::Result<T> {
     fn during(self, action: &str) -> Result<T> {
@@ -144,7 +145,17 @@ impl Program {
     }
 
     /// Needs arguments that fit the kernel's signature, and a range that is fitted to it.
-    pub(crate) fn run(&self, name: &str, range: &Range, arguments: &mut [Arg<'_>]) -> Result<Report> {
+    pub(crate) fn run(&self, kernel: &crate::Kernel, range: &Range, mut arguments: Vec<Arg<'_>>) -> Result<Report> {
+        if !kernel.reports_failures {
+            return self.run_entry_point(&kernel.name, range, &mut arguments);
+        }
+        let mut buffer = [0; REPORT_BYTES];
+        let mut arguments: Vec<_> = arguments.into_iter().chain([Arg::Buffer(&mut buffer)]).collect();
+        let report = self.run_entry_point(&format!("{CHECKED_PREFIX}{}", kernel.name), range, &mut arguments)?;
+        KernelFailure::in_buffer(&buffer).map_or(Ok(report), |failure| Err(failure.into()))
+    }
+
+    fn run_entry_point(&self, name: &str, range: &Range, arguments: &mut [Arg<'_>]) -> Result<Report> {
         // A kernel object holds its arguments, so with one for each launch, threads share nothing.
         let kernel = Kernel::create(&self.program, name).during("create the kernel")?;
         let context = &self.device.context;
@@ -157,7 +168,7 @@ impl Program {
         for (resource, argument) in resources.iter().zip(arguments) {
             resource.read_back(&queue, argument)?;
         }
-        Ok(Report { time, printed: String::new() })
+        Ok(Report { time, printed: String::new(), is_print_cut: false })
     }
 }
 

@@ -13,10 +13,11 @@ use super::descriptors::{Bindings, Descriptor, Sets};
 use super::device::Owned;
 use super::grid::{Grid, Region};
 use super::image::create_sampler;
+use super::printf::Printed;
 use super::resources::Resources;
 use super::{Program, descriptor_type};
 use crate::error::{Result, error};
-use crate::{Arg, Range, Report, Sampler};
+use crate::{Arg, KernelFailure, Range, Report, Sampler};
 
 /// The most that the values of one launch may take up in a buffer.
 const VALUE_BUFFER_LIMIT: u32 = 1 << 24;
@@ -35,7 +36,11 @@ impl Program {
         let resources = Resources::new(self, &needs, arguments)?;
         let launch = Launch { program: self, needs: &needs, grid: &grid, arguments, resources: &resources };
         let time = launch.run(&kernel.name)?;
-        Ok(Report { time, printed: resources.read_back(arguments)? })
+        let Printed { text, is_cut, failure } = resources.read_back(arguments)?;
+        match failure {
+            Some(failure) => Err(KernelFailure { printed: text, ..failure }.into()),
+            None => Ok(Report { time, printed: text, is_print_cut: is_cut }),
+        }
     }
 }
 

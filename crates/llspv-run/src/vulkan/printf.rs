@@ -1,41 +1,88 @@
-//! Formats what a kernel wrote to its `printf` buffer.
+//! Formats what a kernel wrote to its `printf` buffer, and finds the reports of failures in it.
 //!
 //! The buffer's first word counts the words that follow it. Each call is its id, then its arguments in whole words.
 
-use llspv_spirv::interface::{Interface, PrintfFormat};
 use std::ffi::{CString, c_char, c_int};
 use std::sync::Arc;
 
+use llspv_spirv::interface::failure::FORMAT_PREFIX;
+use llspv_spirv::interface::{Interface, PrintfFormat};
+
 use super::buffer::Buffer;
 use super::device::Device;
+use crate::KernelFailure;
 use crate::error::{Result, error};
 
 /// A wider field or a greater precision than this is taken for a malformed format.
 const MAX_FIELD: usize = 4096;
 
-pub(super) fn buffer(device: &Arc<Device>, size: u32) -> Result<Buffer> {
-    let mut buffer = Buffer::uninitialized(device, size as usize)?;
-    buffer.write(0, &[0; 4])?;
-    Ok(buffer)
+/// What a launch left in its buffer.
+#[derive(Default)]
+pub(super) struct Printed {
+    /// It has none of the reports of failures.
+    pub(super) text: String,
+    pub(super) is_cut: bool,
+    pub(super) failure: Option<KernelFailure>,
 }
 
-pub(super) fn read(buffer: &mut Buffer, interface: &Interface) -> Result<String> {
-    let mut count = [0; 4];
-    buffer.read(0, &mut count)?;
-    let (wanted, room) = ((u32::from_ne_bytes(count) as usize).saturating_mul(4), buffer.size() - 4);
-    let mut records = vec![0; wanted.min(room)];
+/// An empty buffer, if the module prints.
+pub(super) fn buffer(device: &Arc<Device>, interface: &Interface) -> Result<Option<Buffer>> {
+    let Some(size) = interface.printf_buffer_size else { return Ok(None) };
+    let size = (size as usize).next_multiple_of(4).max(8);
+    let mut buffer = Buffer::uninitialized(device, size)?;
+    // The first call that finds no room reserves words without writing them. They must not look like a record.
+    let record_size = |format: &PrintfFormat| {
+        4 + format.argument_sizes.iter().map(|&size| (size as usize).next_multiple_of(4)).sum::<usize>()
+    };
+    let longest = interface.printf_formats.values().map(record_size).max().unwrap_or(0);
+    let mut tail = vec![0xFF; (longest + 4).min(size - 4)];
+    if has_reports(interface) {
+        tail.splice(tail.len() - 4.., [0; 4]);
+    }
+    buffer.write(size - tail.len(), &tail)?;
+    buffer.write(0, &[0; 4])?;
+    Ok(Some(buffer))
+}
+
+/// Whether the buffer's last word is set aside for a report that finds no room.
+fn has_reports(interface: &Interface) -> bool {
+    interface.kernels.iter().any(|kernel| kernel.reports_failures)
+}
+
+pub(super) fn read(buffer: &mut Buffer, interface: &Interface) -> Result<Printed> {
+    let end = buffer.size() - if has_reports(interface) { 4 } else { 0 };
+    let wanted = (read_word(buffer, 0)? as usize).saturating_mul(4);
+    let mut records = vec![0; wanted.min(end - 4)];
     buffer.read(4, &mut records)?;
 
-    let (mut printed, mut rest) = (String::new(), records.as_slice());
+    let mut printed = Printed { is_cut: wanted > records.len(), ..Printed::default() };
+    let mut rest = records.as_slice();
     while !rest.is_empty() {
         match take_call(&mut rest, interface) {
-            Some((format, arguments)) => printed += &format_call(&format.text, &arguments, interface),
-            // A call that found no room reserved its words, but did not write them.
-            None if wanted > room => break,
+            Some((format, arguments)) if !format.text.starts_with(FORMAT_PREFIX) => {
+                printed.text += &format_call(&format.text, &arguments, interface);
+            }
+            Some((format, arguments)) => printed.failure = printed.failure.or_else(|| failure(format, &arguments)),
+            None if printed.is_cut => break,
             None => return Err(error!(Module, "the printf buffer does not match the module's reflection")),
         }
     }
+    if has_reports(interface) && printed.failure.is_none() {
+        let id = read_word(buffer, end)?.checked_sub(1);
+        printed.failure = id.and_then(|id| failure(interface.printf_formats.get(&id)?, &[]));
+    }
     Ok(printed)
+}
+
+fn read_word(buffer: &mut Buffer, offset: usize) -> Result<u32> {
+    let mut word = [0; 4];
+    buffer.read(offset, &mut word)?;
+    Ok(u32::from_ne_bytes(word))
+}
+
+fn failure(format: &PrintfFormat, arguments: &[&[u8]]) -> Option<KernelFailure> {
+    let work_item = arguments.first_chunk().map(|ids| ids.map(|id| unsigned(id) as u32));
+    Some(KernelFailure { message: format.failure_message()?, work_item, printed: String::new() })
 }
 
 fn take_call<'a>(records: &mut &'a [u8], interface: &'a Interface) -> Option<(&'a PrintfFormat, Vec<&'a [u8]>)> {

@@ -7,7 +7,7 @@ use super::Program;
 use super::buffer::Buffer;
 use super::commands::Commands;
 use super::image::{DeviceImage, View};
-use super::printf;
+use super::printf::{self, Printed};
 use crate::Arg;
 use crate::error::Result;
 
@@ -39,7 +39,7 @@ impl<'a> Resources<'a> {
             resources.views.push(view);
             resources.owners.push(if let Arg::Alias(owner) = argument { *owner } else { position });
         }
-        resources.printf = program.interface.printf_buffer_size.map(|size| printf::buffer(device, size)).transpose()?;
+        resources.printf = printf::buffer(device, &program.interface)?;
         Ok(resources)
     }
 
@@ -77,7 +77,7 @@ impl<'a> Resources<'a> {
     }
 
     /// Copies the results into the arguments, and returns what the kernel printed.
-    pub(super) fn read_back(mut self, arguments: &mut [Arg<'_>]) -> Result<String> {
+    pub(super) fn read_back(mut self, arguments: &mut [Arg<'_>]) -> Result<Printed> {
         for pair in self.buffers.iter_mut().zip(arguments) {
             match pair {
                 (Some(buffer), Arg::Buffer(bytes)) => buffer.read(0, bytes)?,
@@ -85,7 +85,7 @@ impl<'a> Resources<'a> {
                 _ => {}
             }
         }
-        self.printf.as_mut().map_or(Ok(String::new()), |buffer| printf::read(buffer, &self.program.interface))
+        self.printf.as_mut().map_or(Ok(Printed::default()), |buffer| printf::read(buffer, &self.program.interface))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Launches small modules on the three test runtimes.
 
+mod failures;
 mod opencl;
 mod plain;
 mod reflected;

@@ -139,6 +139,12 @@ impl<'a> Index<'a> {
         Some(sizes.map(|size| size as usize))
     }
 
+    pub(super) fn sub_group_size(&self, function: Id) -> Option<u32> {
+        let head = [function.word(), ExecutionMode::SubgroupSize.0];
+        self.annotations(head[0], Op::ExecutionMode)
+            .find_map(|mode| mode.operands().strip_prefix(&head)?.first().copied())
+    }
+
     fn local_size_components(&self) -> Option<[u32; 3]> {
         match self.definition(self.local_size_constant?)? {
             (Op::ConstantComposite | Op::SpecConstantComposite, components) => components.try_into().ok(),

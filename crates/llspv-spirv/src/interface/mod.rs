@@ -38,7 +38,10 @@ mod variables;
 use std::collections::BTreeMap;
 use std::fmt;
 
+use rustc_hash::FxHashSet;
+
 use crate::{ExecutionModel, Module};
+use failure::CHECKED_PREFIX;
 use index::Index;
 pub use needs::{Datum, DescriptorType, Need, Place, PrintfFormat, Quantity, Relocation, Resource, Slot};
 pub use signature::{Kernel, Parameter, ParameterKind};
@@ -50,7 +53,7 @@ pub type Constants = BTreeMap<u32, Vec<u8>>;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Interface {
-    /// The entry points.
+    /// The entry points, but for the twins that report [failures](failure).
     pub kernels: Vec<Kernel>,
     /// The specialization constants, by their `SpecId`.
     pub constants: BTreeMap<u32, SpecConstant>,
@@ -95,15 +98,28 @@ impl Interface {
                 _ => shared.get_or_insert_with(|| variables::read(&index)).clone()?,
             };
             interface.kernels.push(Kernel {
-                name: String::from_utf8_lossy(&entry.name).into_owned(),
-                model: entry.model,
                 parameters,
                 required_local_size: index.local_size(entry.function, constants),
+                required_sub_group_size: index.sub_group_size(entry.function),
                 needs,
+                ..Kernel::new(String::from_utf8_lossy(&entry.name).into_owned(), entry.model)
             });
         }
         interface.constants = index.spec_constants();
+        interface.mark_kernels_that_report();
         Ok(interface)
+    }
+
+    /// Also drops the twins, which are no kernels of their own.
+    fn mark_kernels_that_report(&mut self) {
+        let has_reports = self.printf_formats.values().any(|format| format.failure_message().is_some());
+        let opencl_kernels = self.kernels.iter().filter(|kernel| kernel.model == ExecutionModel::Kernel);
+        let names: FxHashSet<String> = opencl_kernels.map(|kernel| kernel.name.clone()).collect();
+        self.kernels
+            .retain(|kernel| !kernel.name.strip_prefix(CHECKED_PREFIX).is_some_and(|name| names.contains(name)));
+        for kernel in &mut self.kernels {
+            kernel.reports_failures = has_reports || names.contains(&format!("{CHECKED_PREFIX}{}", kernel.name));
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! What a Vulkan module needs from its host, whether its reflection says so or its variables do.
 
 use super::ParameterKind;
+use super::failure::FORMAT_PREFIX;
 
 /// One thing that the host does for a launch. An argument is named by its position, which lies within the kernel's
 /// signature, where its kind is the one that the need implies.
@@ -176,4 +177,12 @@ pub struct PrintfFormat {
     pub text: String,
     /// The size of each argument, in bytes.
     pub argument_sizes: Vec<u32>,
+}
+
+impl PrintfFormat {
+    /// The message, if this is the format of a [failure's](super::failure) report.
+    pub fn failure_message(&self) -> Option<String> {
+        let message = self.text.strip_prefix(FORMAT_PREFIX)?;
+        Some(message.strip_suffix('\n').unwrap_or(message).replace("%%", "%"))
+    }
 }

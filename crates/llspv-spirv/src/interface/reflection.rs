@@ -170,9 +170,14 @@ impl Reader {
         let (_function, name) = (operands.id()?, operands.string()?);
         // Before the fifth revision there is no count, and the last argument that is described sets it.
         let count = Some(operands.number().unwrap_or(0)).filter(|&count| count <= MAX_PARAMETERS)?;
-        let (model, parameters) = (ExecutionModel::GLCompute, vec![UNUSED; count as usize]);
+        let _flags = operands.id();
+        let attributes = operands.string().unwrap_or_default();
         self.kernels.insert(id, self.interface.kernels.len());
-        self.interface.kernels.push(Kernel { name, model, parameters, required_local_size: None, needs: Vec::new() });
+        self.interface.kernels.push(Kernel {
+            parameters: vec![UNUSED; count as usize],
+            required_sub_group_size: sub_group_size(&attributes),
+            ..Kernel::new(name, ExecutionModel::GLCompute)
+        });
         Some(())
     }
 
@@ -241,6 +246,13 @@ impl Reader {
         }
         Some(Resource::Module(index))
     }
+}
+
+/// Reads it from a kernel's attributes, which are spelled as in the source.
+fn sub_group_size(attributes: &str) -> Option<u32> {
+    let (_, rest) = attributes.split_once("intel_reqd_sub_group_size")?;
+    let (size, _) = rest.trim_start().strip_prefix('(')?.split_once(')')?;
+    size.trim().parse().ok()
 }
 
 const UNUSED: Parameter = Parameter { name: None, kind: ParameterKind::Unused, type_name: None };

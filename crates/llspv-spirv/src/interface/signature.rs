@@ -17,6 +17,11 @@ pub struct Kernel {
     pub parameters: Vec<Parameter>,
     /// The only work-group size that it runs with, if it has one.
     pub required_local_size: Option<[usize; 3]>,
+    /// The only sub-group size that it runs with, if it has one. A Vulkan host must ask for it when it makes the pipeline.
+    pub required_sub_group_size: Option<u32>,
+    /// Whether a launch may end with the report of a [failure](super::failure). On Vulkan the module's kernels share
+    /// their formats, so this holds for all of them or for none.
+    pub reports_failures: bool,
     /// How a Vulkan host passes its arguments.
     pub needs: Vec<Need>,
 }
@@ -56,6 +61,21 @@ pub enum ParameterKind {
     Other,
     /// Anything: the kernel does not use it, and the module does not describe it.
     Unused,
+}
+
+impl Kernel {
+    /// A kernel that takes nothing and requires nothing.
+    pub(super) fn new(name: String, model: ExecutionModel) -> Self {
+        Self {
+            name,
+            model,
+            parameters: Vec::new(),
+            required_local_size: None,
+            required_sub_group_size: None,
+            reports_failures: false,
+            needs: Vec::new(),
+        }
+    }
 }
 
 impl fmt::Display for Kernel {

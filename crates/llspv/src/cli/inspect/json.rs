@@ -4,7 +4,7 @@
 
 use llspv_spirv::interface::{DescriptorType, Interface, Kernel, Need, Parameter, ParameterKind, Slot};
 
-use super::{Summary, in_words, needs_by_argument, subject};
+use super::{Summary, failure_formats, in_words, needs_by_argument, subject};
 use crate::json::{array, object, or_null, string, text};
 
 pub fn print(summary: &Summary) -> String {
@@ -13,6 +13,8 @@ pub fn print(summary: &Summary) -> String {
     let constants = interface.constants.iter().map(|(id, constant)| {
         object([("id", id.to_string()), ("name", text(&constant.name)), ("type", text(&constant.type_name))])
     });
+    let failures =
+        failure_formats(interface).map(|(id, message)| object([("id", id.to_string()), ("message", string(message))]));
     let module = object([
         ("version", string(&summary.version)),
         ("addressing_model", text(&summary.models.map(|models| models.0.to_string()))),
@@ -25,6 +27,7 @@ pub fn print(summary: &Summary) -> String {
         ("kernels", array(interface.kernels.iter().map(|it| kernel(it, interface)))),
         ("bindings", array(interface.needs.iter().map(|need| binding(need, interface)))),
         ("specialization_constants", array(constants)),
+        ("failures", array(failures)),
     ]);
     module + "\n"
 }
@@ -43,6 +46,8 @@ fn kernel(kernel: &Kernel, interface: &Interface) -> String {
         ("name", string(&kernel.name)),
         ("model", string(kernel.model.to_string())),
         ("work_group_size", or_null(kernel.required_local_size.map(|size| format!("{size:?}")))),
+        ("sub_group_size", or_null(kernel.required_sub_group_size)),
+        ("reports_failures", kernel.reports_failures.to_string()),
         ("arguments", array(kernel.parameters.iter().zip(needs_by_argument(kernel)).map(argument))),
     ])
 }

@@ -76,6 +76,11 @@ fn needs_by_argument(kernel: &Kernel) -> Vec<Vec<&Need>> {
     grouped
 }
 
+/// The id and the message of each format of `printf` that reports a failure.
+fn failure_formats(interface: &Interface) -> impl Iterator<Item = (u32, String)> {
+    interface.printf_formats.iter().filter_map(|(&id, format)| Some((id, format.failure_message()?)))
+}
+
 /// What a need passes, in a few words.
 fn subject(need: &Need, interface: &Interface) -> String {
     let resource = |resource| match resource {

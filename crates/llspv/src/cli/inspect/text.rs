@@ -5,7 +5,7 @@ use std::fmt::Write;
 use llspv_spirv::ExecutionModel;
 use llspv_spirv::interface::{DescriptorType, Interface, Kernel, Need, Parameter, Slot};
 
-use super::{Summary, in_words, needs_by_argument, subject};
+use super::{Summary, failure_formats, in_words, needs_by_argument, subject};
 
 pub fn print(summary: &Summary) -> String {
     let Summary { version, interface, .. } = summary;
@@ -33,6 +33,8 @@ pub fn print(summary: &Summary) -> String {
         [id.to_string(), words.join(": ")]
     });
     table(&mut text, "\nspecialization constants\n", constants.collect());
+    let failures = failure_formats(interface).map(|(id, message)| [id.to_string(), message.replace('\n', " ")]);
+    table(&mut text, "\nprintf formats that report a failure\n", failures.collect());
     // A name in a module must not drive the terminal.
     text.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}")
 }
@@ -40,10 +42,14 @@ pub fn print(summary: &Summary) -> String {
 fn print_kernel(text: &mut String, kernel: &Kernel, interface: &Interface) {
     let is_kernel = matches!(kernel.model, ExecutionModel::Kernel | ExecutionModel::GLCompute);
     let _ = match kernel.required_local_size {
-        Some([x, y, z]) => writeln!(text, "\nkernel {}, work-group size {x}x{y}x{z}", kernel.name),
-        None if is_kernel => writeln!(text, "\nkernel {}, any work-group size", kernel.name),
-        None => writeln!(text, "\n{} shader {}", kernel.model, kernel.name),
+        Some([x, y, z]) => write!(text, "\nkernel {}, work-group size {x}x{y}x{z}", kernel.name),
+        None if is_kernel => write!(text, "\nkernel {}, any work-group size", kernel.name),
+        None => write!(text, "\n{} shader {}", kernel.model, kernel.name),
     };
+    if let Some(size) = kernel.required_sub_group_size {
+        let _ = write!(text, ", sub-group size {size}");
+    }
+    text.push_str(if kernel.reports_failures { ", reports failures\n" } else { "\n" });
     let passed = |need: &Need| match subject(need, interface) {
         subject if subject == "argument" => location(need),
         subject => format!("{} in {}", subject.trim_start_matches("argument "), location(need)),
