@@ -7,7 +7,8 @@ use std::fmt::Write;
 
 use llspv_spirv::Module;
 use llspv_spirv::interface::{
-    Constants, Datum, DescriptorType, Interface, Kernel, Need, Parameter, ParameterKind, Quantity, Resource, Slot,
+    Constants, DISTINCT_BUFFERS_ID, Datum, DescriptorType, Interface, Kernel, Need, Parameter, ParameterKind, Quantity,
+    Resource, Slot,
 };
 
 use crate::error::{Error, Result};
@@ -65,6 +66,7 @@ pub fn reflection(words: &[u32]) -> Result<String, Error> {
         ("kernels", array(kernels.into_iter())),
         ("buffers", array((0..interface.buffers.len()).map(|number| buffer(&interface, number)))),
         ("printf", or_null(interface.printf_buffer_size.map(|size| printf(&interface, size)))),
+        ("distinct_buffers_id", or_null(interface.asks_for_distinct_buffers.then_some(DISTINCT_BUFFERS_ID))),
     ];
     Ok(object(members) + "\n")
 }
@@ -166,8 +168,9 @@ fn datum(datum: Datum) -> Option<Members> {
 }
 
 fn buffer(interface: &Interface, number: usize) -> String {
-    let is_writable = interface.variables == Some(number);
-    let relocations = interface.relocations.iter().filter(|_| is_writable).map(|relocation| {
+    let is_writable = interface.writable_buffers.contains(&number);
+    let is_relocated = interface.variables == Some(number);
+    let relocations = interface.relocations.iter().filter(|_| is_relocated).map(|relocation| {
         object([("offset", relocation.pointer.to_string()), ("target", relocation.target.to_string())])
     });
     let data = hexadecimal(&interface.buffers[number]);

@@ -5,7 +5,7 @@ use std::collections::btree_map::Entry;
 use std::ffi::CString;
 
 use ash::vk::{self, DescriptorType, PipelineBindPoint, ShaderStageFlags};
-use llspv_spirv::interface::{Constants, Datum, Need, Place, Resource, Slot};
+use llspv_spirv::interface::{Constants, DISTINCT_BUFFERS_ID, Datum, Need, Place, Resource, Slot};
 
 use super::buffer::Buffer;
 use super::commands::Commands;
@@ -202,6 +202,10 @@ impl Launch<'_> {
 
     fn constants(&self, region: &Region) -> Result<Constants> {
         let mut constants = self.program.constants.clone();
+        if self.program.interface.asks_for_distinct_buffers {
+            let are_distinct = !self.arguments.iter().any(|argument| matches!(argument, Arg::Alias(_)));
+            constants.insert(DISTINCT_BUFFERS_ID, u32::from(are_distinct).to_ne_bytes().to_vec());
+        }
         let mut local_memory = 0usize;
         for need in self.needs {
             let (id, value) = match *need {

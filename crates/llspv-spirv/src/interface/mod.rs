@@ -35,7 +35,7 @@ mod signature;
 mod type_names;
 mod variables;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use rustc_hash::FxHashSet;
@@ -49,6 +49,10 @@ pub use signature::{Kernel, Parameter, ParameterKind};
 /// The bytes that a host gives to specialization constants, by their `SpecId`.
 pub type Constants = BTreeMap<u32, Vec<u8>>;
 
+/// The id of a 32-bit specialization constant. A host sets it to 1 if no two arguments of a launch share memory, and a
+/// kernel that compares their addresses then has no failure to report.
+pub const DISTINCT_BUFFERS_ID: u32 = 65_535;
+
 /// The interface of a module.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -57,13 +61,17 @@ pub struct Interface {
     pub kernels: Vec<Kernel>,
     /// The specialization constants, by their `SpecId`.
     pub constants: BTreeMap<u32, SpecConstant>,
+    /// Whether the module has the constant [`DISTINCT_BUFFERS_ID`]. It is the host's, and so not among `constants`.
+    pub asks_for_distinct_buffers: bool,
     /// Whether the module has reflection, which accounts for each work-item function that a kernel calls.
     pub is_reflected: bool,
     /// What every kernel needs on Vulkan, besides its [own needs](Kernel::needs).
     pub needs: Vec<Need>,
     /// The first contents of the buffers that last as long as the program.
     pub buffers: Vec<Vec<u8>>,
-    /// Which of `buffers` holds the program-scope variables.
+    /// Which of `buffers` hold program-scope variables. The others are constant.
+    pub writable_buffers: BTreeSet<usize>,
+    /// The one of those that `relocations` apply to.
     pub variables: Option<usize>,
     /// The addresses that the host stores among the program-scope variables.
     pub relocations: Vec<Relocation>,
@@ -106,6 +114,8 @@ impl Interface {
             });
         }
         interface.constants = index.spec_constants();
+        interface.asks_for_distinct_buffers =
+            interface.is_reflected && interface.constants.remove(&DISTINCT_BUFFERS_ID).is_some();
         interface.mark_kernels_that_report();
         Ok(interface)
     }

@@ -242,6 +242,7 @@ impl Reader {
         let index = self.interface.buffers.len();
         self.interface.buffers.push(operands.hexadecimal()?);
         if matches!(note, Note::ProgramScopeVariablesStorageBuffer | Note::ProgramScopeVariablePointerPushConstant) {
+            self.interface.writable_buffers.insert(index);
             self.interface.variables = Some(index);
         }
         Some(Resource::Module(index))

@@ -85,7 +85,7 @@ fn failure_formats(interface: &Interface) -> impl Iterator<Item = (u32, String)>
 fn subject(need: &Need, interface: &Interface) -> String {
     let resource = |resource| match resource {
         Resource::Argument(_) => "argument".to_owned(),
-        Resource::Module(index) if interface.variables == Some(index) => "program-scope variables".into(),
+        Resource::Module(index) if interface.writable_buffers.contains(&index) => "program-scope variables".into(),
         Resource::Module(_) => "constant data".into(),
         Resource::Sampler(mask) => format!("literal sampler {mask:#x}"),
         other => in_words(&other),
