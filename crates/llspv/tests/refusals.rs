@@ -1,8 +1,8 @@
 //! Valid IR that has no meaning on a device is refused by name, at its line.
 
 use llspv::ErrorKind::{self, Forbidden, Invalid, Unsupported};
-use llspv::Options;
-use llspv_testkit::{clang, spirv_dis, spirv_val};
+use llspv::{Input, Options};
+use llspv_testkit::{clang, llvm_as, spirv_dis, spirv_val};
 
 /// `globals` starts at line 2, and if it is one line, `body` at line 4.
 fn module(globals: &str, body: &str) -> String {
@@ -71,6 +71,38 @@ fn globals() {
         let error = llspv::compile(module(line, "").as_bytes(), &Options::default()).unwrap_err();
         assert!(error.message().contains(name), "{error}");
     }
+}
+
+#[test]
+fn another_gpus_dialect_is_refused_however_it_is_given() {
+    let (function, annotated) = ("define void @k() { ret void }", "!nvvm.annotations = !{!0}");
+    let annotated = format!("{function}\n{annotated}\n!0 = !{{ptr @k, !\"kernel\", i32 1}}");
+    for (triple, text, name) in [
+        ("nvptx64-nvidia-cuda", function, "`nvptx64-nvidia-cuda`"),
+        ("amdgcn-amd-amdhsa", "define amdgpu_kernel void @k() { ret void }", "`amdgcn-amd-amdhsa`"),
+        ("r600--", function, "`r600--`"),
+        ("dxilv1.3-pc-shadermodel6.3-compute", function, "`dxilv1.3"),
+        ("spirv1.6-unknown-vulkan1.3-compute", function, "HLSL"),
+        ("spirv64", "define void @k() \"hlsl.shader\"=\"compute\" { ret void }", "HLSL"),
+        ("", "define ptx_kernel void @k() { ret void }", "`ptx_kernel`"),
+        ("x86_64-linux-gnu", "define amdgpu_kernel void @k() { ret void }", "`amdgpu_kernel`"),
+        ("spir64", &annotated, "`!nvvm.annotations`"),
+    ] {
+        let text = format!("target triple = \"{triple}\"\n{text}");
+        let mut named = Options::default();
+        named.kernels.push("k".into());
+        let (bitcode, other) = (llvm_as(&text), Input::new("other.ll", b"define void @other() { ret void }"));
+        for input in [Input::new("k.ll", text.as_bytes()), Input::new("k.bc", &bitcode)] {
+            for (inputs, options) in
+                [(&[input][..], &Options::default()), (&[input], &named), (&[other, input], &named)]
+            {
+                let error = llspv::link(inputs, options).expect_err(&text);
+                assert!(error.kind() == Unsupported && error.message().contains(name), "{error}");
+            }
+        }
+    }
+    let hip = "target triple = \"spirv64-amd-amdhsa\"\ndefine amdgpu_kernel void @k() { ret void }";
+    assert!(assembly(hip, &Options::default()).contains("OpEntryPoint Kernel %k"));
 }
 
 #[test]

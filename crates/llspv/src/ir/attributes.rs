@@ -59,6 +59,7 @@ attribute_kinds! {
     52 WriteOnly "writeonly",
     54 StrictFp "strictfp",
     61 WillReturn "willreturn",
+    68 NoUndef "noundef",
     69 ByRef "byref",
     70 MustProgress "mustprogress",
 }

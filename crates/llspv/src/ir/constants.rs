@@ -210,7 +210,7 @@ impl Constants {
         self.lists.intern(constants)
     }
 
-    /// For the kinds that have one form by themselves: `Global`, `Expr`, `Metadata` and `Foreign`.
+    /// For the kinds that have one form by themselves: `Expr`, `Metadata` and `Foreign`.
     pub fn intern(&mut self, types: &Types, ty: Type, kind: ConstKind) -> Const {
         if let Some(&constant) = self.others.get(&(ty, kind)) {
             return constant;
@@ -220,6 +220,9 @@ impl Constants {
             ConstKind::Expr(Expr::Gep { source, .. }) => {
                 let features = Features::CONSTANT_EXPRESSION | types.features(source);
                 if features.contains(Features::UNKNOWN_LAYOUT) { features } else { features - Features::UNSUPPORTED }
+            }
+            ConstKind::Expr(Expr::Cast { op: CastOp::AddrSpace, value }) => {
+                Features::CONSTANT_EXPRESSION | types.cast_features(self.ty(value), ty)
             }
             ConstKind::Expr(_) => Features::CONSTANT_EXPRESSION,
             ConstKind::Foreign(_) => Features::UNSUPPORTED,
@@ -234,6 +237,13 @@ impl Constants {
         let constant = self.entries.push(Entry { ty, features, kind });
         self.others.insert((ty, kind), constant);
         constant
+    }
+
+    /// The address of a global, as a pointer of type `ty`.
+    pub(super) fn address(&mut self, types: &Types, ty: Type, global: Global, features: Features) -> Const {
+        let address = self.intern(types, ty, ConstKind::Global(global));
+        self.entries[address].features |= features;
+        address
     }
 
     /// `constant` with other parts, of the same types.

@@ -39,6 +39,10 @@ bitflags::bitflags! {
         const ALLOCA = 1 << 16;
         const UNREACHABLE = 1 << 17;
         const BFLOAT = 1 << 18;
+        /// The address of a function, other than as a callee, or a call through a pointer.
+        const FUNCTION_POINTER = 1 << 19;
+        /// A cast between address space 0 and one that is not generic.
+        const FLAT_CAST = 1 << 20;
         /// An `UNSUPPORTED` type that memory cannot even have room for.
         const UNKNOWN_LAYOUT = 1 << 30;
         /// A `select` between structs, arrays or handles.

@@ -26,15 +26,15 @@ impl Cursor<'_> {
         use IntPredicate::Ult;
         let ty = self.type_of(lhs);
         let rhs = rhs.value(self, ty);
-        let order = match (number(self, lhs), number(self, rhs)) {
-            (Some(lhs), Some(rhs)) if predicate.is_signed() => lhs.1.cmp(&rhs.1),
-            (Some(lhs), Some(rhs)) => lhs.0.cmp(&rhs.0),
-            // Nothing is below zero, so these come out as they do for equal operands.
-            (_, Some((0, _))) if predicate == Ult => std::cmp::Ordering::Equal,
-            _ if lhs == rhs && self.module.types.is_scalar(ty) => std::cmp::Ordering::Equal,
+        let holds = match (number(self, lhs), number(self, rhs)) {
+            (Some((lhs, _)), Some((rhs, _))) => {
+                predicate.evaluate(lhs.into(), rhs.into(), self.module.types.bits(ty) as u32)
+            }
+            (_, Some((0, _))) if predicate == Ult => false,
+            _ if lhs == rhs && self.module.types.is_scalar(ty) => predicate.holds(std::cmp::Ordering::Equal),
             _ => return self.icmp(predicate, lhs, rhs),
         };
-        self.bits(Type::BOOL, predicate.holds(order).into())
+        self.bits(Type::BOOL, holds.into())
     }
 
     pub fn fold_select(&mut self, condition: Value, then: Value, otherwise: impl Operand) -> Value {
@@ -63,17 +63,42 @@ fn number(cursor: &Cursor<'_>, value: Value) -> Option<(u64, i64)> {
 }
 
 fn evaluate(cursor: &Cursor<'_>, op: BinaryOp, lhs: Value, rhs: Value) -> Option<u64> {
-    let ((lhs, signed_lhs), (rhs, _)) = (number(cursor, lhs)?, number(cursor, rhs)?);
-    Some(match op {
-        BinaryOp::Add => lhs.wrapping_add(rhs),
-        BinaryOp::Sub => lhs.wrapping_sub(rhs),
-        BinaryOp::Mul => lhs.wrapping_mul(rhs),
-        BinaryOp::And => lhs & rhs,
-        BinaryOp::Or => lhs | rhs,
-        BinaryOp::Xor => lhs ^ rhs,
-        BinaryOp::Shl => lhs.wrapping_shl(rhs as u32),
-        BinaryOp::LShr => lhs.wrapping_shr(rhs as u32),
-        BinaryOp::AShr => signed_lhs.wrapping_shr(rhs as u32) as u64,
-        _ => return None,
-    })
+    let width = cursor.module.types.int_bits(cursor.type_of(lhs))?;
+    let ((lhs, _), (rhs, _)) = (number(cursor, lhs)?, number(cursor, rhs)?);
+    Some(op.evaluate(lhs.into(), rhs.into(), width)? as u64)
+}
+
+/// The lowest `width` bits, from 1 to 128, as a signed number.
+fn signed(bits: u128, width: u32) -> i128 {
+    (bits << (128 - width)) as i128 >> (128 - width)
+}
+
+impl BinaryOp {
+    /// The result for two integers of `width` bits, or `None` where it is undefined. Bits past the width may be set.
+    pub fn evaluate(self, lhs: u128, rhs: u128, width: u32) -> Option<u128> {
+        let (signed_lhs, signed_rhs) = (signed(lhs, width), signed(rhs, width));
+        Some(match self {
+            Self::Add => lhs.wrapping_add(rhs),
+            Self::Sub => lhs.wrapping_sub(rhs),
+            Self::Mul => lhs.wrapping_mul(rhs),
+            Self::UDiv => lhs.checked_div(rhs)?,
+            Self::URem => lhs.checked_rem(rhs)?,
+            Self::SDiv => signed_lhs.checked_div(signed_rhs)? as u128,
+            Self::SRem => signed_lhs.checked_rem(signed_rhs)? as u128,
+            Self::And => lhs & rhs,
+            Self::Or => lhs | rhs,
+            Self::Xor => lhs ^ rhs,
+            Self::Shl if rhs < width.into() => lhs << rhs,
+            Self::LShr if rhs < width.into() => lhs >> rhs,
+            Self::AShr if rhs < width.into() => (signed_lhs >> rhs) as u128,
+            _ => return None,
+        })
+    }
+}
+
+impl IntPredicate {
+    /// Whether it holds of two integers of `width` bits.
+    pub fn evaluate(self, lhs: u128, rhs: u128, width: u32) -> bool {
+        self.holds(if self.is_signed() { signed(lhs, width).cmp(&signed(rhs, width)) } else { lhs.cmp(&rhs) })
+    }
 }

@@ -65,7 +65,7 @@ pub struct Variable {
 
 #[derive(Clone, Debug)]
 pub struct Function {
-    /// Whether its calling convention is a kernel's: SPIR's, PTX's or AMD's.
+    /// Whether its calling convention is a kernel's.
     pub is_kernel: bool,
     pub has_body: bool,
     pub attributes: Attributes,
@@ -152,7 +152,14 @@ impl Default for Module {
 impl Module {
     pub fn address_of(&mut self, global: Global) -> Const {
         let ty = self.types.pointer(self.globals[global].space);
-        self.constants.intern(&self.types, ty, ConstKind::Global(global))
+        self.address_as(global, ty)
+    }
+
+    /// The same where the address space of `global` may not have been read yet.
+    pub fn address_as(&mut self, global: Global, ty: Type) -> Const {
+        let is_function = self.globals[global].function().is_some();
+        let features = if is_function { Features::FUNCTION_POINTER } else { Features::empty() };
+        self.constants.address(&self.types, ty, global, features)
     }
 
     /// The global whose address `value` is, with no cast or offset.
@@ -219,13 +226,20 @@ impl Module {
         self.constants.as_bits(self.metadata.constant(node)?)
     }
 
+    /// What the constants among `values` add to their user's features.
+    #[inline]
+    pub fn constant_features(&self, values: &[Value]) -> Features {
+        values.iter().filter_map(|value| value.as_const()).map(|constant| self.constants.features(constant)).collect()
+    }
+
     /// What a call to `callee` adds to its caller's features.
     pub(super) fn call_features(&self, callee: Value) -> Features {
         match self.as_global(callee).map(|global| &self.globals[global]) {
             Some(global) if global.name.starts_with(b"llvm.spv.") => Features::INTRINSIC | Features::EXTERNAL_CALL,
             Some(global) if global.name.starts_with(b"llvm.") => Features::INTRINSIC,
             Some(global) if !global.is_declaration() => Features::empty(),
-            _ => Features::EXTERNAL_CALL,
+            Some(global) if global.function().is_some() => Features::EXTERNAL_CALL,
+            _ => Features::EXTERNAL_CALL | Features::FUNCTION_POINTER,
         }
     }
 }

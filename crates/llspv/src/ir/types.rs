@@ -371,6 +371,15 @@ impl Types {
         }
     }
 
+    /// What a cast from one address space to another adds to its user's features.
+    pub fn cast_features(&self, from: Type, to: Type) -> Features {
+        let spaces = [from, to].map(|ty| self.space(ty));
+        let is_flat = spaces.contains(&Some(AddressSpace::PRIVATE))
+            && !spaces.contains(&Some(AddressSpace::GENERIC))
+            && !spaces.contains(&Some(AddressSpace::CODE));
+        if is_flat && from != to { Features::FLAT_CAST } else { Features::empty() }
+    }
+
     /// The address space of a pointer, or of the elements of a vector of pointers.
     #[inline]
     pub fn space(&self, ty: Type) -> Option<AddressSpace> {

@@ -89,7 +89,8 @@ impl Versions {
     fn copy(&mut self, program: &mut Program<'_>, original: Global) -> Option<Global> {
         let body = program.bodies[original].as_ref()?;
         self.budget = self.budget.checked_sub(body.insts.len())?;
-        let (mut body, module) = (body.clone(), &mut program.module);
+        let module = &mut program.module;
+        let mut body = Box::new(module.budget.copy(body).ok()?);
         let mut data = module.globals[original].clone();
         // Runtimes merge functions of one name, and refuse two that share their debug information.
         data.name = [&data.name, format!(".version{}", self.by_spaces.len()).as_bytes()].concat().into();

@@ -7,15 +7,13 @@ use super::types::Typed;
 use super::values::{self, Slot};
 use crate::error::Result;
 use crate::ir::{AddressSpace, Function, Global, GlobalData, GlobalKind, Linkage, Module, Variable};
+use crate::read::target;
 
 pub const VARIABLE: u64 = 7;
 pub const FUNCTION: u64 = 8;
 pub const OLD_ALIAS: u64 = 9;
 pub const ALIAS: u64 = 14;
 pub const IFUNC: u64 = 18;
-
-/// The calling conventions of PTX's, SPIR's and AMD's kernels.
-const KERNEL_CONVENTIONS: [u64; 3] = [71, 76, 91];
 
 #[derive(Default)]
 pub struct GlobalReader<'a> {
@@ -93,7 +91,7 @@ impl<'a> GlobalReader<'a> {
         };
         let typed_params = if types.has_typed_pointers() { params } else { &[] };
         let function = Function {
-            is_kernel: KERNEL_CONVENTIONS.contains(&convention),
+            is_kernel: target::is_kernel(module, convention)?,
             has_body: is_declaration == 0,
             attributes: tables.attributes.get(attributes, ty, types, module)?,
             pointees: typed_params.iter().map(|&id| types.get(id).ok()?.pointee).collect(),

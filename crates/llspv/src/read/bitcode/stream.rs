@@ -119,6 +119,8 @@ enum Tail {
     None,
     Array(Encoding),
     Blob,
+    /// No record can have this abbreviation. To define one is no fault, and Zig does.
+    Malformed,
 }
 
 pub struct Abbreviation {
@@ -133,34 +135,40 @@ impl Abbreviation {
         if count > ABBREVIATION_FIELDS {
             return Err(Error::limit("the number of fields of a bitcode abbreviation", ABBREVIATION_FIELDS));
         }
-        Self::read_fields(bits, count).ok_or_else(|| damaged("an abbreviation is malformed"))
-    }
-
-    fn read_fields(bits: &mut Bits, count: u64) -> Option<Self> {
-        let (mut fields, mut is_array, mut tail) = (Vec::with_capacity(count as usize), false, Tail::None);
+        let mut fields = Vec::with_capacity(count as usize);
+        let (mut is_array, mut tail) = (false, Tail::None);
         for following in (0..count).rev() {
             if bits.fixed(1) == 1 {
                 fields.push(Encoding { literal: bits.variable(8), ..Encoding::fixed(0) });
                 continue;
             }
             match (bits.fixed(3), following) {
-                (kind @ (1 | 2), _) => fields.push(match (kind, u32::try_from(bits.variable(5)).ok()?) {
-                    (_, 0) => Encoding::fixed(0),
-                    (1, width @ ..=Bits::MAX_WIDTH) => Encoding::fixed(width),
-                    (2, width @ 2..=Bits::MAX_WIDTH) => Encoding::variable(width),
-                    _ => return None,
-                }),
+                (kind @ (1 | 2), _) => match (kind, u32::try_from(bits.variable(5))) {
+                    (_, Ok(0)) => fields.push(Encoding::fixed(0)),
+                    (1, Ok(width @ ..=Bits::MAX_WIDTH)) => fields.push(Encoding::fixed(width)),
+                    (2, Ok(width @ 2..=Bits::MAX_WIDTH)) => fields.push(Encoding::variable(width)),
+                    _ => tail = Tail::Malformed,
+                },
                 (3, 1) => is_array = true,
                 (4, _) => fields.push(Encoding::CHAR6),
-                (5, 0) if !is_array => tail = Tail::Blob,
-                _ => return None,
+                (5, 0) if !is_array && matches!(tail, Tail::None) => tail = Tail::Blob,
+                (3 | 5, _) => tail = Tail::Malformed,
+                _ => return Err(malformed_abbreviation()),
             }
         }
-        if is_array {
-            tail = Tail::Array(fields.pop().filter(|element| element.width != 0)?);
+        if is_array && matches!(tail, Tail::None) {
+            tail = fields.pop().filter(|element| element.width != 0).map_or(Tail::Malformed, Tail::Array);
         }
-        (!fields.is_empty()).then(|| Self { code: fields.remove(0), fields, tail })
+        if fields.is_empty() {
+            return Ok(Self { code: Encoding::fixed(0), fields, tail: Tail::Malformed });
+        }
+        Ok(Self { code: fields.remove(0), fields, tail })
     }
+}
+
+#[cold]
+fn malformed_abbreviation() -> Error {
+    damaged("an abbreviation is malformed")
 }
 
 /// The abbreviations that each kind of block starts with.
@@ -347,6 +355,7 @@ impl<'a, 'info> Block<'a, 'info> {
                 let len = bits.variable(6);
                 self.blob = bits.take(len).ok_or_else(overrun)?.bytes();
             }
+            Tail::Malformed => return Err(malformed_abbreviation()),
         }
         Ok(code)
     }

@@ -8,6 +8,7 @@ use super::types::{Written, is_type_keyword};
 use super::{Parser, constants};
 use crate::error::Result;
 use crate::ir::{Align, Attribute, AttributeList, AttributeSet, Attributes, Module};
+use crate::read::target;
 
 #[derive(Default)]
 pub struct State<'a> {
@@ -144,23 +145,26 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Reads a calling convention and the attributes of a result, up to the type. Tells whether it is a kernel's.
-    pub(super) fn convention_and_result(&mut self, module: &mut Module, set: &mut AttributeSet) -> Result<bool> {
-        let mut is_kernel = false;
+    /// Reads a calling convention and the attributes of a result, up to the type. Gives the convention's number,
+    /// or zero for a name that is no kernel's.
+    pub(super) fn convention_and_result(&mut self, module: &mut Module, set: &mut AttributeSet) -> Result<u64> {
+        let mut convention = 0;
         loop {
             match self.tokens.word() {
                 b"spir_func" | b"noundef" => {}
-                b"spir_kernel" | b"ptx_kernel" | b"amdgpu_kernel" | b"cc71" | b"cc76" | b"cc91" => is_kernel = true,
+                b"spir_kernel" | b"cc76" => convention = target::SPIR_KERNEL,
+                b"ptx_kernel" | b"cc71" => convention = target::PTX_KERNEL,
+                b"amdgpu_kernel" | b"cc91" => convention = target::AMDGPU_KERNEL,
                 b"cc" => {
                     self.tokens.advance();
-                    is_kernel = matches!(self.tokens.unsigned::<u32>()?, 71 | 76 | 91);
+                    convention = self.tokens.unsigned::<u32>()?.into();
                     continue;
                 }
                 // To skip a misspelled `spir_kernel` would be to lose the kernel.
                 word if word.starts_with(b"spir") => return Err(self.tokens.expected("`spir_func` or `spir_kernel`")),
-                word if word == b"addrspace" || is_type_keyword(word) => return Ok(is_kernel),
+                word if word == b"addrspace" || is_type_keyword(word) => return Ok(convention),
                 _ if self.attribute(module, set)? => continue,
-                _ => return Ok(is_kernel),
+                _ => return Ok(convention),
             }
             self.tokens.advance();
         }

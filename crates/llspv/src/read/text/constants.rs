@@ -214,7 +214,7 @@ impl Parser<'_> {
         } else {
             self.check_address(module, &EarlyUse { global, ty, token })?;
         }
-        Ok(module.constants.intern(&module.types, ty, ConstKind::Global(global)))
+        Ok(module.address_as(global, ty))
     }
 
     fn check_address(&mut self, module: &mut Module, &EarlyUse { global, ty, token }: &EarlyUse) -> Result<()> {

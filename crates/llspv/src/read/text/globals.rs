@@ -9,6 +9,7 @@ use crate::ir::{
     AddressSpace, Attachment, Const, Function, Global, GlobalKind, Linkage, List, Module, Type, TypeKind, Variable,
     print,
 };
+use crate::read::target;
 
 impl Parser<'_> {
     /// What follows `@name =`.
@@ -132,7 +133,8 @@ impl Parser<'_> {
         }
         module.globals[global].linkage = self.tokens.keyword(Linkage::from_keyword).unwrap_or(Linkage::External);
         let mut spelled = Spelled::default();
-        let is_kernel = self.convention_and_result(module, &mut spelled.list.result)?;
+        let convention = self.convention_and_result(module, &mut spelled.list.result)?;
+        let is_kernel = target::is_kernel(module, convention).map_err(|error| error.at_offset(self.tokens.offset()))?;
         let (offset, result) = (self.tokens.offset(), self.ty(module)?);
         self.tokens.expect_kind(Kind::Global, "a function's name")?;
         let first_param = self.params.mark();

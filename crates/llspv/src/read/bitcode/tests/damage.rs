@@ -13,13 +13,15 @@ use crate::read::describe;
 enum Item {
     Record(Vec<u64>),
     Block(u64, Vec<Item>),
+    /// Defines an abbreviation whose fields are these encodings, none of which has a width.
+    Abbreviation(Vec<u64>),
 }
 
 fn records(records: &[&[u64]]) -> Vec<Item> {
     records.iter().map(|record| Item::Record(record.to_vec())).collect()
 }
 
-/// Writes a stream with no abbreviations.
+/// Writes a stream in which no record is abbreviated.
 #[derive(Default)]
 struct Writer(Vec<bool>);
 
@@ -49,6 +51,11 @@ impl Writer {
                     .iter()
                     .chain(&record[1..])
                     .for_each(|&each| self.variable(each, 6));
+            }
+            Item::Abbreviation(encodings) => {
+                self.fixed(2, 2);
+                self.variable(encodings.len() as u64, 5);
+                encodings.iter().for_each(|&encoding| self.fixed(encoding << 1, 4));
             }
             Item::Block(id, items) => {
                 let mut contents = Self::default();
@@ -92,6 +99,20 @@ fn function(body: &[&[u64]]) -> Vec<u8> {
 fn assert_refused(bitcode: &[u8], kind: ErrorKind, words: &str) {
     let error = code(bitcode).unwrap_err();
     assert!(error.kind() == kind && error.message().contains(words), "{error:?}");
+}
+
+#[test]
+fn an_abbreviation_that_no_record_could_have_may_be_defined() {
+    const ARRAY: u64 = 3;
+    const CHAR6: u64 = 4;
+    const BLOB: u64 = 5;
+    let defining = |encodings: &[u64]| variable(vec![Item::Abbreviation(encodings.to_vec()), Item::Record(vec![4, 2])]);
+    for encodings in [&[][..], &[CHAR6, ARRAY], &[ARRAY, CHAR6], &[CHAR6, ARRAY, CHAR6, CHAR6], &[CHAR6, BLOB, CHAR6]] {
+        let (module, _) = open(&defining(encodings), WITH_DEBUG_INFO).unwrap();
+        let value = module.globals.iter().find_map(|(_, global)| module.constants.as_bits(global.value()?));
+        assert_eq!(value, Some(1), "{encodings:?}");
+    }
+    assert_refused(&defining(&[CHAR6, 7]), ErrorKind::Invalid, "an abbreviation is malformed");
 }
 
 #[test]
