@@ -16,13 +16,14 @@ static FOLDER: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
     Some(folder)
 });
 
-/// Runs `check`, whose error is a finding.
-///
 /// `llspv::compile` catches panics, but a hook sees them first: libFuzzer's, which aborts, or else ours.
-pub fn watch(input: &[u8], check: impl FnOnce() -> Result<(), String>) {
-    let (folder, Err(message)) = (&*FOLDER, check()) else { return };
-    let Some(folder) = folder else { panic!("{message}") };
-    let message = LAST_PANIC.take() + &message;
+pub fn prepare() {
+    LazyLock::force(&FOLDER);
+}
+
+pub fn report(input: &[u8], message: &str) {
+    let Some(folder) = &*FOLDER else { panic!("{message}") };
+    let message = LAST_PANIC.take() + message;
     let path = folder.join(format!("{:016x}", kind(&message)));
     if fs::metadata(&path).is_ok_and(|known| known.len() <= input.len() as u64) {
         return;
