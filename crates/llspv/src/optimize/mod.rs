@@ -1,6 +1,7 @@
 //! Optimizations on legal IR. Each pass takes nearly linear time, and none runs more than a fixed number of times.
 
 mod blocks;
+mod by_value;
 mod calls;
 mod constants;
 mod effects;
@@ -16,6 +17,7 @@ pub mod testing;
 #[cfg(test)]
 mod tests;
 
+pub use by_value::copy_by_value;
 pub use calls::CallGraph;
 pub use effects::{Effect, effect};
 pub use narrow::involves_wide;

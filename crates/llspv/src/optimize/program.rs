@@ -5,11 +5,15 @@
 
 use llspv_spirv::OpenClStd;
 
+use super::by_value::{copy_by_value, forget_by_value};
 use super::calls::{Bodies, CallGraph, callee, is_kernel};
-use super::inline::{copy_by_value, forget_by_value, inline_calls};
+use super::inline::{Callee, Inliner};
 use super::{blocks, clean};
 use crate::error::{Error, Result};
-use crate::ir::{AddressSpace, Body, Cfg, Features, Global, Inst, Module, Op, SideTable, Type, Value, tidy_blocks};
+use crate::ir::{
+    AddressSpace, Body, Cfg, Features, Global, GlobalKind, Inst, Linkage, Module, Op, SideTable, Type, Value,
+    tidy_blocks,
+};
 use crate::program::Program;
 
 /// The most instructions of a function that is inlined at each of several calls.
@@ -24,17 +28,15 @@ const MAX_ROUNDS: u32 = 8;
 pub fn program(program: &mut Program<'_>) -> Result<()> {
     let (module, bodies) = (&mut program.module, &mut program.bodies);
     for function in module.globals.keys() {
-        if let Some(body) = bodies[function].as_mut().filter(|_| !is_kernel(module, function))
-            && copy_by_value(module, body)?
-        {
-            forget_by_value(module, function);
+        if let Some(body) = bodies[function].as_mut().filter(|_| !is_kernel(module, function)) {
+            take_own_copies(module, body)?;
         }
     }
-    let mut graph = CallGraph::new(module, bodies)?;
+    let mut graph = call_graph(module, bodies)?;
     for _ in 0..MAX_ROUNDS {
         let was_direct = graph.indirect_call.is_none();
         optimize_all(module, bodies, &graph)?;
-        graph = CallGraph::new(module, bodies)?;
+        graph = call_graph(module, bodies)?;
         if was_direct {
             break;
         }
@@ -51,35 +53,79 @@ pub fn program(program: &mut Program<'_>) -> Result<()> {
     Ok(())
 }
 
+/// Gives each kernel that is called a copy that is no kernel, and has the calls name that.
+fn call_graph(module: &mut Module, bodies: &mut Bodies) -> Result<CallGraph> {
+    let graph = CallGraph::new(module, bodies)?;
+    let mut stand_ins = SideTable::<Global, Option<Global>>::default();
+    for &function in graph.order.iter().filter(|&&function| graph.call_counts[function] > 0) {
+        if let Some(kernel) = bodies[function].as_deref().filter(|_| is_kernel(module, function)) {
+            let mut copy = Box::new(copy_function(module, kernel, b".called")?);
+            let stand_in = copy.function;
+            take_own_copies(module, &mut copy)?;
+            stand_ins[function] = Some(stand_in);
+            bodies[stand_in] = Some(copy);
+        }
+    }
+    if stand_ins.is_empty() {
+        return Ok(graph);
+    }
+    for function in graph.order.iter().flat_map(|&function| [Some(function), stand_ins[function]]).flatten() {
+        let Some(body) = &mut bodies[function] else { continue };
+        for inst in body.insts.keys() {
+            if let Op::Call { callee, .. } = &mut body.insts[inst].op
+                && let Some(stand_in) = module.as_global(*callee).and_then(|callee| stand_ins[callee])
+            {
+                *callee = module.address_of(stand_in).into();
+            }
+        }
+    }
+    CallGraph::new(module, bodies)
+}
+
+/// The body of a new function, which is internal and no kernel.
+fn copy_function(module: &mut Module, original: &Body, suffix: &[u8]) -> Result<Body> {
+    let mut body = module.budget.copy(original).map_err(|error| error.placed_in(module, original))?;
+    let mut data = module.globals[original.function].clone();
+    data.name = [&data.name, suffix].concat().into();
+    data.linkage = Linkage::Internal;
+    if let GlobalKind::Function(function) = &mut data.kind {
+        function.is_kernel = false;
+    }
+    body.function = module.globals.push(data);
+    Ok(body)
+}
+
+fn take_own_copies(module: &mut Module, body: &mut Body) -> Result<()> {
+    if copy_by_value(module, body)? {
+        forget_by_value(module, body.function);
+    }
+    Ok(())
+}
+
 fn optimize_all(module: &mut Module, bodies: &mut Bodies, graph: &CallGraph) -> Result<()> {
-    let mut optimizer = Optimizer::default();
+    let mut optimizer =
+        Optimizer { graph, is_inlined: SideTable::default(), inliner: Inliner::default(), cfg: Cfg::default() };
     for &function in &graph.order {
-        let (is_kernel, calls) = (is_kernel(module, function), graph.call_counts[function]);
-        if calls == 1 && !is_kernel {
+        if graph.call_counts[function] == 1 {
             optimizer.is_inlined[function] = true;
             continue;
         }
         let Some(mut body) = bodies[function].take() else { continue };
         optimizer.optimize(module, bodies, &mut body).map_err(|error| error.placed_in(module, &body))?;
-        if is_kernel && calls > 0 {
-            let copy = Box::new(module.budget.copy(&body).map_err(|error| error.placed_in(module, &body))?);
-            copy_by_value(module, optimizer.called_kernels[function].insert(copy))?;
-        }
-        optimizer.is_inlined[function] = is_kernel || is_worth_inlining(module, &body);
+        optimizer.is_inlined[function] = !is_kernel(module, function) && is_worth_inlining(module, &body);
         bodies[function] = Some(body);
     }
     Ok(())
 }
 
-#[derive(Default)]
-struct Optimizer {
+struct Optimizer<'a> {
+    graph: &'a CallGraph,
     is_inlined: SideTable<Global, bool>,
-    /// A kernel as a callee, which must copy what it takes by value.
-    called_kernels: Bodies,
+    inliner: Inliner,
     cfg: Cfg,
 }
 
-impl Optimizer {
+impl Optimizer<'_> {
     fn optimize(&mut self, module: &mut Module, bodies: &Bodies, body: &mut Body) -> Result<()> {
         // A callee that is as the input had it gains little here, and is simplified once its memory is lowered.
         let is_simple = !self.inline(module, bodies, body, false)? && !is_kernel(module, body.function);
@@ -96,10 +142,10 @@ impl Optimizer {
 
     fn inline(&mut self, module: &mut Module, bodies: &Bodies, body: &mut Body, everything: bool) -> Result<bool> {
         let chosen = |callee: Global| {
-            let source = self.called_kernels[callee].as_deref().or(bodies[callee].as_deref());
-            source.filter(|_| everything || self.is_inlined[callee])
+            let body = bodies[callee].as_deref().filter(|_| everything || self.is_inlined[callee])?;
+            Some(Callee { body, is_repeated: self.graph.call_counts[callee] != 1 })
         };
-        let inlined = inline_calls(module, body, chosen)?;
+        let inlined = self.inliner.inline_calls(module, body, chosen)?;
         if inlined {
             self.cfg.compute(body);
             tidy_blocks(body, &self.cfg);

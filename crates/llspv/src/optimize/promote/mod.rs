@@ -16,7 +16,7 @@ use crate::sort::Sort;
 use bytes::gather;
 use uses::{Kind, Touch, Uses};
 
-/// Tells whether any alloca was removed. Needs: `cfg` is that of `body`, whose blocks are tidy.
+/// Tells whether any variable left memory. Needs: `cfg` is that of `body`, whose blocks are tidy.
 pub fn promote(module: &mut Module, body: &mut Body, cfg: &Cfg) -> Result<bool> {
     if !body.features.contains(Features::ALLOCA) {
         return Ok(false);
@@ -70,8 +70,7 @@ pub fn promote(module: &mut Module, body: &mut Body, cfg: &Cfg) -> Result<bool> 
         }
         Ok(Rewrite::Remove)
     })?;
-    variables.resolve(module, body, cfg)?;
-    Ok(true)
+    Ok(!variables.resolve_or_keep(module, body, cfg)?)
 }
 
 /// Moves each alloca of a constant length to the start of the function.
