@@ -5,6 +5,7 @@
 //! checks and converts the operands, in one place for both spellings of a builtin.
 
 mod call;
+mod cooperation;
 mod demangle;
 mod families;
 mod handles;
@@ -15,6 +16,7 @@ mod shapes;
 mod table;
 mod variables;
 
+pub use cooperation::{cooperation, is_local_barrier};
 pub use demangle::{signature, stem};
 pub use infer::infer_handles;
 

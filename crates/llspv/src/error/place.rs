@@ -5,7 +5,7 @@ use std::fmt;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::Error;
-use crate::ir::{Body, Field, Location, Module, print};
+use crate::ir::{Body, Module, print};
 
 /// How much of a long line is kept on either side of the place, in bytes.
 const CONTEXT: usize = 200;
@@ -58,7 +58,7 @@ impl Error {
                 0 => self.0.place.instruction = Some(print::instruction(module, body, inst).to_string()),
                 offset => self = self.at_offset(offset as usize),
             }
-            self.0.place.source = body.source.locations[inst].and_then(|location| source_line(module, location));
+            self.0.place.source = body.source.locations[inst].and_then(|location| location.describe(module));
         }
         self.in_global(body.function).placed_among(module)
     }
@@ -123,12 +123,6 @@ impl Place {
         let instruction = self.instruction.iter().map(|instruction| format!("at `{instruction}`"));
         global.chain(instruction).chain(self.source.iter().map(|source| format!("from {source}")))
     }
-}
-
-fn source_line(module: &Module, location: Location) -> Option<String> {
-    let metadata = &module.metadata;
-    let file = metadata.field_string(metadata.field_node(location.scope, Field::File)?, Field::Filename);
-    (location.line != 0).then(|| format!("{}:{}:{}", String::from_utf8_lossy(file), location.line, location.column))
 }
 
 impl fmt::Display for Error {

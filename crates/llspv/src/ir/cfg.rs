@@ -47,9 +47,28 @@ impl Cfg {
 
     /// Takes nearly linear time, and no recursion.
     pub fn compute(&mut self, body: &Body) {
-        self.link(body);
-        self.search(body);
+        self.link(body.blocks.len(), &body.layout, |block, visit| body.for_each_successor(block, visit));
+        self.search(body.blocks.len(), &body.layout);
         self.find_dominators();
+    }
+
+    /// The same for any graph whose `nodes` are numbered below `count`. The first is the entry.
+    pub fn of_graph(count: usize, nodes: &[Block], successors: impl Fn(Block, &mut dyn FnMut(Block))) -> Self {
+        let mut cfg = Self::default();
+        cfg.link(count, nodes, successors);
+        cfg.search(count, nodes);
+        cfg.find_dominators();
+        cfg
+    }
+
+    /// Marks `target` and the reachable blocks that lead to it. The search ends at blocks that are marked already.
+    pub fn mark_reaching(&self, target: Block, marks: &mut SideTable<Block, bool>) {
+        let mut pending = vec![target];
+        while let Some(block) = pending.pop() {
+            if self.is_reachable(block) && !std::mem::replace(&mut marks[block], true) {
+                pending.extend(self.predecessors(block));
+            }
+        }
     }
 
     /// Each once, in the order of the terminator's edges.
@@ -99,15 +118,14 @@ impl Cfg {
         self.nodes.get(self.numbers[block.index()] as usize)
     }
 
-    fn link(&mut self, body: &Body) {
-        let count = body.blocks.len();
+    fn link(&mut self, count: usize, layout: &[Block], successors: impl Fn(Block, &mut dyn FnMut(Block))) {
         self.edges.clear();
         self.marks.reset(count);
         refill(&mut self.successors, count, List::EMPTY);
         refill(&mut self.first_predecessor, count + 1, 0);
-        for &block in &body.layout {
+        for &block in layout {
             let start = self.edges.mark();
-            body.for_each_successor(block, |successor| {
+            successors(block, &mut |successor| {
                 if self.marks[successor].replace(block) != Some(block) {
                     self.edges.push(successor);
                     self.first_predecessor[successor.index()] += 1;
@@ -122,7 +140,7 @@ impl Cfg {
         }
         // Filling each run from its end leaves the index at its start.
         refill(&mut self.predecessors, total as usize, Block::new(0));
-        for &block in body.layout.iter().rev() {
+        for &block in layout.iter().rev() {
             for successor in &self.edges[self.successors[block.index()]] {
                 let start = &mut self.first_predecessor[successor.index()];
                 *start -= 1;
@@ -132,11 +150,11 @@ impl Cfg {
     }
 
     /// Takes successors last to first, so that the reverse postorder has them first to last.
-    fn search(&mut self, body: &Body) {
-        refill(&mut self.numbers, body.blocks.len(), UNREACHED);
+    fn search(&mut self, count: usize, layout: &[Block]) {
+        refill(&mut self.numbers, count, UNREACHED);
         self.nodes.clear();
         self.postorder.clear();
-        let Some(&entry) = body.layout.first() else { return };
+        let Some(&entry) = layout.first() else { return };
         self.discover(entry, UNREACHED);
         while let Some((number, left)) = self.stack.last_mut() {
             let (number, block) = (*number, self.nodes[*number as usize].block);

@@ -51,6 +51,15 @@ pub struct Location {
     pub inlined_at: Option<Metadata>,
 }
 
+impl Location {
+    /// `file:line:column`, if there is a line.
+    pub fn describe(self, module: &Module) -> Option<String> {
+        let metadata = &module.metadata;
+        let file = metadata.field_string(metadata.field_node(self.scope, Field::File)?, Field::Filename);
+        (self.line != 0).then(|| format!("{}:{}:{}", String::from_utf8_lossy(file), self.line, self.column))
+    }
+}
+
 /// A `#dbg_declare` or `#dbg_value` record, or a call to the intrinsic that it replaced. `assign` is read as `value`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DebugRecord {

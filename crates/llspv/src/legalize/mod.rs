@@ -2,25 +2,29 @@
 //!
 //! `docs/llvm-ir.md` says what is lowered and what is refused.
 
-mod aliases;
+pub mod aliases;
 mod allocas;
 mod atomics;
 mod bfloat;
 pub mod calls;
-mod constant_expressions;
+mod collectives;
+pub mod constant_expressions;
+mod convergence;
 mod cycles;
 mod freeze;
-mod globals;
+pub mod globals;
 mod intrinsics;
 pub mod numbers;
 mod spaces;
 pub mod synthesize;
-mod traps;
+pub mod traps;
 mod types;
 mod unsupported;
+mod work_items;
+mod zeroing;
 
 pub use self::atomics::updated_by;
-pub use self::intrinsics::{resize_float, saturated_integer};
+pub use self::intrinsics::{Intrinsics, resize_float, saturated_integer};
 pub use self::types::{Native, TypeLegalizer};
 use crate::builtins::{self, Builtins};
 use crate::error::Result;
@@ -32,7 +36,7 @@ use crate::program::Program;
 pub struct Legalizer<'a> {
     options: &'a Options,
     builtins: Builtins,
-    intrinsics: intrinsics::Intrinsics,
+    intrinsics: Intrinsics,
     types: TypeLegalizer,
 }
 
@@ -42,8 +46,10 @@ impl<'a> Legalizer<'a> {
         aliases::resolve(program)?;
         builtins::infer_handles(program)?;
         globals::prepare(program)?;
-        traps::propagate(program)?;
+        convergence::check(program)?;
+        traps::propagate(program, options)?;
         spaces::infer(program)?;
+        zeroing::clear_local_variables(program, options.target == Target::OpenCl)?;
         if options.target == Target::OpenCl {
             cycles::cut(program)?;
         }

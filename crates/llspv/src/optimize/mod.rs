@@ -10,6 +10,7 @@ mod narrow;
 mod program;
 mod promote;
 mod ranges;
+mod repair;
 mod simplify;
 pub mod ssa;
 #[cfg(test)]
@@ -19,9 +20,11 @@ mod tests;
 
 pub use by_value::copy_by_value;
 pub use calls::CallGraph;
+pub use constants::constant_at;
 pub use effects::{Effect, effect};
 pub use narrow::involves_wide;
 pub use program::program;
+pub use repair::repair_dominance;
 
 use crate::error::Result;
 use crate::ir::{Body, Cfg, Module, remove_dead};

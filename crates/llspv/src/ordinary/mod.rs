@@ -9,6 +9,7 @@ mod dead;
 mod dispatch;
 mod entry;
 mod library;
+mod messages;
 mod panics;
 
 use rustc_hash::FxHashSet;
@@ -62,6 +63,7 @@ pub fn link(
     }
     let mut program = linker.finish()?;
     dispatch.finish(&mut program, &mut panics)?;
+    panics.describe(&mut program.module);
     dead::remove_arguments(&mut program)?;
     settle_globals(&mut program.module).map_err(|error| error.placed_among(&program.module))?;
     for (name, function) in entries {

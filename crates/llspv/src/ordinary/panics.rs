@@ -1,12 +1,13 @@
-//! A panic, a failed assertion or a `throw` ends the work-item, and prints nothing.
+//! A panic, a failed assertion or a `throw` becomes a trap, with the message that its call holds.
 
 use super::library::{is_rust_function_in, rust_path};
+use super::messages::Evidence;
 use crate::error::Result;
 use crate::ir::{
-    AddressSpace, Attribute, Attributes, Block, Body, Cfg, Cursor, Features, Function, Global, GlobalData, GlobalKind,
-    Linkage, Module, Op, Rewrite, SideTable, Type, rewrite, tidy_blocks,
+    Attribute, Block, Body, Cfg, Cursor, Features, Global, Linkage, Module, Op, Rewrite, SideTable, Type, Value,
+    rewrite, tidy_blocks,
 };
-use crate::legalize::{calls, synthesize};
+use crate::legalize::{calls, synthesize, traps};
 
 /// Functions that are not declared `noreturn`, but after which nothing else is done but to fail.
 const FIRST_STEPS: &[&[u8]] = &[b"__cxa_allocate_exception", b"__cxa_pure_virtual", b"__cxa_deleted_virtual"];
@@ -25,7 +26,8 @@ enum Purpose {
 #[derive(Default)]
 pub struct Panics {
     purposes: SideTable<Global, Option<Purpose>>,
-    trap: Option<Global>,
+    /// Each trap that stands for a call, and what that call was given.
+    traps: Vec<(Global, Evidence)>,
 }
 
 impl Panics {
@@ -36,13 +38,14 @@ impl Panics {
         }
         let mut is_doomed = SideTable::<Block, bool>::default();
         rewrite(module, body, |ir, inst| {
-            let Op::Call { callee, attributes, .. } = ir.inst(inst).op else { return Ok(Rewrite::Keep) };
+            let Op::Call { callee, args, attributes, .. } = ir.inst(inst).op else { return Ok(Rewrite::Keep) };
             let Some(callee) = calls::target(ir.module, callee) else { return Ok(Rewrite::Keep) };
             let never_returns = ir.module.attributes[attributes].function.has(Attribute::NoReturn);
             if !(self.is_failure(ir.module, callee) || never_returns && ir.module.globals[callee].is_declaration()) {
                 return Ok(Rewrite::Keep);
             }
-            self.trap(ir);
+            let evidence = Evidence::of_call(ir.module, callee, &ir.body.pools.values[args]);
+            self.push_trap(ir, evidence);
             is_doomed[ir.block()] = true;
             let rest = ir.body.create_block();
             ir.continue_in(Op::Unreachable, rest);
@@ -71,20 +74,26 @@ impl Panics {
         self.purpose(module, function) == Purpose::Failure
     }
 
-    /// Pushes a call to `llvm.trap`.
+    /// Gives each trap its message. Needs: the program is linked.
+    pub fn describe(&self, module: &mut Module) {
+        for (trap, evidence) in &self.traps {
+            let message = evidence.message(module);
+            let place = evidence.place(module);
+            traps::set_message(module, *trap, &message, place.as_deref());
+        }
+    }
+
     pub fn trap(&mut self, ir: &mut Cursor<'_>) {
-        let trap = *self.trap.get_or_insert_with(|| {
-            let ty = ir.module.types.function(Type::VOID, &[], false);
-            let function =
-                Function { is_kernel: false, has_body: false, attributes: Attributes::NONE, pointees: Vec::new() };
-            ir.module.globals.push(GlobalData::new(
-                b"llvm.trap",
-                AddressSpace::PRIVATE,
-                ty,
-                GlobalKind::Function(function),
-            ))
-        });
-        synthesize::call(ir, trap, &[]);
+        traps::fail(ir, "a call through a pointer to no function");
+    }
+
+    /// The trap takes the addresses of its texts, so that those are linked.
+    fn push_trap(&mut self, ir: &mut Cursor<'_>, evidence: Evidence) {
+        let args: Vec<Value> = evidence.addresses().into_iter().map(Value::from).collect();
+        let params: Vec<Type> = args.iter().map(|&arg| ir.type_of(arg)).collect();
+        let trap = traps::failure(ir.module, &params);
+        synthesize::call(ir, trap, &args);
+        self.traps.push((trap, evidence));
     }
 
     fn purpose(&mut self, module: &Module, function: Global) -> Purpose {

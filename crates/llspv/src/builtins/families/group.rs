@@ -10,8 +10,8 @@ use crate::ir::{IntPredicate, Op, Type, Value};
 /// A reduction or a scan.
 #[derive(Clone, Copy)]
 pub struct Collective {
-    scope: Scope,
-    operation: GroupOperation,
+    pub scope: Scope,
+    pub operation: GroupOperation,
     opcodes: ByType<Opcode>,
 }
 
