@@ -263,6 +263,11 @@ impl Body {
                 }
             },
         );
+        if let Op::Call { args, .. } = *op {
+            // To call a function by its name is not to take its address.
+            features.remove(Features::FUNCTION_POINTER);
+            features |= module.constant_features(&self.pools.values[args]);
+        }
         let of_value = |value: Value| types.features(self.type_of(module, value));
         // These are the features of what an operation treats as a number, or keeps in memory.
         let numeric = match *op {
@@ -292,6 +297,7 @@ impl Body {
             | match *op {
                 Op::Call { callee, args, .. } if self.fits(module, callee, args, ty) => module.call_features(callee),
                 Op::Call { callee, .. } => module.call_features(callee) | Features::IRREGULAR_CALL,
+                Op::Cast { op: CastOp::AddrSpace, value, .. } => types.cast_features(self.type_of(module, value), ty),
                 Op::Alloca { .. } => Features::ALLOCA,
                 Op::Unreachable => Features::UNREACHABLE,
                 Op::Load { access, .. } | Op::Store { access, .. } if access.ordering.is_some() => Features::ATOMIC,
