@@ -13,5 +13,6 @@ fn main() -> ExitCode {
         let _ = writeln!(std::io::stderr(), "error: llspv has a fault; please report it, with this input");
         process::exit(1)
     }));
+    llspv::cli::survive_file_size_limit();
     llspv::cli::main(std::env::args_os().skip(1))
 }

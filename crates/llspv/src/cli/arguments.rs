@@ -1,10 +1,10 @@
 //! Turns the command line into a command.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 
 use lexopt::{Arg, Parser};
 
-use super::clang::Clang;
+use super::clang::{self, Clang};
 use super::files::Stream;
 use super::flags::{self, Action, Flag, Settings};
 use super::inspect::Inspection;
@@ -97,6 +97,18 @@ fn scan(arguments: Vec<OsString>) -> Result<Call, lexopt::Error> {
         apply(flag, &mut parser, &mut settings).map_err(|mistake| format!("`{dashes}{}`: {mistake}", flag.name))?;
     }
     Ok(Call::Given(Box::new(settings), inputs))
+}
+
+pub fn option_length(argument: &OsStr) -> Option<usize> {
+    if let Some(length) = clang::option_length(argument) {
+        return Some(length);
+    }
+    let long = with_two_dashes(argument.into());
+    let mut parts = long.as_encoded_bytes().strip_prefix(b"--")?.split(|&byte| byte == b'=');
+    let name = parts.next().filter(|name| name.len() > 1)?;
+    let flag = flags::all().find(|flag| flag.name.as_bytes() == name)?;
+    let value_follows = matches!(flag.action, Action::Text(..) | Action::Path(..)) && parts.next().is_none();
+    Some(1 + usize::from(value_follows))
 }
 
 /// LLVM's tools take a long option with one dash too.

@@ -2,12 +2,13 @@
 
 use std::env;
 use std::ffi::{OsStr, OsString};
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind, Write};
 use std::ops::RangeInclusive;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use super::files::{Contents, Stream};
+use super::macros;
 use crate::{Options, Target};
 
 /// The versions that are looked for as `clang-N`, where there is no `clang`.
@@ -32,13 +33,9 @@ pub struct Clang {
 impl Clang {
     /// Takes the next argument, and its value, if it is one for clang.
     pub fn take_argument(&mut self, parser: &mut lexopt::Parser) -> Result<bool, lexopt::Error> {
-        let is_for_clang = |argument: &OsStr| {
-            let starts = |prefix: &&str| argument.as_encoded_bytes().starts_with(prefix.as_bytes());
-            argument == "-w" || WITH_VALUE.iter().chain(&PREFIXES).any(starts)
-        };
         let Some(mut rest) = parser.try_raw_args() else { return Ok(false) };
-        let Some(option) = rest.next_if(is_for_clang) else { return Ok(false) };
-        let has_value = WITH_VALUE.iter().any(|name| option == *name);
+        let Some(option) = rest.next_if(|argument| option_length(argument).is_some()) else { return Ok(false) };
+        let has_value = option_length(&option) == Some(2);
         let missing = || format!("`{}` needs a value", option.display());
         let value = has_value.then(|| rest.next().ok_or_else(missing)).transpose()?;
         self.arguments.extend([option].into_iter().chain(value));
@@ -51,7 +48,7 @@ impl Clang {
 
     /// The IR of an input: the file itself, or what clang makes of it. Clang writes its diagnostics by itself.
     pub fn read(&self, input: &Stream, options: &Options) -> Result<Contents, String> {
-        let (Stream::File(path), Some(language)) = (input, language(input)) else { return input.read() };
+        let (Stream::File(path), Some(language)) = (input, self.language(input)) else { return input.read() };
         std::fs::File::open(path).map_err(|error| format!("error: cannot read {}: {error}", path.display()))?;
 
         let named = self.program.clone().or_else(|| env::var_os("CLANG").filter(|name| !name.is_empty()));
@@ -60,7 +57,7 @@ impl Clang {
             named.clone().map_or_else(|| ["clang".into()].into_iter().chain(versioned).collect(), |it| vec![it]);
         for program in programs {
             let name = program.display();
-            match self.command(&program, path, language, options).output() {
+            match self.run(&program, path, language, options) {
                 Ok(output) if output.status.success() => return Ok(Contents::Heap(output.stdout)),
                 Ok(output) => {
                     return Err(format!("error: `{name}` could not compile {} ({})", path.display(), output.status));
@@ -72,24 +69,50 @@ impl Clang {
         Err(format!("error: {} needs clang, and there is none on PATH\nhelp: {HOW_TO_INSTALL}", path.display()))
     }
 
-    fn command(&self, program: &OsStr, source: &Path, language: &str, options: &Options) -> Command {
+    fn run(&self, program: &OsStr, source: &Path, language: &str, options: &Options) -> io::Result<Output> {
         let mut command = Command::new(program);
         command.args(["--target=spir64", "-emit-llvm", "-c", "-cl-kernel-arg-info", "-x", language]);
+        command.stdin(Stdio::null()).stderr(Stdio::inherit());
         if options.target != Target::OpenCl {
-            command.args(["-Xclang", "-cl-ext=-__opencl_c_pipes,-__opencl_c_device_enqueue"]);
+            command.args(["-Xclang", &macros::cl_ext(options)]);
+            include(&mut command, &macros::retractions(options))?;
         }
         if language == "cl" && self.is_whole_program {
             // In C99 a function that is only `inline` has no definition for the calls that stay, as all do at -O0.
             command.arg("-fgnu89-inline");
         }
-        command.args(&self.arguments).args(["-o", "-", "--"]).arg(source);
-        command.stdin(Stdio::null()).stderr(Stdio::inherit());
-        command
+        command.args(&self.arguments).args(["-o", "-", "--"]).arg(source).output()
+    }
+
+    /// Clang's name for the language of an input that is source code.
+    fn language(&self, input: &Stream) -> Option<&'static str> {
+        let Stream::File(path) = input else { return None };
+        let standard = self.arguments.iter().rev().find_map(|argument| argument.to_str()?.strip_prefix("-cl-std="));
+        match path.extension()?.to_str()? {
+            "cl" if !standard.is_some_and(|name| name.contains("++")) => Some("cl"),
+            "cl" | "clcpp" => Some("clcpp"),
+            _ => None,
+        }
     }
 }
 
-/// Clang's name for the language of an input that is source code.
-fn language(input: &Stream) -> Option<&'static str> {
-    let Stream::File(path) = input else { return None };
-    ["cl", "clcpp"].into_iter().find(|&language| path.extension().is_some_and(|extension| extension == language))
+/// How many arguments make up the option that starts with this one, if it goes to clang.
+pub fn option_length(argument: &OsStr) -> Option<usize> {
+    if WITH_VALUE.iter().any(|name| argument == *name) {
+        return Some(2);
+    }
+    let starts = |prefix: &&str| argument.as_encoded_bytes().starts_with(prefix.as_bytes());
+    (argument == "-w" || WITH_VALUE.iter().chain(&PREFIXES).any(starts)).then_some(1)
+}
+
+/// Has clang read a few lines after its own header, where the system can name a pipe. `-U` would come too early.
+fn include(command: &mut Command, lines: &str) -> io::Result<()> {
+    const STANDARD_INPUT: &str = "/dev/stdin";
+    if !lines.is_empty() && Path::new(STANDARD_INPUT).exists() {
+        // They are fewer than a pipe holds, so this does not wait for a reader.
+        let (reader, mut writer) = io::pipe()?;
+        writer.write_all(lines.as_bytes())?;
+        command.args(["-include", STANDARD_INPUT]).stdin(reader);
+    }
+    Ok(())
 }

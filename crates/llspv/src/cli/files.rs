@@ -1,8 +1,8 @@
-//! Reading the input and writing the output.
+//! The files that a command names, and reading them.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io::{self, Read};
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
@@ -37,14 +37,6 @@ impl Stream {
             }
         };
         read.map_err(|error| format!("error: cannot read {}: {error}", self.name("standard input")))
-    }
-
-    pub fn write(&self, bytes: &[u8]) -> Result<(), String> {
-        let written = match self {
-            Self::File(path) => write_in_place(path, bytes),
-            Self::Standard => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
-        };
-        written.map_err(|error| format!("error: cannot write {}: {error}", self.name("standard output")))
     }
 }
 
@@ -85,16 +77,4 @@ fn huge_pages_for(file: &File) -> Option<(memmap2::MmapMut, usize)> {
     let len = usize::try_from(file.metadata().ok()?.len()).ok().filter(|&len| len >= HUGE_PAGE / 4)?;
     let pages = memmap2::MmapMut::map_anon(len.checked_next_multiple_of(HUGE_PAGE)?).ok()?;
     pages.advise(memmap2::Advice::HugePage).ok().map(|()| (pages, len))
-}
-
-/// Never renames, since a client may hold the file open. A failure leaves no part of a module behind.
-fn write_in_place(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let (mut file, is_new) = match File::create_new(path) {
-        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => (File::create(path)?, false),
-        created => (created?, true),
-    };
-    file.write_all(bytes).inspect_err(|_| {
-        // The first error is the one to report.
-        let _ = if is_new { fs::remove_file(path) } else { file.set_len(0) };
-    })
 }

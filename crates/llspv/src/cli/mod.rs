@@ -7,15 +7,19 @@ mod clang;
 mod files;
 mod flags;
 mod inspect;
+mod macros;
+mod output;
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::io::Write;
+use std::path::Path;
 use std::process::ExitCode;
 
 use crate::{Input, Options};
 use arguments::{Command, Compilation};
 use files::{Contents, Stream};
+pub use output::survive_file_size_limit;
 
 /// Runs the command, which writes its output and its messages.
 pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
@@ -33,6 +37,9 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCod
 /// For a `.cl` or `.clcpp` file this runs clang, whose diagnostics go to standard error.
 pub fn compile(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Vec<u32>, Failure> {
     match arguments::parse(arguments).map_err(Failure::wrong_call)? {
+        Command::Compile(compilation) if compilation.reflection.is_some() => {
+            Err(Failure::wrong_call("`--reflect` is for the command `llspv`: no file is written here"))
+        }
         Command::Compile(compilation) => compilation.words().map_err(Failure::refusal),
         _ => Err(Failure::wrong_call("the arguments ask for no compilation")),
     }
@@ -48,6 +55,26 @@ pub fn compile(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Resu
 /// ```
 pub fn options(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Options, Failure> {
     arguments::parse_options(arguments).map_err(Failure::wrong_call)
+}
+
+/// How many arguments make up the option that starts with this one: 1, or 2 if its value follows.
+///
+/// It is for a command that mixes the compiler's options with its own, and gives nothing for any other argument, or for
+/// a one-letter option that is not clang's.
+///
+/// ```
+/// let length = |argument: &str| llspv::cli::option_length(argument.as_ref());
+/// assert_eq!(["--without", "--without=int8", "-D", "-O2", "--other"].map(length), [Some(2), Some(1), Some(2), Some(1), None]);
+/// ```
+pub fn option_length(argument: &OsStr) -> Option<usize> {
+    arguments::option_length(argument)
+}
+
+/// Writes files as the command does: in place, and so that after a failure each is as it was.
+pub fn write_files(files: &[(&Path, &[u8])]) -> Result<(), Failure> {
+    let streams: Vec<_> = files.iter().map(|file| Stream::File(file.0.into())).collect();
+    let outputs: Vec<_> = streams.iter().zip(files).map(|(stream, file)| (stream, file.1)).collect();
+    output::write_all(&outputs).map_err(Failure::refusal)
 }
 
 /// Why the command failed. It displays as the command would print it.
@@ -89,11 +116,15 @@ impl std::error::Error for Failure {}
 
 fn run(command: Command) -> Result<(), Failure> {
     let outcome = match command {
-        Command::Print(text) => Stream::Standard.write(text.as_bytes()),
+        Command::Print(text) => print(&text),
         Command::Compile(compilation) => compilation.write(),
-        Command::Inspect(inspection) => inspection.write(),
+        Command::Inspect(inspection) => inspection.summary().and_then(|text| print(&text)),
     };
     outcome.map_err(Failure::refusal)
+}
+
+fn print(text: &str) -> Result<(), String> {
+    output::write_all(&[(&Stream::Standard, text.as_bytes())])
 }
 
 impl Compilation {
@@ -105,17 +136,20 @@ impl Compilation {
         crate::link(&inputs, options).map_err(|error| error.report(inputs[0].name))
     }
 
-    /// Nothing is written until the whole module is in memory.
+    /// Nothing is written until every output is in memory.
     fn write(&self) -> Result<(), String> {
         let mut words = self.words()?;
-        if let Some(file) = &self.reflection {
-            file.write(crate::reflection(&words).map_err(|error| format!("error: {error}"))?.as_bytes())?;
-        }
-        if self.assembly {
-            let text = llspv_spirv::disassemble(&words).map_err(|error| format!("error: {error}"))?;
-            return self.output.write(text.as_bytes());
-        }
+        let reflection = self.reflection.as_ref().map(|_| crate::reflection(&words)).transpose();
+        let reflection = reflection.map_err(|error| format!("error: {error}"))?;
+        let assembly = self.assembly.then(|| llspv_spirv::disassemble(&words)).transpose();
+        let assembly = assembly.map_err(|error| format!("error: {error}"))?;
         words.iter_mut().for_each(|word| *word = word.to_le());
-        self.output.write(bytemuck::cast_slice(&words))
+
+        let mut outputs = Vec::new();
+        if let (Some(file), Some(json)) = (&self.reflection, &reflection) {
+            outputs.push((file, json.as_bytes()));
+        }
+        outputs.push((&self.output, assembly.as_ref().map_or(bytemuck::cast_slice(&words), String::as_bytes)));
+        output::write_all(&outputs)
     }
 }

@@ -14,12 +14,12 @@ pub struct Inspection {
 }
 
 impl Inspection {
-    pub fn write(&self) -> Result<(), String> {
+    pub fn summary(&self) -> Result<String, String> {
         let refusal = |cause: &dyn std::fmt::Display| format!("error: {}: {cause}", self.input.name("<stdin>"));
         let module = Module::from_bytes(&self.input.read()?).map_err(|cause| refusal(&cause))?;
         let interface = Interface::read(&module, &Constants::new()).map_err(|cause| refusal(&cause))?;
         let summary = Summary::new(&module, interface);
-        Stream::Standard.write(if self.as_json { json::print(&summary) } else { text::print(&summary) }.as_bytes())
+        Ok(if self.as_json { json::print(&summary) } else { text::print(&summary) })
     }
 }
 
