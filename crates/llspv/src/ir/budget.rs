@@ -75,6 +75,10 @@ impl Budget {
         self.take(cause, steps as u64)
     }
 
+    pub fn instructions_left(&self) -> u64 {
+        self.allowed.saturating_sub(self.spent) / STEPS_PER_INSTRUCTION
+    }
+
     /// Refuses now if so many more instructions would be refused once they are made.
     pub fn expect_instructions(&mut self, cause: Growth, count: u64) -> Result<()> {
         let steps = count.saturating_mul(STEPS_PER_INSTRUCTION);

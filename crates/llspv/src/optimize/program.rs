@@ -3,28 +3,20 @@
 //! A function that is called once is not touched on its own. It is copied, with all that only it calls, straight into
 //! the nearest caller that is not, so that a long chain of calls takes linear time.
 
-use llspv_spirv::OpenClStd;
-
 use super::by_value::{copy_by_value, forget_by_value};
-use super::calls::{Bodies, CallGraph, callee, is_kernel};
+use super::calls::{Bodies, CallGraph, is_kernel};
 use super::inline::{Callee, Inliner};
+use super::inlining::{Policy, needs_promotion, takes_private_pointer};
 use super::{blocks, clean};
 use crate::error::{Error, Result};
-use crate::ir::{
-    AddressSpace, Body, Cfg, Features, Global, GlobalKind, Inst, Linkage, Module, Op, SideTable, Type, Value,
-    tidy_blocks,
-};
+use crate::ir::{Body, Cfg, Features, Global, GlobalKind, Linkage, Module, Op, SideTable, tidy_blocks};
 use crate::program::Program;
 
-/// The most instructions of a function that is inlined at each of several calls.
-const SMALL: usize = 40;
-/// The same if it may take a pointer to private memory, which a call would keep from being promoted.
-const SMALL_WITH_PRIVATE_POINTER: usize = 120;
 /// Inlining may reveal what a call through a pointer calls, which may be inlined in its turn.
 const MAX_ROUNDS: u32 = 8;
 
 /// Leaves: the kernels, which nothing calls, and the functions that they still reach. Each call names its callee, and
-/// only a kernel has `byval` parameters. No function but a kernel takes, returns, loads or stores a handle.
+/// only a kernel has `byval` parameters. No function but a kernel keeps a handle where a shader cannot.
 pub fn program(program: &mut Program<'_>) -> Result<()> {
     let (module, bodies) = (&mut program.module, &mut program.bodies);
     for function in module.globals.keys() {
@@ -103,16 +95,24 @@ fn take_own_copies(module: &mut Module, body: &mut Body) -> Result<()> {
 }
 
 fn optimize_all(module: &mut Module, bodies: &mut Bodies, graph: &CallGraph) -> Result<()> {
-    let mut optimizer =
-        Optimizer { graph, is_inlined: SideTable::default(), inliner: Inliner::default(), cfg: Cfg::default() };
+    let mut optimizer = Optimizer {
+        graph,
+        is_inlined: SideTable::default(),
+        takes_address: SideTable::default(),
+        inliner: Inliner::default(),
+        cfg: Cfg::default(),
+    };
+    let mut policy = Policy::new(module);
     for &function in &graph.order {
-        if graph.call_counts[function] == 1 {
+        let calls = graph.call_counts[function];
+        if calls == 1 {
             optimizer.is_inlined[function] = true;
             continue;
         }
         let Some(mut body) = bodies[function].take() else { continue };
         optimizer.optimize(module, bodies, &mut body).map_err(|error| error.placed_in(module, &body))?;
-        optimizer.is_inlined[function] = !is_kernel(module, function) && is_worth_inlining(module, &body);
+        optimizer.is_inlined[function] = calls > 0 && policy.inlines(module, &body, calls);
+        optimizer.takes_address[function] = takes_private_pointer(module, &body);
         bodies[function] = Some(body);
     }
     Ok(())
@@ -121,6 +121,8 @@ fn optimize_all(module: &mut Module, bodies: &mut Bodies, graph: &CallGraph) -> 
 struct Optimizer<'a> {
     graph: &'a CallGraph,
     is_inlined: SideTable<Global, bool>,
+    /// Whether each function may take the address of private memory.
+    takes_address: SideTable<Global, bool>,
     inliner: Inliner,
     cfg: Cfg,
 }
@@ -132,7 +134,7 @@ impl Optimizer<'_> {
         clean(module, body, &mut self.cfg, is_simple && !body.features.contains(Features::IRREGULAR_CALL))?;
         // Memory that holds a handle must be promoted, and a call that takes its address may be what prevents that.
         if is_kernel(module, body.function)
-            && keeps_handle_in_memory(module, body)
+            && needs_promotion(module, body)
             && self.inline(module, bodies, body, true)?
         {
             clean(module, body, &mut self.cfg, false)?;
@@ -140,9 +142,11 @@ impl Optimizer<'_> {
         Ok(())
     }
 
-    fn inline(&mut self, module: &mut Module, bodies: &Bodies, body: &mut Body, everything: bool) -> Result<bool> {
+    fn inline(&mut self, module: &mut Module, bodies: &Bodies, body: &mut Body, promotes: bool) -> Result<bool> {
         let chosen = |callee: Global| {
-            let body = bodies[callee].as_deref().filter(|_| everything || self.is_inlined[callee])?;
+            let body = bodies[callee]
+                .as_deref()
+                .filter(|_| self.is_inlined[callee] || promotes && self.takes_address[callee])?;
             Some(Callee { body, is_repeated: self.graph.call_counts[callee] != 1 })
         };
         let inlined = self.inliner.inline_calls(module, body, chosen)?;
@@ -152,39 +156,5 @@ impl Optimizer<'_> {
             blocks::merge_blocks(body);
         }
         Ok(inlined)
-    }
-}
-
-fn is_worth_inlining(module: &Module, body: &Body) -> bool {
-    let types = &module.types;
-    let Some((result, params)) = types.signature(module.globals[body.function].value_type) else { return false };
-    let may_be_private = |&ty: &Type| matches!(types.space(ty), Some(AddressSpace::PRIVATE | AddressSpace::GENERIC));
-    let limit = if params.iter().any(may_be_private) { SMALL_WITH_PRIVATE_POINTER } else { SMALL };
-    body.all_insts().nth(limit).is_none()
-        || params.iter().chain([&result]).any(|&ty| has_handle(module, ty))
-        || keeps_handle_in_memory(module, body)
-        || body.all_insts().any(|inst| needs_constant_address(module, body, inst))
-}
-
-fn has_handle(module: &Module, ty: Type) -> bool {
-    module.types.features(ty).contains(Features::HANDLE)
-}
-
-fn keeps_handle_in_memory(module: &Module, body: &Body) -> bool {
-    body.features.contains(Features::HANDLE)
-        && body.all_insts().any(|inst| match body.insts[inst].op {
-            Op::Load { .. } => has_handle(module, body.insts[inst].ty),
-            Op::Store { value, .. } => has_handle(module, body.type_of(module, value)),
-            _ => false,
-        })
-}
-
-/// Whether `inst` calls a function, or prints a string, that only a caller can know.
-fn needs_constant_address(module: &Module, body: &Body, inst: Inst) -> bool {
-    let is_unknown = |&arg: &Value| arg.as_inst().is_some() && module.types.is_pointer(body.type_of(module, arg));
-    match body.insts[inst].op {
-        Op::Call { .. } => callee(module, body, inst).is_none(),
-        Op::Math { function: OpenClStd::Printf, args, .. } => body.pools.values[args].iter().any(is_unknown),
-        _ => false,
     }
 }

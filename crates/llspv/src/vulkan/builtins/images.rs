@@ -9,16 +9,17 @@ use super::formula::*;
 use super::handles::{NEAREST, NORMALIZED, Origin};
 use super::resources::{Fact, ImageView, Resources, Texel};
 use crate::error::{Error, Result};
-use crate::ir::{Body, CastOp, Cursor, Handle, Image, Module, Permission, Type, Value};
+use crate::ir::{CastOp, Cursor, Global, Image, Permission, Type, Value};
 use crate::legalize::resize_float;
 
 /// What OpenCL's hosts add to SPIR-V's numbers for channel orders and data types.
 const FIRST_ORDER: i64 = 0x10b0;
 const FIRST_FORMAT: i64 = 0x10d0;
 
-/// An image that is an argument of the kernel being rewritten.
+/// An image that is an argument of a kernel.
 pub struct Argument<'a> {
     pub resources: &'a mut Resources,
+    pub kernel: Global,
     pub position: u32,
     pub image: Image,
 }
@@ -33,17 +34,6 @@ struct Details<'a> {
 /// Whether Vulkan samples it only by normalized coordinates.
 pub fn needs_normalized(image: Image) -> bool {
     image.arrayed || image.dim == Image::DIM_3D
-}
-
-/// The position and the type of an image among a kernel's arguments.
-pub fn image_of(module: &Module, body: &Body, origin: Origin) -> Result<(u32, Image)> {
-    if let Origin::Argument(position) = origin
-        && module.globals[body.function].function().is_some_and(|function| function.is_kernel)
-        && let Some(Handle::Image(image)) = module.types.handle(body.insts[body.params[position as usize]].ty)
-    {
-        return Ok((position, image));
-    }
-    Err(Error::unsupported("on Vulkan an image must be an argument of the kernel"))
 }
 
 impl<'a> Details<'a> {
@@ -82,7 +72,7 @@ impl<'a> Details<'a> {
 
 impl Argument<'_> {
     fn view(&mut self, ir: &mut Cursor<'_>, texel: Option<Texel>) -> Value {
-        let view = ImageView { kernel: ir.body.function, position: self.position, image: self.image, texel };
+        let view = ImageView { kernel: self.kernel, position: self.position, image: self.image, texel };
         ir.word(self.resources.images.place_of(view))
     }
 
@@ -109,11 +99,11 @@ impl Argument<'_> {
                 ir.spirv(opcode, &[view], Type::I32)
             }
             (Opcode::ImageQueryOrder, _) => {
-                let order = self.resources.fact(ir, self.position, Fact::ChannelOrder);
+                let order = self.resources.fact(ir, self.kernel, self.position, Fact::ChannelOrder);
                 sub(ir, order, FIRST_ORDER)
             }
             (Opcode::ImageQueryFormat, _) => {
-                let format = self.resources.fact(ir, self.position, Fact::ChannelType);
+                let format = self.resources.fact(ir, self.kernel, self.position, Fact::ChannelType);
                 sub(ir, format, FIRST_FORMAT)
             }
             _ => return Err(Error::unsupported(format!("`{opcode}` is not supported on Vulkan"))),
@@ -194,7 +184,7 @@ impl Argument<'_> {
         if normalizes && !matches!(sampler, Origin::Literal(bits) if bits & NORMALIZED != 0) {
             let bits = match sampler {
                 Origin::Literal(bits) => ir.word(bits),
-                Origin::Argument(position) => self.resources.fact(ir, position, Fact::SamplerBits),
+                Origin::Argument(position) => self.resources.fact(ir, self.kernel, position, Fact::SamplerBits),
             };
             let sizes = self.size(ir, None);
             for (axis, lane) in (0..).zip(&mut lanes[..axes]) {
@@ -204,7 +194,7 @@ impl Argument<'_> {
         }
         let at = if lanes.len() == 1 { Type::F32 } else { ir.module.types.vector(Type::F32, lanes.len() as u32) };
         let ((texel, four), operands) = (details.texel(ir, ty), details.operands(ir));
-        let sampler = self.resources.sampler(ir, bound);
+        let sampler = self.resources.sampler(ir, self.kernel, bound);
         let head = [self.view(ir, Some(texel)), sampler, ir.construct(at, &lanes)];
         let sampled = ir.spirv(Opcode::ImageSampleExplicitLod, &[&head, &operands[..]].concat(), four);
         Ok(details.convert(ir, sampled, ty))

@@ -2,6 +2,7 @@
 
 mod bits;
 mod convert;
+mod formats;
 mod formula;
 mod handles;
 mod images;
@@ -12,6 +13,7 @@ mod math;
 mod matrix;
 mod memory;
 mod operator;
+mod origins;
 mod printf;
 mod resources;
 mod subgroup;

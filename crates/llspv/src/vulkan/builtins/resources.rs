@@ -2,16 +2,14 @@
 
 use std::hash::Hash;
 
-use llspv_spirv::grammar::Class;
 use llspv_spirv::{Op as Opcode, OpenClStd as Cl};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::handles::{self, Candidates, Origin};
-use super::images::{self, Argument};
+use super::formats;
+use super::handles::{self, Origin};
 use super::printf::Printer;
-use super::replacement;
-use crate::error::{Error, Result};
-use crate::ir::{Body, Cursor, Features, Global, Image, Inst, Instruction, Module, Op, Rewrite, Type, Value, rewrite};
+use crate::error::Result;
+use crate::ir::{Body, Cursor, Global, Image, Module, Op, Rewrite, Type, Value, rewrite};
 use crate::optimize;
 use crate::program::Program;
 
@@ -73,6 +71,10 @@ impl<T: Clone + Eq + Hash> Distinct<T> {
             self.items.len() as u32 - 1
         })
     }
+
+    pub fn find(&self, item: &T) -> Option<u32> {
+        self.places.get(item).copied()
+    }
 }
 
 /// What the lowered instructions refer to.
@@ -84,70 +86,36 @@ pub struct Resources {
     pub literal_samplers: Distinct<u32>,
     /// Each with its kernel and the position of its argument. An `ImageQueryFormat` of its place here reads one.
     pub facts: Distinct<(Global, u32, Fact)>,
+    /// The functions that read them.
+    pub fact_readers: Distinct<Global>,
     pub printer: Printer,
 }
 
-/// Needs: no image or sampler in memory, or passed to a function. Leaves: no `printf`, and no such handle but the
+/// Needs: direct calls, and no image or sampler in an aggregate. Leaves: no `printf`, and no such handle but the
 /// parameters of kernels, which are unused.
 pub fn lower_resources(program: &mut Program<'_>) -> Result<Resources> {
     let mut resources = Resources::default();
+    formats::name_literals(program)?;
     for function in program.module.globals.keys() {
         let (module, Some(body)) = (&mut program.module, &mut program.bodies[function]) else { continue };
         resources.function(module, body).map_err(|error| error.placed_in(module, body))?;
     }
+    handles::lower(program, &mut resources)?;
     Ok(resources)
 }
 
-fn is_on_image(opcode: Opcode) -> bool {
-    opcode != Opcode::SampledImage && opcode.info().is_some_and(|info| info.class() == Class::Image)
-}
-
-/// What the image instructions of one body may work on.
-#[derive(Default)]
-struct Uses {
-    candidates: FxHashMap<Value, Candidates>,
-    /// The handle that each instruction had.
-    handles: FxHashMap<Inst, Value>,
-    /// The samplers among the arguments that meet an image which needs normalized coordinates.
-    normalized: FxHashSet<Origin>,
-}
-
-impl Uses {
-    fn of(module: &Module, body: &Body) -> Result<Self> {
-        let mut uses = Self::default();
-        for inst in body.all_insts() {
-            let Instruction { op, ty, origin } = body.insts[inst];
-            let handle = match op {
-                Op::Spirv { opcode, args } if is_on_image(opcode) && !args.is_empty() => {
-                    *uses.handles.entry(inst).or_insert(body.pools.values[args][0])
-                }
-                Op::Phi(_) | Op::Select { .. } if handles::is_resource(module, ty) => inst.into(),
-                _ => continue,
-            };
-            let found =
-                Candidates::of(module, body, handle, &uses.candidates).map_err(|error| error.at_inst(origin))?;
-            let is_layered =
-                |&image: &Origin| images::image_of(module, body, image).is_ok_and(|it| images::needs_normalized(it.1));
-            if found.images.iter().any(is_layered) {
-                uses.normalized.extend(found.samplers.iter().filter(|it| matches!(it, Origin::Argument(_))));
-            }
-            uses.candidates.insert(handle, found);
-        }
-        Ok(uses)
-    }
-}
-
 impl Resources {
-    pub(super) fn sampler(&mut self, ir: &mut Cursor<'_>, origin: Origin) -> Value {
+    pub(super) fn sampler(&mut self, ir: &mut Cursor<'_>, kernel: Global, origin: Origin) -> Value {
         let sampler = match origin {
-            Origin::Argument(position) => Sampler::Argument { kernel: ir.body.function, position },
+            Origin::Argument(position) => Sampler::Argument { kernel, position },
             Origin::Literal(bits) => Sampler::Literal { binding: self.literal_samplers.place_of(bits) },
         };
         ir.word(self.samplers.place_of(sampler))
     }
 
-    pub(super) fn fact(&mut self, ir: &mut Cursor<'_>, position: u32, fact: Fact) -> Value {
-        let place = ir.word(self.facts.place_of((ir.body.function, position, fact)));
+    pub(super) fn fact(&mut self, ir: &mut Cursor<'_>, kernel: Global, position: u32, fact: Fact) -> Value {
+        self.fact_readers.place_of(ir.body.function);
+        let place = ir.word(self.facts.place_of((kernel, position, fact)));
         ir.spirv(Opcode::ImageQueryFormat, &[place], Type::I32)
     }
 
@@ -162,73 +130,6 @@ impl Resources {
             // The strings go, and take no room among the constants.
             optimize::function(module, body)?;
         }
-        if !body.features.contains(Features::HANDLE) {
-            return Ok(());
-        }
-        let uses = Uses::of(module, body)?;
-        rewrite(module, body, |ir, inst| self.instruction(ir, inst, &uses))
-    }
-
-    fn instruction(&mut self, ir: &mut Cursor<'_>, inst: Inst, uses: &Uses) -> Result<Rewrite> {
-        let Instruction { op, ty, .. } = ir.inst(inst);
-        if let Op::Binary { .. } | Op::ICmp { .. } | Op::FCmp { .. } | Op::Glsl { .. } | Op::ExtractElement { .. } = op
-        {
-            return Ok(Rewrite::Keep);
-        }
-        let is_resource = |ir: &Cursor<'_>, value: Value| handles::is_resource(ir.module, ir.type_of(value));
-        let mut involved = is_resource(ir, inst.into()) || uses.handles.contains_key(&inst);
-        op.for_each_operand(&ir.body.pools, |operand| involved |= is_resource(ir, operand));
-        if !involved {
-            return Ok(Rewrite::Keep);
-        }
-        let value = match op {
-            Op::Spirv { opcode: Opcode::ConstantSampler, .. } => handles::number(ir, inst.into()),
-            Op::Spirv { opcode: Opcode::SampledImage, args } => {
-                let [image, sampler] = [0, 1].map(|at| handles::number(ir, ir.body.pools.values[args][at]));
-                handles::combine(ir, image, sampler)
-            }
-            Op::Spirv { opcode, args } if is_on_image(opcode) => {
-                let (args, candidates) = (ir.values(args), &uses.candidates[&uses.handles[&inst]]);
-                self.access(ir, opcode, &args, ty, candidates, &uses.normalized)?
-            }
-            Op::Select { condition, then, otherwise } => {
-                let [then, otherwise] = [then, otherwise].map(|handle| handles::number(ir, handle));
-                ir.select(condition, then, otherwise)
-            }
-            Op::Phi(incoming) => {
-                for at in 0..incoming.len() {
-                    ir.body.pools.edges[incoming][at].value =
-                        handles::number(ir, ir.body.pools.edges[incoming][at].value);
-                }
-                ir.body.insts[inst].ty = Type::I32;
-                return Ok(Rewrite::Keep);
-            }
-            _ => return Err(handles::escapes()),
-        };
-        Ok(replacement(Some(value), ty))
-    }
-
-    fn access(
-        &mut self,
-        ir: &mut Cursor<'_>,
-        opcode: Opcode,
-        args: &[Value],
-        ty: Type,
-        candidates: &Candidates,
-        normalized: &FxHashSet<Origin>,
-    ) -> Result<Value> {
-        let (&handle, args) = args.split_first().ok_or_else(|| Error::internal("an image instruction has no image"))?;
-        let (number, is_sampling) = (handles::number(ir, handle), opcode == Opcode::ImageSampleExplicitLod);
-        let [image, sampler] = if is_sampling { handles::separate(ir, number) } else { [number; 2] };
-        handles::choose(ir, image, &candidates.images, ty, |ir, origin| {
-            let (position, image) = images::image_of(ir.module, ir.body, origin)?;
-            let mut argument = Argument { resources: self, position, image };
-            if !is_sampling {
-                return argument.instruction(ir, opcode, args, ty);
-            }
-            handles::choose(ir, sampler, &candidates.samplers, ty, |ir, sampler| {
-                argument.sample(ir, sampler, images::needs_normalized(image) || normalized.contains(&sampler), args, ty)
-            })
-        })
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! Sends each instruction to the code that selects it for Vulkan.
 
 use llspv_spirv::grammar::Class;
-use llspv_spirv::{GlslStd450, Id, LoopControl, MemoryAccess, Op as Opcode, SelectionControl};
+use llspv_spirv::{GlslStd450, Id, LoopControl, MemoryAccess, Op as Opcode, SelectionControl, StorageClass};
 
 use super::VulkanEmitter;
 use crate::error::{Error, Result};
@@ -37,6 +37,12 @@ impl VulkanEmitter<'_> {
                 let info = function.info().ok_or_else(|| self.not_legal(body, inst))?;
                 self.extended::<GlslStd450>(body, inst, info, &values[args])?;
                 self.keep_exact(body, inst, if function == GlslStd450::Fma { flags } else { Flags::FAST });
+                Ok(())
+            }
+            Op::Alloca { allocated, .. } => {
+                let (pointee, class) = (self.ty(allocated)?, StorageClass::Function);
+                let pointer_type = self.builder.type_pointer(class, pointee);
+                self.define_as(pointer_type, inst, Opcode::Variable, class);
                 Ok(())
             }
             Op::Element { variable, index } => self.element(body, inst, variable, index),

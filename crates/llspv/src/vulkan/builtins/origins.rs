@@ -1,0 +1,135 @@
+//! Follows values back through choices, calls and memory to all that they may come from.
+//!
+//! The search goes back from the values once, and then forward once for each origin that it found.
+
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
+use super::resources::Distinct;
+use crate::error::Result;
+use crate::ir::{Body, Global, Growth, Inst, Module, Op, Type, Value};
+use crate::program::Program;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Node {
+    Value(Global, Value),
+    /// All that a function returns.
+    Result(Global),
+    /// All that is stored as this type.
+    Memory(Type),
+}
+
+pub struct Origins<T> {
+    nodes: Distinct<Node>,
+    /// By the places of the nodes.
+    found: Vec<Vec<T>>,
+}
+
+impl<T: Copy + Eq + Hash> Origins<T> {
+    /// `origin_of` tells whether a value is an origin. Any other comes from its operands; a parameter, a call and a load
+    /// come from the arguments, returns and stores in `functions`.
+    pub fn trace(
+        program: &mut Program<'_>,
+        functions: &[Global],
+        roots: &[(Global, Value)],
+        origin_of: impl Fn(&Module, &Body, Value) -> Result<Option<T>>,
+    ) -> Result<Self> {
+        let mut nodes = Distinct::default();
+        roots.iter().for_each(|&(function, value)| _ = nodes.place_of(Node::Value(function, value)));
+        let senders = if roots.is_empty() { Senders::default() } else { Senders::among(program, functions)? };
+        let mut origins = Distinct::default();
+        let mut starts = Vec::new();
+        let mut edges = Vec::new();
+        let mut next = 0;
+        while let Some(&node) = nodes.items.get(next) {
+            let origin = match node {
+                Node::Value(function, value) => {
+                    let (module, body) = (&program.module, program.body(function)?);
+                    origin_of(module, body, value).map_err(|error| error.placed_in(module, body))?
+                }
+                Node::Result(_) | Node::Memory(_) => None,
+            };
+            match origin {
+                Some(origin) => starts.push((origins.place_of(origin), next)),
+                None => edges.extend(senders.of(program, node)?.into_iter().map(|from| (nodes.place_of(from), next))),
+            }
+            next += 1;
+        }
+
+        let mut receivers = vec![Vec::new(); nodes.items.len()];
+        edges.into_iter().for_each(|(from, to)| receivers[from as usize].push(to));
+        let mut starts_by_origin = vec![Vec::new(); origins.items.len()];
+        starts.into_iter().for_each(|(origin, node)| starts_by_origin[origin as usize].push(node));
+        let mut found = vec![Vec::new(); nodes.items.len()];
+        for (origin, mut pending) in origins.items.into_iter().zip(starts_by_origin) {
+            while let Some(node) = pending.pop() {
+                if found[node].last() != Some(&origin) {
+                    found[node].push(origin);
+                    pending.extend(&receivers[node]);
+                    program.module.budget.spend_steps(Growth::Lowering, 1 + receivers[node].len())?;
+                }
+            }
+        }
+        Ok(Self { nodes, found })
+    }
+
+    /// Each once. Empty unless the search met the value.
+    pub fn of(&self, function: Global, value: Value) -> &[T] {
+        self.nodes.find(&Node::Value(function, value)).map_or(&[], |place| &self.found[place as usize])
+    }
+}
+
+/// The instructions that pass values on to another function, or to memory.
+#[derive(Default)]
+struct Senders {
+    calls: FxHashMap<Global, Vec<(Global, Inst)>>,
+    /// For each node that is no value.
+    values: FxHashMap<Node, Vec<Node>>,
+}
+
+impl Senders {
+    fn among(program: &Program<'_>, functions: &[Global]) -> Result<Self> {
+        let (mut senders, module) = (Self::default(), &program.module);
+        for &function in functions {
+            let body = program.body(function)?;
+            for inst in body.all_insts() {
+                let (to, value) = match body.insts[inst].op {
+                    Op::Call { callee, .. } if let Some(callee) = module.as_global(callee) => {
+                        senders.calls.entry(callee).or_default().push((function, inst));
+                        continue;
+                    }
+                    Op::Return(Some(value)) => (Node::Result(function), value),
+                    Op::Store { value, .. } => (Node::Memory(body.type_of(module, value)), value),
+                    _ => continue,
+                };
+                senders.values.entry(to).or_default().push(Node::Value(function, value));
+            }
+        }
+        Ok(senders)
+    }
+
+    fn of(&self, program: &Program<'_>, node: Node) -> Result<Vec<Node>> {
+        let Node::Value(function, value) = node else { return Ok(self.values.get(&node).cloned().unwrap_or_default()) };
+        let (module, body) = (&program.module, program.body(function)?);
+        let mut senders = Vec::new();
+        match body.op_of(value) {
+            None => {}
+            Some(Op::Param(position)) => {
+                for &(caller, call) in self.calls.get(&function).into_iter().flatten() {
+                    let caller_body = program.body(caller)?;
+                    if let Op::Call { args, .. } = caller_body.insts[call].op {
+                        senders.push(Node::Value(caller, caller_body.pools.values[args][position as usize]));
+                    }
+                }
+            }
+            Some(Op::Call { callee, .. }) => senders.extend(module.as_global(callee).map(Node::Result)),
+            Some(Op::Load { .. }) => senders.push(Node::Memory(body.type_of(module, value))),
+            Some(Op::Select { then, otherwise, .. }) => {
+                senders.extend([then, otherwise].map(|it| Node::Value(function, it)))
+            }
+            Some(op) => op.for_each_operand(&body.pools, |operand| senders.push(Node::Value(function, operand))),
+        }
+        Ok(senders)
+    }
+}
