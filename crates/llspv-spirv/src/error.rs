@@ -33,6 +33,14 @@ pub enum Error {
         /// The highest bound allowed.
         limit: u32,
     },
+    /// The module exceeds another of SPIR-V's universal limits.
+    #[non_exhaustive]
+    OverLimit {
+        /// What there is too much of, such as "the number of global variables".
+        quantity: &'static str,
+        /// The most that is allowed.
+        limit: u32,
+    },
     /// The input is not a SPIR-V module, or it is damaged.
     #[non_exhaustive]
     Damaged {
@@ -124,6 +132,7 @@ impl fmt::Display for Error {
             }
             Self::Malformed { op, fault } => write!(f, "cannot write {op}: {fault}"),
             Self::TooManyIds { limit } => write!(f, "the module needs more ids than the limit of {limit}"),
+            Self::OverLimit { quantity, limit } => write!(f, "{quantity} exceeds SPIR-V's limit of {limit}"),
             Self::Damaged { fault: Fault::NotSpirv, .. } => Fault::NotSpirv.fmt(f),
             Self::Damaged { word, fault } => write!(f, "damaged SPIR-V at word {word}: {fault}"),
         }

@@ -8,6 +8,7 @@ use crate::{ExtInst, Fault, FunctionControl, Id, Instruction, Op, Operands, Stor
 
 /// A function whose `OpFunctionEnd` is still to come.
 pub(super) struct OpenFunction {
+    pub id: Option<Id>,
     /// Where its `OpFunction` is in the code.
     start: usize,
     /// Its `OpVariable`s, which wait here to be put at the top of its entry block.
@@ -72,7 +73,11 @@ impl Builder {
     pub(super) fn add_to_function(&mut self, instruction: Instruction<'_>) -> Result<(), Fault> {
         if instruction.op() == Op::Function {
             self.functions.extend(instruction.result());
-            self.open_functions.push(OpenFunction { start: self.code.words.len(), variables: Vec::new() });
+            self.open_functions.push(OpenFunction {
+                id: instruction.result(),
+                start: self.code.words.len(),
+                variables: Vec::new(),
+            });
         } else if self.open_functions.is_empty() {
             return Err(Fault::OutsideFunction);
         }
@@ -89,7 +94,7 @@ impl Builder {
         Ok(())
     }
 
-    fn close(&mut self, OpenFunction { start, variables }: OpenFunction) -> Result<(), Fault> {
+    fn close(&mut self, OpenFunction { start, variables, .. }: OpenFunction) -> Result<(), Fault> {
         let mut end = start;
         let entry_block = instructions(&self.code.words[start..]).find_map(|instruction| {
             end += instruction.words().len();

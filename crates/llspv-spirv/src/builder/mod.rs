@@ -4,6 +4,7 @@ mod declarations;
 mod finish;
 mod functions;
 mod interface;
+mod limits;
 mod placement;
 mod rules;
 
@@ -14,8 +15,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::operands::Encoder;
 use crate::requirements::{Need, Requirements};
 use crate::{
-    AddressingModel, BuiltIn, Capability, Error, ExtInstSet, Extension, Fault, Feature, Id, MAX_INSTRUCTION_WORDS,
-    MemoryModel, Op, Operands, Target, Version,
+    AddressingModel, BuiltIn, Capability, Error, ExtInstSet, Extension, Fault, Feature, Id, MemoryModel, Op, Operands,
+    Target, Version,
 };
 use functions::{LocalTypes, OpenFunction};
 use placement::Section;
@@ -30,7 +31,8 @@ const QUICK_OPCODES: usize = 512;
 /// functions may all be added in the middle of a function. Types and constants are created once and then reused.
 ///
 /// No method fails. The first problem is kept: [`error`](Self::error) shows it at once, and
-/// [`finish`](Self::finish) returns it. The builder is not a validator, and does not check that types agree.
+/// [`finish`](Self::finish) returns it. The builder is not a validator, and does not check that types agree, but it does
+/// keep to SPIR-V's universal limits.
 ///
 /// ```
 /// use llspv_spirv::*;
@@ -67,6 +69,7 @@ pub struct Builder {
     interned: FxHashMap<u64, u32>,
     imports: Vec<(Id, Option<ExtInstSet>)>,
     built_ins: Vec<(BuiltIn, Id)>,
+    counts: limits::Counts,
 }
 
 /// # Starting, and the general forms of an instruction
@@ -94,6 +97,7 @@ impl Builder {
             interned: FxHashMap::default(),
             imports: Vec::new(),
             built_ins: Vec::new(),
+            counts: limits::Counts::default(),
         };
         builder.require(if builder.is_kernel() { Capability::Kernel } else { Capability::Shader });
         builder.effect(Op::MemoryModel, (addressing_model, memory_model));
@@ -138,7 +142,7 @@ impl Builder {
         let start = self.code.words.len();
         let length = self.code.instruction(op, result_type, result, operands);
         let is_quick = self.quick.get(op.0 as usize) == Some(&true)
-            && length <= MAX_INSTRUCTION_WORDS
+            && length <= limits::HARMLESS_WORDS
             && !self.open_functions.is_empty()
             && has_plain_operands(op, &self.code.words[start..]);
         if !is_quick {

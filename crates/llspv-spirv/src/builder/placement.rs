@@ -156,6 +156,7 @@ impl Builder {
                 _ => return Err(Fault::ExtraOperand),
             }
             let is_plain = builder.derive_needs(instruction, info)?;
+            builder.check_limits(instruction);
             let is_number = |ty: Instruction<'_>| matches!(ty.op(), Op::TypeInt | Op::TypeFloat | Op::TypeBool);
             if op != Op::Select || results[0].and_then(|ty| builder.definition(ty)).is_some_and(is_number) {
                 builder.known_forms.extend(form);

@@ -323,7 +323,7 @@ impl Builder {
         }
     }
 
-    fn format_of(&self, ty: Option<Id>) -> Option<NumberFormat> {
+    pub(super) fn format_of(&self, ty: Option<Id>) -> Option<NumberFormat> {
         NumberFormat::of(self.definition(ty?)?)
     }
 

@@ -109,17 +109,17 @@ fn a_phi_can_use_a_value_that_is_defined_later() {
 
 #[test]
 fn the_longest_instruction_fits_and_one_more_word_does_not() {
-    let call = |b: &mut Builder, arguments: usize| {
+    let construct = |b: &mut Builder, members: usize| {
         function(b, |b| {
             let id = b.type_void();
-            b.function_call(id, id, &[]);
-            b.function_call(id, id, &vec![id; arguments]);
+            b.composite_construct(id, &[]);
+            b.composite_construct(id, &vec![id; members]);
         });
     };
     let mut b = kernel_builder(Target::new());
-    call(&mut b, MAX_INSTRUCTION_WORDS - 4);
+    construct(&mut b, MAX_INSTRUCTION_WORDS - 3);
     assert_eq!(finish(b).instructions().map(|found| found.words().len()).max(), Some(MAX_INSTRUCTION_WORDS));
-    assert_eq!(fault_of(|b| call(b, MAX_INSTRUCTION_WORDS - 3)), (Op::FunctionCall, Fault::TooLong));
+    assert_eq!(fault_of(|b| construct(b, MAX_INSTRUCTION_WORDS - 2)), (Op::CompositeConstruct, Fault::TooLong));
     let structure = |b: &mut Builder, members| [b.type_bool()].map(|member| b.type_struct(&vec![member; members]));
     for members in [MAX_INSTRUCTION_WORDS - 1, MAX_INSTRUCTION_WORDS, 200_000] {
         assert_eq!(fault_of(|b| _ = structure(b, members)), (Op::TypeStruct, Fault::TooLong));

@@ -5,6 +5,7 @@ mod disassemble;
 mod grammar;
 mod interface;
 mod invert;
+mod limits;
 mod module;
 mod rules;
 mod support;
