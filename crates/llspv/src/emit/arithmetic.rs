@@ -1,11 +1,11 @@
 //! Arithmetic, comparisons, numeric casts and selects.
 
-use llspv_spirv::{Decoration, FPRoundingMode, Id, Op as Opcode};
+use llspv_spirv::{Decoration, FPFastMathMode, FPRoundingMode, Id, Op as Opcode};
 
 use super::{Dialect, Emitter};
 use crate::error::Result;
 use crate::ir::{
-    BinaryOp, Body, CastOp, Features, FloatKind, FloatPredicate, Inst, IntPredicate, Rounding, Type, Value,
+    BinaryOp, Body, CastOp, Features, Flags, FloatKind, FloatPredicate, Inst, IntPredicate, Rounding, Type, Value,
 };
 
 pub fn binary_opcode(op: BinaryOp) -> Opcode {
@@ -61,6 +61,22 @@ pub fn cast_opcode(op: CastOp) -> Option<Opcode> {
         CastOp::Bitcast => Opcode::Bitcast,
         CastOp::AddrSpace => return None,
     })
+}
+
+/// With `is_fine`, as SPV_KHR_float_controls2 allows, contraction and reassociation take the place of `Fast`.
+pub fn fast_math_mode(flags: Flags, is_fine: bool) -> FPFastMathMode {
+    const COMMON: [(Flags, FPFastMathMode); 4] = [
+        (Flags::NO_NANS, FPFastMathMode::NotNaN),
+        (Flags::NO_INFS, FPFastMathMode::NotInf),
+        (Flags::NO_SIGNED_ZEROS, FPFastMathMode::NSZ),
+        (Flags::RECIPROCAL, FPFastMathMode::AllowRecip),
+    ];
+    let others: &[_] = match is_fine {
+        true => &[(Flags::CONTRACT, FPFastMathMode::AllowContract), (Flags::REASSOCIATE, FPFastMathMode::AllowReassoc)],
+        false => &[(Flags::FAST, FPFastMathMode::Fast)],
+    };
+    let allowed = COMMON.iter().chain(others).filter(|row| flags.contains(row.0));
+    allowed.fold(FPFastMathMode::default(), |all, row| all | row.1)
 }
 
 impl<D: Dialect> Emitter<'_, D> {

@@ -4,6 +4,10 @@ use llspv_spirv::{MemorySemantics, Op as Opcode, Scope};
 
 use crate::ir::{Ordering, RmwOp, SyncScope};
 
+/// The memory that an acquire or a release applies to: all that work-items share.
+pub const ORDERED_MEMORY: MemorySemantics =
+    MemorySemantics(MemorySemantics::WorkgroupMemory.0 | MemorySemantics::CrossWorkgroupMemory.0);
+
 /// `None` for an operation that SPIR-V lacks. `fsub` is the addition of a negated operand.
 pub fn atomic_opcode(op: RmwOp) -> Option<Opcode> {
     Some(match op {

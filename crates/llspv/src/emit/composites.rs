@@ -1,10 +1,10 @@
 //! The lanes of vectors and the members of aggregates.
 
-use llspv_spirv::Op as Opcode;
+use llspv_spirv::{Id, Op as Opcode};
 
 use super::{Dialect, Emitter};
 use crate::error::Result;
-use crate::ir::{Body, Inst, Value};
+use crate::ir::{BinaryOp, Body, Inst, IntPredicate, Op, Type, Value};
 
 enum Lane {
     Known(u32),
@@ -41,7 +41,10 @@ impl<D: Dialect> Emitter<'_, D> {
     pub(super) fn extract_element(&mut self, body: &Body, inst: Inst, vector: Value, index: Value) -> Result<()> {
         match self.lane(body, vector, index) {
             Lane::Known(lane) => self.with_literals(body, inst, Opcode::CompositeExtract, &[vector], &[lane]),
-            Lane::Dynamic => self.binary(body, inst, Opcode::VectorExtractDynamic, vector, index),
+            Lane::Dynamic => {
+                let operands = (self.id_of(vector)?, self.lane_in_range(body, vector, index)?);
+                self.define(body, inst, Opcode::VectorExtractDynamic, operands)
+            }
             Lane::OutOfRange => self.poison(body, inst),
         }
     }
@@ -57,9 +60,42 @@ impl<D: Dialect> Emitter<'_, D> {
         match self.lane(body, vector, index) {
             Lane::Known(lane) => self.with_literals(body, inst, Opcode::CompositeInsert, &[element, vector], &[lane]),
             Lane::Dynamic => {
-                self.with_literals(body, inst, Opcode::VectorInsertDynamic, &[vector, element, index], &[])
+                let operands = (self.id_of(vector)?, self.id_of(element)?, self.lane_in_range(body, vector, index)?);
+                self.define(body, inst, Opcode::VectorInsertDynamic, operands)
             }
             Lane::OutOfRange => self.poison(body, inst),
+        }
+    }
+
+    /// An index that is out of range gives poison in LLVM, and undefined behaviour in SPIR-V.
+    fn lane_in_range(&mut self, body: &Body, vector: Value, index: Value) -> Result<Id> {
+        let len = self.module.types.member_count(body.type_of(self.module, vector));
+        let id = self.id_of(index)?;
+        if self.is_known_below(body, index, len) {
+            return Ok(id);
+        }
+        let ir_type = body.type_of(self.module, index);
+        let ty = self.ty(ir_type)?;
+        let last = self.int(ir_type, len as i64 - 1)?;
+        if len.is_power_of_two() {
+            return Ok(self.builder.value(Opcode::BitwiseAnd, ty, (id, last)));
+        }
+        let boolean = self.ty(Type::BOOL)?;
+        let is_before_last = self.builder.value(Opcode::ULessThan, boolean, (id, last));
+        Ok(self.builder.value(Opcode::Select, ty, (is_before_last, id, last)))
+    }
+
+    fn is_known_below(&self, body: &Body, index: Value, len: u64) -> bool {
+        let is_lane = |value| self.module.as_bits(value).is_some_and(|lane| lane < len);
+        let is_bound = |value| self.module.as_bits(value).is_some_and(|bound| bound <= len);
+        match body.op_of(index) {
+            Some(Op::Binary { op: BinaryOp::And, rhs, .. }) if is_lane(rhs) => true,
+            Some(Op::Binary { op: BinaryOp::URem, rhs, .. }) if is_bound(rhs) => true,
+            Some(Op::Select { condition, then, otherwise }) if is_lane(otherwise) => match body.op_of(condition) {
+                Some(Op::ICmp { predicate: IntPredicate::Ult, lhs, rhs }) => lhs == then && is_bound(rhs),
+                _ => is_lane(then),
+            },
+            _ => self.module.types.bits(body.type_of(self.module, index)) <= len.ilog2().into(),
         }
     }
 

@@ -27,6 +27,8 @@ pub fn allowed_by(options: &Options) -> Target {
         name if extensions.spells(name) => target.prefer_extension(extension),
         name if name.starts_with("SPV_ALTERA_") => target.forbid_extension(extension),
         name if extensions.names(name) && !has_spelled_twin(name) => target.prefer_extension(extension),
+        // It spares a module version 1.6, which Mesa's rusticl refuses.
+        name @ "SPV_KHR_integer_dot_product" if extensions.allows(name) => target.prefer_extension(extension),
         name if extensions.allows(name) => target,
         "SPV_KHR_non_semantic_info" if asks_for_non_semantic => target,
         _ => target.forbid_extension(extension),
@@ -49,6 +51,7 @@ pub fn refusal(error: &llspv_spirv::Error) -> Error {
             Error::forbidden(format!("{error}; {flag} would allow it"))
         }
         llspv_spirv::Error::TooManyIds { limit, .. } => Error::limit("the number of SPIR-V ids", limit),
+        llspv_spirv::Error::OverLimit { quantity, limit, .. } => Error::limit(quantity, limit),
         llspv_spirv::Error::Malformed { op, fault: Fault::TooLong, .. } => {
             Error::limit(&format!("the number of words in an {op}"), llspv_spirv::MAX_INSTRUCTION_WORDS)
         }

@@ -5,7 +5,6 @@ use llspv_spirv::{Decoration, FPEncoding, Id};
 use super::{Dialect, Emitter, name_if_any, printable};
 use crate::error::{Error, Result};
 use crate::ir::{FloatKind, Type, TypeKind, print};
-use crate::limits;
 
 impl<D: Dialect> Emitter<'_, D> {
     #[inline]
@@ -14,6 +13,11 @@ impl<D: Dialect> Emitter<'_, D> {
             Some(id) => Ok(id),
             None => self.define_type(ty),
         }
+    }
+
+    /// Whether [`Self::ty`] has defined it.
+    pub fn has_type(&self, ty: Type) -> bool {
+        self.types[ty].is_some()
     }
 
     pub fn tys(&mut self, types: Vec<Type>) -> Result<Vec<Id>> {
@@ -73,9 +77,6 @@ impl<D: Dialect> Emitter<'_, D> {
 
     fn struct_type(&mut self, ty: Type) -> Result<Id> {
         let fields = self.module.types.fields(ty).to_vec();
-        if fields.len() > limits::STRUCT_MEMBERS as usize {
-            return Err(Error::limit("the number of fields in a struct", limits::STRUCT_MEMBERS));
-        }
         let fields = self.tys(fields)?;
         let id = self.builder.type_struct_unique(&fields);
         if let TypeKind::Struct { packed, name, .. } = self.module.types.kind(ty) {

@@ -3,29 +3,37 @@
 //! So whatever a frozen value is computed from is made definite: undefined constants and lanes become zeros, shifts
 //! stay in range, and promises that could make poison are dropped. Then the `freeze` itself has nothing to do.
 //!
-//! Leaves: no `freeze`.
+//! That cannot reach past a parameter, a load or a call, which inlining and promotion may yet show to be undefined,
+//! here or in a driver. What comes from one of those is [`hidden`] as well.
+//!
+//! Leaves: no `freeze` but of the constant `true`, which a target computes in a way that no driver can fold.
 
 use rustc_hash::FxHashMap;
 
+use super::numbers::hidden;
 use crate::error::Result;
 use crate::ir::{
-    BinaryOp, Body, Const, ConstKind, Cursor, Features, Flags, Inst, Module, Op, Rewrite, SideTable, UNDEFINED_LANE,
-    Value, rewrite,
+    Attribute, BinaryOp, Body, CastOp, Const, ConstKind, Cursor, Features, Flags, Inst, Module, Op, Rewrite, SideTable,
+    Type, UNDEFINED_LANE, Value, rewrite,
 };
 
 pub fn remove(module: &mut Module, body: &mut Body) -> Result<()> {
-    let frozen = frozen_instructions(body);
+    let Sources { frozen, doubtful } = Sources::find(module, body);
     let mut definite = Definite::default();
     rewrite(module, body, |ir, inst| {
-        if !frozen[inst] {
+        let mut op = ir.inst(inst).op;
+        let ty = ir.inst(inst).ty;
+        let is_opaque_truth =
+            matches!(op, Op::Freeze(value) if ty == Type::BOOL && ir.module.as_bits(value) == Some(1));
+        if !frozen[inst] || is_opaque_truth {
             return Ok(Rewrite::Keep);
         }
-        let mut op = ir.inst(inst).op;
         op.map_operands(&mut ir.body.pools, |operand| {
             operand.as_const().map_or(operand, |constant| definite.of(ir.module, constant).into())
         });
         if let Op::Freeze(value) = op {
-            return Ok(Rewrite::Replace(value));
+            let needs_hiding = doubtful[inst] && !ir.module.types.features(ty).contains(Features::HANDLE);
+            return Ok(Rewrite::Replace(if needs_hiding { hidden(ir, value) } else { value }));
         }
         prevent_poison(ir, &mut op);
         ir.set_op(inst, op);
@@ -33,19 +41,61 @@ pub fn remove(module: &mut Module, body: &mut Body) -> Result<()> {
     })
 }
 
-/// Each `freeze`, and the instructions that it is computed from, back to loads and calls.
-fn frozen_instructions(body: &Body) -> SideTable<Inst, bool> {
-    let mut pending: Vec<Inst> =
-        body.all_insts().filter(|&inst| matches!(body.insts[inst].op, Op::Freeze(_))).collect();
-    let mut frozen = SideTable::<Inst, bool>::default();
-    while let Some(inst) = pending.pop() {
-        let op = body.insts[inst].op;
-        let reads_memory = matches!(op, Op::Load { .. } | Op::AtomicRmw { .. } | Op::CmpXchg { .. });
-        if !reads_memory && !std::mem::replace(&mut frozen[inst], true) && !matches!(op, Op::Call { .. }) {
-            op.for_each_operand(&body.pools, |operand| pending.extend(operand.as_inst()));
+#[derive(Default)]
+struct Sources {
+    /// Each `freeze`, and the instructions that it is computed from, back to loads and calls.
+    frozen: SideTable<Inst, bool>,
+    /// Those of them that depend on something which cannot be made definite.
+    doubtful: SideTable<Inst, bool>,
+}
+
+impl Sources {
+    fn find(module: &Module, body: &Body) -> Self {
+        let is_freeze = |&inst: &Inst| matches!(body.insts[inst].op, Op::Freeze(_));
+        let mut sources = Self::default();
+        let mut users = FxHashMap::<Inst, Vec<Inst>>::default();
+        let mut doubts = Vec::new();
+        let mut pending: Vec<Inst> = body.all_insts().filter(is_freeze).collect();
+        while let Some(inst) = pending.pop() {
+            let op = body.insts[inst].op;
+            if std::mem::replace(&mut sources.frozen[inst], true) {
+                continue;
+            }
+            if may_be_undefined(module, body, op) {
+                doubts.push(inst);
+            }
+            if !matches!(op, Op::Load { .. } | Op::AtomicRmw { .. } | Op::CmpXchg { .. } | Op::Call { .. }) {
+                op.for_each_operand(&body.pools, |operand| {
+                    if let Some(used) = operand.as_inst() {
+                        users.entry(used).or_default().push(inst);
+                        pending.push(used);
+                    }
+                });
+            }
         }
+        while let Some(inst) = doubts.pop() {
+            if !std::mem::replace(&mut sources.doubtful[inst], true) && !is_freeze(&inst) {
+                doubts.extend(users.remove(&inst).unwrap_or_default());
+            }
+        }
+        sources
     }
-    frozen
+}
+
+/// Whether an optimizer may find the result undefined, though the operands are definite.
+fn may_be_undefined(module: &Module, body: &Body, op: Op) -> bool {
+    let is_pointer = |&value: &Value| module.types.is_pointer(body.type_of(module, value));
+    match op {
+        Op::Param(index) => !module.attributes_of(body.function).param(index as usize).has(Attribute::NoUndef),
+        Op::Load { .. } | Op::Call { .. } | Op::AtomicRmw { .. } | Op::CmpXchg { .. } => true,
+        Op::Math { args, .. } | Op::Spirv { args, .. } => body.pools.values[args].iter().any(is_pointer),
+        Op::Cast { op: CastOp::FpToSi | CastOp::FpToUi, .. } | Op::Convert { .. } => true,
+        Op::ExtractElement { vector, index } | Op::InsertElement { vector, index, .. } => {
+            let len = module.types.member_count(body.type_of(module, vector));
+            module.as_bits(index).is_some_and(|lane| lane >= len)
+        }
+        _ => false,
+    }
 }
 
 fn prevent_poison(ir: &mut Cursor<'_>, op: &mut Op) {

@@ -75,6 +75,15 @@ pub fn is_nan(ir: &mut Cursor<'_>, value: Value) -> Value {
     ir.fcmp(FloatPredicate::Uno, value, value)
 }
 
+/// `value`, behind a selection that no driver can see through: its condition is the one `freeze` that stays, of `true`.
+/// A driver that finds `value` undefined then takes the other arm, which is zero.
+pub fn hidden(ir: &mut Cursor<'_>, value: Value) -> Value {
+    let truth = ir.int(Type::BOOL, 1);
+    let opaque_truth = ir.push(Op::Freeze(truth), Type::BOOL);
+    let zero = ir.zero(ir.type_of(value));
+    ir.select(opaque_truth, value, zero)
+}
+
 /// The fields of a float of at most 64 bits.
 #[derive(Clone, Copy)]
 pub struct Format {

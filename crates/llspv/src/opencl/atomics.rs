@@ -1,4 +1,4 @@
-//! Atomic operations and fences. Their semantics follow from the ordering and from the memory that they touch.
+//! Atomic operations and fences. An order applies to all memory, wherever the atomic itself lies.
 
 use llspv_spirv::{Id, MemorySemantics, Op as Opcode};
 
@@ -6,14 +6,43 @@ use super::OpenClEmitter;
 use super::spaces::Site;
 use crate::emit::{self, atomic_opcode, memory_order};
 use crate::error::Result;
-use crate::ir::{Access, AddressSpace, Body, Inst, Ordering, RmwOp, SyncScope, Type, Value};
+use crate::ir::{Access, AddressSpace, Body, Features, Inst, Module, Op, Ordering, RmwOp, SyncScope, Type, Value};
+
+/// Narrows LLVM's default scope, the whole system, to the device. Few runtimes offer the former, and it can matter
+/// neither in local memory nor to code that was written for the threads of one processor.
+///
+/// Needs: builtins are not yet lowered, since those that name the widest scope mean it.
+pub fn narrow_default_scopes(module: &Module, body: &mut Body) {
+    if !body.features.contains(Features::ATOMIC) {
+        return;
+    }
+    let is_host_code = !module.triple.is_empty() && !module.triple.starts_with(b"spir");
+    for inst in body.all_insts().collect::<Vec<_>>() {
+        let mut op = body.insts[inst].op;
+        let (pointer, scope) = match &mut op {
+            Op::Load { pointer, access }
+            | Op::Store { pointer, access, .. }
+            | Op::AtomicRmw { pointer, access, .. }
+            | Op::CmpXchg { pointer, access, .. } => (Some(*pointer), &mut access.scope),
+            Op::Fence { scope, .. } => (None, scope),
+            _ => continue,
+        };
+        let space = pointer.and_then(|pointer| module.types.space(body.type_of(module, pointer)));
+        if *scope == SyncScope::System && (is_host_code || space == Some(AddressSpace::LOCAL)) {
+            *scope = SyncScope::Device;
+            body.insts[inst].op = op;
+        }
+    }
+}
 
 impl OpenClEmitter<'_> {
     fn semantics(&mut self, space: AddressSpace, ordering: Ordering) -> Id {
+        let is_relaxed = matches!(ordering, Ordering::Unordered | Ordering::Monotonic);
         let memory = match space {
+            _ if !is_relaxed => emit::ORDERED_MEMORY,
             AddressSpace::PRIVATE => MemorySemantics::default(),
             AddressSpace::LOCAL => MemorySemantics::WorkgroupMemory,
-            AddressSpace::GENERIC => MemorySemantics::WorkgroupMemory | MemorySemantics::CrossWorkgroupMemory,
+            AddressSpace::GENERIC => emit::ORDERED_MEMORY,
             _ => MemorySemantics::CrossWorkgroupMemory,
         };
         self.builder.constant_u32((memory_order(ordering) | memory).0)

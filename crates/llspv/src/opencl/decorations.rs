@@ -5,14 +5,16 @@ use llspv_spirv::{Decoration, ExecutionMode, FPFastMathMode, FunctionControl, Fu
 
 use super::OpenClEmitter;
 use super::kernels::has_id_parameters;
-use crate::emit::Literal;
+use crate::emit::{Literal, fast_math_mode, surely_used};
 use crate::error::Result;
-use crate::ir::{Align, Attribute, BinaryOp, Body, Flags, Global, Inst, Metadata, Type};
+use crate::ir::{Align, Attribute, BinaryOp, Body, Flags, Global, Inst, Metadata, SideTable, Type};
 
 /// The hints that are frequent, and that the options make worth their extension.
 #[derive(Default)]
 pub struct Hints {
-    pub no_wrap: bool,
+    no_wrap: bool,
+    /// In the current function. An overflow that is promised away is undefined behaviour, even if it goes unused.
+    may_promise_no_wrap: SideTable<Inst, bool>,
     pub opt_none: bool,
     /// Whether a fast-math mode can allow contraction and reassociation apart from the rest.
     pub finer_math: bool,
@@ -29,23 +31,18 @@ impl Hints {
                 .any(|node| mode(node) == Some(ExecutionMode::FPFastMathDefault));
         Self {
             no_wrap: builder.wants_hint(Decoration::NoSignedWrap),
+            may_promise_no_wrap: SideTable::default(),
             opt_none: builder.wants_hint(FunctionControl::OptNoneEXT),
             finer_math: has_defaults || builder.wants_hint(FPFastMathMode::AllowContract),
         }
     }
+
+    pub fn begin_function(&mut self, body: &Body) {
+        if self.no_wrap {
+            self.may_promise_no_wrap = surely_used(body);
+        }
+    }
 }
-
-const FAST_MATH: [(Flags, FPFastMathMode); 5] = [
-    (Flags::NO_NANS, FPFastMathMode::NotNaN),
-    (Flags::NO_INFS, FPFastMathMode::NotInf),
-    (Flags::NO_SIGNED_ZEROS, FPFastMathMode::NSZ),
-    (Flags::RECIPROCAL, FPFastMathMode::AllowRecip),
-    (Flags::FAST, FPFastMathMode::Fast),
-];
-
-/// SPV_KHR_float_controls2 has these in place of `Fast`, and SPV_INTEL_fp_fast_math_mode beside it.
-const FINER_MATH: [(Flags, FPFastMathMode); 2] =
-    [(Flags::CONTRACT, FPFastMathMode::AllowContract), (Flags::REASSOCIATE, FPFastMathMode::AllowReassoc)];
 
 const NO_WRAP: [(Flags, Decoration); 2] =
     [(Flags::NO_SIGNED_WRAP, Decoration::NoSignedWrap), (Flags::NO_UNSIGNED_WRAP, Decoration::NoUnsignedWrap)];
@@ -88,14 +85,12 @@ impl OpenClEmitter<'_> {
     #[inline]
     pub(super) fn decorate_arithmetic(&mut self, inst: Inst, op: BinaryOp, flags: Flags) {
         if op.is_float() && flags.intersects(Flags::FAST) {
-            let finer: &[_] = if self.dialect.hints.finer_math { &FINER_MATH } else { &[] };
-            let is_replaced = |mode| mode == FPFastMathMode::Fast && !finer.is_empty();
-            let modes = FAST_MATH.iter().chain(finer).filter(|entry| flags.contains(entry.0) && !is_replaced(entry.1));
-            if let Some(mode) = modes.map(|entry| entry.1).reduce(|all, mode| all | mode) {
+            let mode = fast_math_mode(flags, self.dialect.hints.finer_math);
+            if mode != FPFastMathMode::default() {
                 let id = self.result_id(inst);
                 self.builder.decorate(id, Decoration::FPFastMathMode, mode);
             }
-        } else if self.dialect.hints.no_wrap
+        } else if self.dialect.hints.may_promise_no_wrap[inst]
             && matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl)
         {
             for (_, decoration) in NO_WRAP.into_iter().filter(|entry| flags.contains(entry.0)) {

@@ -6,21 +6,20 @@ use std::rc::Rc;
 use llspv_spirv::grammar::OperandKind;
 use llspv_spirv::{FunctionControl, Id, Op as Opcode};
 
-use super::OpenClEmitter;
 use super::globals::is_exported;
 use super::signatures::Signature;
 use super::spaces::Site;
+use super::{OpenClEmitter, exported_kernels};
 use crate::emit::name_if_any;
 use crate::error::{Error, Result};
 use crate::ir::{AddressSpace, Attribute, Body, Global, Inst, Metadata, Module, SideTable, Type, Value};
-use crate::limits;
 
 /// A function that is to be defined.
 #[derive(Clone, Copy, Debug)]
 pub struct Request {
     pub function: Global,
     pub id: Id,
-    /// SPIR-V forbids a call to an entry point, so a kernel that is also called is defined twice.
+    /// SPIR-V forbids a call to an entry point, so a kernel that is called and not exported is defined twice.
     pub is_entry_point: bool,
 }
 
@@ -37,8 +36,8 @@ pub struct Functions {
     requests: VecDeque<Request>,
     /// The nodes of `!spirv.ExecutionMode`, by kernel.
     listed_modes: Option<SideTable<Global, Vec<Metadata>>>,
-    /// In the current function.
-    variables: u32,
+    /// The kernels whose code is an exported function, with an entry point in front of it.
+    exported_kernels: SideTable<Global, bool>,
     has_indirect_call: bool,
     has_null_block_function: bool,
 }
@@ -62,14 +61,6 @@ impl Functions {
         by_kernel[kernel].clone()
     }
 
-    pub fn count_variable(&mut self) -> Result<()> {
-        self.variables += 1;
-        match self.variables > limits::LOCAL_VARIABLES {
-            true => Err(Error::limit("the number of variables in a function", limits::LOCAL_VARIABLES)),
-            false => Ok(()),
-        }
-    }
-
     fn check_blocks_are_called_directly(&self) -> Result<()> {
         if self.has_indirect_call && self.has_null_block_function {
             let message =
@@ -82,9 +73,14 @@ impl Functions {
 
 impl OpenClEmitter<'_> {
     pub(super) fn request_exported_functions(&mut self) -> Result<()> {
+        self.dialect.functions.exported_kernels = exported_kernels::find(self.module, self.options);
         for global in self.module.globals.keys() {
             let data = &self.module.globals[global];
             match data.function() {
+                _ if self.dialect.functions.exported_kernels[global] => {
+                    self.dialect.functions.entry_points[global] = Some(self.builder.id());
+                    self.callee(global)?;
+                }
                 Some(function) if function.is_kernel && function.has_body => drop(self.entry_point_id(global)),
                 Some(_) if is_exported(data) => drop(self.callee(global)?),
                 _ => {}
@@ -127,13 +123,13 @@ impl OpenClEmitter<'_> {
             false => self.callee(function)?.signature,
         };
         self.begin_body(body);
-        self.dialect.functions.variables = 0;
+        self.dialect.hints.begin_function(body);
         self.dialect.contraction.begin_function(id, is_entry_point);
         self.open_function(id, function, &signature, |e, index| e.result_id(body.params[index]))?;
-        let data = &self.module.globals[function];
-        match data.function() {
+        let is_exported_kernel = self.dialect.functions.exported_kernels[function];
+        match self.module.globals[function].function() {
             _ if is_entry_point => self.entry_point(id, body)?,
-            Some(called) if called.is_kernel => {}
+            Some(called) if called.is_kernel && !is_exported_kernel => {}
             _ => self.name_and_link(id, function)?,
         }
         self.name_params(body, is_entry_point);
@@ -146,10 +142,13 @@ impl OpenClEmitter<'_> {
         self.describe_function(id, body);
         self.blocks(body)?;
         self.builder.function_end();
-        Ok(())
+        match self.dialect.functions.entry_points[function] {
+            Some(entry_point) if is_exported_kernel => self.forward_entry_point(entry_point, body, id, &signature),
+            _ => Ok(()),
+        }
     }
 
-    fn open_function(
+    pub(super) fn open_function(
         &mut self,
         id: Id,
         function: Global,
@@ -179,7 +178,7 @@ impl OpenClEmitter<'_> {
         controls.into_iter().filter(|entry| entry.0).fold(FunctionControl::default(), |all, entry| all | entry.1)
     }
 
-    fn name_params(&mut self, body: &Body, is_entry_point: bool) {
+    pub(super) fn name_params(&mut self, body: &Body, is_entry_point: bool) {
         let given = self.module.attachment(body.function, "kernel_arg_name").filter(|_| is_entry_point);
         for (index, &param) in body.params.iter().enumerate() {
             let id = self.result_id(param);

@@ -1,5 +1,7 @@
 //! Global variables, their linkage, and their initializers.
 
+use std::borrow::Cow;
+
 use llspv_spirv::{Decoration, Id, LinkageType, Op as Opcode, StorageClass, Text};
 
 use super::OpenClEmitter;
@@ -7,18 +9,23 @@ use super::spaces::Site;
 use crate::emit::{name_if_any, symbol};
 use crate::error::{Error, Result};
 use crate::ir::{Const, ConstKind, Global, GlobalData, GlobalKind, Linkage, Type, Variable};
-use crate::limits;
-
-#[derive(Default)]
-pub struct Globals {
-    variables: u32,
-}
 
 /// Whether a definition must be in the module even if nothing in it refers to it.
 pub fn is_exported(global: &GlobalData) -> bool {
     let hidden =
         global.linkage.is_local() || matches!(global.linkage, Linkage::AvailableExternally | Linkage::Appending);
     !hidden && !global.is_declaration() && !global.name.is_empty() && !global.name.starts_with(b"llvm.")
+}
+
+/// Intel's CPU runtime puts a function's name in a list of its vector variants, and aborts if the name has that list's
+/// punctuation. Imports and exports are spelled alike, so they still link.
+pub fn escaped<'a>(global: &GlobalData, name: &'a [u8]) -> Cow<'a, [u8]> {
+    let is_punctuation = |byte: &u8| b"(),".contains(byte);
+    if global.function().is_none() || !name.iter().any(is_punctuation) {
+        return name.into();
+    }
+    let spell = |byte: &u8| if is_punctuation(byte) { format!("${byte:02X}").into_bytes() } else { vec![*byte] };
+    name.iter().flat_map(spell).collect()
 }
 
 impl OpenClEmitter<'_> {
@@ -41,7 +48,7 @@ impl OpenClEmitter<'_> {
         let linkage = match data.linkage {
             _ if data.is_declaration() => LinkageType::Import,
             _ if !is_exported(data) => {
-                name_if_any(&mut self.builder, id, &data.name);
+                name_if_any(&mut self.builder, id, &escaped(data, &data.name));
                 return Ok(());
             }
             Linkage::LinkOnceOdr | Linkage::WeakOdr if enables("SPV_KHR_linkonce_odr") => LinkageType::LinkOnceODR,
@@ -50,17 +57,13 @@ impl OpenClEmitter<'_> {
             }
             _ => LinkageType::Export,
         };
-        let name = symbol(data)?;
+        let name = &*escaped(data, symbol(data)?);
         name_if_any(&mut self.builder, id, name);
         self.builder.decorate(id, Decoration::LinkageAttributes, (Text(name), linkage));
         Ok(())
     }
 
     fn variable(&mut self, global: Global, variable: Variable) -> Result<Id> {
-        self.dialect.globals.variables += 1;
-        if self.dialect.globals.variables > limits::GLOBAL_VARIABLES {
-            return Err(Error::limit("the number of global variables", limits::GLOBAL_VARIABLES));
-        }
         let GlobalData { space, value_type, .. } = self.module.globals[global];
         let is_private = self.module.is_private_variable(global);
         let class = if is_private { StorageClass::Private } else { self.storage_class(space)? };

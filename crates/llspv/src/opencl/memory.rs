@@ -45,7 +45,6 @@ impl OpenClEmitter<'_> {
         count: Value,
         align: Align,
     ) -> Result<()> {
-        self.dialect.functions.count_variable()?;
         let pointee = self.alloca_pointee(allocated, count);
         let ty = self.pointer_to(AddressSpace::PRIVATE, pointee)?;
         let (variable, pointer) = if self.module.as_bits(count).is_some() {

@@ -4,8 +4,10 @@
 //! pointee can cost an instruction, but never validity.
 
 mod atomics;
+mod by_value;
 mod contraction;
 mod decorations;
+mod exported_kernels;
 mod expressions;
 mod functions;
 mod globals;
@@ -18,6 +20,7 @@ mod pointers;
 mod select;
 mod signatures;
 mod spaces;
+mod switches;
 mod vendors;
 
 use llspv_spirv::{AddressingModel, Builder, Id, MemoryModel};
@@ -32,7 +35,6 @@ use crate::program::{Bodies, Program};
 #[derive(Default)]
 pub struct OpenCl {
     functions: functions::Functions,
-    globals: globals::Globals,
     pointers: pointers::Pointers,
     loops: loops::Loops,
     contraction: contraction::Contraction,
@@ -63,6 +65,7 @@ pub fn compile(program: &mut Program<'_>, options: &Options) -> Result<Vec<u32>>
     }
     e.auxiliary_data()?;
     e.describe_module();
+    e.allow_pointers_to_half();
     e.builder.finish().map_err(|error| emit::refusal(&error))
 }
 
@@ -83,7 +86,10 @@ fn define_functions(
 
 fn legalize(e: &mut OpenClEmitter<'_>, legalizer: &mut Legalizer<'_>, body: &mut Body) -> Result<()> {
     e.find_marks(body)?;
+    atomics::narrow_default_scopes(e.module, body);
     legalizer.function(e.module, body)?;
+    by_value::copy_if_written(e.module, body)?;
+    switches::separate_edges(e.module, body);
     e.split_long_math(body)
 }
 

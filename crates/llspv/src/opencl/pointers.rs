@@ -1,6 +1,6 @@
 //! Gives each pointer a pointee, and casts it wherever another is needed.
 
-use llspv_spirv::{Id, Op as Opcode};
+use llspv_spirv::{Capability, Id, Op as Opcode};
 use rustc_hash::FxHashMap;
 
 use super::OpenClEmitter;
@@ -35,10 +35,19 @@ impl OpenClEmitter<'_> {
         if let Some(&id) = self.dialect.pointers.types.get(&(space, pointee)) {
             return Ok(id);
         }
-        let (class, pointee_id) = (self.storage_class(space)?, self.ty(pointee)?);
+        let class = self.storage_class(space)?;
+        // The emitter comes to know the type `half` only if something other than a pointer needs it.
+        let pointee_id = if pointee == Type::F16 { self.builder.type_float(16) } else { self.ty(pointee)? };
         let id = self.builder.type_pointer(class, pointee_id);
         self.dialect.pointers.types.insert((space, pointee), id);
         Ok(id)
+    }
+
+    /// Every device has pointers to `half`, for `vload_half`, but not all have the type itself. It must come last.
+    pub(super) fn allow_pointers_to_half(&mut self) {
+        if !self.has_type(Type::F16) && self.dialect.pointers.types.keys().any(|key| key.1 == Type::F16) {
+            self.builder.capability(Capability::Float16Buffer);
+        }
     }
 
     /// The type of an IR pointer of type `ty`, given its pointee.

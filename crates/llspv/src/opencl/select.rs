@@ -1,10 +1,10 @@
 //! Sends each instruction to the code that selects it for OpenCL.
 
-use llspv_spirv::{Decoration, Extension, OpenClStd};
+use llspv_spirv::{BuiltIn, Decoration, Extension, Id, Op as Opcode, OpenClStd, StorageClass};
 
 use super::OpenClEmitter;
 use crate::error::Result;
-use crate::ir::{AddressSpace, Block, Body, CastOp, Inst, Instruction, Op, Value};
+use crate::ir::{AddressSpace, Block, Body, CastOp, Inst, Instruction, Op, Type, Value};
 
 impl OpenClEmitter<'_> {
     #[inline]
@@ -43,6 +43,7 @@ impl OpenClEmitter<'_> {
                 self.extended::<OpenClStd>(body, inst, info, &values[args])?;
             }
             Op::BuiltIn(built_in) => self.load_built_in(body, inst, built_in)?,
+            Op::Freeze(value) if self.module.as_bits(value) == Some(1) => self.opaque_truth(body, inst)?,
             Op::View { pointer, pointee } => self.view(body, inst, pointer, pointee)?,
             Op::Spirv { opcode, args } => self.spirv_for_opencl(body, inst, opcode, &values[args])?,
             Op::Cast { op: CastOp::AddrSpace, value, .. } if is_pointer(self, ty) => {
@@ -70,17 +71,36 @@ impl OpenClEmitter<'_> {
         Ok(())
     }
 
-    fn load_built_in(&mut self, body: &Body, inst: Inst, built_in: llspv_spirv::BuiltIn) -> Result<()> {
-        let ty = self.ty(body.insts[inst].ty)?;
+    fn load_built_in(&mut self, body: &Body, inst: Inst, built_in: BuiltIn) -> Result<()> {
+        let variable = self.built_in_variable(built_in, body.insts[inst].ty)?;
+        self.define(body, inst, Opcode::Load, variable)
+    }
+
+    fn built_in_variable(&mut self, built_in: BuiltIn, ty: Type) -> Result<Id> {
+        let ty = self.ty(ty)?;
         let is_new = self.builder.find_built_in(built_in).is_none();
         let variable = self.builder.built_in(built_in, ty);
         if is_new {
             self.builder.decorate(variable, Decoration::Constant, ());
         }
-        let expected = self.builder.type_pointer(llspv_spirv::StorageClass::Input, ty);
+        let expected = self.builder.type_pointer(StorageClass::Input, ty);
         if self.builder.definition(variable).and_then(|variable| variable.result_type()) != Some(expected) {
             return Err(crate::Error::invalid(format!("the built-in variable {built_in} is read with two types")));
         }
-        self.define(body, inst, llspv_spirv::Op::Load, variable)
+        Ok(variable)
+    }
+
+    /// A work-group's id is below their number. A runtime knows the range of each, but not how the two relate.
+    fn opaque_truth(&mut self, body: &Body, inst: Inst) -> Result<()> {
+        let size_type = self.module.types.size_type();
+        let axes = self.module.types.vector(size_type, 3);
+        let mut last_axis = |built_in| -> Result<Id> {
+            let variable = self.built_in_variable(built_in, axes)?;
+            let (vector, lane) = (self.ty(axes)?, self.ty(size_type)?);
+            let all = self.builder.value(Opcode::Load, vector, variable);
+            Ok(self.builder.value(Opcode::CompositeExtract, lane, (all, 2)))
+        };
+        let operands = (last_axis(BuiltIn::WorkgroupId)?, last_axis(BuiltIn::NumWorkgroups)?);
+        self.define(body, inst, Opcode::ULessThan, operands)
     }
 }

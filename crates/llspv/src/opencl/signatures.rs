@@ -10,9 +10,8 @@ use llspv_spirv::Id;
 use super::OpenClEmitter;
 use super::pointers::BYTES;
 use crate::builtins;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::ir::{Attribute, Body, Features, Global, Module, Op, Type, TypeKind};
-use crate::limits;
 
 pub struct Signature {
     pub ty: Id,
@@ -37,9 +36,6 @@ impl OpenClEmitter<'_> {
     pub(super) fn signature(&mut self, function: Global, entry_point: Option<&Body>) -> Result<Signature> {
         let (result, params) =
             self.module.types.signature(self.module.globals[function].value_type).unwrap_or((Type::VOID, &[]));
-        if params.len() > limits::FUNCTION_PARAMS as usize {
-            return Err(Error::limit("the number of a function's parameters", limits::FUNCTION_PARAMS));
-        }
         let params = params.to_vec();
         let used = OnceCell::new();
         let named = self.named_pointees(function, &params);

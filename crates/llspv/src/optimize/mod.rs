@@ -24,7 +24,6 @@ pub use calls::{CallGraph, is_kernel};
 pub use constants::constant_at;
 pub use effects::{Effect, effect};
 pub use inlining::{becomes_number, printf_format};
-pub use narrow::involves_wide;
 pub use program::program;
 pub use repair::repair_dominance;
 

@@ -25,7 +25,7 @@ pub fn narrow(module: &mut Module, body: &mut Body) -> bool {
 
 /// Whether the result of `inst`, or an operand of it, is a 64-bit integer or a vector of them.
 #[inline(always)]
-pub fn involves_wide(module: &Module, body: &Body, inst: Inst) -> bool {
+fn involves_wide(module: &Module, body: &Body, inst: Inst) -> bool {
     let Instruction { ref op, ty, .. } = body.insts[inst];
     let mut involved = is_wide(module, ty);
     // The most frequent instruction has operands of its own type.

@@ -35,10 +35,8 @@ pub struct Fence {
 }
 
 impl Fence {
-    /// LLVM's orderings apply to all memory.
     pub fn of(ordering: Ordering, scope: SyncScope) -> Self {
-        let all = Semantics::CrossWorkgroupMemory | Semantics::WorkgroupMemory;
-        Self::new(emit::scope(scope), emit::memory_order(ordering) | all)
+        Self::new(emit::scope(scope), emit::memory_order(ordering) | emit::ORDERED_MEMORY)
     }
 
     fn new(scope: Scope, semantics: Semantics) -> Self {

@@ -30,8 +30,12 @@ pub struct Device {
     pub fused_multiply_add: bool,
     pub int64_atomics: bool,
     pub float_atomics: bool,
-    /// Whether the execution modes for rounding, signed zeros, infinities and NaNs exist.
-    pub float_controls: bool,
+    /// Whether a module may ask for rounding to nearest.
+    pub float_rounding: bool,
+    /// Whether it may ask that signed zeros, infinities and NaNs be kept.
+    pub float_special_values: bool,
+    /// Whether it may ask that of GLSL.std.450 too, by a fast-math mode on each instruction.
+    pub fast_math_modes: bool,
     /// Whether the module uses Vulkan's own memory model, as one with cooperative matrices must.
     pub vulkan_memory_model: bool,
 }
@@ -57,6 +61,8 @@ impl Device {
         let clvk = options.profile == Some(Profile::Clvk);
         // An address in two words is bitcast, which a pointer to a type that is only stored may not be.
         let has_storage_alone = !clvk && (!physical || has(Feature::Int64));
+        let has_float_controls = has(Feature::FloatControls) && !clvk;
+        let float_special_values = has_float_controls && has(Feature::FloatSpecialValues);
         Ok(Self {
             minor,
             physical,
@@ -71,7 +77,10 @@ impl Device {
             storage16: has(Feature::Storage16) && (has(Feature::Int16) || has_storage_alone),
             int64_atomics: has(Feature::Int64Atomics) && has(Feature::Int64) && !clvk,
             float_atomics: options.may_have_float_atomics(),
-            float_controls: has(Feature::FloatControls) && !clvk,
+            float_rounding: has_float_controls && has(Feature::FloatRounding),
+            float_special_values,
+            fast_math_modes: float_special_values
+                && (minor >= 4 || options.extensions.names("SPV_KHR_float_controls2")),
             vulkan_memory_model: module.types.all().any(is_matrix),
             fused_multiply_add: options.extensions.names("SPV_KHR_fma"),
         })

@@ -95,6 +95,7 @@ impl WorkItem<'_, '_> {
 
 fn is_of_sub_group(variable: BuiltIn) -> bool {
     use BuiltIn as B;
-    [B::SubgroupSize, B::NumSubgroups, B::SubgroupId, B::SubgroupLocalInvocationId].contains(&variable)
+    [B::SubgroupSize, B::SubgroupMaxSize, B::NumSubgroups, B::SubgroupId, B::SubgroupLocalInvocationId]
+        .contains(&variable)
         || (B::SubgroupEqMask..=B::SubgroupLtMask).contains(&variable)
 }

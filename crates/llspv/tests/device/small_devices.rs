@@ -73,6 +73,23 @@ fn narrow_storage_serves_without_its_integers_and_words_serve_without_it() {
 }
 
 #[test]
+fn narrow_integers_that_stay_in_registers_need_no_capability() {
+    let source = "
+        kernel void test(global uint *p) {
+            uchar4 bytes = as_uchar4(p[0]);
+            p[0] = (uchar)(bytes.x + bytes.y) / 3 + (short)p[1] % (short)-7;
+            p[1] = as_uint(bytes.wzyx + (uchar)200);
+        }";
+    for level in ["-O0", "-O2"] {
+        let (program, declared) = load(source, level, &without(&[]), &[Capability::Int8, Capability::Int16]);
+        assert_eq!(declared, [], "{level}");
+        let mut data = [0x0140_c8c8u32, 0x1_fff6];
+        program.run("test", Range::new([1]), [Arg::buffer(&mut data)]).unwrap();
+        assert_eq!(data, [144 / 3 - 3, 0x9090_08c9], "{level}");
+    }
+}
+
+#[test]
 fn size_t_alone_needs_no_int64() {
     let source = "
         kernel void test(global float *out, int n, ulong end) {

@@ -94,7 +94,7 @@ pub fn lower(call: &mut Call<'_, '_>, Atomic { operation, is_legacy }: Atomic) -
         Operation::CompareAndSwap | Operation::CompareExchange => (2, 2),
     };
     let (&pointer, rest) = call.args.split_first().ok_or(Refusal::Misfit)?;
-    // A runtime has more atomics for a named address space than for the generic one, and they order less memory.
+    // A runtime has more atomics for a named address space than for the generic one.
     let pointer = Some(call.uncast(pointer)).filter(|&origin| call.is_writable(origin)).unwrap_or(pointer);
     let (values, explicit) = rest.split_at_checked(value_count).ok_or(Refusal::Misfit)?;
     require(explicit.is_empty() || !is_legacy && (order_count..=order_count + 1).contains(&explicit.len()))?;
@@ -274,11 +274,7 @@ impl Cell {
 
     /// One of SPIR-V's own atomic instructions.
     fn instruction(self, call: &mut Call<'_, '_>, opcode: Opcode, values: &[Value]) -> Lowered {
-        let memory = match call.space_of(self.pointer)? {
-            AddressSpace::LOCAL => MemorySemantics::WorkgroupMemory,
-            AddressSpace::GENERIC => MemorySemantics::WorkgroupMemory | MemorySemantics::CrossWorkgroupMemory,
-            _ => MemorySemantics::CrossWorkgroupMemory,
-        };
+        let memory = MemorySemantics::WorkgroupMemory | MemorySemantics::CrossWorkgroupMemory;
         let [scope, semantics] = barrier::operands(call, self.scope, self.ordering, memory);
         call.instruction(opcode, &[&[self.pointer, scope, semantics], values].concat())
     }

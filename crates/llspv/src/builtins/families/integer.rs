@@ -46,9 +46,10 @@ pub fn dot(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Lowered {
     let types = call.types();
     require(format.len() == usize::from(input == Type::I32) && types.lanes(lanes).is_some())?;
     require(types.int_bits(lanes) <= types.int_bits(ty) && accumulator.is_none_or(|sum| call.type_of(sum) == ty))?;
-    // Vulkan has them from 1.3 on. Other than packed, they would tie a module to the small integers.
+    // Vulkan has them from 1.3 on. Other than packed, they would tie a module to the small integers. On OpenCL they are
+    // no reason for SPIR-V 1.6, which Mesa's rusticl refuses.
     let is_core = match call.options.target.vulkan_minor() {
-        None => call.options.allows_version(1, 6),
+        None => call.options.allows_version(1, 6) && call.options.min_version >= Some((1, 6)),
         Some(minor) => minor >= 3 && input == Type::I32 && ty == Type::I32,
     };
     if is_core || call.prefers("SPV_KHR_integer_dot_product") {

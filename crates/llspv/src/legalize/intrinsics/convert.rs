@@ -8,7 +8,7 @@ use super::signature::Slot::*;
 use super::signature::{Class, FLOAT_TO_INT, of};
 use super::{Call, Row, metadata_string, row};
 use crate::error::{Error, Result};
-use crate::ir::{CastOp, Cursor, Features, FloatPredicate, Op, Rounding, Type, Value};
+use crate::ir::{CastOp, Cursor, Features, Flags, FloatPredicate, Op, Rounding, Type, Value};
 use crate::legalize::numbers::{Format, extremes, is_nan, with_width};
 
 #[rustfmt::skip]
@@ -33,7 +33,11 @@ pub fn saturated_integer(ir: &mut Cursor<'_>, value: Value, ty: Type, signed: bo
     let limit = format.power_of_two(bits - u32::from(signed));
     let (low, high) = (ir.bits(float, if signed { limit | format.sign() } else { 0 }), ir.bits(float, limit));
     let (too_low, too_high) = (ir.fcmp(FloatPredicate::Ule, value, low), ir.fcmp(FloatPredicate::Oge, value, high));
-    let result = ir.cast(if signed { CastOp::FpToSi } else { CastOp::FpToUi }, value, ty);
+    // To convert what is out of range is undefined behaviour on Vulkan, even if the result goes unused.
+    let (is_outside, zero) = (ir.or(too_low, too_high), ir.zero(float));
+    let inside = ir.select(is_outside, zero, value);
+    let op = if signed { CastOp::FpToSi } else { CastOp::FpToUi };
+    let result = ir.push(Op::Cast { op, flags: Flags::IN_BOUNDS, value: inside }, ty);
     let result = ir.select(too_low, least, result);
     let result = ir.select(too_high, greatest, result);
     if !signed {

@@ -10,7 +10,7 @@ use super::signature::{Class, FLOAT_BINARY, FLOAT_TERNARY, FLOAT_UNARY, Signatur
 use super::{Call, Row, row};
 use crate::error::{Error, Result};
 use crate::ir::{BinaryOp, Cursor, Flags, FloatPredicate, IntPredicate, Value};
-use crate::legalize::numbers::{Format, flagged, integers_like, is_nan, to_bits, uniform_bits, width};
+use crate::legalize::numbers::{Format, flagged, hidden, integers_like, is_nan, to_bits, uniform_bits, width};
 use crate::options::FpContract;
 
 const TWO_RESULTS: Signature = of(Class::Float, Pair(&T, &T), &[T]);
@@ -138,7 +138,11 @@ fn integer_power(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<Value> {
     if width(ir, call.args[1]) > 32 {
         return Err(Error::unsupported("the exponent of `llvm.powi` has more than 32 bits"));
     }
-    Ok(with_exponent(ir, Std::Pown, call))
+    // On some processors, Intel's runtime is an ulp off for a zero exponent.
+    let power = with_exponent(ir, Std::Pown, call);
+    let is_zeroth = ir.fold_icmp(IntPredicate::Eq, call.args[1], 0);
+    let one = ir.bits(call.ty, Format::of(ir, call.ty).power_of_two(0));
+    Ok(ir.fold_select(is_zeroth, one, power))
 }
 
 /// A function whose second argument is an `i32` in each lane.
@@ -186,12 +190,12 @@ fn canonicalize(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
     ir.select(nan, quiet, product)
 }
 
-/// Only the extension can keep a runtime from reassociating across it.
+/// Keeps a runtime from reassociating across it.
 fn fence(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
     if call.options.extensions.names("SPV_EXT_arithmetic_fence") {
         return ir.spirv(llspv_spirv::Op::ArithmeticFenceEXT, call.args, call.ty);
     }
-    call.args[0]
+    hidden(ir, call.args[0])
 }
 
 /// Tests the bits, since a comparison may take a subnormal for zero. Read as an integer, each class of one sign is a

@@ -4,7 +4,7 @@ use super::Simplifier;
 use crate::ir::BinaryOp::{AShr, Add, And, LShr, Mul, Or, SDiv, SRem, Shl, Sub, UDiv, URem, Xor};
 use crate::ir::IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
 use crate::ir::{BinaryOp, CastOp, Flags, IntPredicate, Op, Type, Value};
-use crate::optimize::constants::{mask, sign_extend};
+use crate::optimize::constants::mask;
 
 /// How many operations deep the bits of a value are looked into.
 const BITS_DEPTH: u32 = 3;
@@ -28,7 +28,7 @@ impl Simplifier<'_, '_, '_> {
     pub(super) fn fold_binary(&mut self, op: BinaryOp, lhs: Value, rhs: Value, ty: Type) -> Option<Value> {
         let width = self.ir.module.types.int_bits(ty).filter(|&width| width <= 64)?;
         match (self.number(lhs), self.number(rhs), op) {
-            (Some(lhs), Some(rhs), _) => Some(self.ir.bits(ty, evaluate(op, lhs, rhs, width)?)),
+            (Some(lhs), Some(rhs), _) => Some(self.ir.bits(ty, op.evaluate(lhs.into(), rhs.into(), width)? as u64)),
             (None, Some(number), _) => self.fold_by_number(op, lhs, number, width),
             (Some(_), None, Add | Mul | And | Or | Xor) => Some(self.binary(op, rhs, lhs)),
             (Some(0), None, Shl | LShr | AShr | UDiv | SDiv | URem | SRem) => Some(lhs),
@@ -72,7 +72,7 @@ impl Simplifier<'_, '_, '_> {
         let (inner, source, first) = self.by_number(lhs)?;
         match (inner, op) {
             (Add, Add) | (Mul, Mul) | (And, And) | (Or, Or) | (Xor, Xor) => {
-                Some(self.with_number(op, source, evaluate(op, first, number, width)?))
+                Some(self.with_number(op, source, op.evaluate(first.into(), number.into(), width)? as u64))
             }
             (Shl, Shl) | (LShr, LShr) | (AShr, AShr) if first.saturating_add(number) < width.into() => {
                 Some(self.with_number(op, source, first + number))
@@ -189,11 +189,11 @@ impl Simplifier<'_, '_, '_> {
         ty: Type,
     ) -> Option<Value> {
         if lhs == rhs {
-            return Some(self.ir.bits(ty, compare(predicate, 0, 0, 1).into()));
+            return Some(self.ir.bits(ty, predicate.evaluate(0, 0, 1).into()));
         }
         let width = self.width(lhs).filter(|&width| width <= 64)?;
         let holds = match (self.number(lhs), self.number(rhs)) {
-            (Some(lhs), Some(rhs)) => compare(predicate, lhs, rhs, width),
+            (Some(lhs), Some(rhs)) => predicate.evaluate(lhs.into(), rhs.into(), width),
             (Some(_), None) => {
                 return Some(self.make(Op::ICmp { predicate: swapped(predicate), lhs: rhs, rhs: lhs }, ty));
             }
@@ -202,11 +202,11 @@ impl Simplifier<'_, '_, '_> {
                     return Some(value);
                 }
                 let most = self.possible_bits(lhs, BITS_DEPTH);
-                let at_zero = compare(predicate, 0, number, width);
+                let at_zero = predicate.evaluate(0, number.into(), width);
                 let is_decided = match predicate {
                     Eq | Ne => number & !most != 0,
                     _ if predicate.is_signed() && most >> (width - 1) != 0 => false,
-                    _ => at_zero == compare(predicate, most, number, width),
+                    _ => at_zero == predicate.evaluate(most.into(), number.into(), width),
                 };
                 is_decided.then_some(at_zero)?
             }
@@ -229,7 +229,7 @@ impl Simplifier<'_, '_, '_> {
         if self.ir.type_of(condition) != ty {
             return None;
         }
-        Some(match [if_set, if_clear].map(|bits| compare(predicate, bits, number, width)) {
+        Some(match [if_set, if_clear].map(|bits| predicate.evaluate(bits.into(), number.into(), width)) {
             [true, false] => condition,
             [false, true] => self.with_number(Xor, condition, 1),
             [always, _] => self.ir.bits(ty, always.into()),
@@ -242,6 +242,11 @@ impl Simplifier<'_, '_, '_> {
             Some(_) => Some(then),
             None if then == otherwise || self.is_undef(otherwise) => Some(then),
             None if self.is_undef(then) => Some(otherwise),
+            // It hides a frozen value, which has turned out to be definite.
+            None if matches!(self.ir.body.op_of(condition), Some(Op::Freeze(_))) => {
+                let is_variable = matches!(self.ir.body.op_of(then), Some(Op::Alloca { .. }));
+                (is_variable || self.ir.module.as_bits(then).is_some()).then_some(then)
+            }
             None => {
                 let repeats =
                     self.ir.type_of(condition) == ty && self.number(then)? == 1 && self.number(otherwise)? == 0;
@@ -249,33 +254,6 @@ impl Simplifier<'_, '_, '_> {
             }
         }
     }
-}
-
-/// `None` where the result is undefined. Bits past the width may be set.
-fn evaluate(op: BinaryOp, lhs: u64, rhs: u64, width: u32) -> Option<u64> {
-    let (signed_lhs, signed_rhs) = (sign_extend(lhs, width), sign_extend(rhs, width));
-    Some(match op {
-        Add => lhs.wrapping_add(rhs),
-        Sub => lhs.wrapping_sub(rhs),
-        Mul => lhs.wrapping_mul(rhs),
-        UDiv => lhs.checked_div(rhs)?,
-        URem => lhs.checked_rem(rhs)?,
-        SDiv => signed_lhs.checked_div(signed_rhs)? as u64,
-        SRem => signed_lhs.checked_rem(signed_rhs)? as u64,
-        And => lhs & rhs,
-        Or => lhs | rhs,
-        Xor => lhs ^ rhs,
-        Shl if rhs < width.into() => lhs << rhs,
-        LShr if rhs < width.into() => lhs >> rhs,
-        AShr if rhs < width.into() => (signed_lhs >> rhs) as u64,
-        _ => return None,
-    })
-}
-
-fn compare(predicate: IntPredicate, lhs: u64, rhs: u64, width: u32) -> bool {
-    let order =
-        if predicate.is_signed() { sign_extend(lhs, width).cmp(&sign_extend(rhs, width)) } else { lhs.cmp(&rhs) };
-    predicate.holds(order)
 }
 
 /// The predicate that says the same of the operands in the other order.

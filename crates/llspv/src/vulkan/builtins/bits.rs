@@ -37,7 +37,7 @@ impl Words {
     }
 
     /// The float of type `ty` that has another high word.
-    fn with_high(self, ir: &mut Cursor<'_>, high: Value, ty: Type) -> Value {
+    pub fn with_high(self, ir: &mut Cursor<'_>, high: Value, ty: Type) -> Value {
         let Some(low) = self.low else { return ir.bitcast(high, ty) };
         let pair = ir.module.types.vector(Type::I32, 2);
         by_lanes(ir, &[low, high], ty, |ir, words| {

@@ -5,8 +5,9 @@ use llspv_spirv::{GlslStd450 as Glsl, Op as Opcode};
 use super::bits::Words;
 use super::formula::*;
 use super::integer::{absolute, highest_bit};
+use super::special;
 use crate::error::{Error, Result};
-use crate::ir::{CastOp, Cursor, Rounding, Type, Value};
+use crate::ir::{CastOp, Cursor, Flags, Rounding, Type, Value};
 use crate::legalize::numbers::{Format, extremes, integers_like, to_bits, width};
 use crate::legalize::{resize_float, saturated_integer};
 
@@ -23,10 +24,13 @@ pub fn lower(
 ) -> Result<Value> {
     Ok(match opcode {
         Opcode::ConvertFToS | Opcode::ConvertFToU => {
+            // Only saturation gives a meaning to what is not finite.
+            let flags = if saturate { Flags::NO_SIGNED_ZEROS } else { special::ORDINARY };
+            let round = |ir: &mut Cursor<'_>, function| special::whole(ir, function, x, flags);
             let whole = match rounding {
-                Some(Rounding::NearestEven) => glsl(ir, Glsl::RoundEven, x),
-                Some(Rounding::Up) => glsl(ir, Glsl::Ceil, x),
-                Some(Rounding::Down) => glsl(ir, Glsl::Floor, x),
+                Some(Rounding::NearestEven) => round(ir, Glsl::RoundEven),
+                Some(Rounding::Up) => round(ir, Glsl::Ceil),
+                Some(Rounding::Down) => round(ir, Glsl::Floor),
                 Some(Rounding::TowardZero) | None => x,
             };
             match (saturate, opcode == Opcode::ConvertFToS) {
@@ -105,7 +109,8 @@ fn shorten(ir: &mut Cursor<'_>, x: Value, rounding: Rounding, ty: Type) -> Value
     }
     // The device's result is one of the two neighbours, and converts back exactly.
     let (back, bits) = (resize_float(ir, near, ir.type_of(x)), to_bits(ir, near));
-    let (got, wanted, away) = (fabs(ir, back), fabs(ir, x), formula!(ir, rounds_away(rounding, slt(bits, 0))));
+    let (got, wanted, away) =
+        (special::magnitude(ir, back), special::magnitude(ir, x), formula!(ir, rounds_away(rounding, slt(bits, 0))));
     let (up, down) = (formula!(ir, and(away, flt(got, wanted))), formula!(ir, and(not(away), fgt(got, wanted))));
     let bits = formula!(ir, sub(add(bits, to_word(up)), to_word(down)));
     ir.bitcast(bits, ty)

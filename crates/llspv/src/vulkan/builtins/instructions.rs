@@ -5,9 +5,10 @@ use llspv_spirv::{GroupOperation, MemorySemantics, Op as Opcode, OpenClStd as Cl
 
 use super::formula::*;
 use super::operator::Operator;
-use super::{Lowering, bits, integer, matrix, memory, replacement, subgroup, workgroup};
+use super::{Lowering, bits, integer, matrix, memory, replacement, special, subgroup, workgroup};
 use crate::error::{Error, Result};
-use crate::ir::{Cursor, Flags, Inst, Rewrite, Value};
+use crate::ir::{Cursor, Flags, Inst, Rewrite, Type, Value};
+use crate::legalize::numbers::hidden;
 
 impl Lowering<'_> {
     pub(super) fn spirv(&mut self, ir: &mut Cursor<'_>, inst: Inst, opcode: Opcode, args: &[Value]) -> Result<Rewrite> {
@@ -21,6 +22,7 @@ impl Lowering<'_> {
             (O::IsNan | O::IsInf | O::IsFinite | O::IsNormal, &[x]) => Some(bits::classify(ir, opcode, x)),
             (O::SignBitSet, &[x]) => Some(bits::is_negative(ir, x)),
             (O::FDiv, &[x, y]) if is_float => Some(self.math(ir, inst, Flags::empty()).divide(ir, x, y)),
+            (O::Dot, &[x, y]) if matches!(ty, Type::F16 | Type::F32 | Type::F64) => Some(special::dot(ir, x, y)),
             (O::FRem, _) => Some(self.function(ir, inst, Cl::Fmod, args, Flags::empty())?),
             (O::FMod, &[_, y]) => {
                 let rest = self.function(ir, inst, Cl::Fmod, args, Flags::empty())?;
@@ -28,7 +30,8 @@ impl Lowering<'_> {
                 let is_opposed = formula!(ir, and(xor({ signs[0] }, { signs[1] }), not(feq(rest, 0.0))));
                 Some(formula!(ir, select(is_opposed, fadd(rest, y), rest)))
             }
-            (O::ExpectKHR | O::ArithmeticFenceEXT | O::CopyObject, &[x, ..]) => Some(x),
+            (O::ArithmeticFenceEXT, &[x]) => Some(hidden(ir, x)),
+            (O::ExpectKHR | O::CopyObject, &[x, ..]) => Some(x),
             (O::AssumeTrueKHR | O::SubgroupBlockPrefetchINTEL, _) => return Ok(Rewrite::Remove),
             (O::ControlBarrierArriveEXT | O::ControlBarrierWaitEXT, _) => None,
             // Vulkan has no clock for a work-group, but the device's is one.

@@ -7,13 +7,14 @@ use llspv_spirv::{GlslStd450 as Glsl, Op as Opcode, OpenClStd as Cl};
 use super::bits::{classify, copy_sign};
 use super::formula::*;
 use super::library::Library;
+use super::special::{self, dot};
 use super::{find, memory};
 use crate::ir::{Access, BinaryOp, CastOp, Cursor, Flags, FloatPredicate, Type, Value};
 use crate::legalize::numbers::{Format, flagged, to_bits, uniform_bits};
 use crate::legalize::resize_float;
 use crate::vulkan::device::Device;
 
-/// The functions that every device computes as OpenCL asks.
+/// The functions that every device computes as OpenCL asks, on ordinary numbers.
 #[rustfmt::skip]
 const EXACT: &[(Cl, Glsl)] = &[
     (Cl::Ceil, Glsl::Ceil), (Cl::Floor, Glsl::Floor), (Cl::Trunc, Glsl::Trunc), (Cl::Rint, Glsl::RoundEven),
@@ -26,25 +27,25 @@ const EXACT: &[(Cl, Glsl)] = &[
 const APPROXIMATE: &[(Cl, Glsl)] = &[
     (Cl::Sin, Glsl::Sin), (Cl::Cos, Glsl::Cos), (Cl::Tan, Glsl::Tan), (Cl::Exp, Glsl::Exp), (Cl::Exp2, Glsl::Exp2),
     (Cl::Log, Glsl::Log), (Cl::Log2, Glsl::Log2), (Cl::Sqrt, Glsl::Sqrt), (Cl::Rsqrt, Glsl::InverseSqrt),
-    (Cl::Fma, Glsl::Fma), (Cl::Length, Glsl::Length),
+    (Cl::Length, Glsl::Length),
 ];
 
-/// The functions of lower accuracy, each with the one that it stands for and whether the device's will do. For some
-/// `half_` functions it will not: they must be near in relative terms, also at their zeros.
+/// The functions of lower accuracy, each with the one that it stands for and whether the device's will do. For the
+/// `half_` functions it will not: they must be near also at their zeros, and right for special values.
 #[rustfmt::skip]
 const RELAXED: &[(Cl, (Cl, bool))] = &[
     (Cl::NativeSin, (Cl::Sin, true)), (Cl::HalfSin, (Cl::Sin, false)),
     (Cl::NativeCos, (Cl::Cos, true)), (Cl::HalfCos, (Cl::Cos, false)),
     (Cl::NativeTan, (Cl::Tan, true)), (Cl::HalfTan, (Cl::Tan, false)),
-    (Cl::NativeExp, (Cl::Exp, true)), (Cl::HalfExp, (Cl::Exp, true)),
-    (Cl::NativeExp2, (Cl::Exp2, true)), (Cl::HalfExp2, (Cl::Exp2, true)),
-    (Cl::NativeExp10, (Cl::Exp10, true)), (Cl::HalfExp10, (Cl::Exp10, true)),
+    (Cl::NativeExp, (Cl::Exp, true)), (Cl::HalfExp, (Cl::Exp, false)),
+    (Cl::NativeExp2, (Cl::Exp2, true)), (Cl::HalfExp2, (Cl::Exp2, false)),
+    (Cl::NativeExp10, (Cl::Exp10, true)), (Cl::HalfExp10, (Cl::Exp10, false)),
     (Cl::NativeLog, (Cl::Log, true)), (Cl::HalfLog, (Cl::Log, false)),
     (Cl::NativeLog2, (Cl::Log2, true)), (Cl::HalfLog2, (Cl::Log2, false)),
     (Cl::NativeLog10, (Cl::Log10, true)), (Cl::HalfLog10, (Cl::Log10, false)),
     (Cl::NativePowr, (Cl::Powr, true)), (Cl::HalfPowr, (Cl::Powr, false)),
-    (Cl::NativeSqrt, (Cl::Sqrt, true)), (Cl::HalfSqrt, (Cl::Sqrt, true)),
-    (Cl::NativeRsqrt, (Cl::Rsqrt, true)), (Cl::HalfRsqrt, (Cl::Rsqrt, true)),
+    (Cl::NativeSqrt, (Cl::Sqrt, true)), (Cl::HalfSqrt, (Cl::Sqrt, false)),
+    (Cl::NativeRsqrt, (Cl::Rsqrt, true)), (Cl::HalfRsqrt, (Cl::Rsqrt, false)),
     (Cl::FastLength, (Cl::Length, true)), (Cl::FastDistance, (Cl::Distance, true)),
     (Cl::FastNormalize, (Cl::Normalize, true)),
 ];
@@ -66,7 +67,10 @@ impl Math<'_> {
     pub fn function(&mut self, ir: &mut Cursor<'_>, function: Cl, args: &[Value], ty: Type) -> Option<Value> {
         if let Some(glsl) = find(EXACT, function) {
             let flags = if function == Cl::Mad { self.flags | Flags::CONTRACT } else { self.flags };
-            return Some(ir.glsl(glsl, args, ty, flags));
+            return Some(special::exactly(ir, self.device, glsl, args, flags));
+        }
+        if function == Cl::HalfSqrt {
+            self.tolerance = 3.0;
         }
         let (function, is_loose) = find(RELAXED, function).unwrap_or((function, false));
         // Vulkan has next to no functions of double, and promises no more of them than of float.
@@ -88,6 +92,7 @@ impl Math<'_> {
         Some(match (function, args) {
             (Cl::Exp10, &[x]) => formula!(ir, device({ Glsl::Exp2 }, fmul(x, LOG2_10))),
             (Cl::Log10, &[x]) => formula!(ir, fmul(device({ Glsl::Log2 }, x), LOG10_2)),
+            (Cl::Fma, _) => special::exactly(ir, self.device, Glsl::Fma, args, self.flags),
             (Cl::Powr, &[x, y]) => power(ir, x, y),
             (Cl::Pow, &[x, y]) => {
                 let (magnitude, half) = (formula!(ir, power(fabs(x), y)), fmul(ir, y, 0.5));
@@ -118,26 +123,21 @@ impl Math<'_> {
             }
             (Cl::Degrees, &[x]) => fmul(ir, x, 180.0 / PI),
             (Cl::Radians, &[x]) => fmul(ir, x, PI / 180.0),
-            (Cl::Mix, &[x, y, share]) => formula!(ir, mad(fsub(y, x), share, x)),
+            (Cl::Mix, &[x, y, share]) => special::mix(ir, [x, y, share]),
             (Cl::Step, &[edge, x]) => formula!(ir, select(flt(x, edge), like(x, 0.0), 1.0)),
             (Cl::Smoothstep, &[start, end, x]) => {
                 let (past, span) = (fsub(ir, x, start), fsub(ir, end, start));
                 self.tolerance = 2.5;
                 let bounded = [self.divide(ir, past, span), like(ir, x, 0.0), like(ir, x, 1.0)];
-                let t = ir.glsl(Glsl::NClamp, &bounded, ty, flags);
+                let t = special::exactly(ir, self.device, Glsl::NClamp, &bounded, flags);
                 formula!(ir, fmul(fmul(t, t), mad(t, like(x, { -2.0 }), like(x, 3.0))))
             }
             (Cl::Sign, &[x]) => {
                 let signed = formula!(ir, copy_sign(select(feq(x, 0.0), like(x, 0.0), 1.0), x));
                 formula!(ir, select(classify({ Opcode::IsNan }, x), like(x, 0.0), signed))
             }
-            (Cl::Cross, &[x, y]) => {
-                let points = [x, y].map(|point| ir.resize_vector(point, 3));
-                let product = ir.glsl(Glsl::Cross, &points, ir.type_of(points[0]), flags);
-                let zeros = ir.zero(ir.type_of(product));
-                if ir.type_of(product) == ty { product } else { ir.shuffle(product, zeros, &[0, 1, 2, 3]) }
-            }
-            (Cl::Length, &[x]) if ir.type_of(x) == ty => fabs(ir, x),
+            (Cl::Cross, &[x, y]) => special::cross(ir, x, y),
+            (Cl::Length, &[x]) if ir.type_of(x) == ty => special::exactly(ir, self.device, Glsl::FAbs, args, flags),
             _ => return None,
         })
     }
@@ -163,14 +163,15 @@ impl Math<'_> {
         if let Some(inverse) = exact_inverse(ir, y) {
             return flagged(ir, BinaryOp::FMul, x, inverse, flags);
         }
-        if flags.intersects(Flags::RECIPROCAL | Flags::APPROXIMATE) {
+        // A device promises no more of a double's quotient than of a float's, and no flag gives up that much.
+        if flags.intersects(Flags::RECIPROCAL | Flags::APPROXIMATE) && element_of(ir, x) != Type::F64 {
             return flagged(ir, BinaryOp::FDiv, x, y, flags);
         }
         if self.tolerance < 2.5 || element_of(ir, x) != Type::F32 {
             return self.lanewise(ir, "divide_exact", &[x, y], ty);
         }
         // A device's division is accurate only for divisors up to this. Where scaling loses the dividend, the quotient
-        // is lost as well.
+        // is lost as well. For a divisor that is not finite, either factor will do.
         let limit = 2f32.powi(126);
         if uniform_bits(ir, y).is_some_and(|bits| f32::from_bits(bits as u32).abs() <= limit) {
             return flagged(ir, BinaryOp::FDiv, x, y, flags);
@@ -243,11 +244,6 @@ fn inverse_root(ir: &mut Cursor<'_>, x: Value) -> Value {
     // Flipping the exponent makes infinity of zero, and zero of infinity.
     let special = formula!(ir, reinterpret(select(has_root, xor(and(bits, { -least }), infinity), nan), { Type::F32 }));
     formula!(ir, select(ult(sub(bits, least), { infinity - least }), glsl({ Glsl::InverseSqrt }, x), special))
-}
-
-fn dot(ir: &mut Cursor<'_>, x: Value, y: Value) -> Value {
-    let element = element_of(ir, x);
-    if element == ir.type_of(x) { fmul(ir, x, y) } else { ir.spirv(Opcode::Dot, &[x, y], element) }
 }
 
 /// The inverse of a constant power of two, if both are normal.

@@ -16,10 +16,12 @@ mod operator;
 mod origins;
 mod printf;
 mod resources;
+mod special;
+mod speculated;
 mod subgroup;
 mod workgroup;
 
-use llspv_spirv::{GlslStd450, OpenClStd as Cl};
+use llspv_spirv::{BuiltIn, GlslStd450, OpenClStd as Cl};
 
 pub use self::convert::{HALF, from_half_bits, to_short_float};
 use self::library::Library;
@@ -77,12 +79,17 @@ impl Lowering<'_> {
     fn functions(&mut self, program: &mut Program<'_>, functions: &[Global]) -> Result<()> {
         for &function in functions {
             let (module, Some(body)) = (&mut program.module, &mut program.bodies[function]) else { continue };
-            if has_builtins(body) {
-                rewrite(module, body, |ir, inst| self.instruction(ir, inst))
-                    .map_err(|error| error.placed_in(module, body))?;
-            }
+            self.body(module, body).map_err(|error| error.placed_in(module, body))?;
         }
         Ok(())
+    }
+
+    fn body(&mut self, module: &mut Module, body: &mut Body) -> Result<()> {
+        if has_builtins(body) {
+            special::loosen_roundings(body, self.is_in_library);
+            rewrite(module, body, |ir, inst| self.instruction(ir, inst))?;
+        }
+        speculated::bound_conversions(module, body)
     }
 
     fn instruction(&mut self, ir: &mut Cursor<'_>, inst: Inst) -> Result<Rewrite> {
@@ -102,7 +109,7 @@ impl Lowering<'_> {
                 Some(convert::lower(ir, opcode, value, rounding, saturate, ty)?)
             }
             Op::Spirv { opcode, args } => return self.spirv(ir, inst, opcode, &ir.values(args)),
-            Op::BuiltIn(variable) => subgroup::variable(ir, variable),
+            Op::BuiltIn(BuiltIn::NumEnqueuedSubgroups) => Some(subgroup::enqueued_count(ir)),
             // A copy is complete when it returns, so one event is as good as another, and none need be kept.
             Op::Store { value, .. } if is_event(ir.module, ir.type_of(value)) => return Ok(Rewrite::Remove),
             Op::Store { pointer, value, .. } => matrix::element(ir, pointer, Some(value), ty),

@@ -3,6 +3,7 @@
 use llspv_spirv::{GlslStd450 as Glsl, Op as Opcode};
 
 use super::formula::*;
+use super::special;
 use crate::ir::{BinaryOp, Cursor, Flags, Type, Value};
 use crate::legalize::numbers::extremes;
 
@@ -60,7 +61,7 @@ impl Operator {
             Kind::Binary(op) => ir.binary(op, x, y),
             Kind::Min { signed } => min(ir, x, y, signed),
             Kind::Max { signed } => max(ir, x, y, signed),
-            Kind::Float(function) => ir.glsl(function, &[x, y], ir.type_of(x), Flags::empty()),
+            Kind::Float(function) => special::extremum(ir, function, [x, y], Flags::empty()),
         }
     }
 

@@ -17,29 +17,18 @@ pub fn own_id(ir: &mut Cursor<'_>) -> Value {
     ir.push(Op::BuiltIn(BuiltIn::SubgroupLocalInvocationId), Type::I32)
 }
 
-/// Vulkan's `SubgroupSize` counts the places in a sub-group, filled or not.
+/// The places in a sub-group, filled or not.
 pub fn max_size(ir: &mut Cursor<'_>) -> Value {
+    ir.push(Op::BuiltIn(BuiltIn::SubgroupMaxSize), Type::I32)
+}
+
+pub fn size(ir: &mut Cursor<'_>) -> Value {
     ir.push(Op::BuiltIn(BuiltIn::SubgroupSize), Type::I32)
 }
 
-/// The last sub-group has what the others leave.
-pub fn size(ir: &mut Cursor<'_>) -> Value {
-    let (most, number) = (max_size(ir), ir.push(Op::BuiltIn(BuiltIn::SubgroupId), Type::I32));
-    let all = workgroup::size(ir, BuiltIn::WorkgroupSize);
-    formula!(ir, min(most, sub(all, mul(number, most)), false))
-}
-
-/// `None` for a variable that means the same in Vulkan, or that the interface provides.
-pub fn variable(ir: &mut Cursor<'_>, variable: BuiltIn) -> Option<Value> {
-    Some(match variable {
-        BuiltIn::SubgroupMaxSize => max_size(ir),
-        BuiltIn::SubgroupSize => size(ir),
-        BuiltIn::NumEnqueuedSubgroups => {
-            let (all, most) = (workgroup::size(ir, BuiltIn::EnqueuedWorkgroupSize), max_size(ir));
-            formula!(ir, add(udiv(sub(all, 1), most), 1))
-        }
-        _ => return None,
-    })
+pub fn enqueued_count(ir: &mut Cursor<'_>) -> Value {
+    let (all, most) = (workgroup::size(ir, BuiltIn::EnqueuedWorkgroupSize), max_size(ir));
+    formula!(ir, add(udiv(sub(all, 1), most), 1))
 }
 
 fn instruction(ir: &mut Cursor<'_>, opcode: Opcode, args: &[Value], ty: Type) -> Value {

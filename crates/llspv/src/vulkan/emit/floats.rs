@@ -3,45 +3,73 @@
 use llspv_spirv::{Decoration, ExecutionMode};
 
 use super::VulkanEmitter;
-use crate::ir::{Body, Flags, Inst, Type, Types};
+use crate::emit::fast_math_mode;
+use crate::ir::{Body, CastOp, Flags, Handle, Inst, Instruction, Module, Op, Type};
 use crate::options::FpContract;
 
-/// The widths of the floats that the module computes with, as a set of bits.
+/// The widths of the floats whose execution modes the module needs, as a set of bits.
 #[derive(Default)]
 pub struct Widths(u32);
 
 impl Widths {
-    pub fn note(&mut self, types: &Types, ty: Type) {
-        self.0 |= types.float_kind(ty).map_or(0, |kind| kind.bits());
+    /// Notes the floats that `inst` computes with, unless it is fast math. A driver rewrites selections too.
+    #[inline]
+    pub fn note(&mut self, module: &Module, body: &Body, inst: Inst) {
+        let Instruction { op, ty, .. } = body.insts[inst];
+        let is_strict = match op {
+            Op::Binary { op, flags, .. } => op.is_float() && !flags.contains(Flags::FAST),
+            Op::Glsl { flags, .. } | Op::FCmp { flags, .. } | Op::FNeg { flags, .. } => !flags.contains(Flags::FAST),
+            Op::Cast { op, .. } => !matches!(op, CastOp::Bitcast | CastOp::Trunc | CastOp::ZExt | CastOp::SExt),
+            Op::Select { .. } | Op::Spirv { .. } | Op::Convert { .. } => true,
+            _ => false,
+        };
+        if is_strict {
+            self.note_type(module, ty);
+            op.for_each_operand(&body.pools, |operand| self.note_type(module, body.type_of(module, operand)));
+        }
+    }
+
+    fn note_type(&mut self, module: &Module, ty: Type) {
+        let number = match module.types.handle(ty) {
+            Some(Handle::CooperativeMatrix { element, .. }) => element,
+            _ => ty,
+        };
+        self.0 |= module.types.float_kind(number).map_or(0, |kind| kind.bits());
     }
 }
 
 impl VulkanEmitter<'_> {
     /// One decoration forbids both fusing and reassociating, so it goes only if both are allowed.
-    pub(super) fn keep_exact(&mut self, body: &Body, inst: Inst, flags: Flags) {
+    pub(super) fn keep_exact(&mut self, inst: Inst, flags: Flags) {
         let is_loose = match self.options.fp_contract {
             FpContract::Off => false,
             FpContract::On => flags.contains(Flags::CONTRACT | Flags::REASSOCIATE),
             FpContract::Fast => flags.contains(Flags::REASSOCIATE),
         };
-        if !flags.contains(Flags::FAST) {
-            self.dialect.floats.note(&self.module.types, body.insts[inst].ty);
-        }
         if !is_loose {
             let result = self.result_id(inst);
             self.builder.decorate(result, Decoration::NoContraction, ());
         }
     }
 
+    /// Allows an instruction what its flags do, and no more. Needs: the device has fast-math modes.
+    pub(super) fn state_fast_math(&mut self, inst: Inst, flags: Flags) {
+        let result = self.result_id(inst);
+        self.builder.decorate(result, Decoration::FPFastMathMode, fast_math_mode(flags, true));
+    }
+
     pub(super) fn float_modes(&mut self) {
-        if !self.dialect.device.float_controls {
-            return;
-        }
+        let device = self.dialect.device;
+        let modes = [
+            (ExecutionMode::SignedZeroInfNanPreserve, device.float_special_values),
+            (ExecutionMode::RoundingModeRTE, device.float_rounding),
+        ];
         for kernel in self.dialect.interface.kernels.iter().filter_map(|kernel| self.dialect.functions[kernel.function])
         {
             for width in [16, 32, 64].into_iter().filter(|width| self.dialect.floats.0 & width != 0) {
-                self.builder.execution_mode(kernel, ExecutionMode::SignedZeroInfNanPreserve, width);
-                self.builder.execution_mode(kernel, ExecutionMode::RoundingModeRTE, width);
+                for (mode, _) in modes.into_iter().filter(|(_, is_offered)| *is_offered) {
+                    self.builder.execution_mode(kernel, mode, width);
+                }
             }
         }
     }

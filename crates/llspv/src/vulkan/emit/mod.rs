@@ -2,6 +2,7 @@
 
 mod floats;
 mod images;
+mod invocation;
 mod matrices;
 mod reflection;
 mod select;
@@ -20,7 +21,6 @@ use super::structurize::{Structure, structurize};
 use crate::emit::{self, Dialect, Emitter, name_if_any};
 use crate::error::{Error, Result};
 use crate::ir::{AddressSpace, Block, Body, Const, Global, Handle, Inst, SideTable, Type, TypeKind, Value, print};
-use crate::limits;
 use crate::options::Options;
 use crate::program::Program;
 
@@ -37,6 +37,7 @@ pub struct Vulkan {
     /// By `SpecId`, the lengths that are computed from one, with the size of the elements.
     rounded_lengths: FxHashMap<(u32, u64), Id>,
     floats: floats::Widths,
+    sub_group_size: invocation::SubGroupSize,
 }
 
 type VulkanEmitter<'a> = Emitter<'a, Vulkan>;
@@ -61,6 +62,7 @@ pub fn module(
         structure: Structure::default(),
         rounded_lengths: FxHashMap::default(),
         floats: floats::Widths::default(),
+        sub_group_size: invocation::SubGroupSize::default(),
     };
     let mut e = Emitter::new(builder, &mut program.module, options, dialect);
     for &function in calls.order.iter().rev() {
@@ -93,9 +95,6 @@ impl VulkanEmitter<'_> {
     }
 
     fn define_function(&mut self, body: &mut Body, entry_point: Option<usize>) -> Result<()> {
-        if body.params.len() > limits::FUNCTION_PARAMS as usize {
-            return Err(Error::limit("the number of a function's parameters", limits::FUNCTION_PARAMS));
-        }
         self.dialect.structure = structurize(self.module, body)?;
         let (id, ty) = (self.function_id(body.function), self.module.globals[body.function].value_type);
         let result = self.module.types.signature(ty).map_or(Type::VOID, |parts| parts.0);
@@ -105,6 +104,7 @@ impl VulkanEmitter<'_> {
             let name = emit::entry_point_name(&self.module.globals[body.function])?;
             self.builder.entry_point(ExecutionModel::GLCompute, id, name);
             self.declare_blocks(body)?;
+            self.plan_sub_group_count(body);
         }
         self.begin_body(body);
         self.builder.function(id, result, FunctionControl::None, ty);

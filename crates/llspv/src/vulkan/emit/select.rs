@@ -5,7 +5,7 @@ use llspv_spirv::{GlslStd450, Id, LoopControl, MemoryAccess, Op as Opcode, Selec
 
 use super::VulkanEmitter;
 use crate::error::{Error, Result};
-use crate::ir::{Access, BinaryOp, Block, Body, CastOp, Flags, FloatPredicate, Inst, Op, Value, print};
+use crate::ir::{Access, BinaryOp, Block, Body, CastOp, FloatPredicate, Inst, Op, Value, print};
 use crate::vulkan::interface::Home;
 use crate::vulkan::structurize::Construct;
 
@@ -13,30 +13,27 @@ impl VulkanEmitter<'_> {
     #[inline]
     pub(super) fn select_for_vulkan(&mut self, body: &Body, block: Block, inst: Inst) -> Result<()> {
         let values = &body.pools.values;
+        self.dialect.floats.note(self.module, body, inst);
+        self.count_sub_group_if_due();
         match body.insts[inst].op {
             Op::Binary { op: BinaryOp::SRem, lhs, rhs, .. } => self.remainder(body, inst, lhs, rhs),
             Op::Binary { op, flags, .. } if op.is_float() => {
-                self.select(body, inst).map(|()| self.keep_exact(body, inst, flags))
+                self.select(body, inst).map(|()| self.keep_exact(inst, flags))
             }
-            Op::Cast { op: CastOp::FpTrunc | CastOp::FpExt, flags, value } => {
-                self.dialect.floats.note(&self.module.types, body.type_of(self.module, value));
-                self.select(body, inst).map(|()| self.keep_exact(body, inst, flags))
+            Op::Cast { op: CastOp::FpTrunc | CastOp::FpExt, flags, .. } => {
+                self.select(body, inst).map(|()| self.keep_exact(inst, flags))
             }
-            Op::Cast { op: CastOp::SiToFp | CastOp::UiToFp, .. } | Op::FNeg { .. } => {
-                self.dialect.floats.note(&self.module.types, body.insts[inst].ty);
-                self.select(body, inst)
-            }
-            Op::FCmp { predicate, lhs, rhs, .. } => {
-                self.dialect.floats.note(&self.module.types, body.type_of(self.module, lhs));
-                match predicate {
-                    FloatPredicate::Ord | FloatPredicate::Uno => self.orderedness(body, inst, predicate, [lhs, rhs]),
-                    _ => self.select(body, inst),
-                }
+            Op::FCmp { predicate: predicate @ (FloatPredicate::Ord | FloatPredicate::Uno), lhs, rhs, .. } => {
+                self.orderedness(body, inst, predicate, [lhs, rhs])
             }
             Op::Glsl { function, args, flags } => {
                 let info = function.info().ok_or_else(|| self.not_legal(body, inst))?;
                 self.extended::<GlslStd450>(body, inst, info, &values[args])?;
-                self.keep_exact(body, inst, if function == GlslStd450::Fma { flags } else { Flags::FAST });
+                if self.dialect.device.fast_math_modes && self.module.types.float_kind(body.insts[inst].ty).is_some() {
+                    self.state_fast_math(inst, flags);
+                } else if function == GlslStd450::Fma {
+                    self.keep_exact(inst, flags);
+                }
                 Ok(())
             }
             Op::Alloca { allocated, .. } => {
@@ -45,6 +42,7 @@ impl VulkanEmitter<'_> {
                 self.define_as(pointer_type, inst, Opcode::Variable, class);
                 Ok(())
             }
+            Op::Freeze(value) if self.module.as_bits(value) == Some(1) => self.opaque_truth(body, inst),
             Op::Element { variable, index } => self.element(body, inst, variable, index),
             Op::Load { pointer, access } => {
                 let operands = (self.id_of(pointer)?, self.memory_operands(body, pointer, access, false));
@@ -77,11 +75,7 @@ impl VulkanEmitter<'_> {
             Op::Spirv { opcode, args } if self.dialect.device.vulkan_memory_model => {
                 self.under_memory_model(body, inst, opcode, &values[args])
             }
-            Op::BuiltIn(built_in) => {
-                let ty = self.ty(body.insts[inst].ty)?;
-                let variable = self.builder.built_in(built_in, ty);
-                self.define(body, inst, Opcode::Load, variable)
-            }
+            Op::BuiltIn(built_in) => self.built_in(body, inst, built_in),
             Op::Call { callee, args, .. } => {
                 let callee = self.module.as_global(callee).ok_or_else(|| self.not_legal(body, inst))?;
                 let callee = self.function_id(callee);
@@ -156,6 +150,9 @@ impl VulkanEmitter<'_> {
     /// `OpOrdered` and `OpUnordered` are for kernels.
     fn orderedness(&mut self, body: &Body, inst: Inst, predicate: FloatPredicate, operands: [Value; 2]) -> Result<()> {
         let (ty, lhs, rhs) = (self.ty(body.insts[inst].ty)?, self.id_of(operands[0])?, self.id_of(operands[1])?);
+        if predicate == FloatPredicate::Uno && lhs == rhs {
+            return self.define(body, inst, Opcode::IsNan, lhs);
+        }
         let is_nan = (self.builder.is_nan(ty, lhs), self.builder.is_nan(ty, rhs));
         if predicate == FloatPredicate::Uno {
             return self.define(body, inst, Opcode::LogicalOr, is_nan);

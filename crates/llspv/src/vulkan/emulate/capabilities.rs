@@ -62,9 +62,8 @@ fn feature(device: &Device, capability: Cap) -> Option<(&'static str, bool)> {
         Cap::AtomicFloat16MinMaxEXT | Cap::AtomicFloat32MinMaxEXT | Cap::AtomicFloat64MinMaxEXT => {
             ("float-atomics", device.float_atomics)
         }
-        Cap::SignedZeroInfNanPreserve | Cap::RoundingModeRTE | Cap::FloatControls2 => {
-            ("float-controls", device.float_controls)
-        }
+        Cap::RoundingModeRTE => ("float-rounding", device.float_rounding),
+        Cap::SignedZeroInfNanPreserve | Cap::FloatControls2 => ("float-special-values", device.float_special_values),
         _ => return None,
     })
 }

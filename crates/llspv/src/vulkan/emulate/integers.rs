@@ -9,18 +9,23 @@ use crate::program::Program;
 use crate::vulkan::builtins::lower_word_functions;
 use crate::vulkan::device::Device;
 
-/// A module that has 64-bit integers only for its indices is given words too, since many devices have no others.
+/// Many devices have no others. So a module is given words too if it has 64-bit integers only for its indices, or
+/// narrow ones only for arithmetic.
 ///
 /// Needs: memory lowered to types that the device has, and optimized bodies. Leaves: optimized bodies.
 pub fn integers(program: &mut Program<'_>, device: &Device) -> Result<()> {
     let (module, bodies) = (&mut program.module, &mut program.bodies);
     let functions: Vec<Global> = module.globals.keys().filter(|&function| bodies[function].is_some()).collect();
-    let usage = functions.iter().flat_map(|&function| &bodies[function]).map(|body| usage(module, body)).max();
-    let int64 = device.int64 && usage != Some(Usage::Indices);
-    if device.int8 && device.int16 && int64 {
+    let mut usages = Usages::default();
+    functions.iter().flat_map(|&function| &bodies[function]).for_each(|body| usages.note(module, body));
+    let int8 = device.int8 && usages.int8 != Usage::Cheap;
+    // The bits of a `half` can be reached only as a 16-bit integer.
+    let int16 = device.int16 && (usages.int16 != Usage::Cheap || usages.has_half);
+    let int64 = device.int64 && usages.int64 != Usage::Cheap;
+    if int8 && int16 && int64 {
         return Ok(());
     }
-    let native = Native { int8: device.int8, int16: device.int16, int64, ..device.native() };
+    let native = Native { int8, int16, int64, ..device.native() };
     let mut legalizer = TypeLegalizer::for_values(module, &functions, native);
     for function in functions {
         let Some(body) = &mut bodies[function] else { continue };
@@ -50,18 +55,45 @@ fn is_wide_atomic(module: &Module, body: &Body, inst: Inst) -> bool {
     opcode.name().is_some_and(|name| name.contains("Atomic")) && involves(module, body, inst, |ty| ty == Type::I64)
 }
 
-/// What 64-bit integers are used for.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// What the integers of one width are used for.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 enum Usage {
+    #[default]
     None,
-    /// Only for what costs little in two words.
-    Indices,
+    /// Only for what costs little in words.
+    Cheap,
     Data,
 }
 
-fn usage(module: &Module, body: &Body) -> Usage {
-    let wide = body.all_insts().filter(|&inst| optimize::involves_wide(module, body, inst));
-    wide.map(|inst| if suits_an_index(body, inst) { Usage::Indices } else { Usage::Data }).max().unwrap_or(Usage::None)
+#[derive(Default)]
+struct Usages {
+    int8: Usage,
+    int16: Usage,
+    int64: Usage,
+    has_half: bool,
+}
+
+impl Usages {
+    fn note(&mut self, module: &Module, body: &Body) {
+        for inst in body.params.iter().copied().chain(body.all_insts()) {
+            let op = body.insts[inst].op;
+            let mut note_type = |ty: Type| {
+                let (usage, is_cheap) = match module.types.scalar(ty) {
+                    Type::I8 => (&mut self.int8, stays_in_registers(op)),
+                    Type::I16 => (&mut self.int16, stays_in_registers(op)),
+                    Type::I64 => (&mut self.int64, suits_an_index(body, inst)),
+                    other => return self.has_half |= other == Type::F16,
+                };
+                *usage = (*usage).max(if is_cheap { Usage::Cheap } else { Usage::Data });
+            };
+            note_type(body.insts[inst].ty);
+            op.for_each_operand(&body.pools, |operand| note_type(body.type_of(module, operand)));
+        }
+    }
+}
+
+fn stays_in_registers(op: Op) -> bool {
+    !matches!(op, Op::Load { .. } | Op::Store { .. } | Op::Spirv { .. } | Op::Glsl { .. } | Op::Convert { .. })
 }
 
 fn suits_an_index(body: &Body, inst: Inst) -> bool {
@@ -74,7 +106,7 @@ fn suits_an_index(body: &Body, inst: Inst) -> bool {
         Op::Cast { op, .. } => !matches!(op, CastOp::FpToSi | CastOp::FpToUi),
         Op::ICmp { .. } | Op::Select { .. } | Op::Phi(_) | Op::Switch { .. } | Op::Call { .. } | Op::Return(_) => true,
         Op::ExtractElement { .. } | Op::InsertElement { .. } | Op::Shuffle { .. } | Op::Construct(_) => true,
-        Op::ExtractValue { .. } | Op::InsertValue { .. } => true,
+        Op::ExtractValue { .. } | Op::InsertValue { .. } | Op::Param(_) => true,
         _ => false,
     }
 }

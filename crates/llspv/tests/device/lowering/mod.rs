@@ -2,9 +2,11 @@
 
 mod atomics;
 mod control;
+mod drivers;
 mod floats;
 mod integers;
 mod memory;
+mod undefined;
 mod vectors;
 
 use std::fmt::Display;

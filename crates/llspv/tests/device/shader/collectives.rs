@@ -68,6 +68,15 @@ fn the_last_sub_group_has_what_is_left() {
 }
 
 #[test]
+fn a_sub_group_has_its_size_in_any_shape_and_under_any_branch() {
+    let body = "
+        uint count = sub_group_reduce_add(1);
+        if (id % 3 == 0) { CHECK(get_sub_group_size() == count); }";
+    holds(body, &[3, 3]);
+    holds(body, &[5, 2, 3]);
+}
+
+#[test]
 fn long_blocks_and_long_elements() {
     let body = "
         intel_sub_group_block_write8(scratch, (uint8)(0, 1, 2, 3, 4, 5, 6, 7) * 10 + id);

@@ -5,6 +5,7 @@ mod conversions;
 mod fast_math;
 mod integers;
 mod resources;
+mod special_values;
 
 use llspv::{Feature, Options, Pointers};
 use llspv_testkit::clang;
