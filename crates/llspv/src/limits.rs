@@ -12,8 +12,6 @@ pub const TYPE_DEPTH: u32 = 255;
 pub const TEXT_DEPTH: u32 = TYPE_DEPTH + 1;
 /// The members, at all depths, of a struct or an array that is a value and must be handled member by member.
 pub const SPLIT_MEMBERS: u32 = 1 << 15;
-/// The instructions that a function may grow to as its illegal types are split.
-pub const SPLIT_INSTRUCTIONS: u32 = 1 << 22;
 /// The budget of a compilation: the instructions that all passes together may make, however small the input.
 pub const GROWTH_FLOOR: u64 = 1 << 20;
 /// What each instruction of the input adds to that.
@@ -21,13 +19,12 @@ pub const GROWTH_FACTOR: u64 = 32;
 /// The addresses in initializers that are filled in at run time, since they close a cycle.
 pub const CYCLIC_ADDRESSES: u32 = 1 << 16;
 
-/// On Vulkan, the instructions in all the copies of functions that are made for each kernel that calls them.
-pub const COPIED_INSTRUCTIONS: u32 = 1 << 22;
 /// On Vulkan, offsets are signed words.
 pub const OBJECT_BYTES: u32 = i32::MAX as u32;
-/// On Vulkan, the bytes in one of the module's buffers: their digits must fit in one `OpString`.
-pub const DATA_BYTES: u32 = 131_064;
-pub const DATA_BUFFERS: u32 = 32;
+/// On Vulkan, the bytes in one of the module's buffers. Their digits fit in one `OpString`, and no vector straddles two.
+pub const PAGE_BYTES: u32 = 131_040;
+/// On Vulkan, all constants and program-scope variables together.
+pub const DATA_BYTES: u32 = 1 << 25;
 
 // SPIR-V's own limits. What exceeds one of these is split.
 

@@ -10,7 +10,6 @@ use rustc_hash::FxHashMap;
 use super::reach;
 use crate::error::{Error, Result};
 use crate::ir::{Body, Global, Inst, Linkage, Module, Op, SideTable};
-use crate::limits;
 use crate::optimize::CallGraph;
 use crate::program::Program;
 use crate::sort::Sort;
@@ -101,7 +100,6 @@ impl Calls {
         if !self.order.iter().copied().any(needs_copies) {
             return Ok(false);
         }
-        let mut copied = 0;
         for &kernel in &self.kernels {
             let mut stand_ins = FxHashMap::<Global, Global>::default();
             let mut pending = vec![(kernel, kernel)];
@@ -109,14 +107,9 @@ impl Calls {
                 for &callee in self.facts[original].callees.iter().filter(|&&callee| exclusive[callee]) {
                     if let Entry::Vacant(entry) = stand_ins.entry(callee) {
                         let stand_in = if needs_copies(callee) { copy(program, callee, kernel)? } else { callee };
-                        copied += if stand_in == callee { 0 } else { program.body(callee)?.insts.len() };
                         entry.insert(stand_in);
                         pending.push((callee, stand_in));
                     }
-                }
-                if copied > limits::COPIED_INSTRUCTIONS as usize {
-                    let quantity = "the number of instructions that are copied for each kernel that calls them";
-                    return Err(Error::limit(quantity, limits::COPIED_INSTRUCTIONS));
                 }
                 let (module, body) = program.body_mut(own)?;
                 redirect(module, body, &stand_ins);
@@ -150,8 +143,9 @@ fn callees(module: &Module, body: &Body) -> Result<Vec<Global>> {
 }
 
 fn copy(program: &mut Program<'_>, function: Global, kernel: Global) -> Result<Global> {
-    let mut body = Box::new(program.body(function)?.clone());
-    let globals = &mut program.module.globals;
+    let (module, original) = program.body_mut(function)?;
+    let mut body = Box::new(module.budget.copy(original).map_err(|error| error.in_global(function))?);
+    let globals = &mut module.globals;
     let mut data = globals[function].clone();
     (data.name, data.linkage) = ([&*data.name, b".", &*globals[kernel].name].concat().into(), Linkage::Internal);
     let copy = globals.push(data);

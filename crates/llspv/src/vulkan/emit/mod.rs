@@ -54,7 +54,7 @@ pub fn module(
     let builder = Builder::new(allowed_on(device, options), addressing, model);
     let dialect = Vulkan {
         device: *device,
-        sets: interface.sets(device),
+        sets: interface.sets(),
         interface,
         functions: SideTable::default(),
         variables: variables::Declared::default(),

@@ -8,6 +8,7 @@ use super::VulkanEmitter;
 use crate::emit::{self, printable};
 use crate::error::Result;
 use crate::ir::{Global, Image, Module, Permission};
+use crate::limits;
 use crate::vulkan::builtins::{Fact, Printer};
 use crate::vulkan::interface::{Argument, Pushed, Set, Slot, ValuesHome};
 
@@ -41,7 +42,7 @@ impl VulkanEmitter<'_> {
             let [set, binding] = self.set_and_binding(Slot { set: Set::Samplers, binding });
             self.note(Note::LiteralSampler, (), &[set, binding, bits], ());
         }
-        (0..self.dialect.interface.data.buffers.len()).for_each(|number| self.reflect_buffer(number));
+        (0..self.dialect.interface.data.banks.len()).for_each(|number| self.reflect_bank(number));
         (0..self.dialect.interface.kernels.len()).try_for_each(|number| self.reflect_kernel(number))
     }
 
@@ -52,30 +53,30 @@ impl VulkanEmitter<'_> {
         self.builder.ext_inst(void, note, (before, &numbers[..], after))
     }
 
-    fn reflect_buffer(&mut self, number: usize) {
-        let slot = self.dialect.interface.data.slot(number);
-        let buffer = std::mem::take(&mut self.dialect.interface.data.buffers[number]);
-        let mut text = String::with_capacity(buffer.bytes.len() * 2);
-        buffer.bytes.iter().for_each(|byte| _ = write!(text, "{byte:02x}"));
+    fn reflect_bank(&mut self, number: usize) {
+        let bank = std::mem::take(&mut self.dialect.interface.data.banks[number]);
         let pushed = self.dialect.interface.pushed.entries.iter().find(|entry| entry.0 == Pushed::Address(number));
-        let (notes, place) = match pushed {
-            Some(&(_, word)) => {
-                ([Note::ConstantDataPointerPushConstant, Note::ProgramScopeVariablePointerPushConstant], [word * 4, 8])
-            }
-            None => (
-                [Note::ConstantDataStorageBuffer, Note::ProgramScopeVariablesStorageBuffer],
-                self.set_and_binding(slot),
-            ),
+        let address = [pushed.map_or(0, |entry| entry.1 * 4), 8];
+        let note = match (bank.slot, bank.is_for_printf, bank.is_writable) {
+            (Some(_), true, _) => Note::PrintfBufferStorageBuffer,
+            (Some(_), _, true) => Note::ProgramScopeVariablesStorageBuffer,
+            (Some(_), _, false) => Note::ConstantDataStorageBuffer,
+            (None, true, _) => Note::PrintfBufferPointerPushConstant,
+            (None, _, true) => Note::ProgramScopeVariablePointerPushConstant,
+            (None, _, false) => Note::ConstantDataPointerPushConstant,
         };
-        if buffer.is_for_printf {
-            let note =
-                if pushed.is_some() { Note::PrintfBufferPointerPushConstant } else { Note::PrintfBufferStorageBuffer };
-            self.note(note, (), &[place[0], place[1], Printer::BUFFER_BYTES], ());
+        let [first, second] = bank.slot.map_or(address, |slot| self.set_and_binding(slot));
+        if bank.is_for_printf {
+            self.note(note, (), &[first, second, Printer::BUFFER_BYTES], ());
             return self.reflect_formats();
         }
-        let text = self.builder.string(text);
-        self.note(notes[usize::from(buffer.is_writable)], (), &place, text);
-        for (target, at) in buffer.relocations {
+        for (bytes, page) in bank.bytes.chunks(limits::PAGE_BYTES as usize).zip(0..) {
+            let mut text = String::with_capacity(bytes.len() * 2);
+            bytes.iter().for_each(|byte| _ = write!(text, "{byte:02x}"));
+            let text = self.builder.string(text);
+            self.note(note, (), &[first, second + page], text);
+        }
+        for (target, at) in bank.relocations {
             self.note(Note::ProgramScopeVariablePointerRelocation, (), &[target, at, 8], ());
         }
     }

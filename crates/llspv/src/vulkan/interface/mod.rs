@@ -10,7 +10,7 @@ use llspv_spirv::{BuiltIn, Op as Opcode};
 use rustc_hash::FxHashSet;
 
 pub use self::arguments::{Argument, Kernel, ValuesHome, check_size, passed_by_value};
-pub use self::data::Data;
+pub use self::data::{Data, MOST_BANKS};
 pub use self::pushed::{Pushed, PushedWords};
 pub use self::variables::{Home, Qualifiers, Variable, Variables};
 use super::Device;
@@ -56,7 +56,7 @@ impl Interface {
         let is_specialized = required.collect::<Result<Vec<_>>>()?.contains(&None);
         let group_size_ids = is_specialized.then(|| std::array::from_fn(|_| spec_ids.fresh()));
         let work_dim_id = built_ins.contains(&BuiltIn::WorkDim).then(|| spec_ids.fresh());
-        let pushed = PushedWords::new(&built_ins, if device.physical { data.buffers.len() } else { 0 }, device)?;
+        let pushed = PushedWords::new(&built_ins, &data, device)?;
         let kernel = |&function| {
             let pushed_bytes = pushed.bytes() + 4 * resources::facts_of(&resources, function).len() as u32;
             Kernel::new(module, program.body(function)?, device, pushed_bytes, &mut spec_ids.clone())
@@ -67,12 +67,13 @@ impl Interface {
     }
 
     /// The sets that the module uses, in the order of their numbers.
-    pub fn sets(&self, device: &Device) -> Vec<Set> {
+    pub fn sets(&self) -> Vec<Set> {
+        let has_bank = |set| self.data.banks.iter().any(|bank| bank.slot.is_some_and(|slot| slot.set == set));
         let sets = [
             (Set::Samplers, !self.literal_samplers().is_empty()),
             (Set::Arguments, self.kernels.iter().any(|kernel| kernel.bindings != 0)),
-            (Set::Data, !device.physical && self.data.buffers.iter().any(|buffer| !buffer.is_for_printf)),
-            (Set::Printf, !device.physical && self.resources.printer.buffer.is_some()),
+            (Set::Data, has_bank(Set::Data)),
+            (Set::Printf, has_bank(Set::Printf)),
         ];
         sets.into_iter().filter(|entry| entry.1).map(|entry| entry.0).collect()
     }

@@ -6,14 +6,14 @@
 use llspv_spirv::BuiltIn;
 use rustc_hash::FxHashSet;
 
-use super::{Home, Interface, Variable};
+use super::{Data, Home, Interface, Variable};
 use crate::error::{Error, Result};
 use crate::ir::{Access, Align, Body, Cursor, Module, Rewrite, Type, Value, rewrite};
 use crate::vulkan::Device;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pushed {
-    /// The address of the module's buffer with this number.
+    /// The address of the bank with this number.
     Address(usize),
     /// The global id of a dispatch's first work-item. A host may split one range into several dispatches.
     RegionOffset,
@@ -49,10 +49,11 @@ pub struct PushedWords {
 }
 
 impl PushedWords {
-    pub(super) fn new(built_ins: &FxHashSet<BuiltIn>, addresses: usize, device: &Device) -> Result<Self> {
+    pub(super) fn new(built_ins: &FxHashSet<BuiltIn>, data: &Data, device: &Device) -> Result<Self> {
         let needed = NEEDS.iter().filter(|need| need.1.iter().any(|user| built_ins.contains(user)));
         let mut this = Self { entries: Vec::new(), len: 0, mirrored: Vec::new() };
-        for pushed in (0..addresses).map(Pushed::Address).chain(needed.map(|need| need.0)) {
+        let addressed = (0..data.banks.len()).filter(|&bank| data.is_addressed(bank));
+        for pushed in addressed.map(Pushed::Address).chain(needed.map(|need| need.0)) {
             this.entries.push((pushed, this.len));
             this.len += pushed.words();
         }

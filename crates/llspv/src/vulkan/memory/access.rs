@@ -4,20 +4,16 @@ use super::cells::Cell;
 use super::lower::{Function, needs_physical_pointers};
 use super::pointer::Pointer;
 use super::sites::Site;
+use super::switch::switch;
 use super::targets::{Doubts, Region};
 use crate::error::{Error, Result};
-use crate::ir::{Access, Cursor, Edge, Op, Type, Value};
-use crate::limits;
+use crate::ir::{Access, Cursor, Growth, Op, Type, Value};
 use crate::sort::Sort;
 
 impl Function<'_, '_> {
     /// Gives the carrier of the result.
     pub fn through(&mut self, ir: &mut Cursor<'_>, site: Site) -> Result<Value> {
         self.check_origin(site.pointer)?;
-        if ir.body.insts.len() > limits::SPLIT_INSTRUCTIONS as usize {
-            let quantity = "the number of instructions in a function whose memory accesses are split";
-            return Err(Error::limit(quantity, limits::SPLIT_INSTRUCTIONS));
-        }
         let (analysis, pointer, ty) = (self.cx.analysis, self.pointer(ir, site.pointer)?, ir.inst(site.inst).ty);
         let (targets, carrier) =
             (analysis.targets(self.function, site.pointer), self.cx.carriers.of(&mut ir.module.types, ty));
@@ -37,21 +33,9 @@ impl Function<'_, '_> {
         let mut regions: Vec<Region> = first.into_iter().chain([second]).chain(regions).collect();
         // A device address has no number of its own, so it must be the default.
         regions.order_by_key(|&region| region == Region::Addressed);
-        let blocks: Vec<_> = regions.iter().map(|_| ir.body.create_block()).collect();
-        let mut cases: Vec<Edge> = Vec::new();
-        for (&region, &block) in regions.iter().zip(&blocks) {
-            cases.push(Edge { block, value: ir.word(self.cx.regions.number(region)) });
-        }
-        let (default, after) = (cases.pop().map_or(blocks[0], |last| last.block), ir.body.create_block());
-        let (value, cases) = (pointer.split(ir).0, ir.body.pools.edges.add(&cases));
-        let (mut terminator, mut results) = (Op::Switch { value, default, cases }, Vec::new());
-        for (region, block) in regions.into_iter().zip(blocks) {
-            ir.continue_in(std::mem::replace(&mut terminator, Op::Jump(after)), block);
-            let value = self.in_region(ir, site, region, pointer)?;
-            results.push(Edge { block: ir.block(), value });
-        }
-        ir.continue_in(terminator, after);
-        Ok(if carrier == Type::VOID { results[0].value } else { ir.phi(carrier, &results) })
+        let numbers: Vec<u32> = regions.iter().map(|&region| self.cx.regions.number(region)).collect();
+        let number = pointer.split(ir).0;
+        switch(ir, number, &numbers, carrier, |ir, case| self.in_region(ir, site, regions[case], pointer))
     }
 
     fn in_region(&mut self, ir: &mut Cursor<'_>, site: Site, region: Region, pointer: Pointer) -> Result<Value> {
@@ -73,6 +57,7 @@ impl Function<'_, '_> {
 
     /// Gives a carrier. Recursion is as deep as the type.
     pub fn load(&mut self, ir: &mut Cursor<'_>, cell: Cell, ty: Type) -> Result<Value> {
+        ir.settle(Growth::Accesses)?;
         let carrier = self.cx.carriers.of(&mut ir.module.types, ty);
         if ir.module.types.is_aggregate(ty) {
             let members = members(ir, cell, ty).into_iter().map(|(cell, ty)| self.load(ir, cell, ty));
@@ -94,6 +79,7 @@ impl Function<'_, '_> {
 
     /// Takes a carrier for a value of type `ty`.
     pub fn store(&mut self, ir: &mut Cursor<'_>, cell: Cell, mut value: Value, ty: Type) -> Result<()> {
+        ir.settle(Growth::Accesses)?;
         if ir.module.types.is_aggregate(ty) {
             return members(ir, cell, ty).into_iter().zip(0..).try_for_each(|((cell, ty), index)| {
                 let member = ir.member(value, index);

@@ -351,8 +351,8 @@ impl Analysis {
         let data = &cx.module.globals[global];
         let Some(variable) = data.variable() else { return Region::Code };
         match cx.interface.data.places[global] {
-            Some(_) if self.is_physical => Region::Addressed,
-            Some((buffer, _)) => Region::Data(buffer as u8),
+            Some((bank, _)) if cx.interface.data.is_addressed(bank) => Region::Addressed,
+            Some((bank, _)) => Region::Data(bank as u8),
             None => {
                 let (size, natural) = (cx.module.types.size(data.value_type), cx.module.types.align(data.value_type));
                 let align = variable.align.unwrap_or(natural);

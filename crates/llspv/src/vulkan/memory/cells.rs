@@ -3,12 +3,16 @@
 //! It goes whole if it can, else lane by lane, and else in pieces: words that hold as many bytes as the alignment and
 //! the elements allow. No access is wider than the value unless the memory has nothing narrower.
 
+use std::convert::Infallible;
+
 use llspv_spirv::Op as Opcode;
 
 use super::Lowering;
 use super::pointer::Pointer;
 use super::regions::Memory;
+use super::switch::switch;
 use crate::ir::{Access, AddressSpace, Align, BinaryOp, CastOp, Cursor, Ordering, SyncScope, Type, Value};
+use crate::limits;
 use crate::vulkan::barriers::Fence;
 use crate::vulkan::interface::{Home, Variable};
 
@@ -43,12 +47,47 @@ impl Cell {
         }
     }
 
+    /// The spot `offset` bytes into one of the region's pages.
+    fn on_page(mut self, ir: &mut Cursor<'_>, page: u32, offset: Value) -> Self {
+        if let Home::Buffer { slot, .. } = &mut self.memory.home {
+            slot.binding += page;
+        }
+        self.memory.pages = 1;
+        let number = self.pointer.split(ir).0;
+        Self { pointer: Pointer::logical(ir, number, offset), ..self }
+    }
+
+    /// Makes an `access` to one element, in whichever page that lies.
+    pub fn in_page(
+        self,
+        ir: &mut Cursor<'_>,
+        result: Type,
+        mut access: impl FnMut(&mut Cursor<'_>, Self) -> Value,
+    ) -> Value {
+        if self.memory.pages == 1 {
+            return access(ir, self);
+        }
+        let offset = self.pointer.split(ir).1.offset(ir);
+        let [page, within] =
+            [BinaryOp::UDiv, BinaryOp::URem].map(|op| ir.binary(op, offset, i64::from(limits::PAGE_BYTES)));
+        let pages: Vec<u32> = match ir.module.as_bits(offset) {
+            Some(known) => vec![(known as u32 / limits::PAGE_BYTES).min(self.memory.pages - 1)],
+            None => (0..self.memory.pages).collect(),
+        };
+        let mut arm = |ir: &mut Cursor<'_>, case: usize| {
+            let cell = self.on_page(ir, pages[case], within);
+            Ok::<_, Infallible>(access(ir, cell))
+        };
+        let Ok(value) = if pages.len() == 1 { arm(ir, 0) } else { switch(ir, page, &pages, result, arm) };
+        value
+    }
+
     fn access(self, size: u64) -> Access {
         Access { volatile: self.is_volatile, ..Access::aligned(Align::covering(size)) }
     }
 
     /// How many bits lie below it in the element around it.
-    fn shift(self, ir: &mut Cursor<'_>, element: Type) -> Value {
+    pub fn shift(self, ir: &mut Cursor<'_>, element: Type) -> Value {
         let size = ir.module.types.size(element);
         let bytes = match self.pointer {
             Pointer::Logical { position, .. } => position.remainder(ir, size),
@@ -104,18 +143,23 @@ impl Lowering<'_> {
     }
 
     fn load_element(&mut self, ir: &mut Cursor<'_>, cell: Cell, element: Type, is_exact: bool) -> Value {
-        let (pointer, size) = (self.element(ir, cell, element, is_exact), ir.module.types.size(element));
-        let held = self.held_as(ir, element);
-        let value = ir.load(held, pointer, cell.access(size));
+        let (held, size) = (self.held_as(ir, element), ir.module.types.size(element));
+        let value = cell.in_page(ir, held, |ir, cell| {
+            let pointer = self.element(ir, cell, element, is_exact);
+            ir.load(held, pointer, cell.access(size))
+        });
         ir.cast(CastOp::Trunc, value, element)
     }
 
     fn store_element(&mut self, ir: &mut Cursor<'_>, cell: Cell, value: Value, is_exact: bool) {
         let element = ir.type_of(value);
-        let (pointer, size) = (self.element(ir, cell, element, is_exact), ir.module.types.size(element));
-        let held = self.held_as(ir, element);
+        let (held, size) = (self.held_as(ir, element), ir.module.types.size(element));
         let value = ir.cast(CastOp::ZExt, value, held);
-        ir.store(pointer, value, cell.access(size));
+        cell.in_page(ir, Type::VOID, |ir, cell| {
+            let pointer = self.element(ir, cell, element, is_exact);
+            ir.store(pointer, value, cell.access(size));
+            value
+        });
     }
 
     /// An integer that only buffers have is loaded into a word, and stored from one.
@@ -203,8 +247,10 @@ impl Lowering<'_> {
         // Other invocations may be writing the rest of the element.
         let [scope, relaxed] = Fence::of(Ordering::Monotonic, scope).operands(ir);
         for (opcode, operand) in [(Opcode::AtomicAnd, others), (Opcode::AtomicOr, field)] {
-            let pointer = self.element(ir, cell, element, false);
-            ir.spirv(opcode, &[pointer, scope, relaxed, operand], element);
+            cell.in_page(ir, Type::VOID, |ir, cell| {
+                let pointer = self.element(ir, cell, element, false);
+                ir.spirv(opcode, &[pointer, scope, relaxed, operand], element)
+            });
         }
     }
 }
@@ -213,7 +259,7 @@ fn cells(ir: &mut Cursor<'_>, first: Cell, size: u64, step: u64) -> Vec<Cell> {
     (0..size / step).map(|index| first.plus(ir, index * step)).collect()
 }
 
-fn integer_like(ir: &mut Cursor<'_>, scalar: Type) -> Type {
+pub fn integer_like(ir: &mut Cursor<'_>, scalar: Type) -> Type {
     ir.module.types.int(ir.module.types.bits(scalar) as u32)
 }
 

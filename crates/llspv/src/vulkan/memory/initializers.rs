@@ -18,7 +18,7 @@ impl Lowering<'_> {
             return Ok(());
         };
         match self.interface.data.places[global] {
-            Some((buffer, offset)) => self.write(module, initializer, buffer, offset as usize),
+            Some((bank, offset)) => self.write(module, initializer, bank, offset as usize),
             None if module.constants.is_undefined(initializer) => Ok(()),
             None if !module.constants.is_zero(initializer) => {
                 Err(Error::unsupported("on Vulkan the only initializer of a variable in local memory is zero"))
@@ -31,7 +31,7 @@ impl Lowering<'_> {
     }
 
     /// Recursion is as deep as the type.
-    fn write(&mut self, module: &Module, constant: Const, buffer: usize, at: usize) -> Result<()> {
+    fn write(&mut self, module: &Module, constant: Const, bank: usize, at: usize) -> Result<()> {
         let (types, ty) = (&module.types, module.constants.ty(constant));
         let size = types.store_size(ty) as usize;
         let number;
@@ -40,27 +40,29 @@ impl Lowering<'_> {
             ConstKind::Data(bytes) => module.constants.bytes(bytes),
             ConstKind::Aggregate(members) => {
                 return module.constants.list(members).iter().zip(0..).try_for_each(|(&member, index)| {
-                    self.write(module, member, buffer, at + types.offset(ty, index) as usize)
+                    self.write(module, member, bank, at + types.offset(ty, index) as usize)
                 });
             }
             _ => {
-                number = self.bits_of(module, constant, buffer, at)?.to_le_bytes();
+                number = self.bits_of(module, constant, bank, at)?.to_le_bytes();
                 &number[..size.min(number.len())]
             }
         };
-        self.interface.data.buffers[buffer].bytes[at..][..bytes.len()].copy_from_slice(bytes);
+        self.interface.data.banks[bank].bytes[at..][..bytes.len()].copy_from_slice(bytes);
         Ok(())
     }
 
     /// The bits of a scalar that is stored at `at`, unless the host must put a device address there.
-    fn bits_of(&mut self, module: &Module, constant: Const, buffer: usize, at: usize) -> Result<u64> {
+    fn bits_of(&mut self, module: &Module, constant: Const, bank: usize, at: usize) -> Result<u64> {
         let Address { base, addend } = Address::of(module, &self.interface.data, constant)?;
         let Some(base) = base else { return Ok(addend) };
-        if let Some((_, offset)) = self.interface.data.places[base].filter(|_| self.device.physical) {
+        if let Some((_, offset)) =
+            self.interface.data.places[base].filter(|place| self.interface.data.is_addressed(place.0))
+        {
             let target = u32::try_from(addend.wrapping_add(offset.into()));
             let target =
                 target.map_err(|_| Error::unsupported("an initializer holds an address that is out of bounds"))?;
-            self.interface.data.buffers[buffer].relocations.push((target, at as u32));
+            self.interface.data.banks[bank].relocations.push((target, at as u32));
             return Ok(0);
         }
         let (region, offset) = self.locate(base);

@@ -10,8 +10,8 @@ use super::targets::{Doubts, Region};
 use super::values::Lowered;
 use crate::error::{Error, Result};
 use crate::ir::{
-    Access, AddressSpace, Align, BinaryOp, Body, CastOp, Cursor, Edge, Global, Inst, Instruction, IntPredicate, List,
-    Module, Offset, Op, Rewrite, SideTable, Type, Value, print, rewrite,
+    Access, AddressSpace, Align, BinaryOp, Body, CastOp, Cursor, Edge, Global, Growth, Inst, Instruction, IntPredicate,
+    List, Module, Offset, Op, Rewrite, SideTable, Type, Value, expand, print,
 };
 use crate::vulkan::calls::Calls;
 use crate::vulkan::interface::{Argument, Variable};
@@ -43,7 +43,7 @@ pub fn run(cx: &mut Lowering<'_>, module: &mut Module, body: &mut Body, calls: &
         phis: Vec::new(),
     };
     let mut phi_constants = Some(this.note_phi_operands(module, body));
-    rewrite(module, body, |ir, inst| {
+    expand(module, body, Growth::Accesses, |ir, inst| {
         if let Some(constants) = phi_constants.take() {
             this.receive_params(ir)?;
             constants.into_iter().try_for_each(|constant| this.offer_to_phis(ir, constant))?;

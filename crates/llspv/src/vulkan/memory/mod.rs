@@ -15,10 +15,12 @@ mod cells;
 mod foreign;
 mod initializers;
 mod lower;
+mod pairs;
 mod pointer;
 mod prepare;
 mod regions;
 mod sites;
+mod switch;
 mod targets;
 mod usage;
 mod values;
@@ -26,12 +28,13 @@ mod values;
 use self::analysis::Analysis;
 use self::carriers::Carriers;
 use self::regions::Regions;
+use self::sites::Site;
 use self::targets::Region;
 use super::Device;
 use super::calls::Calls;
 use super::interface::Interface;
 use crate::error::Result;
-use crate::ir::{Entity, Global, SideTable};
+use crate::ir::{Entity, Global, Growth, SideTable};
 use crate::program::Program;
 
 /// What is known of the whole program while its functions are lowered.
@@ -49,12 +52,16 @@ pub fn lower(program: &mut Program<'_>, calls: &mut Calls, interface: &mut Inter
         let kernel = calls.entry_point(function).map(|number| &interface.kernels[number]);
         program.with_body(function, |module, body| prepare::run(module, body, kernel))?;
     }
+    if !device.physical {
+        pairs::split(program, calls)?;
+    }
     let mut carriers = Carriers::new(device.physical);
     let mut analysis = Analysis::new(program, calls, interface, device, &mut carriers)?;
     if calls.separate(program, users_of_arguments(calls, &analysis))? {
         *calls = Calls::new(program)?;
         analysis = Analysis::new(program, calls, interface, device, &mut carriers)?;
     }
+    expect_switches(program, calls, &analysis)?;
     if analysis.recovers_pointers && !device.physical {
         foreign::mark(program, calls, &mut analysis, &mut carriers)?;
     }
@@ -63,6 +70,20 @@ pub fn lower(program: &mut Program<'_>, calls: &mut Calls, interface: &mut Inter
     lowering.write_initializers(&program.module)?;
     for &function in &calls.order {
         program.with_body(function, |module, body| lower::run(&mut lowering, module, body, calls))?;
+    }
+    Ok(())
+}
+
+/// Refuses before any work is done for each region that each access may reach, if the cases would be too many.
+fn expect_switches(program: &mut Program<'_>, calls: &Calls, analysis: &Analysis) -> Result<()> {
+    /// A case has at least an element, an access and a jump.
+    const CASE_INSTRUCTIONS: u64 = 3;
+    let mut cases = 0;
+    for &function in &calls.order {
+        let reached = |site: &Site| analysis.targets(function, site.pointer).regions(&analysis.objects).count() as u64;
+        cases += analysis.of(function).sites.iter().map(reached).sum::<u64>();
+        let expected = program.module.budget.expect_instructions(Growth::Accesses, cases * CASE_INSTRUCTIONS);
+        expected.map_err(|error| error.in_global(function))?;
     }
     Ok(())
 }
@@ -80,7 +101,7 @@ impl Lowering<'_> {
     /// The region and the offset of a global, unless it has a device address.
     fn locate(&self, global: Global) -> (Region, u32) {
         match (self.interface.data.places[global], self.analysis.local_variables[global]) {
-            (Some((buffer, offset)), _) => (Region::Data(buffer as u8), offset),
+            (Some((bank, offset)), _) => (Region::Data(bank as u8), offset),
             (_, Some(object)) => (Region::Merged(self.analysis.objects.root(object)), self.regions.offset(object)),
             // Apart, and aligned, as code is.
             _ => (Region::Code, (global.index() as u32).wrapping_mul(16)),

@@ -39,6 +39,8 @@ pub struct Memory {
     pub element: Option<Type>,
     /// The fewest bytes that one access covers.
     pub narrowest: Option<u64>,
+    /// How many buffers it spans, from that of `home` on.
+    pub pages: u32,
 }
 
 impl Memory {
@@ -149,7 +151,7 @@ impl Regions {
     }
 
     fn add(&mut self, place: Place, home: Home, element: Option<Type>, usage: &Usage) {
-        self.memories.insert(place, Memory { home, element, narrowest: usage.narrowest() });
+        self.memories.insert(place, Memory { home, element, narrowest: usage.narrowest(), pages: 1 });
     }
 
     /// Objects whose frames never exist at the same time share their bytes.
@@ -215,12 +217,12 @@ impl Regions {
         let place = Place::new(Region::Addressed, None);
         let usage = survey.usage(place);
         self.add(place, Home::Address { is_coherent: synchronizes || usage.is_volatile }, None, &usage);
-        for (number, buffer) in interface.data.buffers.iter().enumerate() {
+        for (number, bank) in interface.data.banks.iter().enumerate() {
+            let Some(slot) = bank.slot else { continue };
             let place = Place::new(Region::Data(number as u8), None);
             let usage = survey.usage(place);
-            let slot = interface.data.slot(number);
-            let qualifiers = qualifiers(&usage, true, !buffer.is_writable, synchronizes);
-            self.add(place, Home::Buffer { slot, qualifiers }, None, &usage);
+            let home = Home::Buffer { slot, qualifiers: qualifiers(&usage, true, !bank.is_writable, synchronizes) };
+            self.memories.insert(place, Memory { home, element: None, narrowest: None, pages: bank.pages() });
         }
     }
 

@@ -6,6 +6,7 @@
 
 use crate::ir::{AddressSpace, Align, Global, Table, entity};
 use crate::sort::Sort;
+use crate::vulkan::interface::MOST_BANKS;
 
 entity! {
     /// An `alloca`, or a variable in local memory.
@@ -20,7 +21,7 @@ pub enum Region {
     Addressed,
     /// Functions have addresses, but no memory.
     Code,
-    /// The module's buffer with this number.
+    /// The module's bank with this number.
     Data(u8),
     /// Each kernel counts its own local arguments, and its own buffers.
     LocalArgument(u8),
@@ -36,7 +37,7 @@ const FIRST_DATA_BIT: usize = 3;
 
 pub const MOST_LOCAL_ARGUMENTS: usize = 64;
 pub const MOST_BUFFERS: usize = 256;
-const _: () = assert!(FIRST_DATA_BIT + (crate::limits::DATA_BUFFERS as usize) < 64);
+const _: () = assert!(FIRST_DATA_BIT + MOST_BANKS + 2 <= 64, "variables and `printf` may add a bank each");
 
 impl Region {
     fn bit(self) -> Option<usize> {

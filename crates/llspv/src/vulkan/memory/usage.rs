@@ -25,9 +25,11 @@ pub struct Usage {
     /// Whether the accesses differ, so that a buffer may need more than one view.
     has_several_views: bool,
     first: Option<Type>,
-    /// The widest type that an atomic operation or a matrix needs the memory to have.
+    /// The type of the atomic operations and matrices, or if they differ, an integer that holds any of them.
     typed: Option<Type>,
     narrowest: Option<u64>,
+    /// The fewest bytes that one piece of a store covers.
+    narrowest_store: Option<u64>,
     pub is_written: bool,
     pub is_volatile: bool,
     /// The function of the first access, and whether there is another.
@@ -51,26 +53,34 @@ impl Usage {
         let user = self.user.get_or_insert((function, false));
         user.1 |= user.0 != function;
         let types = &mut module.types;
-        if site.is_typed() && self.typed.is_none_or(|known| types.size(known) < types.size(ty)) {
-            self.typed = Some(ty);
+        if site.is_typed() {
+            self.typed = Some(match self.typed {
+                Some(known) if known != ty => integer_around(types, types.size(known).max(types.size(ty))),
+                _ => ty,
+            });
         }
-        self.note_type(types, carriers, ty, if site.is_typed() { types.align(ty) } else { site.access.align });
+        let align = if site.is_typed() { types.align(ty) } else { site.access.align };
+        self.note_type(types, carriers, ty, align, site.kind == SiteKind::Write);
         Ok(())
     }
 
-    fn note_type(&mut self, types: &mut Types, carriers: &mut Carriers, ty: Type, align: Align) {
+    fn note_type(&mut self, types: &mut Types, carriers: &mut Carriers, ty: Type, align: Align, is_store: bool) {
         match types.kind(ty) {
             TypeKind::Array { element, .. } => {
-                self.note_type(types, carriers, element, align.at_offset(types.size(element)))
+                self.note_type(types, carriers, element, align.at_offset(types.size(element)), is_store)
             }
             TypeKind::Struct { .. } => {
                 for (index, field) in types.fields(ty).to_vec().into_iter().enumerate() {
-                    self.note_type(types, carriers, field, align.at_offset(types.offset(ty, index as u64)));
+                    self.note_type(types, carriers, field, align.at_offset(types.offset(ty, index as u64)), is_store);
                 }
             }
             _ => {
                 let ty = carriers.stored(types, ty);
                 self.note_leaf(types, ty, align.bytes());
+                if is_store {
+                    let piece = align.at_offset(types.store_size(ty)).bytes();
+                    self.narrowest_store = Some(self.narrowest_store.map_or(piece, |known| known.min(piece)));
+                }
             }
         }
     }
@@ -120,9 +130,22 @@ impl Usage {
             Agreement::NoAccess | Agreement::Nothing => None,
         };
         match (agreed.filter(|&ty| device.has_scalar(types.scalar(ty))), self.typed) {
-            (agreed, Some(typed)) if !is_private => (typed, agreed.is_some()),
+            (agreed, Some(typed)) if !is_private => {
+                // Part of an element is stored by atomic operations on its bits.
+                let size = types.size(typed);
+                let is_split = self.narrowest_store.is_some_and(|piece| piece < size);
+                (
+                    if is_split { integer_around(types, size) } else { typed },
+                    agreed.is_some() && (size >= 4 || !is_split),
+                )
+            }
             (Some(agreed), _) => (agreed, true),
             (None, _) => (Type::I32, false),
         }
     }
+}
+
+/// The narrowest integer that has atomic operations, and holds so many bytes.
+fn integer_around(types: &mut Types, bytes: u64) -> Type {
+    types.int(bytes.clamp(4, 8) as u32 * 8)
 }

@@ -127,9 +127,9 @@ impl Function<'_, '_> {
             return Ok(self.pointer_at(ir, integer, ty));
         };
         let start = match self.cx.locate(base) {
-            (Region::Data(buffer), offset) if self.cx.device.physical => {
+            (Region::Data(bank), offset) if self.cx.interface.data.is_addressed(bank.into()) => {
                 let mut word =
-                    |lane| self.cx.interface.read_pushed(ir, self.entry_point, Pushed::Address(buffer.into()), lane);
+                    |lane| self.cx.interface.read_pushed(ir, self.entry_point, Pushed::Address(bank.into()), lane);
                 let (words, pair) = ([word(0)?, word(1)?], ir.module.types.vector(Type::I32, 2));
                 let words = ir.construct(pair, &words);
                 Pointer::Address(ir.bitcast(words, Type::I64)).plus(ir, offset.into())
