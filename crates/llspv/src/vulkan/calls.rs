@@ -83,6 +83,14 @@ impl Calls {
         !self.facts[function].callees.is_empty()
     }
 
+    /// Adds a function that calls none, and that these are about to call.
+    pub fn add_leaf(&mut self, leaf: Global, callers: &[Global]) {
+        let depth = callers.iter().map(|&caller| self.depth(caller) + 1).max().unwrap_or(1);
+        self.facts[leaf] = Facts { callees: Vec::new(), owner: Owner::Shared, depth };
+        callers.iter().for_each(|&caller| self.facts[caller].callees.push(leaf));
+        self.order.push(leaf);
+    }
+
     /// Gives each function the marks of all that it calls.
     pub fn spread_to_callers(&self, marks: &mut SideTable<Global, bool>) {
         for &function in self.order.iter().rev() {

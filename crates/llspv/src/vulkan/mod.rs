@@ -34,7 +34,7 @@ pub fn compile(program: &mut Program<'_>, options: &Options) -> Result<Vec<u32>>
     emulate::floats(program, &device)?;
     let mut calls = Calls::new(program)?;
     let mut interface = Interface::new(program, &calls, &device, resources)?;
-    memory::lower(program, &mut calls, &mut interface, &device)?;
+    memory::lower(program, &mut calls, &mut interface, &device, options)?;
     interface.read_facts(program)?;
     // Callees come first, so that a kernel knows which of its push constants they read.
     for &function in calls.order.iter().rev() {

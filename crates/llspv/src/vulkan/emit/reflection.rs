@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::ir::{Global, Image, Module, Permission};
 use crate::limits;
 use crate::vulkan::builtins::{Fact, Printer};
-use crate::vulkan::interface::{Argument, Pushed, Set, Slot, ValuesHome};
+use crate::vulkan::interface::{Argument, Parameter, Pushed, Set, Slot, ValuesHome};
 
 const PUSHED: [(Pushed, Note); 6] = [
     (Pushed::RegionOffset, Note::PushConstantRegionOffset),
@@ -94,7 +94,7 @@ impl VulkanEmitter<'_> {
         let data = &self.dialect.interface.kernels[number];
         let (function, arguments, values, size) =
             (data.function, data.arguments.clone(), data.values, data.required_size);
-        let names = std::mem::take(&mut self.dialect.interface.kernels[number].names);
+        let parameters = std::mem::take(&mut self.dialect.interface.kernels[number].parameters);
         let name = self.builder.string(emit::entry_point_name(&self.module.globals[function])?);
         let attributes = size.map(|[x, y, z]| format!("__attribute__((reqd_work_group_size({x}, {y}, {z})))"));
         // Only the host can ask for a size of sub-group, when it makes the pipeline.
@@ -106,7 +106,7 @@ impl VulkanEmitter<'_> {
         let may_print = self.dialect.interface.resources.printer.buffer.is_some();
         let kernel = self.note(Note::Kernel, (id, name), &[arguments.len() as u32, may_print.into()], attributes);
         size.into_iter().for_each(|size| _ = self.note(Note::PropertyRequiredWorkgroupSize, kernel, &size, ()));
-        for ((argument, name), ordinal) in arguments.into_iter().zip(names).zip(0..) {
+        for ((argument, Parameter { name, type_name }), ordinal) in arguments.into_iter().zip(parameters).zip(0..) {
             let slot = |binding| self.set_and_binding(Slot { set: Set::Arguments, binding }).to_vec();
             let among_values = |binding, offset, size| [slot(binding), vec![offset, size]].concat();
             let (note, place) = match (argument, values) {
@@ -132,7 +132,7 @@ impl VulkanEmitter<'_> {
                     (Note::ArgumentPodStorageBuffer, among_values(binding, offset, size))
                 }
             };
-            let info = self.argument_info(function, ordinal as usize, &name);
+            let info = self.argument_info(function, ordinal as usize, &name, type_name.as_deref());
             self.note(note, kernel, &[&[ordinal], &place[..]].concat(), info);
         }
         for (fact, ordinal, word) in self.dialect.interface.facts(function) {
@@ -146,13 +146,15 @@ impl VulkanEmitter<'_> {
         Ok(())
     }
 
-    /// What `clGetKernelArgInfo` tells. Only a front end for OpenCL records more than the name.
-    fn argument_info(&mut self, kernel: Global, ordinal: usize, own_name: &[u8]) -> Id {
+    /// What `clGetKernelArgInfo` tells. Only a front end for OpenCL records more than the IR itself says.
+    fn argument_info(&mut self, kernel: Global, ordinal: usize, own_name: &[u8], own_type: Option<&str>) -> Id {
         let module = &*self.module;
         let node = |module: &Module, list: &str| module.metadata.operand(module.attachment(kernel, list)?, ordinal);
         let text = |list: &str| module.metadata.string(node(module, list)?);
         let name = self.builder.string(printable(text("kernel_arg_name").unwrap_or(own_name)));
-        let Some(type_name) = text("kernel_arg_type") else { return self.note(Note::ArgumentInfo, name, &[], ()) };
+        let Some(type_name) = text("kernel_arg_type").or(own_type.map(str::as_bytes)) else {
+            return self.note(Note::ArgumentInfo, name, &[], ());
+        };
         let space = node(module, "kernel_arg_addr_space").and_then(|space| module.metadata_number(space));
         let address = ADDRESS_QUALIFIERS.get(space.unwrap_or(0) as usize).unwrap_or(&ADDRESS_QUALIFIERS[1]);
         let access = ACCESS_QUALIFIERS.iter().find(|row| text("kernel_arg_access_qual") == Some(row.0));

@@ -130,8 +130,7 @@ impl VulkanEmitter<'_> {
         if self.dialect.variables.globals > limits::GLOBAL_VARIABLES {
             return Err(Error::limit("the number of global variables", limits::GLOBAL_VARIABLES));
         }
-        let zeros = matches!(home, Home::Workgroup { is_zeroed: true, .. }).then(|| self.builder.constant_null(ty));
-        let id = self.builder.variable_of(ty, class, zeros);
+        let id = self.builder.variable_of(ty, class, None);
         match home {
             Home::Buffer { slot, qualifiers } => {
                 self.bind(id, slot);

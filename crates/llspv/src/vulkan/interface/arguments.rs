@@ -12,12 +12,18 @@ const UNIFORM_BYTES: u64 = 1 << 14;
 pub struct Kernel {
     pub function: Global,
     pub arguments: Vec<Argument>,
-    /// What the IR calls each parameter.
-    pub names: Vec<Box<[u8]>>,
+    pub parameters: Vec<Parameter>,
     pub values: ValuesHome,
     /// How many descriptors it has in the set of arguments.
     pub bindings: u32,
     pub required_size: Option<[u32; 3]>,
+}
+
+/// What the IR says of a parameter.
+pub struct Parameter {
+    pub name: Box<[u8]>,
+    /// As OpenCL C spells a number or a vector, so that a host can tell an integer from a float.
+    pub type_name: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,8 +74,10 @@ impl Kernel {
         pushed_bytes: u32,
         spec_ids: &mut SpecIds,
     ) -> Result<Self> {
-        let (function, mut names) = (body.function, vec![Box::default(); body.params.len()]);
-        body.source.param_names.iter().for_each(|(number, name)| names[*number as usize] = name.clone());
+        let function = body.function;
+        let unnamed = |&param| Parameter { name: Box::default(), type_name: type_name(module, body.insts[param].ty) };
+        let mut parameters: Vec<Parameter> = body.params.iter().map(unnamed).collect();
+        body.source.param_names.iter().for_each(|(number, name)| parameters[*number as usize].name = name.clone());
         let (mut arguments, mut bindings, mut values) = (Vec::new(), 0, Values::default());
         for (number, ty) in body.params.iter().map(|&param| body.insts[param].ty).enumerate() {
             let by_value = passed_by_value(module, function, number);
@@ -130,8 +138,29 @@ impl Kernel {
             ValuesHome::Storage { binding: bindings }
         };
         bindings += u32::from(home != ValuesHome::Pushed);
-        Ok(Self { function, arguments, names, values: home, bindings, required_size: required_size(module, function)? })
+        Ok(Self {
+            function,
+            arguments,
+            parameters,
+            values: home,
+            bindings,
+            required_size: required_size(module, function)?,
+        })
     }
+}
+
+fn type_name(module: &Module, ty: Type) -> Option<String> {
+    const NAMES: [(Type, &str); 7] = [
+        (Type::I8, "char"),
+        (Type::I16, "short"),
+        (Type::I32, "int"),
+        (Type::I64, "long"),
+        (Type::F16, "half"),
+        (Type::F32, "float"),
+        (Type::F64, "double"),
+    ];
+    let (_, scalar) = NAMES.iter().find(|row| row.0 == module.types.scalar(ty))?;
+    Some(module.types.lanes(ty).map_or_else(|| (*scalar).to_owned(), |lanes| format!("{scalar}{lanes}")))
 }
 
 /// The values so far, as the fields of a C struct.

@@ -9,7 +9,7 @@ mod variables;
 use llspv_spirv::{BuiltIn, Op as Opcode};
 use rustc_hash::FxHashSet;
 
-pub use self::arguments::{Argument, Kernel, ValuesHome, check_size, passed_by_value};
+pub use self::arguments::{Argument, Kernel, Parameter, ValuesHome, check_size, passed_by_value};
 pub use self::data::{Data, MOST_BANKS};
 pub use self::pushed::{Pushed, PushedWords};
 pub use self::variables::{Home, Qualifiers, Variable, Variables};

@@ -24,7 +24,7 @@ pub enum Home {
     /// The constant gives the number of elements, or with `counts_bytes` the number of bytes.
     LocalArgument { spec_id: u32, counts_bytes: bool },
     /// Local memory. `name` is its first variable.
-    Workgroup { name: Global, len: u32, is_zeroed: bool },
+    Workgroup { name: Global, len: u32 },
     /// Private memory, which only one function touches unless it `is_shared`.
     Private { number: u32, len: u32, is_shared: bool },
     /// The private copy of the module's push constants.

@@ -1,44 +1,52 @@
 //! What goes through a pointer: a switch among the regions that it may reach, and in each an access of any type.
 
+use llspv_spirv::BuiltIn;
+
 use super::cells::Cell;
-use super::lower::{Function, needs_physical_pointers};
+use super::lower::Function;
 use super::pointer::Pointer;
-use super::sites::Site;
+use super::sites::{Site, SiteKind};
 use super::switch::switch;
 use super::targets::{Doubts, Region};
 use crate::error::{Error, Result};
-use crate::ir::{Access, Cursor, Growth, Op, Type, Value};
+use crate::ir::{Access, Cursor, Growth, IntPredicate, Op, Type, Value};
 use crate::sort::Sort;
 
 impl Function<'_, '_> {
     /// Gives the carrier of the result.
     pub fn through(&mut self, ir: &mut Cursor<'_>, site: Site) -> Result<Value> {
-        self.check_origin(site.pointer)?;
+        if self.has_doubt(site.pointer, Doubts::FOREIGN) {
+            return Err(needs_physical_pointers());
+        }
         let (analysis, pointer, ty) = (self.cx.analysis, self.pointer(ir, site.pointer)?, ir.inst(site.inst).ty);
         let (targets, carrier) =
             (analysis.targets(self.function, site.pointer), self.cx.carriers.of(&mut ir.module.types, ty));
-        let mut regions =
-            targets.regions(&analysis.objects).filter(|&region| self.cx.regions.memory(region, self.kernel).is_some());
-        let (first, second) = (regions.next(), regions.next());
-        let Some(second) = second else {
-            return match first {
-                Some(only) => self.in_region(ir, site, only, pointer),
-                None if targets.doubts.contains(Doubts::RECOVERED) && !self.cx.device.physical => {
-                    Err(needs_physical_pointers())
-                }
-                // Only null is left, and no access to it has a meaning.
-                None => Ok(ir.zero(if carrier == Type::VOID { Type::I32 } else { carrier })),
-            };
-        };
-        let mut regions: Vec<Region> = first.into_iter().chain([second]).chain(regions).collect();
+        let mut regions: Vec<Region> = targets.regions(&analysis.objects).collect();
+        regions.retain(|&region| self.cx.regions.memory(region, self.kernel).is_some());
         // A device address has no number of its own, so it must be the default.
         regions.order_by_key(|&region| region == Region::Addressed);
-        let numbers: Vec<u32> = regions.iter().map(|&region| self.cx.regions.number(region)).collect();
-        let number = pointer.split(ir).0;
-        switch(ir, number, &numbers, carrier, |ir, case| self.in_region(ir, site, regions[case], pointer))
+        let numbers: Vec<u32> = regions.iter().map(|&region| self.number(region)).collect();
+        self.check_region(ir, site, pointer, &numbers);
+        match *regions {
+            [] if targets.doubts.contains(Doubts::RECOVERED) && !self.cx.device.physical => {
+                Err(needs_physical_pointers())
+            }
+            // Only null is left, and no access to it has a meaning.
+            [] => Ok(ir.zero(if carrier == Type::VOID { Type::I32 } else { carrier })),
+            [only] => self.in_region(ir, site, only, pointer),
+            _ => {
+                let number = pointer.split(ir).0;
+                switch(ir, number, &numbers, carrier, |ir, case| self.in_region(ir, site, regions[case], pointer))
+            }
+        }
     }
 
-    fn in_region(&mut self, ir: &mut Cursor<'_>, site: Site, region: Region, pointer: Pointer) -> Result<Value> {
+    fn in_region(&mut self, ir: &mut Cursor<'_>, site: Site, region: Region, mut pointer: Pointer) -> Result<Value> {
+        if let (Region::Addressed, SiteKind::Read, Pointer::Address(address)) = (region, site.kind, pointer)
+            && self.may_be_no_address(site.pointer)
+        {
+            pointer = Pointer::Address(for_each_invocation(ir, address));
+        }
         let cell =
             self.cell(ir, region, pointer, site.access).ok_or_else(|| Error::internal("a region has no memory"))?;
         match ir.inst(site.inst).op {
@@ -49,6 +57,12 @@ impl Function<'_, '_> {
             }
             _ => self.load(ir, cell, site.ty),
         }
+    }
+
+    fn may_be_no_address(&self, pointer: Value) -> bool {
+        let analysis = self.cx.analysis;
+        let targets = analysis.targets(self.function, pointer);
+        targets.doubts.contains(Doubts::NOWHERE) || targets.regions(&analysis.objects).nth(1).is_some()
     }
 
     pub fn cell(&mut self, ir: &mut Cursor<'_>, region: Region, pointer: Pointer, access: Access) -> Option<Cell> {
@@ -66,14 +80,10 @@ impl Function<'_, '_> {
         }
         let stored = self.cx.carriers.stored(&mut ir.module.types, ty);
         let value = self.cx.load_leaf(ir, cell, stored);
-        if stored == ty || stored == Type::I64 {
+        if stored == carrier {
             return Ok(value);
         }
-        let pointer = match *ir.lanes(value) {
-            [low, high] => Pointer::from_words(ir, [low, high]),
-            _ => Pointer::from_integer(ir, value, self.cx.regions.offset_bits),
-        };
-        let parts = pointer.parts(ir);
+        let parts = Pointer::from_integer(ir, value, self.cx.regions.offset_bits).parts(ir);
         Ok(ir.construct(carrier, &parts))
     }
 
@@ -87,19 +97,30 @@ impl Function<'_, '_> {
             });
         }
         let stored = self.cx.carriers.stored(&mut ir.module.types, ty);
-        if stored != ty && stored != Type::I64 {
-            let parts = ir.lanes(value);
-            let pointer = Pointer::from_parts(ir, &parts);
-            value = if stored == Type::I32 {
-                pointer.to_integer(ir, stored, self.cx.regions.offset_bits)
-            } else {
-                let words = pointer.to_words(ir);
-                ir.construct(stored, &words)
-            };
+        if stored != ir.type_of(value) {
+            value = Pointer::from_parts(&ir.lanes(value)).to_integer(ir, stored, self.cx.regions.offset_bits);
         }
         self.cx.store_leaf(ir, cell, value);
         Ok(())
     }
+}
+
+/// `address`, in a form that a driver cannot tell is the same for all. Lavapipe loads from such a one even where no
+/// invocation is active, and crashes if it is null or in another space.
+fn for_each_invocation(ir: &mut Cursor<'_>, address: Value) -> Value {
+    let id = ir.push(Op::BuiltIn(BuiltIn::SubgroupLocalInvocationId), Type::I32);
+    let low = ir.resize(address, Type::I32, false);
+    let no_id = ir.or(low, 1 << 31);
+    let never = ir.icmp(IntPredicate::Eq, id, no_id);
+    let zero = ir.resize(never, Type::I64, false);
+    ir.add(address, zero)
+}
+
+fn needs_physical_pointers() -> Error {
+    Error::forbidden(
+        "this pointer comes from the host or from an earlier launch, so it needs `--pointers physical` and \
+         `--target vulkan1.2` or later",
+    )
 }
 
 fn members(ir: &mut Cursor<'_>, cell: Cell, ty: Type) -> Vec<(Cell, Type)> {

@@ -1,6 +1,9 @@
 //! Finds the targets of every pointer, by letting them flow along casts, phis, calls and returns.
 //!
 //! Pointers that pass through memory or an integer share one node: one that comes back may be any that went.
+//!
+//! An access needs only the low 32 bits of an offset. The others are kept only for the pointers that are [`Doubts::FAR`]:
+//! those that may leave their region on the way to a comparison, an integer or memory, and all that come from them.
 
 use rustc_hash::FxHashMap;
 
@@ -9,9 +12,10 @@ use super::sites::Site;
 use super::targets::{Doubts, MOST_BUFFERS, MOST_LOCAL_ARGUMENTS, Object, ObjectData, Objects, Region, Targets};
 use crate::error::{Error, Result};
 use crate::ir::{
-    AddressSpace, Body, CastOp, Const, ConstKind, Definition, Global, Inst, Instruction, Module, Op, SideTable, Table,
-    Type, Value, entity,
+    AddressSpace, Body, CastOp, Const, ConstKind, Definition, Flags, Global, Inst, Instruction, Module, Offset, Op,
+    SideTable, Table, Type, Value, entity,
 };
+use crate::limits;
 use crate::program::Program;
 use crate::vulkan::Device;
 use crate::vulkan::calls::Calls;
@@ -22,6 +26,9 @@ entity! {
     Node
 }
 
+/// Null, sentinels and the dangling pointers of empty slices lie no farther from 0.
+const NEAR_NULL: u64 = 1 << 16;
+
 const ESCAPED: Node = Node::at(0);
 const NOTHING: Node = Node::at(1);
 
@@ -30,6 +37,8 @@ pub struct Analysis {
     pub local_variables: SideTable<Global, Option<Object>>,
     /// Whether any pointer comes back from memory or from an integer.
     pub recovers_pointers: bool,
+    /// Whether the regions of any far pointers must be told apart in 32 bits.
+    pub packs_far_pointers: bool,
     functions: SideTable<Global, Function>,
     /// With the one kernel that has used it so far.
     constants: FxHashMap<Const, (Node, Option<Global>)>,
@@ -38,7 +47,16 @@ pub struct Analysis {
     flows: Table<Node, Vec<(Node, AddressSpace)>>,
     escapes: Vec<Node>,
     pending: Vec<Node>,
+    /// The results of the steps that may leave a region.
+    is_step: SideTable<Node, bool>,
+    /// The nodes whose every bit can be seen, and those that may lie anywhere to begin with.
+    observed: Vec<Node>,
+    far: Vec<Node>,
+    /// Narrow pointers that are packed, both, if one is far: to be compared, or to find their region anew after a step.
+    packed_if_far: Vec<[Node; 2]>,
     is_physical: bool,
+    /// Whether pointers have 32 bits, which an offset then holds all of.
+    is_narrow: bool,
 }
 
 #[derive(Clone, Default)]
@@ -73,13 +91,19 @@ impl Analysis {
             objects: Objects::default(),
             local_variables: SideTable::default(),
             recovers_pointers: false,
+            packs_far_pointers: false,
             functions: SideTable::default(),
             constants: FxHashMap::default(),
             targets: Table::default(),
             flows: Table::default(),
             escapes: Vec::new(),
             pending: Vec::new(),
+            is_step: SideTable::default(),
+            observed: Vec::new(),
+            far: Vec::new(),
+            packed_if_far: Vec::new(),
             is_physical: device.physical,
+            is_narrow: program.module.types.layout().pointer_bits(AddressSpace::GLOBAL) < 64,
         };
         this.node(Targets::default());
         this.node(Targets::default());
@@ -99,9 +123,17 @@ impl Analysis {
             let node = initializer.map(|initializer| this.constant(&mut context, initializer));
             this.escapes.extend(node);
         }
+        this.observed.extend(&this.escapes);
         // Narrow pointers have few bits for a region's number, so there the merging pays by itself.
-        if this.recovers_pointers || program.module.types.layout().pointer_bits(AddressSpace::GLOBAL) < 64 {
+        if this.recovers_pointers || this.is_narrow {
             std::mem::take(&mut this.escapes).into_iter().for_each(|node| this.flow(node, ESCAPED));
+        }
+        this.find_far_pointers();
+        for nodes in std::mem::take(&mut this.packed_if_far) {
+            if nodes.iter().any(|&node| this.targets[node].doubts.contains(Doubts::FAR)) {
+                nodes.into_iter().for_each(|node| this.flow(node, ESCAPED));
+                this.packs_far_pointers = true;
+            }
         }
         this.solve();
         Ok(this)
@@ -119,11 +151,11 @@ impl Analysis {
         &self.targets[ESCAPED]
     }
 
-    /// Marks these values, and all that come from them, as foreign.
-    pub fn distrust(&mut self, values: &[(Global, Inst)]) {
-        for &(function, inst) in values {
+    /// Gives these values, and all that come from them, more doubts.
+    pub fn distrust(&mut self, values: &[(Global, Inst, Doubts)]) {
+        for &(function, inst, doubts) in values {
             if let Some(node) = self.functions[function].nodes[inst] {
-                self.targets[node].doubts |= Doubts::FOREIGN;
+                self.targets[node].doubts |= doubts;
                 self.pending.push(node);
             }
         }
@@ -137,10 +169,41 @@ impl Analysis {
         }
     }
 
+    /// A step is far if its result is observed. All that flows into a far pointer is observed, since the next step from
+    /// that must start with every bit right.
+    fn find_far_pointers(&mut self) {
+        if self.observed.is_empty() && self.far.is_empty() {
+            return;
+        }
+        let mut sources = SideTable::<Node, Vec<Node>>::default();
+        for (node, flows) in self.flows.iter() {
+            flows.iter().for_each(|&(next, _)| sources[next].push(node));
+        }
+        let mut is_observed = SideTable::<Node, bool>::default();
+        loop {
+            while let Some(node) = self.observed.pop() {
+                if !std::mem::replace(&mut is_observed[node], true) {
+                    self.observed.extend(&sources[node]);
+                    self.far.extend(self.is_step[node].then_some(node));
+                }
+            }
+            let Some(node) = self.far.pop() else { return };
+            if !self.targets[node].doubts.contains(Doubts::FAR) {
+                self.targets[node].doubts |= Doubts::FAR;
+                self.observed.push(node);
+                self.far.extend(self.flows[node].iter().map(|flow| flow.0));
+            }
+        }
+    }
+
     fn solve(&mut self) {
         while let Some(node) = self.pending.pop() {
             for &(next, space) in &self.flows[node] {
-                let flowing = self.targets[node].within(space);
+                let mut flowing = self.targets[node].within(space);
+                // What comes back from memory need not be this pointer.
+                if next == ESCAPED && flowing.doubts.contains(Doubts::FOREIGN) {
+                    flowing.doubts = (flowing.doubts - Doubts::FOREIGN) | Doubts::SUSPECT;
+                }
                 if self.targets[next].add(&flowing, &mut self.objects) {
                     self.pending.push(next);
                 }
@@ -182,7 +245,7 @@ impl Analysis {
                 }
                 Some(Argument::Value { .. }) if ty == Type::PTR => Some(self.region_node(Region::Values)),
                 Some(_) if self.is_physical => Some(self.region_node(Region::Addressed)),
-                Some(_) => Some(self.node(Targets::doubting(Doubts::all()))),
+                Some(_) => Some(self.node(Targets::doubting(Doubts::NOWHERE | Doubts::RECOVERED | Doubts::FOREIGN))),
             };
             own.params.push(own.nodes[param]);
         }
@@ -219,9 +282,17 @@ impl Analysis {
                 own.inspected.extend(matches!(op, Op::Cast { .. }).then_some(value));
             }
             Op::ICmp { lhs, rhs, .. } if space_of(cx, lhs).is_some() => {
-                for value in [lhs, rhs] {
-                    self.operand(cx, own, value);
-                    own.inspected.push(value);
+                let nodes = [lhs, rhs].map(|value| self.operand(cx, own, value).unwrap_or(NOTHING));
+                self.observed.extend(nodes);
+                self.packed_if_far.extend(self.is_narrow.then_some(nodes));
+                own.inspected.extend([lhs, rhs]);
+                // An argument may be null, but only one that the program tests is taken to be.
+                if self.is_physical
+                    && rhs.as_const().is_some_and(|it| cx.module.constants.is_zero(it))
+                    && nodes[0] != NOTHING
+                {
+                    self.targets[nodes[0]].doubts |= Doubts::NOWHERE;
+                    self.pending.push(nodes[0]);
                 }
             }
             Op::Return(Some(value)) => {
@@ -258,7 +329,12 @@ impl Analysis {
                 own.nodes[inst] = Some(self.region_node(Region::Merged(object)));
             }
             Op::Cast { op: CastOp::IntToPtr, value, .. } if value.as_const().is_some() && !self.is_physical => {
-                own.nodes[inst] = Some(self.node(Targets::doubting(Doubts::NOWHERE)));
+                let number = value.as_const().and_then(|it| cx.module.constants.as_signed(&cx.module.types, it));
+                let is_address = number.is_some_and(|number| number.unsigned_abs() > NEAR_NULL);
+                let node = self.node(Targets::doubting(Doubts::NOWHERE));
+                self.targets[node].doubts.set(Doubts::SUSPECT, is_address);
+                self.far.push(node);
+                own.nodes[inst] = Some(node);
             }
             Op::Load { .. } | Op::Cast { op: CastOp::IntToPtr, .. } => {
                 let space = cx.module.types.space(ty).unwrap_or(AddressSpace::GENERIC);
@@ -267,6 +343,7 @@ impl Analysis {
                 let node = self.node(anywhere.within(space));
                 self.targets[node].doubts = Doubts::NOWHERE | Doubts::RECOVERED;
                 self.pending.push(node);
+                self.far.push(node);
                 self.flows[ESCAPED].push((node, space));
                 (own.nodes[inst], self.recovers_pointers) = (Some(node), true);
             }
@@ -276,6 +353,27 @@ impl Analysis {
             Op::Spirv { args, .. } => {
                 let generic = body.pools.values[args].first();
                 own.nodes[inst] = generic.map(|&generic| self.narrowed(cx, own, generic, ty));
+            }
+            Op::Gep { flags, source, base, indices }
+                if !self.is_narrow && !stays_near(cx.module, flags, source, &body.pools.values[indices]) =>
+            {
+                let node = self.node(Targets::default());
+                let base = self.operand(cx, own, base).unwrap_or(NOTHING);
+                self.flow(base, node);
+                self.is_step[node] = true;
+                // An address keeps all its bits, and may become a region and an offset again.
+                self.far.extend(
+                    (self.is_physical && cx.module.types.space(ty) == Some(AddressSpace::GENERIC)).then_some(node),
+                );
+                own.nodes[inst] = Some(node);
+            }
+            Op::Gep { flags, base, .. } if !flags.contains(Flags::IN_BOUNDS) => {
+                own.nodes[inst] = self.operand(cx, own, base);
+                self.packed_if_far.extend(own.nodes[inst].map(|node| [node; 2]));
+            }
+            Op::Cast { value, .. } if self.is_physical => {
+                own.nodes[inst] = self.operand(cx, own, value);
+                self.observed.extend(own.nodes[inst]);
             }
             Op::Gep { base: value, .. }
             | Op::Cast { value, .. }
@@ -326,6 +424,7 @@ impl Analysis {
             return node;
         }
         let mut targets = Targets::default();
+        let mut is_computed = false;
         let (mut pending, mut seen) = (vec![root], rustc_hash::FxHashSet::default());
         while let Some(constant) = pending.pop() {
             match cx.module.constants.kind(constant) {
@@ -336,6 +435,7 @@ impl Analysis {
                 ConstKind::Undef | ConstKind::Poison => {}
                 kind => {
                     targets.doubts |= Doubts::NOWHERE;
+                    is_computed |= matches!(kind, ConstKind::Expr(_));
                     cx.module.constants.for_each_part(kind, |part| pending.extend(seen.insert(part).then_some(part)));
                 }
             }
@@ -343,6 +443,7 @@ impl Analysis {
         let known = self.constants.get(&root).copied();
         let entry = known.map_or_else(|| (self.node(targets), cx.kernel), |(node, _)| (node, None));
         self.constants.insert(root, entry);
+        self.far.extend(is_computed.then_some(entry.0));
         entry.0
     }
 
@@ -363,4 +464,12 @@ impl Analysis {
             }
         }
     }
+}
+
+/// Whether a `getelementptr` is a known step forward within its object. Any other may leave it, even with `inbounds`: C
+/// programs step before an array and past any limit, and work on every device that has addresses.
+fn stays_near(module: &Module, flags: Flags, source: Type, indices: &[Value]) -> bool {
+    flags.contains(Flags::IN_BOUNDS)
+        && indices.iter().all(|&index| module.as_bits(index).is_some())
+        && Offset::new(module, source, indices).bytes <= limits::OBJECT_BYTES.into()
 }

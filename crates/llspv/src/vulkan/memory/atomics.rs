@@ -177,17 +177,13 @@ impl Update {
     fn of(ir: &mut Cursor<'_>, site: Site, old: Value) -> Self {
         let Instruction { op, ty, .. } = ir.inst(site.inst);
         match op {
-            // Builtins are lowered by now, so these cannot become `fmin` and `fmax`.
-            Op::AtomicRmw { op: op @ (RmwOp::FMin | RmwOp::FMax), value, .. } => {
-                let old = ir.bitcast(old, ty);
-                let predicate = if op == RmwOp::FMin { FloatPredicate::Olt } else { FloatPredicate::Ogt };
-                let (wins, was_nan) = (ir.fcmp(predicate, value, old), ir.fcmp(FloatPredicate::Uno, old, old));
-                let is_replaced = ir.or(wins, was_nan);
-                Self { new: ir.select(is_replaced, value, old), result: old }
-            }
             Op::AtomicRmw { op, value, .. } => {
                 let old = ir.bitcast(old, ty);
-                Self { new: updated_by(ir, op, old, value), result: old }
+                let new = match is_beyond(ir, op, value, old) {
+                    Some(is_replaced) => ir.select(is_replaced, value, old),
+                    None => updated_by(ir, op, old, value),
+                };
+                Self { new, result: old }
             }
             Op::CmpXchg { expected, desired, .. } => {
                 let is_exchanged = ir.icmp(IntPredicate::Eq, old, expected);
@@ -197,4 +193,21 @@ impl Update {
             _ => Self { new: old, result: old },
         }
     }
+}
+
+/// For a minimum or a maximum, whether `value` replaces `old`. Builtins are lowered by now, so none can be called.
+fn is_beyond(ir: &mut Cursor<'_>, op: RmwOp, value: Value, old: Value) -> Option<Value> {
+    let predicate = match op {
+        RmwOp::Min => IntPredicate::Slt,
+        RmwOp::Max => IntPredicate::Sgt,
+        RmwOp::UMin => IntPredicate::Ult,
+        RmwOp::UMax => IntPredicate::Ugt,
+        RmwOp::FMin | RmwOp::FMax => {
+            let predicate = if op == RmwOp::FMin { FloatPredicate::Olt } else { FloatPredicate::Ogt };
+            let (wins, was_nan) = (ir.fcmp(predicate, value, old), ir.fcmp(FloatPredicate::Uno, old, old));
+            return Some(ir.or(wins, was_nan));
+        }
+        _ => return None,
+    };
+    Some(ir.icmp(predicate, value, old))
 }

@@ -54,7 +54,7 @@ impl Cell {
         }
         self.memory.pages = 1;
         let number = self.pointer.split(ir).0;
-        Self { pointer: Pointer::logical(ir, number, offset), ..self }
+        Self { pointer: Pointer::logical(number, offset), ..self }
     }
 
     /// Makes an `access` to one element, in whichever page that lies.

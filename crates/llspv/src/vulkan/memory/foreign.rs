@@ -1,18 +1,19 @@
 //! Finds the pointers that a host or an earlier launch may have written. Under logical pointers they mean nothing.
 //!
-//! Such a pointer is loaded from an argument's bytes, or from a copy of them, where the kernel has stored no pointer.
-//! An address that itself came from memory may seem to point anywhere, so a load through it counts only if each of its
-//! places is of that kind. Otherwise no pointer could lead to another, as they do in any unoptimized code.
+//! A pointer is foreign, and refused, if it is made of a kernel's values, or is loaded from an argument's bytes or a copy of
+//! them where the kernel has stored no pointer. An address that itself came from memory may seem to point anywhere, so a
+//! load through it counts only if each of its places is of that kind. Any other that may come from outside is suspect, and
+//! is checked where it is followed.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analysis::Analysis;
 use super::carriers::Carriers;
 use super::regions::Place;
-use super::sites::SiteKind;
+use super::sites::{Site, SiteKind};
 use super::targets::{Doubts, Region};
 use crate::error::Result;
-use crate::ir::{Body, CastOp, Global, Inst, Op, Value};
+use crate::ir::{Body, CastOp, Global, Inst, Module, Op, Type, Value};
 use crate::program::Program;
 use crate::vulkan::calls::Calls;
 
@@ -20,87 +21,100 @@ use crate::vulkan::calls::Calls;
 const MOST_STEPS: usize = 8;
 
 pub fn mark(program: &mut Program<'_>, calls: &Calls, analysis: &mut Analysis, carriers: &mut Carriers) -> Result<()> {
+    if !analysis.recovers_pointers {
+        return Ok(());
+    }
     let mut facts = Facts::default();
-    let mut foreign: Vec<(Global, Inst)> = Vec::new();
-    // Each pointer that comes from memory, and where from.
-    let mut recovered = Vec::new();
     for &function in &calls.order {
-        let ((module, body), kernel) = (program.body_mut(function)?, calls.owner(function));
-        let places = |pointer| -> Vec<Place> {
-            analysis
-                .targets(function, pointer)
-                .regions(&analysis.objects)
-                .map(|region| Place::new(region, kernel))
-                .collect()
-        };
+        let (module, body) = program.body_mut(function)?;
+        let context = Context { analysis, body, kernel: calls.owner(function) };
         for site in &analysis.of(function).sites {
             let holds_pointers = carriers.holds_pointers(&mut module.types, site.ty);
-            let stored = match body.insts[site.inst].op {
-                Op::Store { value, .. } | Op::AtomicRmw { value, .. } | Op::CmpXchg { desired: value, .. } => value,
-                _ if holds_pointers && site.kind == SiteKind::Read => {
-                    recovered.push((function, site.inst, site.pointer, places(site.pointer)));
-                    continue;
-                }
-                _ => continue,
-            };
-            let address = match origin(body, stored) {
-                Some(Op::Load { pointer, .. }) => {
-                    let targets = places(site.pointer);
-                    places(pointer)
-                        .into_iter()
-                        .for_each(|source| facts.copies.entry(source).or_default().extend(&targets));
-                    continue;
-                }
-                Some(Op::Cast { op: CastOp::PtrToInt, value, .. }) => value,
-                _ if holds_pointers => stored,
-                _ => continue,
-            };
-            facts.store(places(site.pointer), kernel.filter(|_| analysis.targets(function, address).has_arguments()));
+            facts.note_site(module, context, site, holds_pointers);
         }
-        for inst in body.all_insts() {
-            let Op::Cast { op: CastOp::IntToPtr, value, .. } = body.insts[inst].op else { continue };
-            match origin(body, value) {
-                Some(Op::Load { pointer, .. }) => recovered.push((function, inst, pointer, places(pointer))),
-                Some(Op::Param(_)) if calls.depth(function) == 0 => foreign.push((function, inst)),
-                _ => {}
-            }
-        }
+        let is_kernel = calls.entry_point(function).is_some();
+        body.all_insts().for_each(|inst| facts.note_cast(module, context, inst, is_kernel));
+        facts.has_host_integers |=
+            is_kernel && body.params.iter().any(|&it| could_be_address(module, body.insts[it].ty));
     }
-    let is_from_host = |place: &Place| matches!(place.region, Region::Values | Region::Buffer(_));
-    let from_host = facts.with_copies(facts.copies.keys().copied().filter(is_from_host).collect());
-    let is_data = |place: &Place| matches!(place.region, Region::Data(_));
-    let initialized = facts.copies.keys().copied().filter(is_data);
-    let with_pointers = facts.with_copies(initialized.chain(facts.with_pointers.iter().copied()).collect());
-    for (function, inst, address, places) in recovered {
-        let is_stale =
-            !facts.keepers.is_empty() && calls.owner(function).is_none_or(|own| !facts.keepers.contains(&own));
-        let is_foreign = |place: &Place| match place.region {
-            Region::Data(number) => is_stale && facts.kept_in.contains(&number),
-            _ => (is_from_host(place) || from_host.contains(place)) && !with_pointers.contains(place),
-        };
-        let is_vague = analysis.targets(function, address).doubts.contains(Doubts::RECOVERED);
-        let count = places.iter().filter(|place| is_foreign(place)).count();
-        foreign.extend((count > 0 && (count == places.len() || !is_vague)).then_some((function, inst)));
-    }
-    analysis.distrust(&foreign);
+    let keeps_arguments = analysis.escaped().has_arguments();
+    let doubts = facts.judge(calls, keeps_arguments);
+    analysis.distrust(&doubts);
     Ok(())
+}
+
+#[derive(Clone, Copy)]
+struct Context<'a> {
+    analysis: &'a Analysis,
+    body: &'a Body,
+    kernel: Option<usize>,
+}
+
+impl Context<'_> {
+    fn places(self, pointer: Value) -> Vec<Place> {
+        let regions = self.analysis.targets(self.body.function, pointer).regions(&self.analysis.objects);
+        regions.map(|region| Place::new(region, self.kernel)).collect()
+    }
+}
+
+/// A pointer that comes from memory.
+struct Recovered {
+    function: Global,
+    inst: Inst,
+    places: Vec<Place>,
+    /// Whether the address of those places itself came from memory.
+    is_vague: bool,
 }
 
 #[derive(Default)]
 struct Facts {
-    /// Where what is loaded from each place is stored.
-    copies: FxHashMap<Place, Vec<Place>>,
+    recovered: Vec<Recovered>,
+    /// What is known of other pointers without a look at memory.
+    doubts: Vec<(Global, Inst, Doubts)>,
+    /// The places that each store of a loaded value writes, and for each place the stores whose value comes from it.
+    copies: Vec<Vec<Place>>,
+    copies_from: FxHashMap<Place, Vec<usize>>,
     with_pointers: Vec<Place>,
-    /// The kernels that leave the address of an argument in a program-scope variable, and the buffers that have one.
+    /// The places that get a computed integer as wide as a pointer, and whether the host gives any such.
+    with_integers: Vec<Place>,
+    has_host_integers: bool,
+    /// The kernels that leave the address of an argument in a program-scope variable, and the banks that have one.
     keepers: FxHashSet<usize>,
     kept_in: FxHashSet<u8>,
 }
 
 impl Facts {
-    /// `kernel` is the one whose argument the stored pointer may point into.
-    fn store(&mut self, places: Vec<Place>, kernel: Option<usize>) {
+    fn note_site(&mut self, module: &Module, cx: Context<'_>, site: &Site, holds_pointers: bool) {
+        let stored = match cx.body.insts[site.inst].op {
+            Op::Store { value, .. } | Op::AtomicRmw { value, .. } | Op::CmpXchg { desired: value, .. } => value,
+            _ if site.kind != SiteKind::Read => return,
+            _ if holds_pointers => return self.note_recovered(cx, site.inst, site.pointer),
+            _ => {
+                let is_wide = could_be_address(module, site.ty);
+                self.has_host_integers |=
+                    is_wide && cx.analysis.targets(cx.body.function, site.pointer).has_arguments();
+                return;
+            }
+        };
+        let places = cx.places(site.pointer);
+        match origin(cx.body, stored) {
+            Some(Op::Load { pointer, .. }) => {
+                for source in cx.places(pointer) {
+                    self.copies_from.entry(source).or_default().push(self.copies.len());
+                }
+                self.copies.push(places);
+            }
+            Some(Op::Cast { op: CastOp::PtrToInt, value, .. }) => self.note_stored(cx, value, places),
+            _ if holds_pointers => self.note_stored(cx, stored, places),
+            _ if stored.as_inst().is_some() && could_be_address(module, site.ty) => self.with_integers.extend(places),
+            _ => {}
+        }
+    }
+
+    fn note_stored(&mut self, cx: Context<'_>, pointer: Value, places: Vec<Place>) {
+        let keeper = cx.kernel.filter(|_| cx.analysis.targets(cx.body.function, pointer).has_arguments());
         for place in &places {
-            if let (Region::Data(number), Some(kernel)) = (place.region, kernel) {
+            if let (Region::Data(number), Some(kernel)) = (place.region, keeper) {
                 self.keepers.insert(kernel);
                 self.kept_in.insert(number);
             }
@@ -108,15 +122,88 @@ impl Facts {
         self.with_pointers.extend(places);
     }
 
+    fn note_cast(&mut self, module: &Module, cx: Context<'_>, inst: Inst, is_kernel: bool) {
+        let Op::Cast { op: CastOp::IntToPtr, value, .. } = cx.body.insts[inst].op else { return };
+        let doubts = match origin(cx.body, value) {
+            Some(Op::Cast { op: CastOp::PtrToInt, .. }) => return,
+            Some(Op::Load { pointer, .. }) => {
+                self.note_recovered(cx, inst, pointer);
+                Doubts::SUSPECT
+            }
+            _ if module.as_bits(value).is_some() => return,
+            _ if is_kernel && is_from_values(cx.body, value, MOST_STEPS) => Doubts::FOREIGN,
+            _ => Doubts::SUSPECT,
+        };
+        self.doubts.push((cx.body.function, inst, doubts));
+    }
+
+    fn note_recovered(&mut self, cx: Context<'_>, inst: Inst, address: Value) {
+        let function = cx.body.function;
+        let is_vague = cx.analysis.targets(function, address).doubts.contains(Doubts::RECOVERED);
+        self.recovered.push(Recovered { function, inst, places: cx.places(address), is_vague });
+    }
+
+    /// `keeps_arguments` says that the address of some argument goes to memory, where it may outlast its launch.
+    fn judge(mut self, calls: &Calls, keeps_arguments: bool) -> Vec<(Global, Inst, Doubts)> {
+        let is_argument = |place: &Place| matches!(place.region, Region::Values | Region::Buffer(_));
+        let is_data = |place: &Place| matches!(place.region, Region::Data(_));
+        let is_exposed = |place: &Place| is_argument(place) || (is_data(place) && keeps_arguments);
+        let sources = || self.copies_from.keys().copied();
+        let from_host = self.with_copies(sources().filter(is_argument));
+        let with_pointers = self.with_copies(sources().filter(is_data).chain(self.with_pointers.iter().copied()));
+        let with_host_integers = self.with_integers.iter().copied().filter(|_| self.has_host_integers);
+        let exposed = self.with_copies(sources().filter(is_exposed).chain(with_host_integers));
+        for Recovered { function, inst, places, is_vague } in &self.recovered {
+            let is_stale =
+                !self.keepers.is_empty() && calls.owner(*function).is_none_or(|own| !self.keepers.contains(&own));
+            let is_foreign = |place: &Place| match place.region {
+                Region::Data(number) => is_stale && self.kept_in.contains(&number),
+                _ => (is_argument(place) || from_host.contains(place)) && !with_pointers.contains(place),
+            };
+            let count = places.iter().filter(|place| is_foreign(place)).count();
+            if count > 0 && (count == places.len() || !is_vague) {
+                self.doubts.push((*function, *inst, Doubts::FOREIGN));
+            } else if places.iter().any(|place| is_exposed(place) || exposed.contains(place)) {
+                self.doubts.push((*function, *inst, Doubts::SUSPECT));
+            }
+        }
+        self.doubts
+    }
+
     /// These places, and all that they are copied to.
-    fn with_copies(&self, mut pending: Vec<Place>) -> FxHashSet<Place> {
+    fn with_copies(&self, places: impl Iterator<Item = Place>) -> FxHashSet<Place> {
+        let mut pending: Vec<Place> = places.collect();
         let mut reached = FxHashSet::default();
+        let mut is_followed = vec![false; self.copies.len()];
         while let Some(place) = pending.pop() {
-            if reached.insert(place) {
-                pending.extend(self.copies.get(&place).into_iter().flatten());
+            if !reached.insert(place) {
+                continue;
+            }
+            for &copy in self.copies_from.get(&place).into_iter().flatten() {
+                if !std::mem::replace(&mut is_followed[copy], true) {
+                    pending.extend(&self.copies[copy]);
+                }
             }
         }
         reached
+    }
+}
+
+/// Whether a value of type `ty` has integers enough for an address.
+fn could_be_address(module: &Module, ty: Type) -> bool {
+    let types = &module.types;
+    (types.is_aggregate(ty) || types.int_bits(ty).is_some()) && types.store_size(ty) >= types.store_size(Type::PTR)
+}
+
+/// Whether an integer of a kernel's is computed from its parameters, its ids and constants alone.
+fn is_from_values(body: &Body, value: Value, steps: usize) -> bool {
+    let is_part = |part| steps > 0 && is_from_values(body, part, steps - 1);
+    match body.op_of(value) {
+        None | Some(Op::Param(_) | Op::BuiltIn(_)) => true,
+        Some(Op::Cast { op: CastOp::PtrToInt, .. }) => false,
+        Some(Op::Cast { value, .. } | Op::ExtractElement { vector: value, .. }) => is_part(value),
+        Some(Op::Binary { lhs, rhs, .. }) => is_part(lhs) && is_part(rhs),
+        Some(_) => false,
     }
 }
 

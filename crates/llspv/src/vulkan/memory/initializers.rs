@@ -20,13 +20,7 @@ impl Lowering<'_> {
         match self.interface.data.places[global] {
             Some((bank, offset)) => self.write(module, initializer, bank, offset as usize),
             None if module.constants.is_undefined(initializer) => Ok(()),
-            None if !module.constants.is_zero(initializer) => {
-                Err(Error::unsupported("on Vulkan the only initializer of a variable in local memory is zero"))
-            }
-            None if self.device.minor < 3 => {
-                Err(Error::forbidden("local memory that starts as zeros needs `--target vulkan1.3` or later"))
-            }
-            None => Ok(()),
+            None => Err(Error::unsupported("on Vulkan the only initializer of a variable in local memory is zero")),
         }
     }
 
@@ -66,7 +60,7 @@ impl Lowering<'_> {
             return Ok(0);
         }
         let (region, offset) = self.locate(base);
-        let start = u64::from(self.regions.number(region)) << self.regions.offset_bits;
+        let start = u64::from(self.regions.number(region, None)) << self.regions.offset_bits;
         Ok(start.wrapping_add(offset.into()).wrapping_add(addend))
     }
 }

@@ -4,14 +4,15 @@ use llspv_spirv::{MemorySemantics, Op as Opcode};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowering;
+use super::checks::is_among;
 use super::pointer::Pointer;
 use super::sites::{Site, SiteKind};
 use super::targets::{Doubts, Region};
 use super::values::Lowered;
 use crate::error::{Error, Result};
 use crate::ir::{
-    Access, AddressSpace, Align, BinaryOp, Body, CastOp, Cursor, Edge, Global, Growth, Inst, Instruction, IntPredicate,
-    List, Module, Offset, Op, Rewrite, SideTable, Type, Value, expand, print,
+    Access, AddressSpace, Align, BinaryOp, Body, CastOp, Cursor, Edge, Flags, Global, Growth, Inst, Instruction,
+    IntPredicate, List, Module, Offset, Op, Rewrite, SideTable, Type, Value, expand, print,
 };
 use crate::vulkan::calls::Calls;
 use crate::vulkan::interface::{Argument, Variable};
@@ -84,6 +85,9 @@ impl Function<'_, '_> {
     }
 
     fn receive_params(&mut self, ir: &mut Cursor<'_>) -> Result<()> {
+        if self.entry_point.is_some() {
+            self.begin_work_item(ir);
+        }
         let (mut buffers, mut locals) = ((0..=u8::MAX).map(Region::Buffer), (0..=u8::MAX).map(Region::LocalArgument));
         for (number, param) in std::mem::take(&mut ir.body.params).into_iter().enumerate() {
             let Instruction { op, ty, origin } = ir.inst(param);
@@ -123,21 +127,30 @@ impl Function<'_, '_> {
 
     /// The start of a buffer or of a local argument. A buffer is null if not even the narrowest access fits in it.
     fn argument(&mut self, ir: &mut Cursor<'_>, region: Region) -> Pointer {
+        self.check_size(ir, region);
         let start = self.start_of(ir, region, 0);
-        let Some(memory) = self.cx.regions.memory(region, self.kernel).filter(|_| self.cx.regions.may_be_null(region))
-        else {
+        if !self.cx.regions.may_be_null(region) {
             return start;
-        };
-        let element = self.cx.device.buffer_integer(memory.narrowest.map_or(1, |bytes| 1 << bytes.min(4).ilog2()));
-        let zero = ir.word(0);
-        let buffer = self.cx.interface.variables.element(ir, Variable { home: memory.home, element }, zero);
-        let len = ir.spirv(Opcode::ArrayLength, &[buffer], Type::I32);
+        }
+        let narrowest = self.cx.regions.memory(region, self.kernel).and_then(|memory| memory.narrowest);
+        let element = self.cx.device.buffer_integer(narrowest.map_or(1, |bytes| 1 << bytes.min(4).ilog2()));
+        let Some(len) = self.length(ir, region, element) else { return start };
         let (is_bound, (number, position)) = (ir.icmp(IntPredicate::Ne, len, 0), start.split(ir));
         Pointer::Logical { number: ir.select(is_bound, number, 0), position }
     }
 
+    /// How many of `element` fit in a buffer.
+    pub fn length(&mut self, ir: &mut Cursor<'_>, buffer: Region, element: Type) -> Option<Value> {
+        let (home, zero) = (self.cx.regions.memory(buffer, self.kernel)?.home, ir.word(0));
+        let first = self.cx.interface.variables.element(ir, Variable { home, element }, zero);
+        Some(ir.spirv(Opcode::ArrayLength, &[first], Type::I32))
+    }
+
     fn instruction(&mut self, ir: &mut Cursor<'_>, inst: Inst) -> Result<Rewrite> {
         let Instruction { op, ty, .. } = ir.inst(inst);
+        if let Some(rewrite) = self.check_overlap(ir, inst)? {
+            return Ok(rewrite);
+        }
         if let Op::Binary { .. } | Op::FCmp { .. } | Op::Jump(_) | Op::Branch { .. } = op {
             return Ok(Rewrite::Keep);
         }
@@ -154,8 +167,12 @@ impl Function<'_, '_> {
                 ir.resize(integer, ty, false)
             }
             (_, Op::ICmp { predicate, lhs, rhs }) if self.holds_pointers(ir, lhs) => {
-                let (lhs, rhs) = (self.pointer(ir, lhs)?, self.pointer(ir, rhs)?);
-                lhs.compare(ir, predicate, rhs)
+                self.compare(ir, predicate, lhs, rhs)?
+            }
+            _ if self.may_stop(ir, op) => {
+                let result = self.with_carriers(ir, inst, carrier)?.unwrap_or_else(|| ir.push(op, ty));
+                self.return_if_stopped(ir);
+                result
             }
             _ if carrier != ty
                 && let Some(pointer) = self.derived_pointer(ir, inst)? =>
@@ -174,6 +191,17 @@ impl Function<'_, '_> {
         self.define(ir, inst, lowered).map(|()| Rewrite::Remove)
     }
 
+    fn compare(&mut self, ir: &mut Cursor<'_>, predicate: IntPredicate, lhs: Value, rhs: Value) -> Result<Value> {
+        let offset_bits = self.cx.regions.offset_bits;
+        let is_far = self.has_doubt(lhs, Doubts::FAR) || self.has_doubt(rhs, Doubts::FAR);
+        let pointers = [self.pointer(ir, lhs)?, self.pointer(ir, rhs)?];
+        if is_far && offset_bits < 32 {
+            let [lhs, rhs] = pointers.map(|pointer| pointer.to_integer(ir, Type::I32, offset_bits));
+            return Ok(ir.fold_icmp(predicate, lhs, rhs));
+        }
+        Ok(pointers[0].compare(ir, predicate, pointers[1]))
+    }
+
     /// The result of an instruction that makes a pointer by arithmetic alone.
     fn derived_pointer(&mut self, ir: &mut Cursor<'_>, inst: Inst) -> Result<Option<Pointer>> {
         let Instruction { op, ty, .. } = ir.inst(inst);
@@ -187,10 +215,18 @@ impl Function<'_, '_> {
                     self.start_of(ir, Region::Merged(analysis.objects.root(object)), self.cx.regions.offset(object));
                 self.converted(ir, start, ty)
             }
-            Op::Gep { source, base, indices, .. } => {
-                self.check_origin(base)?;
+            Op::Gep { flags, source, base, indices } => {
                 let offset = Offset::new(ir.module, source, &ir.body.pools.values[indices]);
-                self.pointer(ir, base)?.advanced(ir, &offset)
+                let (base, offset_bits) = (self.pointer(ir, base)?, self.cx.regions.offset_bits);
+                if !self.has_doubt(inst.into(), Doubts::FAR) {
+                    base.advanced(ir, &offset)
+                } else if offset_bits < 32 && !flags.contains(Flags::IN_BOUNDS) {
+                    // It may have been unpacked while it lay in another region's range.
+                    let packed = base.advanced(ir, &offset).to_integer(ir, Type::I32, offset_bits);
+                    Pointer::from_integer(ir, packed, offset_bits)
+                } else {
+                    self.advanced_far(ir, base, &offset)
+                }
             }
             Op::Cast { op: CastOp::IntToPtr, value, .. } => self.pointer_at(ir, value, ty),
             Op::Cast { value, .. } | Op::View { pointer: value, .. } | Op::Freeze(value) => {
@@ -198,19 +234,11 @@ impl Function<'_, '_> {
                 self.converted(ir, pointer, ty)
             }
             Op::Select { condition, then, otherwise } => {
-                let (then, otherwise) = (self.pointer(ir, then)?.parts(ir), self.pointer(ir, otherwise)?.parts(ir));
-                let parts = ir.select_each(condition, &then, &otherwise);
-                Pointer::from_parts(ir, &parts)
+                let (then, otherwise) = (self.pointer(ir, then)?, self.pointer(ir, otherwise)?);
+                Pointer::select(ir, condition, then, otherwise)
             }
             _ => return Ok(None),
         }))
-    }
-
-    pub fn check_origin(&self, pointer: Value) -> Result<()> {
-        match self.cx.analysis.targets(self.function, pointer).doubts.contains(Doubts::FOREIGN) {
-            true => Err(needs_physical_pointers()),
-            false => Ok(()),
-        }
     }
 
     fn phi(&mut self, ir: &mut Cursor<'_>, inst: Inst, incoming: List<Edge>) -> Result<Rewrite> {
@@ -224,7 +252,7 @@ impl Function<'_, '_> {
         };
         let parts: Vec<Value> = types.into_iter().enumerate().map(new_phi).collect();
         let lowered =
-            if is_pointer { Lowered::Pointer(Pointer::from_parts(ir, &parts)) } else { Lowered::Carried(parts[0]) };
+            if is_pointer { Lowered::Pointer(Pointer::from_parts(&parts)) } else { Lowered::Carried(parts[0]) };
         self.define(ir, inst, lowered).map(|()| Rewrite::Remove)
     }
 
@@ -293,20 +321,11 @@ impl Function<'_, '_> {
     }
 
     fn is_in(&mut self, ir: &mut Cursor<'_>, site: Site, pointer: Pointer, space: AddressSpace) -> Value {
-        let (analysis, number, never) = (self.cx.analysis, pointer.split(ir).0, ir.zero(Type::BOOL));
-        analysis.targets(self.function, site.pointer).regions(&analysis.objects).fold(never, |others, region| {
-            if self.cx.regions.memory(region, self.kernel).is_none_or(|memory| memory.space() != space) {
-                return others;
-            }
-            let is_this = ir.fold_icmp(IntPredicate::Eq, number, i64::from(self.cx.regions.number(region)));
-            ir.fold(BinaryOp::Or, others, is_this)
-        })
+        let (analysis, number) = (self.cx.analysis, pointer.split(ir).0);
+        let mut regions: Vec<Region> =
+            analysis.targets(self.function, site.pointer).regions(&analysis.objects).collect();
+        regions.retain(|&region| self.cx.regions.memory(region, self.kernel).is_some_and(|it| it.space() == space));
+        let numbers: Vec<u32> = regions.into_iter().map(|region| self.number(region)).collect();
+        is_among(ir, number, &numbers)
     }
-}
-
-pub fn needs_physical_pointers() -> Error {
-    Error::forbidden(
-        "this pointer comes from the host or from an earlier launch, so it needs `--pointers physical` and \
-         `--target vulkan1.2` or later",
-    )
 }

@@ -1,8 +1,9 @@
 //! Lowers memory to what logical addressing allows, with no guess at any type.
 //!
 //! 1. `analysis` finds the regions that each pointer may reach (`targets`), and `regions` gives each a variable.
-//! 2. `lower` makes each pointer a region's number and an offset (`pointer`), or under physical pointers an address.
-//! 3. `access` and `atomics` turn what goes through a pointer into loads and stores of whole elements (`cells`).
+//! 2. `foreign` and `overlap` find what only a launch can tell, and `checks` has the launch report it.
+//! 3. `lower` makes each pointer a region's number and an offset (`pointer`), or under physical pointers an address.
+//! 4. `access` and `atomics` turn what goes through a pointer into loads and stores of whole elements (`cells`).
 //!
 //! Leaves: no pointer but an `Op::Element`, and no parameter in a kernel.
 
@@ -12,9 +13,11 @@ mod analysis;
 mod atomics;
 mod carriers;
 mod cells;
+mod checks;
 mod foreign;
 mod initializers;
 mod lower;
+mod overlap;
 mod pairs;
 mod pointer;
 mod prepare;
@@ -24,9 +27,11 @@ mod switch;
 mod targets;
 mod usage;
 mod values;
+mod versions;
 
 use self::analysis::Analysis;
 use self::carriers::Carriers;
+use self::checks::Checks;
 use self::regions::Regions;
 use self::sites::Site;
 use self::targets::Region;
@@ -35,6 +40,7 @@ use super::calls::Calls;
 use super::interface::Interface;
 use crate::error::Result;
 use crate::ir::{Entity, Global, Growth, SideTable};
+use crate::options::Options;
 use crate::program::Program;
 
 /// What is known of the whole program while its functions are lowered.
@@ -42,12 +48,19 @@ struct Lowering<'a> {
     device: &'a Device,
     interface: &'a mut Interface,
     analysis: &'a Analysis,
+    checks: &'a Checks,
     regions: Regions,
     carriers: Carriers,
 }
 
-/// Functions may be copied, and `calls` is kept up to date.
-pub fn lower(program: &mut Program<'_>, calls: &mut Calls, interface: &mut Interface, device: &Device) -> Result<()> {
+/// Functions may be copied or added, and `calls` and `interface` are kept up to date.
+pub fn lower(
+    program: &mut Program<'_>,
+    calls: &mut Calls,
+    interface: &mut Interface,
+    device: &Device,
+    options: &Options,
+) -> Result<()> {
     for &function in &calls.order {
         let kernel = calls.entry_point(function).map(|number| &interface.kernels[number]);
         program.with_body(function, |module, body| prepare::run(module, body, kernel))?;
@@ -62,11 +75,20 @@ pub fn lower(program: &mut Program<'_>, calls: &mut Calls, interface: &mut Inter
         analysis = Analysis::new(program, calls, interface, device, &mut carriers)?;
     }
     expect_switches(program, calls, &analysis)?;
-    if analysis.recovers_pointers && !device.physical {
+    let mut checks = Checks::default();
+    if !device.physical {
+        foreign::mark(program, calls, &mut analysis, &mut carriers)?;
+        let dependences = overlap::find(program, calls, interface, &analysis)?;
+        checks = Checks::new(calls, &analysis, dependences, Regions::are_cramped(&program.module, &analysis));
+    }
+    if !options.silent_failures && checks.add_reporters(program, calls, &mut interface.resources.printer)? {
+        // A report needs the buffer of `printf`, and the work-item's id.
+        *interface = Interface::new(program, calls, device, std::mem::take(&mut interface.resources))?;
+        analysis = Analysis::new(program, calls, interface, device, &mut carriers)?;
         foreign::mark(program, calls, &mut analysis, &mut carriers)?;
     }
     let regions = Regions::new(program, calls, &analysis, interface, device, &mut carriers)?;
-    let mut lowering = Lowering { device, interface, analysis: &analysis, regions, carriers };
+    let mut lowering = Lowering { device, interface, analysis: &analysis, checks: &checks, regions, carriers };
     lowering.write_initializers(&program.module)?;
     for &function in &calls.order {
         program.with_body(function, |module, body| lower::run(&mut lowering, module, body, calls))?;
@@ -91,8 +113,9 @@ fn expect_switches(program: &mut Program<'_>, calls: &Calls, analysis: &Analysis
 fn users_of_arguments(calls: &Calls, analysis: &Analysis) -> SideTable<Global, bool> {
     let mut users = SideTable::default();
     for &function in &calls.order {
-        users[function] =
-            analysis.of(function).sites.iter().any(|site| analysis.targets(function, site.pointer).has_arguments());
+        let own = analysis.of(function);
+        let mut pointers = own.sites.iter().map(|site| &site.pointer).chain(&own.inspected);
+        users[function] = pointers.any(|&pointer| analysis.targets(function, pointer).has_arguments());
     }
     users
 }

@@ -1,4 +1,7 @@
 //! A pointer as integers, and the arithmetic on it.
+//!
+//! With 64 bits, its region's number is the high word and its offset the low one. With 32 they share a word when the
+//! pointer is packed, and the offset is signed.
 
 use crate::ir::{Align, BinaryOp, Cursor, Flags, IntPredicate, Offset, Op, Type, Value};
 
@@ -13,37 +16,35 @@ pub enum Pointer {
     Address(Value),
 }
 
-/// `(scaled << shift) + bytes`, in 32 bits. Kept apart, the parts give an element's index with no division.
-#[derive(Clone, Copy, Debug)]
+/// `(scaled << shift) + bytes`. Kept apart, the parts give an element's index with no division.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
     scaled: Value,
     shift: u32,
-    bytes: i32,
+    /// It has the bits that an index needs, above the 32 of an offset.
+    bytes: i64,
 }
 
 impl Position {
     const LARGEST_SHIFT: u32 = 31;
 
-    pub fn constant(ir: &mut Cursor<'_>, bytes: i32) -> Self {
-        Self { scaled: ir.word(0), shift: Self::LARGEST_SHIFT, bytes }
+    pub fn constant(ir: &mut Cursor<'_>, bytes: u32) -> Self {
+        Self { scaled: ir.word(0), shift: Self::LARGEST_SHIFT, bytes: bytes.into() }
     }
 
-    pub fn of(ir: &mut Cursor<'_>, offset: Value) -> Self {
-        match ir.module.as_bits(offset) {
-            Some(bytes) => Self::constant(ir, bytes as i32),
-            None => Self { scaled: offset, shift: 0, bytes: 0 },
-        }
+    fn of(offset: Value) -> Self {
+        Self { scaled: offset, shift: 0, bytes: 0 }
     }
 
     pub fn plus(self, bytes: u64) -> Self {
-        Self { bytes: self.bytes.wrapping_add(bytes as i32), ..self }
+        Self { bytes: self.bytes.wrapping_add(bytes as i64), ..self }
     }
 
-    fn plus_scaled(self, ir: &mut Cursor<'_>, index: Value, stride: u32) -> Self {
+    fn plus_scaled(self, ir: &mut Cursor<'_>, index: Value, stride: u64) -> Self {
         let shift = self.shift.min(stride.trailing_zeros());
         let (before, added) = (
             shifted_left(ir, self.scaled, self.shift - shift),
-            ir.fold(BinaryOp::Mul, index, i64::from(stride >> shift)),
+            ir.fold(BinaryOp::Mul, index, (stride >> shift) as i64),
         );
         Self { scaled: ir.fold(BinaryOp::Add, before, added), shift, ..self }
     }
@@ -61,13 +62,12 @@ impl Position {
         let wanted = size.ilog2();
         let shift = wanted.min(self.shift);
         let scaled = shifted_left(ir, self.scaled, self.shift - shift);
-        let sum = match self.bytes >> shift {
-            0 => scaled,
-            steps if ir.is_zero(scaled) => ir.word(steps as u32),
-            steps => ir.add(scaled, i64::from(steps)),
-        };
+        let sum = ir.fold(BinaryOp::Add, scaled, self.bytes >> shift);
         if shift == wanted {
             return sum;
+        }
+        if sum.as_const().is_some() {
+            return ir.fold(BinaryOp::LShr, sum, i64::from(wanted - shift));
         }
         let (flags, rhs) = (if is_exact { Flags::EXACT } else { Flags::empty() }, ir.word(wanted - shift));
         ir.push(Op::Binary { op: BinaryOp::LShr, flags, lhs: sum, rhs }, Type::I32)
@@ -85,8 +85,13 @@ fn shifted_left(ir: &mut Cursor<'_>, value: Value, shift: u32) -> Value {
 }
 
 impl Pointer {
-    pub fn logical(ir: &mut Cursor<'_>, number: Value, offset: Value) -> Self {
-        Self::Logical { number, position: Position::of(ir, offset) }
+    pub fn logical(number: Value, offset: Value) -> Self {
+        Self::Logical { number, position: Position::of(offset) }
+    }
+
+    /// The most bytes of a region whose pointers are packed into 32 bits.
+    pub fn reach(offset_bits: u32) -> u64 {
+        (1 << offset_bits) - SLACK as u64 - 1
     }
 
     pub fn plus(self, ir: &mut Cursor<'_>, bytes: u64) -> Self {
@@ -96,11 +101,12 @@ impl Pointer {
         }
     }
 
+    /// An offset wraps around, and the number stays.
     pub fn advanced(self, ir: &mut Cursor<'_>, offset: &Offset) -> Self {
         let step = |pointer, &(index, stride): &(Value, u64)| match pointer {
             Self::Logical { number, position } => {
                 let index = ir.resize(index, Type::I32, true);
-                Self::Logical { number, position: position.plus_scaled(ir, index, stride as u32) }
+                Self::Logical { number, position: position.plus_scaled(ir, index, stride) }
             }
             Self::Address(address) => {
                 let index = ir.resize(index, Type::I64, true);
@@ -111,6 +117,15 @@ impl Pointer {
         offset.scaled.iter().fold(self, step).plus(ir, offset.bytes)
     }
 
+    /// As [`Self::advanced`], but in all 64 bits.
+    pub fn advanced_far(self, ir: &mut Cursor<'_>, offset: &Offset) -> Self {
+        let Self::Logical { number, position } = self else { return self.advanced(ir, offset) };
+        let low = position.offset(ir);
+        let low = Self::Address(ir.resize(low, Type::I64, false));
+        let carry = low.advanced(ir, offset).split(ir).0;
+        Self::Logical { number: ir.fold(BinaryOp::Add, number, carry), position: self.advanced(ir, offset).split(ir).1 }
+    }
+
     /// The region's number and the position in it. For a device address they mean nothing.
     pub fn split(self, ir: &mut Cursor<'_>) -> (Value, Position) {
         match self {
@@ -119,7 +134,7 @@ impl Pointer {
         }
     }
 
-    /// The values that stand for it in a phi or a select.
+    /// The values that stand for it in a phi or a select, and with 64 bits in memory.
     pub fn parts(self, ir: &mut Cursor<'_>) -> Vec<Value> {
         match self {
             Self::Logical { number, position } => vec![position.offset(ir), number],
@@ -127,20 +142,30 @@ impl Pointer {
         }
     }
 
-    pub fn from_parts(ir: &mut Cursor<'_>, parts: &[Value]) -> Self {
+    pub fn from_parts(parts: &[Value]) -> Self {
         match *parts {
-            [offset, number] => Self::logical(ir, number, offset),
+            [offset, number] => Self::logical(number, offset),
             _ => Self::Address(parts[0]),
         }
     }
 
-    /// `(number << offset_bits) + offset`, with the offset signed, as an `i32` or an `i64`.
+    pub fn select(ir: &mut Cursor<'_>, condition: Value, then: Self, otherwise: Self) -> Self {
+        if let (Self::Logical { number, position }, Self::Logical { number: other, position: same }) = (then, otherwise)
+            && position == same
+        {
+            return Self::Logical { number: ir.fold_select(condition, number, other), position };
+        }
+        let (then, otherwise) = (then.parts(ir), otherwise.parts(ir));
+        Self::from_parts(&ir.select_each(condition, &then, &otherwise))
+    }
+
+    /// `(number << offset_bits) + offset`, as an `i32` or an `i64`.
     pub fn to_integer(self, ir: &mut Cursor<'_>, ty: Type, offset_bits: u32) -> Value {
         match self {
             Self::Address(address) => address,
             Self::Logical { number, position } => {
                 let (number, offset) = (ir.resize(number, ty, false), position.offset(ir));
-                let (high, low) = (shifted_left(ir, number, offset_bits), ir.resize(offset, ty, true));
+                let (high, low) = (shifted_left(ir, number, offset_bits), ir.resize(offset, ty, false));
                 ir.fold(BinaryOp::Add, low, high)
             }
         }
@@ -150,46 +175,34 @@ impl Pointer {
         if ir.type_of(integer) == Type::I64 {
             let high = ir.fold(BinaryOp::LShr, integer, 32);
             let words = [integer, high].map(|word| ir.resize(word, Type::I32, false));
-            return Self::from_words(ir, words);
+            return Self::from_parts(&words);
         }
         let biased = ir.fold(BinaryOp::Add, integer, SLACK);
         let number = ir.fold(BinaryOp::LShr, biased, i64::from(offset_bits));
         let start = shifted_left(ir, number, offset_bits);
         let offset = ir.fold(BinaryOp::Sub, integer, start);
-        Self::logical(ir, number, offset)
+        Self::logical(number, offset)
     }
 
-    /// The low and the high word of its 64-bit integer, with no arithmetic on 64 bits.
-    pub fn to_words(self, ir: &mut Cursor<'_>) -> [Value; 2] {
-        let (number, position) = self.split(ir);
-        let offset = position.offset(ir);
-        let borrow = ir.fold(BinaryOp::LShr, offset, 31);
-        [offset, ir.fold(BinaryOp::Sub, number, borrow)]
-    }
-
-    pub fn from_words(ir: &mut Cursor<'_>, [low, high]: [Value; 2]) -> Self {
-        let borrow = ir.fold(BinaryOp::LShr, low, 31);
-        let number = ir.fold(BinaryOp::Add, high, borrow);
-        Self::logical(ir, number, low)
-    }
-
-    /// Gives the answer that their integers would.
+    /// Gives the answer that their integers would, if with 32 bits each lies near its region.
     pub fn compare(self, ir: &mut Cursor<'_>, predicate: IntPredicate, other: Self) -> Value {
-        use IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
+        use IntPredicate::{Eq, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
         if let (Self::Address(lhs), Self::Address(rhs)) = (self, other) {
             return ir.fold_icmp(predicate, lhs, rhs);
         }
         let ((own_number, own), (other_number, other)) = (self.split(ir), other.split(ir));
         let (own, other) = (own.offset(ir), other.offset(ir));
-        let signed = match predicate {
+        let for_offsets = match predicate.unsigned() {
+            unsigned if ir.module.types.size_type() == Type::I64 => unsigned,
             Ugt => Sgt,
             Uge => Sge,
             Ult => Slt,
             Ule => Sle,
-            Eq | Ne | Sgt | Sge | Slt | Sle => predicate,
+            equality => equality,
         };
         let is_same_region = ir.fold_icmp(Eq, own_number, other_number);
-        let (within, between) = (ir.fold_icmp(signed, own, other), ir.fold_icmp(predicate, own_number, other_number));
+        let (within, between) =
+            (ir.fold_icmp(for_offsets, own, other), ir.fold_icmp(predicate, own_number, other_number));
         ir.fold_select(is_same_region, within, between)
     }
 }

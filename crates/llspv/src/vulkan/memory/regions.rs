@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analysis::Analysis;
 use super::carriers::Carriers;
+use super::pointer::Pointer;
 use super::sites::SiteKind;
 use super::targets::{Object, Region};
 use super::usage::Usage;
@@ -18,6 +19,9 @@ use crate::vulkan::interface::{Argument, Home, Interface, Qualifiers, Set, Slot,
 
 /// Under physical pointers, what the numbers of regions start from. No device address has it as its high word.
 const TAG: u32 = 1 << 30;
+/// The same under logical pointers, where it tells them from a host's. Processes and drivers map memory far above or
+/// below it, and it leaves the top 17 bits to programs that keep tags there.
+const MARK: u32 = 0x2b00;
 
 /// A region, told apart from those of other kernels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -55,7 +59,7 @@ impl Memory {
 
 pub struct Regions {
     memories: FxHashMap<Place, Memory>,
-    numbers: FxHashMap<Region, u32>,
+    numbers: FxHashMap<Place, u32>,
     offsets: SideTable<Object, u32>,
     /// The buffers whose pointers are compared or made integers, so that it matters whether they are null.
     inspected: FxHashSet<Region>,
@@ -98,6 +102,16 @@ impl Survey {
 }
 
 impl Regions {
+    /// Between the numbers in 64-bit pointers, so that one which is a little outside its region is in no other.
+    pub const SPACING: u32 = 4;
+
+    /// Whether it matters that packed pointers have fewer bits than a buffer may need.
+    pub fn are_cramped(module: &Module, analysis: &Analysis) -> bool {
+        (analysis.recovers_pointers || analysis.packs_far_pointers)
+            && analysis.escaped().has_buffers()
+            && offset_bits(module, analysis) < 31
+    }
+
     /// Also tells `interface` the size of the elements of each local argument.
     pub fn new(
         program: &mut Program<'_>,
@@ -118,16 +132,20 @@ impl Regions {
             numbers: FxHashMap::default(),
             offsets: SideTable::default(),
             inspected: inspected.filter(|region| matches!(region, Region::Buffer(_))).collect(),
-            offset_bits: 32,
-            first_number: if device.physical { TAG + 1 } else { 1 },
+            offset_bits: offset_bits(module, analysis),
+            first_number: if device.physical { TAG } else { MARK },
         };
         // These come first, so that their numbers fit in few bits.
-        analysis.escaped().regions(&analysis.objects).for_each(|region| _ = this.number(region));
-        if module.types.layout().pointer_bits(AddressSpace::GLOBAL) == 32 {
-            this.offset_bits = (this.numbers.len() as u32).max(1).leading_zeros();
+        for kernel in 0..calls.kernels.len() {
+            let arguments = interface.kernels[kernel].arguments.len();
+            let exists =
+                |region: &Region| !matches!(*region, Region::Buffer(number) if usize::from(number) >= arguments);
+            let escaped = analysis.escaped().regions(&analysis.objects);
+            escaped.filter(exists).for_each(|region| _ = this.number(region, Some(kernel)));
         }
         this.place_objects(module, calls, analysis, &survey, device)?;
         this.place_module_buffers(calls, interface, &survey);
+        this.check_reach(module, analysis, interface)?;
         (0..calls.kernels.len()).for_each(|kernel| this.place_arguments(module, interface, kernel, &survey, device));
         Ok(this)
     }
@@ -137,9 +155,13 @@ impl Regions {
         self.memories.get(&Place::new(region, kernel)).copied()
     }
 
-    pub fn number(&mut self, region: Region) -> u32 {
-        let next = self.first_number + self.numbers.len() as u32;
-        *self.numbers.entry(region).or_insert(next)
+    /// Where there are bits enough, an argument has another in each kernel, so that none takes another's pointer for its own.
+    pub fn number(&mut self, region: Region, kernel: Option<usize>) -> u32 {
+        let count = self.numbers.len() as u32;
+        match self.offset_bits {
+            32 => *self.numbers.entry(Place::new(region, kernel)).or_insert(self.first_number + count * Self::SPACING),
+            _ => *self.numbers.entry(Place::new(region, None)).or_insert(count + 1),
+        }
     }
 
     pub fn offset(&self, object: Object) -> u32 {
@@ -152,6 +174,22 @@ impl Regions {
 
     fn add(&mut self, place: Place, home: Home, element: Option<Type>, usage: &Usage) {
         self.memories.insert(place, Memory { home, element, narrowest: usage.narrowest(), pages: 1 });
+    }
+
+    /// Refuses a region of the module's own that its packed pointers cannot cover. The launch measures buffers.
+    fn check_reach(&self, module: &Module, analysis: &Analysis, interface: &Interface) -> Result<()> {
+        let size = |region| match (region, self.memory(region, None)?) {
+            (Region::Data(bank), _) => Some(interface.data.banks[usize::from(bank)].bytes.len() as u64),
+            (_, Memory { home: Home::Private { len, .. } | Home::Workgroup { len, .. }, element, .. }) => {
+                Some(u64::from(len) * module.types.size(element?))
+            }
+            _ => None,
+        };
+        let most = Pointer::reach(self.offset_bits);
+        if analysis.escaped().regions(&analysis.objects).filter_map(size).any(|bytes| bytes > most) {
+            return Err(Error::limit("the size in bytes of memory whose 32-bit addresses are stored", most));
+        }
+        Ok(())
     }
 
     /// Objects whose frames never exist at the same time share their bytes.
@@ -195,12 +233,7 @@ impl Regions {
             }
             let len = end.div_ceil(unit) as u32;
             let home = match variable {
-                Some(name) => {
-                    let variables =
-                        merged.iter().filter_map(|member| module.globals[objects.all[member.3].variable?].variable());
-                    let is_zeroed = variables.filter_map(|it| it.initializer).any(|it| module.constants.is_zero(it));
-                    Home::Workgroup { name, len, is_zeroed }
-                }
+                Some(name) => Home::Workgroup { name, len },
                 None => Home::Private {
                     number: root.index() as u32,
                     len,
@@ -268,6 +301,14 @@ impl Regions {
                 self.add(place, Home::Buffer { slot: slot(binding), qualifiers }, None, &usage);
             }
         }
+    }
+}
+
+/// A 32-bit pointer has as few bits for its region's number as those need whose pointers are ever packed.
+fn offset_bits(module: &Module, analysis: &Analysis) -> u32 {
+    match module.types.layout().pointer_bits(AddressSpace::GLOBAL) {
+        32 => (analysis.escaped().regions(&analysis.objects).count() as u32).max(1).leading_zeros(),
+        _ => 32,
     }
 }
 

@@ -75,8 +75,12 @@ bitflags::bitflags! {
         const NOWHERE = 1 << 0;
         /// It came from memory or from an integer.
         const RECOVERED = 1 << 1;
-        /// The host, or an earlier launch, may have written it.
+        /// The host or an earlier launch wrote it, on some path at least.
         const FOREIGN = 1 << 2;
+        /// Only the launch can tell whether they did.
+        const SUSPECT = 1 << 3;
+        /// It may lie any distance outside its region, and all its bits matter.
+        const FAR = 1 << 4;
     }
 }
 
@@ -98,6 +102,12 @@ impl Targets {
             _ => {}
         }
         this
+    }
+
+    pub fn union_of(buffers: impl IntoIterator<Item = Region>, objects: &Objects) -> Self {
+        let mut all = Self::default();
+        buffers.into_iter().for_each(|buffer| all.add_buffers(&Self::of(buffer, objects)));
+        all
     }
 
     pub fn doubting(doubts: Doubts) -> Self {
@@ -130,6 +140,24 @@ impl Targets {
             }
         }
         *self != before
+    }
+
+    pub fn add_buffers(&mut self, other: &Self) {
+        BUFFER_WORDS.for_each(|word| self.bits[word] |= other.bits[word]);
+    }
+
+    /// Always false of merged objects.
+    pub fn has(&self, region: Region) -> bool {
+        region.bit().is_some_and(|bit| self.bits[bit / 64] >> (bit % 64) & 1 != 0)
+    }
+
+    /// Whether they have a buffer in common.
+    pub fn meets(&self, other: &Self) -> bool {
+        BUFFER_WORDS.into_iter().any(|word| self.bits[word] & other.bits[word] != 0)
+    }
+
+    pub fn has_buffers(&self) -> bool {
+        self.meets(self)
     }
 
     pub fn has_arguments(&self) -> bool {

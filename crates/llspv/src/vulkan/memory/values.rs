@@ -3,9 +3,9 @@
 use super::addresses::Address;
 use super::lower::Function;
 use super::pointer::{Pointer, Position};
-use super::targets::Region;
+use super::targets::{Doubts, Region};
 use crate::error::{Error, Result};
-use crate::ir::{AddressSpace, Const, Cursor, Definition, Inst, Type, Value};
+use crate::ir::{AddressSpace, Const, Cursor, Definition, Inst, Offset, Type, Value};
 use crate::limits;
 use crate::vulkan::interface::Pushed;
 
@@ -64,7 +64,7 @@ impl Function<'_, '_> {
             return Lowered::Carried(carried);
         }
         let parts = ir.lanes(carried);
-        Lowered::Pointer(Pointer::from_parts(ir, &parts))
+        Lowered::Pointer(Pointer::from_parts(&parts))
     }
 
     /// Records what `inst` has become, and uses what is known of its targets.
@@ -73,7 +73,7 @@ impl Function<'_, '_> {
             && number.as_const().is_none()
             && let Some(region) = self.sole_region(inst.into())
         {
-            *number = ir.word(self.cx.regions.number(region));
+            *number = ir.word(self.number(region));
         }
         self.lowered[inst] = Some(lowered);
         if self.feeds_phi[inst] {
@@ -94,12 +94,29 @@ impl Function<'_, '_> {
         let targets = self.cx.analysis.targets(self.function, value);
         let mut regions = targets.regions(&self.cx.analysis.objects);
         let region = regions.next().filter(|_| regions.next().is_none() && targets.doubts.is_empty())?;
-        (!self.cx.regions.may_be_null(region) && region != Region::Addressed).then_some(region)
+        let has_number = region != Region::Addressed && (self.kernel.is_some() || !region.is_argument());
+        (has_number && !self.cx.regions.may_be_null(region)).then_some(region)
+    }
+
+    pub fn number(&mut self, region: Region) -> u32 {
+        self.cx.regions.number(region, self.kernel)
+    }
+
+    pub fn has_doubt(&self, pointer: Value, doubt: Doubts) -> bool {
+        self.cx.analysis.targets(self.function, pointer).doubts.contains(doubt)
+    }
+
+    /// `pointer`, moved by `offset` with no bit lost.
+    pub fn advanced_far(&mut self, ir: &mut Cursor<'_>, pointer: Pointer, offset: &Offset) -> Pointer {
+        match self.cx.regions.offset_bits {
+            32 => pointer.advanced_far(ir, offset),
+            _ => pointer.advanced(ir, offset),
+        }
     }
 
     pub fn start_of(&mut self, ir: &mut Cursor<'_>, region: Region, offset: u32) -> Pointer {
-        let number = ir.word(self.cx.regions.number(region));
-        Pointer::Logical { number, position: Position::constant(ir, offset as i32) }
+        let number = ir.word(self.number(region));
+        Pointer::Logical { number, position: Position::constant(ir, offset) }
     }
 
     /// In the form that pointers of type `ty` have.
@@ -136,7 +153,10 @@ impl Function<'_, '_> {
             }
             (region, offset) => self.start_of(ir, region, offset),
         };
-        let pointer = start.plus(ir, addend);
+        let pointer = match addend {
+            0 => start,
+            bytes => self.advanced_far(ir, start, &Offset { bytes, scaled: Vec::new() }),
+        };
         Ok(self.converted(ir, pointer, ty))
     }
 }

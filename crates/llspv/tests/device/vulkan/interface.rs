@@ -1,11 +1,11 @@
 //! Arguments and work-item functions, as the reflection describes them.
 
-use llspv::{Pointers, Target};
+use llspv::Pointers;
 use llspv_testkit::run::{Arg, LoadOptions, Program, Range};
 use llspv_testkit::{clang, lavapipe};
 
 use super::in_every_way;
-use crate::harness::{compile, ir, on_each_device, on_lavapipe, vulkan};
+use crate::harness::{compile, ir, on_each_device, on_lavapipe, on_vulkan, vulkan};
 
 #[test]
 fn values_keep_their_layout_wherever_they_lie() {
@@ -105,7 +105,7 @@ fn a_remainder_has_the_sign_of_its_dividend() {
 }
 
 #[test]
-fn local_memory_starts_as_zeros_where_vulkan_can_promise_it() {
+fn local_memory_starts_as_zeros_in_each_group() {
     let input = ir("
         @count = internal addrspace(3) global i32 zeroinitializer
         define spir_kernel void @test(ptr addrspace(1) %out) {
@@ -115,10 +115,16 @@ fn local_memory_starts_as_zeros_where_vulkan_can_promise_it() {
           store i32 %before, ptr addrspace(1) %own
           ret void
         }");
-    let mut options = vulkan(Pointers::Logical);
-    assert!(llspv::compile(&input, &options).unwrap_err().message().contains("vulkan1.3"));
-    options.target = Target::Vulkan1_3;
-    let mut out = [9; 64];
-    on_lavapipe(&input, &options).run("test", Range::new([64]).local([1]), [Arg::buffer(&mut out)]).unwrap();
-    assert_eq!(out, [0; 64]);
+    on_vulkan(&input, |program| {
+        let mut out = [9; 64];
+        program.run("test", Range::new([64]).local([1]), [Arg::buffer(&mut out)]).unwrap();
+        assert_eq!(out, [0; 64]);
+    });
+}
+
+#[test]
+fn a_value_has_the_type_of_its_parameter_where_no_other_is_recorded() {
+    let input = ir("define spir_kernel void @test(float %scale, <2 x i16> %pair) { ret void }");
+    let json = llspv::reflection(&compile(&input, &vulkan(Pointers::Logical))).unwrap();
+    assert!(json.contains("\"float\"") && json.contains("\"short2\""), "{json}");
 }

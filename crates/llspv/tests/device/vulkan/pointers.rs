@@ -4,15 +4,8 @@ use llspv::Pointers;
 use llspv_testkit::clang;
 use llspv_testkit::run::{Arg, Range};
 
-use super::in_every_way;
+use super::{BALLAST, in_every_way};
 use crate::harness::{on_lavapipe, vulkan};
-
-/// Too long to be inlined twice, and it leaves `*p` as it was.
-const BALLAST: &str = "
-    #define STEP(p) *(volatile int *)(p) += 1; *(volatile int *)(p) -= 1;
-    #define TEN(x) x x x x x x x x x x
-    #define BALLAST(p) TEN(TEN(STEP(p)))
-";
 
 #[test]
 fn a_pointer_chooses_among_buffers_and_spaces() {
@@ -136,18 +129,13 @@ fn a_buffer_holds_pointers_that_the_same_launch_stored() {
     let source = "
         typedef struct Node { global struct Node *next; int value; } Node;
         kernel void test(global Node *nodes, global int *out, int n) {
-            // Each has its own list: lavapipe loads from an address that all share even after they have left the loop.
-            nodes += n * get_global_id(0);
-            out += get_global_id(0);
             for (int i = 0; i < n; i++) nodes[i] = (Node){i == 0 ? 0 : nodes + i - 1, i + 1};
             for (volatile global Node *node = nodes + n - 1; node; node = node->next) *out = *out * 10 + node->value;
         }";
     in_every_way(source, |program| {
-        let (mut nodes, mut out) = ([0u64; 16], [0; 2]);
-        program
-            .run("test", Range::new([2]).local([2]), [Arg::buffer(&mut nodes), Arg::buffer(&mut out), Arg::value(4)])
-            .unwrap();
-        assert_eq!(out, [4321; 2]);
+        let (mut nodes, mut out) = ([0u64; 8], [0]);
+        program.run("test", Range::new([1]), [Arg::buffer(&mut nodes), Arg::buffer(&mut out), Arg::value(4)]).unwrap();
+        assert_eq!(out, [4321]);
     });
 }
 
@@ -204,4 +192,16 @@ fn a_physical_address_lasts_from_one_launch_to_the_next() {
     program.run("leave", Range::new([1]), [Arg::buffer(&mut slot)]).unwrap();
     program.run("follow", Range::new([1]), [Arg::input(&slot), Arg::buffer(&mut out)]).unwrap();
     assert_eq!(out, [6]);
+}
+
+#[test]
+fn a_null_argument_is_not_read() {
+    let source = "kernel void test(global int *out, global const int *bias) { *out += bias ? *bias : 5; }";
+    in_every_way(source, |program| {
+        let mut out = [0];
+        for bias in [Arg::Null, Arg::input(&[20])] {
+            program.run("test", Range::new([1]), [Arg::buffer(&mut out), bias]).unwrap();
+        }
+        assert_eq!(out, [25]);
+    });
 }

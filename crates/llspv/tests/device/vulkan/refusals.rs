@@ -11,6 +11,8 @@ const NEEDS_PHYSICAL: &str = "needs `--pointers physical`";
 const CASES: &[(&str, &str)] = &[
     ("kernel void k(global int *global *p) { **p = 1; }", NEEDS_PHYSICAL),
     ("kernel void k(ulong address, global int *out) { *(global int *)address = (ulong)out; }", NEEDS_PHYSICAL),
+    ("kernel void k(ulong address, global int *out) { *(global int *)(address + 4 * get_global_id(0)) = (ulong)out; }",
+     NEEDS_PHYSICAL),
     ("typedef struct { global int *p; } S; kernel void k(S s) { *s.p = 1; }", NEEDS_PHYSICAL),
     ("typedef struct { global int *p[4]; } S;
       kernel void k(global S *s, global int *global *out, global int *a, int i) { S copy = *s; *out = a; *copy.p[i] = 1; }",
@@ -20,7 +22,7 @@ const CASES: &[(&str, &str)] = &[
     ("int f(int); kernel void k(global int *p) { *p = f(*p); }", "`f` is called but not defined"),
     ("extern constant int n; kernel void k(global int *p) { *p = n; }", "`n` is not defined"),
     ("int f(int n) { return n < 2 ? n : f(n - 1) + f(n - 2); } kernel void k(global int *p) { *p = f(*p); }", "recursion"),
-    ("global int big[40000]; kernel void k(int i) { big[i] += 1; }", "all program-scope variables"),
+    ("global int big[9000000]; kernel void k(int i) { big[i] += 1; }", "constants and program-scope variables"),
     ("int f(int n) { return n; }", "needs a kernel"),
 ];
 
