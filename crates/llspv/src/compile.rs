@@ -7,7 +7,7 @@ use crate::link::{self, Files, Role};
 use crate::options::{Options, Target};
 use crate::program::{Helpers, Program};
 use crate::read::{self, ReadOptions};
-use crate::{opencl, ordinary, vulkan};
+use crate::{front, opencl, ordinary, vulkan};
 
 /// Compiles LLVM IR, as text or as bitcode, to the words of a SPIR-V module.
 ///
@@ -110,13 +110,22 @@ fn compile_input(input: &[u8], options: &Options) -> Result<Vec<u32>> {
 
 fn compile_with<'a>(input: &'a read::Input<'_>, helpers: Option<Helpers<'a>>, options: &Options) -> Result<Vec<u32>> {
     let (module, reader) = input.open(read_options(options))?;
-    compile_program(&mut Program::new(module, reader)?.with_helpers(helpers), options)
+    let mut program = Program::new(module, reader)?.with_helpers(helpers);
+    let compiled = compile_program(&mut program, options);
+    if !program.has_broken_assumption() {
+        return compiled;
+    }
+    drop(program);
+    let (module, reader) = input.open(read_options(options))?;
+    let mut program = Program::new(module, reader)?;
+    program.load_all()?;
+    compile_program(&mut program, options)
 }
 
 fn compile_program(program: &mut Program<'_>, options: &Options) -> Result<Vec<u32>> {
-    let compiled = match options.target {
+    let compiled = front::prepare(program, options).and_then(|()| match options.target {
         Target::OpenCl => opencl::compile(program, options),
         _ => vulkan::compile(program, options),
-    };
+    });
     compiled.map_err(|error| error.placed_among(&program.module))
 }

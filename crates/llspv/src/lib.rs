@@ -9,6 +9,7 @@ mod compile;
 mod debug;
 mod emit;
 mod error;
+mod front;
 mod ir;
 mod json;
 mod legalize;

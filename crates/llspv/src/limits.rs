@@ -16,6 +16,9 @@ pub const SPLIT_MEMBERS: u32 = 1 << 15;
 pub const GROWTH_FLOOR: u64 = 1 << 20;
 /// What each instruction of the input adds to that.
 pub const GROWTH_FACTOR: u64 = 32;
+/// The instructions that constructors may run at compile time, and the memory that they may use.
+pub const EVALUATED_STEPS: u64 = 1 << 24;
+pub const EVALUATED_BYTES: u64 = 1 << 26;
 /// The addresses in initializers that are filled in at run time, since they close a cycle.
 pub const CYCLIC_ADDRESSES: u32 = 1 << 16;
 

@@ -376,6 +376,11 @@ impl Constants {
     }
 }
 
+/// The lowest `width` bits, from 1 to 128, as a signed number.
+pub fn signed(bits: u128, width: u32) -> i128 {
+    (bits << (128 - width)) as i128 >> (128 - width)
+}
+
 /// The bytes in an element, if `ty` is an array whose constants may be [`ConstKind::Data`].
 pub fn data_element_size(types: &Types, ty: Type) -> Option<usize> {
     let TypeKind::Array { element, .. } = types.kind(ty) else { return None };

@@ -1,7 +1,7 @@
 //! Operations that push nothing when a constant decides them. Offsets and the parts of a split value are often
 //! constants, so that general formulas shrink to what a person would write.
 
-use super::{BinaryOp, Cursor, IntPredicate, Operand, Type, Value};
+use super::{BinaryOp, Cursor, IntPredicate, Operand, Type, Value, signed};
 
 impl Cursor<'_> {
     pub fn fold(&mut self, op: BinaryOp, lhs: Value, rhs: impl Operand) -> Value {
@@ -66,11 +66,6 @@ fn evaluate(cursor: &Cursor<'_>, op: BinaryOp, lhs: Value, rhs: Value) -> Option
     let width = cursor.module.types.int_bits(cursor.type_of(lhs))?;
     let ((lhs, _), (rhs, _)) = (number(cursor, lhs)?, number(cursor, rhs)?);
     Some(op.evaluate(lhs.into(), rhs.into(), width)? as u64)
-}
-
-/// The lowest `width` bits, from 1 to 128, as a signed number.
-fn signed(bits: u128, width: u32) -> i128 {
-    (bits << (128 - width)) as i128 >> (128 - width)
 }
 
 impl BinaryOp {

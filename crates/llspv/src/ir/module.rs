@@ -103,6 +103,21 @@ impl GlobalData {
         }
     }
 
+    /// Whether it is meant for LLVM's own tools, as `llvm.used` and the strings of annotations are.
+    pub fn is_message(&self) -> bool {
+        self.name.starts_with(b"llvm.") || *self.section == *b"llvm.metadata"
+    }
+
+    /// Whether its section puts a variable of address space 0 in local memory.
+    pub fn is_in_local_section(&self) -> bool {
+        !self.section.is_empty() && memchr::memmem::find(&self.section, b"llspv_local").is_some()
+    }
+
+    /// The initializer of a variable that is no message.
+    pub fn data_initializer(&self) -> Option<Const> {
+        self.variable()?.initializer.filter(|_| !self.is_message())
+    }
+
     pub fn is_declaration(&self) -> bool {
         match &self.kind {
             GlobalKind::Variable(variable) => variable.initializer.is_none(),

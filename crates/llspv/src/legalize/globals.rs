@@ -1,9 +1,11 @@
 //! The globals that are messages to LLVM's own tools, and what no device can have at the level of the module.
 //!
 //! Leaves: constructors and destructors as kernels, and the other messages as private variables that nothing needs.
+//! Kernels take only such pointers as a host can pass.
 
 use llspv_spirv::ExecutionMode;
 
+use super::spaces::arguments;
 use super::synthesize;
 use crate::error::{Error, Result};
 use crate::ir::{Attributes, Const, Global, GlobalData, GlobalKind, Linkage, Module, Type};
@@ -18,10 +20,13 @@ struct Schedule {
     highest_priority_first: bool,
 }
 
+pub const CONSTRUCTORS: &[u8] = b"llvm.global_ctors";
+pub const DESTRUCTORS: &[u8] = b"llvm.global_dtors";
+
 #[rustfmt::skip]
 const SCHEDULES: [Schedule; 2] = [
-    Schedule { list: b"llvm.global_ctors", kernel: b"__llspv_initialize", mode: ExecutionMode::Initializer, highest_priority_first: false },
-    Schedule { list: b"llvm.global_dtors", kernel: b"__llspv_finalize", mode: ExecutionMode::Finalizer, highest_priority_first: true },
+    Schedule { list: CONSTRUCTORS, kernel: b"__llspv_initialize", mode: ExecutionMode::Initializer, highest_priority_first: false },
+    Schedule { list: DESTRUCTORS, kernel: b"__llspv_finalize", mode: ExecutionMode::Finalizer, highest_priority_first: true },
 ];
 
 pub fn prepare(program: &mut Program<'_>) -> Result<()> {
@@ -37,7 +42,7 @@ pub fn prepare(program: &mut Program<'_>) -> Result<()> {
     for global in program.module.globals.keys() {
         prepare_global(program, global).map_err(|error| error.in_global(global))?;
     }
-    Ok(())
+    arguments::prepare(program)
 }
 
 fn prepare_global(program: &mut Program<'_>, global: Global) -> Result<()> {
@@ -52,7 +57,10 @@ fn prepare_global(program: &mut Program<'_>, global: Global) -> Result<()> {
         GlobalKind::Variable(variable) if data.name.starts_with(b"llvm.") => {
             let schedule = SCHEDULES.iter().find(|schedule| *schedule.list == *data.name);
             if let Some((schedule, list)) = schedule.zip(variable.initializer) {
-                let functions = scheduled_functions(&mut program.module, list)?;
+                let mut functions = scheduled_functions(&mut program.module, list)?;
+                if schedule.highest_priority_first {
+                    functions.reverse();
+                }
                 add_kernel(program, schedule, functions)?;
             }
             empty(&mut program.module, global);
@@ -66,7 +74,7 @@ fn prepare_global(program: &mut Program<'_>, global: Global) -> Result<()> {
 }
 
 /// Makes a variable private, and lets go of what it named.
-fn empty(module: &mut Module, global: Global) {
+pub fn empty(module: &mut Module, global: Global) {
     let data = &mut module.globals[global];
     (data.linkage, data.value_type) = (Linkage::Private, Type::I32);
     if let GlobalKind::Variable(variable) = &mut data.kind {
@@ -82,31 +90,27 @@ pub fn is_linked(module: &Module, function: Global) -> bool {
 
 /// Makes `function` the constructor of a module that has none.
 pub fn add_initializer(program: &mut Program<'_>, function: Global) -> Result<()> {
-    add_kernel(program, &SCHEDULES[0], vec![(0, function)])
+    add_kernel(program, &SCHEDULES[0], vec![function])
 }
 
 /// SPIR-V does not order one initializer before another, so one kernel calls them all, by priority.
-fn add_kernel(program: &mut Program<'_>, schedule: &Schedule, mut functions: Vec<(u64, Global)>) -> Result<()> {
+fn add_kernel(program: &mut Program<'_>, schedule: &Schedule, functions: Vec<Global>) -> Result<()> {
     let module = &mut program.module;
-    functions.order_by_key(|entry| entry.0);
-    if schedule.highest_priority_first {
-        functions.reverse();
-    }
-    let Some(&(_, first)) = functions.first() else { return Ok(()) };
+    let Some(&first) = functions.first() else { return Ok(()) };
     let GlobalData { space, value_type, .. } = module.globals[first];
     let kind = synthesize::definition(true, Attributes::NONE, Vec::new());
     let kernel = module.globals.push(GlobalData::new(schedule.kernel, space, value_type, kind));
     set_execution_mode(module, kernel, schedule.mode);
     synthesize::define(program, kernel, |ir, _| {
-        for &(_, function) in &functions {
+        for &function in &functions {
             synthesize::call(ir, function, &[]);
         }
         None
     })
 }
 
-/// Each function of a list with its priority. A null function ends the list.
-fn scheduled_functions(module: &mut Module, list: Const) -> Result<Vec<(u64, Global)>> {
+/// The functions of a list, the lowest priority first. A null function ends the list.
+pub fn scheduled_functions(module: &mut Module, list: Const) -> Result<Vec<Global>> {
     let procedure = module.types.function(Type::VOID, &[], false);
     let mut functions = Vec::new();
     for index in 0.. {
@@ -120,7 +124,8 @@ fn scheduled_functions(module: &mut Module, list: Const) -> Result<Vec<(u64, Glo
         let entry = priority.zip(function.filter(|&function| module.globals[function].value_type == procedure));
         functions.push(entry.ok_or_else(|| Error::invalid("an entry is not a priority and a `void ()` function"))?);
     }
-    Ok(functions)
+    functions.order_by_key(|(priority, _)| *priority);
+    Ok(functions.into_iter().map(|(_, function)| function).collect())
 }
 
 /// Says it as the input would: with `!spirv.ExecutionMode = !{!{ptr @kernel, i32 mode}}`.

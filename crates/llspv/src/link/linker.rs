@@ -41,6 +41,9 @@ pub struct Reference {
     pub is_call: bool,
 }
 
+/// Gives the global of a module that stands for a symbol.
+pub type Mention<'a> = &'a mut dyn FnMut(&mut Module, Symbol) -> Global;
+
 /// How many aliases of aliases are seen through. What is left is a matter for legalization.
 const ALIAS_DEPTH: usize = 16;
 
@@ -103,6 +106,16 @@ impl<'a> Linker<'a> {
     /// The same for what `symbol` is, or is another name for.
     pub fn need_original(&mut self, symbol: Symbol) -> Result<Global> {
         self.need_symbol(Symbol { global: aliased(&self.units[symbol.unit].program.module, symbol.global), ..symbol })
+    }
+
+    /// Lets `import` copy into the program from elsewhere. It is given a way to mention a symbol there.
+    pub fn import_with<T>(&mut self, import: impl FnOnce(&mut Module, Mention<'_>) -> T) -> Result<T> {
+        let (units, symbols) = (&self.units, &mut self.symbols);
+        let result = import(&mut self.program.module, &mut |to, symbol| {
+            symbols.copy(to, symbol, units[symbol.unit].program.module.globals[symbol.global].space)
+        });
+        self.complete_placeholders()?;
+        Ok(result)
     }
 
     pub fn need(&mut self, global: Global) {

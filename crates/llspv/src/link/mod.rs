@@ -1,11 +1,13 @@
 //! Links modules, as IR, into one program that has only what its kernels reach. `docs/linking.md` has the rules.
 
+mod constructed;
 mod files;
 mod linker;
 mod symbols;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+pub use self::constructed::Constructed;
 pub use self::files::{Files, Role, is_archive};
 pub use self::linker::{Linker, Reference};
 pub use self::symbols::Symbol;
@@ -20,9 +22,9 @@ pub fn link(files: &Files<'_>, kernels: &[String], options: ReadOptions) -> Resu
     let mut linker = open(files, options)?;
     let named = ordinary::find_kernels(&linker, kernels)?;
     if named.iter().any(|&(_, symbol)| !is_kernel(linker.original(symbol))) {
-        files.iter().filter(|file| file.role == Role::Runtime).try_for_each(|file| linker.add(file, options))?;
-        let constructed = constructed_variables(&linker, files)?;
-        return ordinary::link(linker, &named, &constructed);
+        add_runtime(&mut linker, files, options)?;
+        let constructed = Constructed::new(&linker, files, named.first().map(|&(_, symbol)| symbol))?;
+        return ordinary::link(linker, &named, constructed);
     }
     let matching = |test: fn(&GlobalData) -> bool| -> Vec<Symbol> {
         linker.definitions().filter(|entry| test(entry.1)).map(|entry| entry.0).collect()
@@ -38,22 +40,8 @@ fn open<'a>(files: &'a Files<'_>, options: ReadOptions) -> Result<Linker<'a>> {
     Ok(linker)
 }
 
-/// The variables that constructors reach and so may change. A link of its own finds them, so that `main` stays empty.
-fn constructed_variables(main: &Linker<'_>, files: &Files<'_>) -> Result<FxHashSet<Symbol>> {
-    let mut lists = main.definitions().filter(|entry| *entry.1.name == *b"llvm.global_ctors").peekable();
-    let mut variables = FxHashSet::default();
-    if lists.peek().is_none() {
-        return Ok(variables);
-    }
-    let mut linker = open(files, ReadOptions { debug_info: false })?;
-    linker.take_target_from(None);
-    lists.try_for_each(|(list, _)| linker.need_symbol(list).map(drop))?;
-    while let Some(global) = linker.load_next()? {
-        let variable = linker.program.module.globals[global].variable();
-        variables.extend(variable.filter(|variable| !variable.is_constant).and(linker.symbol(global)));
-        linker.references(global).into_iter().for_each(|reference| linker.need(reference.global));
-    }
-    Ok(variables)
+fn add_runtime<'a>(linker: &mut Linker<'a>, files: &'a Files<'_>, options: ReadOptions) -> Result<()> {
+    files.iter().filter(|file| file.role == Role::Runtime).try_for_each(|file| linker.add(file, options))
 }
 
 fn link_from(mut linker: Linker<'_>, roots: &[Symbol]) -> Result<Program<'static>> {

@@ -6,63 +6,59 @@
 //! Leaves: direct calls alone, each to a definition, a builtin or an intrinsic. Pointers are still flat.
 
 mod dead;
-mod dispatch;
 mod entry;
 mod library;
 mod messages;
 mod panics;
 
-use rustc_hash::FxHashSet;
-
-use self::dispatch::Dispatch;
 pub use self::entry::find_kernels;
-pub use self::library::RUNTIME;
+pub use self::library::{RUNTIME, provide};
 use self::panics::Panics;
 use crate::error::{Error, Result};
-use crate::ir::{AddressSpace, Global, GlobalKind, Linkage, Module, Type};
-use crate::link::{Linker, Reference, Symbol};
+use crate::front::cxx;
+use crate::front::dispatch::Dispatch;
+use crate::front::guards::GuardCall;
+use crate::ir::{
+    AddressSpace, Body, ConstKind, Features, ForeignConst, Global, GlobalKind, Linkage, Module, Op, Rewrite, Type,
+    rewrite_calls,
+};
+use crate::legalize::calls;
+use crate::link::{Constructed, Linker, Reference, Symbol};
 use crate::program::Program;
 
-/// A variable whose section has this in its name is in local memory.
-const LOCAL_SECTION: &[u8] = b"llspv_local";
-
-/// No runtime can be counted on to run constructors, so the variables that are `constructed` by them are refused.
 pub fn link(
     mut linker: Linker<'_>,
     kernels: &[(&str, Symbol)],
-    constructed: &FxHashSet<Symbol>,
+    mut constructed: Constructed,
 ) -> Result<Program<'static>> {
     linker.take_target_from(kernels.first().map(|kernel| kernel.1));
     let entries = kernels.iter().map(|&(name, symbol)| Ok((name, linker.need_original(symbol)?)));
     let entries = entries.collect::<Result<Vec<_>>>()?;
     let (mut panics, mut dispatch) = (Panics::default(), Dispatch::default());
     while let Some(global) = linker.load_next()? {
-        if linker.symbol(global).is_some_and(|symbol| constructed.contains(&symbol)) {
-            let module = &linker.program.module;
-            let name = module.globals[global].display_name();
-            let message =
-                format!("`{name}` may be set by a constructor, and none runs on a device; give it a constant value");
-            return Err(Error::unsupported(message).in_global(global).placed_among(module));
-        }
+        constructed.initialize(&mut linker, global)?;
         let Program { module, bodies, .. } = &mut linker.program;
         if let Some(body) = &mut bodies[global] {
-            let pruned = panics.lower(module, body).and_then(|()| dead::remove(module, body));
-            pruned.and_then(|()| dispatch.lower_calls(module, body)).map_err(|error| error.placed_in(module, body))?;
+            prune(module, body, &mut panics).map_err(|error| error.placed_in(module, body))?;
+            dispatch.note_calls(module, body);
         }
         for reference in linker.references(global) {
             let module = &linker.program.module;
             match module.globals[reference.global].function() {
-                Some(_) if !reference.is_call => dispatch.note_address(module, reference.global),
+                Some(_) if !reference.is_call => {
+                    dispatch.note_address(module, reference.global, !panics.is_failure(module, reference.global));
+                }
                 _ => require(&mut linker, reference.global).map_err(|error| at(error, &linker, global, reference))?,
             }
         }
-        while let Some(target) = dispatch.next_target(&linker.program.module, &mut panics) {
+        while let Some(target) = dispatch.next_target() {
             require(&mut linker, target)
                 .map_err(|error| error.in_global(target).placed_among(&linker.program.module))?;
         }
     }
     let mut program = linker.finish()?;
-    dispatch.finish(&mut program, &mut panics)?;
+    cxx::define_what_vtables_name(&mut program)?;
+    dispatch.finish(&mut program)?;
     panics.describe(&mut program.module);
     dead::remove_arguments(&mut program)?;
     settle_globals(&mut program.module).map_err(|error| error.placed_among(&program.module))?;
@@ -77,9 +73,36 @@ pub fn link(
     Ok(program)
 }
 
+fn prune(module: &mut Module, body: &mut Body, panics: &mut Panics) -> Result<()> {
+    panics.lower(module, body)?;
+    cxx::remove_exit_handlers(module, body)?;
+    dead::remove(module, body)?;
+    if body.features.contains(Features::IRREGULAR_CALL) {
+        calls::adapt(module, body)?;
+        remove_empty_assembly(module, body)?;
+    }
+    Ok(())
+}
+
+/// Such assembly, as in `black_box`, was meant for the host's optimizer.
+fn remove_empty_assembly(module: &mut Module, body: &mut Body) -> Result<()> {
+    rewrite_calls(module, body, |ir, inst| {
+        let Op::Call { callee, .. } = ir.inst(inst).op else { return Ok(Rewrite::Keep) };
+        Ok(match callee.as_const().map(|callee| ir.module.constants.kind(callee)) {
+            Some(ConstKind::Foreign(ForeignConst::InlineAsm { text, .. }))
+                if text.is_empty() && ir.inst(inst).ty == Type::VOID =>
+            {
+                Rewrite::Remove
+            }
+            _ => Rewrite::Keep,
+        })
+    })
+}
+
 /// Has a global loaded. No runtime could supply one that is missing, since none knows the host's calling convention.
 fn require(linker: &mut Linker<'_>, global: Global) -> Result<()> {
-    if linker.is_undefined(global) {
+    let data = &linker.program.module.globals[global];
+    if linker.is_undefined(global) && !cxx::has_stand_in(data) && GuardCall::of(data).is_none() {
         library::provide(&mut linker.program.module, global)?;
     }
     linker.need(global);
@@ -95,11 +118,6 @@ fn at(error: Error, linker: &Linker<'_>, user: Global, reference: Reference) -> 
     }
 }
 
-/// Whether a variable in address space 0 belongs in local memory.
-pub fn is_local(section: &[u8]) -> bool {
-    memchr::memmem::find(section, LOCAL_SECTION).is_some()
-}
-
 /// Leaves: nothing exported, and no initializer in local memory but zeros.
 fn settle_globals(module: &mut Module) -> Result<()> {
     // It cannot matter: whatever it defined and a kernel uses has been reported as missing.
@@ -110,8 +128,8 @@ fn settle_globals(module: &mut Module) -> Result<()> {
             continue;
         }
         data.linkage = Linkage::Internal;
-        if let GlobalKind::Variable(variable) = &mut data.kind
-            && (data.space == AddressSpace::LOCAL || is_local(&data.section))
+        if (data.space == AddressSpace::LOCAL || data.is_in_local_section())
+            && let GlobalKind::Variable(variable) = &mut data.kind
         {
             let constants = &module.constants;
             if variable.initializer.is_some_and(|value| !constants.is_zero(value) && !constants.is_undefined(value)) {

@@ -83,10 +83,6 @@ impl Panics {
         }
     }
 
-    pub fn trap(&mut self, ir: &mut Cursor<'_>) {
-        traps::fail(ir, "a call through a pointer to no function");
-    }
-
     /// The trap takes the addresses of its texts, so that those are linked.
     fn push_trap(&mut self, ir: &mut Cursor<'_>, evidence: Evidence) {
         let args: Vec<Value> = evidence.addresses().into_iter().map(Value::from).collect();

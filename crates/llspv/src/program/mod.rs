@@ -7,7 +7,7 @@ mod helpers;
 
 pub use self::helpers::Helpers;
 use crate::error::{Error, Result};
-use crate::ir::{Body, Cfg, Global, Module, SideTable, Verifier, print, tidy_blocks};
+use crate::ir::{Body, Cfg, Features, Global, Module, SideTable, Verifier, print, tidy_blocks};
 use crate::read;
 
 pub struct Program<'a> {
@@ -27,6 +27,8 @@ struct Decoder<'a> {
     /// The functions whose bodies are in the input, and have not been decoded yet.
     unread: SideTable<Global, bool>,
     helpers: Option<Helpers<'a>>,
+    assumed_absent: Features,
+    has_broken_assumption: bool,
 }
 
 /// The bodies of a [`Program`], apart from its module.
@@ -40,16 +42,47 @@ impl<'a> Program<'a> {
         let mut verifier = Verifier::default();
         verifier.module(&module).map_err(|error| error.placed_among(&module))?;
         print::dump("the globals, as read", print::globals(&module));
-        let mut decoder =
-            Decoder { reader, verifier, cfg: Cfg::default(), unread: SideTable::default(), helpers: None };
+        let mut decoder = Decoder {
+            reader,
+            verifier,
+            cfg: Cfg::default(),
+            unread: SideTable::default(),
+            helpers: None,
+            assumed_absent: Features::empty(),
+            has_broken_assumption: false,
+        };
         definitions(&module).for_each(|function| decoder.unread[function] = true);
         Ok(Self { decoder: Some(decoder), ..Self::loaded(module) })
     }
 
     /// Takes the bodies that `helpers` decode from the same input.
     pub fn with_helpers(mut self, helpers: Option<Helpers<'a>>) -> Self {
-        self.decoder.iter_mut().zip(helpers).for_each(|(decoder, helpers)| decoder.helpers = Some(helpers));
+        if let Some(decoder) = &mut self.decoder {
+            decoder.helpers = helpers;
+        }
         self
+    }
+
+    /// From now on it is an error to decode a body that has any of `features`.
+    pub fn assume_absent(&mut self, features: Features) {
+        if let Some(decoder) = &mut self.decoder {
+            decoder.assumed_absent = features;
+        }
+    }
+
+    /// Whether an error came of [`Self::assume_absent`], and so says nothing of the input.
+    pub fn has_broken_assumption(&self) -> bool {
+        self.decoder.as_ref().is_some_and(|decoder| decoder.has_broken_assumption)
+    }
+
+    /// Whether each definition has its body in `bodies`.
+    pub fn is_loaded(&self) -> bool {
+        self.decoder.is_none()
+    }
+
+    /// The bodies that are in memory, in order.
+    pub fn loaded_bodies(&self) -> impl Iterator<Item = &Body> {
+        definitions(&self.module).filter_map(|function| self.bodies[function].as_deref())
     }
 
     /// The caller puts the body of each definition in `bodies`.
@@ -64,13 +97,14 @@ impl<'a> Program<'a> {
 
     /// Afterwards each definition has its body in `bodies`.
     pub fn load_all(&mut self) -> Result<()> {
-        let Some(mut decoder) = self.decoder.take() else { return Ok(()) };
-        for function in self.definitions() {
+        let Some(decoder) = &mut self.decoder else { return Ok(()) };
+        for function in definitions(&self.module).collect::<Vec<_>>() {
             if self.bodies[function].is_none() {
                 let body = self.bodies[function].insert(Box::default());
                 decoder.decode(function, &mut self.module, body)?;
             }
         }
+        self.decoder = None;
         Ok(())
     }
 
@@ -139,9 +173,14 @@ impl Decoder<'_> {
             && let Some(decoded) = self.helpers.as_mut().and_then(|helpers| helpers.take(function, module))
         {
             *body = decoded;
-            return Ok(());
+        } else {
+            self.decode_here(function, module, body)?;
         }
-        self.decode_here(function, module, body)
+        if body.features.intersects(self.assumed_absent) {
+            self.has_broken_assumption = true;
+            return Err(Error::internal("a body has what was assumed absent"));
+        }
+        Ok(())
     }
 
     /// If a helper has begun on `function`, this works beside the helpers until they end.

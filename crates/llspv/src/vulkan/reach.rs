@@ -1,7 +1,7 @@
 //! Finds what the kernels call, and brings that alone into legal IR.
 
 use crate::error::Result;
-use crate::ir::{Body, Const, ConstKind, Global, GlobalKind, Module, Op, SideTable};
+use crate::ir::{Body, Global, Module, Op, SideTable};
 use crate::legalize::Legalizer;
 use crate::program::Program;
 
@@ -11,7 +11,7 @@ pub fn legalize(program: &mut Program<'_>, legalizer: &mut Legalizer<'_>) -> Res
     kernels(&program.module).into_iter().rev().for_each(|kernel| reach.add(&program.module, kernel));
     let mut legal = SideTable::<Global, Option<Box<Body>>>::default();
     let (module, mut bodies) = program.parts();
-    while let Some(function) = reach.next(module, &legal) {
+    while let Some(function) = reach.pending.pop() {
         let body = legal[function].insert(Box::default());
         bodies.take(function, module, body)?;
         legalizer.function(module, body).map_err(|error| error.placed_in(module, body))?;
@@ -32,11 +32,6 @@ pub fn kernels(module: &Module) -> Vec<Global> {
 struct Reach {
     pending: Vec<Global>,
     is_reached: SideTable<Global, bool>,
-    /// If so, any function whose address is taken may be called.
-    has_indirect_call: bool,
-    /// The functions whose constants have not been searched for addresses.
-    unsearched: Vec<Global>,
-    is_searched: SideTable<Const, bool>,
 }
 
 impl Reach {
@@ -48,39 +43,11 @@ impl Reach {
     }
 
     fn add_callees(&mut self, module: &Module, body: &Body) {
-        self.unsearched.push(body.function);
         for inst in body.all_insts() {
-            if let Op::Call { callee, .. } = body.insts[inst].op {
-                match module.as_global(callee) {
-                    Some(callee) => self.add(module, callee),
-                    None => self.has_indirect_call = true,
-                }
-            }
-        }
-    }
-
-    fn next(&mut self, module: &Module, bodies: &SideTable<Global, Option<Box<Body>>>) -> Option<Global> {
-        if self.has_indirect_call {
-            let mut constants = Vec::new();
-            for body in self.unsearched.drain(..).filter_map(|function| bodies[function].as_ref()) {
-                for inst in body.all_insts() {
-                    body.insts[inst].op.for_each_operand(&body.pools, |operand| constants.extend(operand.as_const()));
-                }
-            }
-            self.add_addresses(module, constants);
-        }
-        self.pending.pop()
-    }
-
-    fn add_addresses(&mut self, module: &Module, mut constants: Vec<Const>) {
-        while let Some(constant) = constants.pop() {
-            match module.constants.kind(constant) {
-                _ if std::mem::replace(&mut self.is_searched[constant], true) => {}
-                ConstKind::Global(global) => match &module.globals[global].kind {
-                    GlobalKind::Variable(variable) => constants.extend(variable.initializer),
-                    _ => self.add(module, global),
-                },
-                kind => module.constants.for_each_part(kind, |part| constants.push(part)),
+            if let Op::Call { callee, .. } = body.insts[inst].op
+                && let Some(callee) = module.as_global(callee)
+            {
+                self.add(module, callee);
             }
         }
     }

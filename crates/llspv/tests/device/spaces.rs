@@ -94,3 +94,30 @@ fn a_constant_is_copied_and_passed_by_value() {
         }";
     expect(text, &[(1, 40), (3, 80)]);
 }
+
+#[test]
+fn a_buffer_is_cast_to_a_flat_pointer_and_back() {
+    let text = "
+        @bonus = private addrspace(1) constant i32 500
+        define internal i32 @read({ ptr, i64 } %array) noinline {
+          %flat = extractvalue { ptr, i64 } %array, 0
+          %p = addrspacecast ptr %flat to ptr addrspace(1)
+          %is_null = icmp eq ptr addrspace(1) %p, addrspacecast (ptr null to ptr addrspace(1))
+          %safe = select i1 %is_null, ptr addrspacecast (ptr addrspace(1) @bonus to ptr), ptr %flat
+          %x = load i32, ptr %safe
+          ret i32 %x
+        }
+        define spir_kernel void @test(ptr addrspace(1) %data) {
+          %x = load i32, ptr addrspace(1) %data
+          %is_zero = icmp eq i32 %x, 0
+          %flat = addrspacecast ptr addrspace(1) %data to ptr
+          %p = select i1 %is_zero, ptr null, ptr %flat
+          %array = insertvalue { ptr, i64 } poison, ptr %p, 0
+          %y = call i32 @read({ ptr, i64 } %array)
+          %sum = add i32 %x, %y
+          store i32 %sum, ptr %flat
+          ret void
+        }";
+    // No other variable may be in address space 0, or that alone would have the spaces inferred.
+    on_each_device(&ir(text), |program| run(program, &[(0, 500), (4, 8)]));
+}

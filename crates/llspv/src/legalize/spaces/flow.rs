@@ -51,6 +51,7 @@ pub struct Solution {
 struct Nodes {
     result: Node,
     first_inst: Node,
+    end: Node,
 }
 
 impl Solution {
@@ -92,6 +93,12 @@ impl Solution {
         }
     }
 
+    /// Whether `inst` points into private memory alone, and is not merely null or made up.
+    pub fn is_private(&self, function: Global, inst: Inst) -> bool {
+        let node = self.inst_node(function, inst);
+        node < self.functions[function].end && self.spaces[node] == Spaces::PRIVATE
+    }
+
     fn param_node(&self, function: Global, index: usize) -> Node {
         self.functions[function].result + 1 + index
     }
@@ -129,8 +136,8 @@ pub fn solve(program: &Program<'_>, outside: AddressSpace) -> Solution {
     for (global, data) in module.globals.iter() {
         let params = module.types.signature(data.value_type).map_or(0, |signature| signature.1.len());
         let insts = program.bodies[global].as_ref().map_or(0, |body| body.insts.len());
-        functions[global] = Nodes { result: count, first_inst: count + 1 + params };
-        count += 1 + params + insts;
+        functions[global] = Nodes { result: count, first_inst: count + 1 + params, end: count + 1 + params + insts };
+        count = functions[global].end;
     }
     let solution = Solution { spaces: vec![Spaces::empty(); count], functions };
     let mut graph = Graph { module, solution, edges: Vec::new() };
@@ -247,6 +254,9 @@ impl Graph<'_> {
             Op::Cast { op: CastOp::AddrSpace, value, .. } => {
                 match self.module.types.space(body.type_of(self.module, value)) {
                     Some(space) if is_flat => self.seed(node, Spaces::of(space)),
+                    Some(space) if self.module.types.scalar(body.insts[inst].ty) == Type::PTR => {
+                        self.seed(STORED, Spaces::of(space));
+                    }
                     _ => {
                         self.seed(node, CAST_AWAY);
                         self.flow(body, value, node);

@@ -7,6 +7,7 @@
 //!
 //! Leaves: address space 0 is private memory. A module that has no need of this is not even loaded.
 
+pub mod arguments;
 mod constants;
 mod flow;
 mod retype;
@@ -16,13 +17,16 @@ mod versions;
 use super::globals::is_linked;
 use super::{calls, synthesize};
 use crate::error::Result;
-use crate::ir::{AddressSpace, CastOp, Features, Global, GlobalData, GlobalKind, Linkage, Module, Type, Value};
+use crate::ir::{
+    AddressSpace, Body, CastOp, Features, Global, GlobalData, GlobalKind, Inst, Instruction, Linkage, Module, Op, Type,
+    Value,
+};
 use crate::program::Program;
 
-/// In ordinary code the kernels cast their arguments to flat pointers, and the host's buffers may hold more.
+/// Where code casts buffers to flat pointers, as all ordinary code does, the host's buffers may hold more of them.
 pub fn infer(program: &mut Program<'_>) -> Result<()> {
-    let ordinary = program.is_ordinary;
-    if !ordinary && program.module.globals.keys().all(|global| new_home(&program.module, global).is_none()) {
+    let is_flat = program.is_ordinary || has_flat_cast(program);
+    if !is_flat && program.module.globals.keys().all(|global| new_home(&program.module, global).is_none()) {
         return Ok(());
     }
     program.load_all()?;
@@ -32,11 +36,11 @@ pub fn infer(program: &mut Program<'_>) -> Result<()> {
         if body.features.contains(Features::IRREGULAR_CALL) {
             calls::adapt(module, body).map_err(|error| error.placed_in(module, body))?;
         }
-        if ordinary {
+        if is_flat {
             slots::promote(module, body).map_err(|error| error.placed_in(module, body))?;
         }
     }
-    let solution = match ordinary {
+    let solution = match is_flat {
         true => versions::solve(program, AddressSpace::GLOBAL),
         false => flow::solve(program, AddressSpace::PRIVATE),
     };
@@ -47,15 +51,34 @@ pub fn infer(program: &mut Program<'_>) -> Result<()> {
     linked.into_iter().zip(old_types).try_for_each(|(function, old_type)| keep_parameters(program, function, old_type))
 }
 
+/// Needs: all bodies are loaded if any has such a cast.
+fn has_flat_cast(program: &Program<'_>) -> bool {
+    let module = &program.module;
+    // The strings of annotations are cast, but never read.
+    let is_annotation = |op: Op| match op {
+        Op::Call { callee, .. } => module.as_global(callee).is_some_and(|callee| {
+            let name = &module.globals[callee].name;
+            name.starts_with(b"llvm.") && memchr::memmem::find(name, b"annotation").is_some()
+        }),
+        _ => false,
+    };
+    let casts = |body: &Body, inst: Inst| {
+        let Instruction { op, ty, .. } = body.insts[inst];
+        body.features_of(module, &op, ty).contains(Features::FLAT_CAST) && !is_annotation(op)
+    };
+    let mut bodies = program.loaded_bodies().filter(|body| body.features.contains(Features::FLAT_CAST));
+    let mut initializers = module.globals.iter().filter_map(|(_, data)| data.data_initializer());
+    bodies.any(|body| body.all_insts().any(|inst| casts(body, inst)))
+        || initializers.any(|value| module.constants.features(value).contains(Features::FLAT_CAST))
+}
+
 /// Where a variable must move to, if it is in a space that can have none. A constant may yet go to global memory.
 fn new_home(module: &Module, global: Global) -> Option<AddressSpace> {
     let global = Some(&module.globals[global]).filter(|_| !module.is_private_variable(global))?;
     let variable = global.variable()?;
-    let is_data = *global.section != *b"llvm.metadata"
-        && !global.name.starts_with(b"llvm.")
-        && !global.name.starts_with(b"__spirv_BuiltIn");
+    let is_data = !global.is_message() && !global.name.starts_with(b"__spirv_BuiltIn");
     match global.space {
-        AddressSpace::PRIVATE if crate::ordinary::is_local(&global.section) => Some(AddressSpace::LOCAL),
+        AddressSpace::PRIVATE if global.is_in_local_section() => Some(AddressSpace::LOCAL),
         AddressSpace::PRIVATE if is_data && variable.is_constant => Some(AddressSpace::CONSTANT),
         AddressSpace::PRIVATE | AddressSpace::GENERIC if is_data => Some(AddressSpace::GLOBAL),
         _ => None,

@@ -14,8 +14,13 @@ use crate::program::Program;
 pub fn apply(program: &mut Program<'_>, solution: &Solution) -> Result<()> {
     let (definitions, module) = (program.definitions(), &mut program.module);
     let mapping = Mapping::new(module, solution);
-    let mut retyper =
-        Retyper { solution, mapping, overloads: FxHashMap::default(), flat_arguments: FxHashMap::default() };
+    let mut retyper = Retyper {
+        solution,
+        mapping,
+        is_ordinary: program.is_ordinary,
+        overloads: FxHashMap::default(),
+        flat_arguments: FxHashMap::default(),
+    };
     module.globals.keys().for_each(|global| retyper.global(module, global));
     for node in module.metadata.nodes.keys() {
         if let Node::Const(constant) = &mut module.metadata.nodes[node] {
@@ -33,6 +38,7 @@ pub fn apply(program: &mut Program<'_>, solution: &Solution) -> Result<()> {
 struct Retyper<'a> {
     solution: &'a Solution,
     mapping: Mapping,
+    is_ordinary: bool,
     /// The declaration of an intrinsic or a builtin for each type that it is now called with.
     overloads: FxHashMap<(Global, Type), Global>,
     /// For each call through a pointer in the current body, which of its arguments were flat.
@@ -116,6 +122,10 @@ impl Retyper<'_> {
     fn cast_operands(&mut self, ir: &mut Cursor<'_>, inst: Inst, stores_pointer: bool) -> Rewrite {
         let (mut op, ty) = (ir.inst(inst).op, ir.inst(inst).ty);
         let (operands, wanted) = match &mut op {
+            // Only the target knows whether private memory can pass for another kind.
+            Op::Cast { op: CastOp::AddrSpace, value, .. } if self.leaves_private_memory(ir, *value, ty) => {
+                return Rewrite::Keep;
+            }
             Op::Cast { op: CastOp::AddrSpace, value, .. } => return Rewrite::Replace(cast(ir, *value, ty)),
             Op::Call { callee, args, .. } => {
                 *callee = self.cast_arguments(ir, *callee, *args, ty);
@@ -143,6 +153,14 @@ impl Retyper<'_> {
         operands.into_iter().for_each(|operand| *operand = cast(ir, *operand, wanted));
         ir.set_op(inst, op);
         Rewrite::Keep
+    }
+
+    fn leaves_private_memory(&self, ir: &Cursor<'_>, value: Value, ty: Type) -> bool {
+        let is_private = |inst: Inst| self.solution.is_private(ir.body.function, inst);
+        !self.is_ordinary
+            && ir.type_of(value) == Type::PTR
+            && ty != Type::PTR
+            && value.as_inst().is_some_and(is_private)
     }
 
     /// Gives the callee.

@@ -178,7 +178,6 @@ impl Parser<'_> {
         index: usize,
         written: Written,
     ) -> Result<()> {
-        self.tokens.eat_word("noundef");
         if !matches!(self.tokens.kind(), Kind::Word | Kind::String) {
             return Ok(());
         }

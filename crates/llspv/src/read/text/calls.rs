@@ -134,6 +134,7 @@ impl FunctionParser<'_, '_> {
     fn argument(&mut self, spelled: &mut Spelled, index: usize) -> Result<Value> {
         let written = self.parser.written_type(self.builder.module)?;
         if written.ty != Type::METADATA {
+            self.parser.tokens.eat_word("noundef");
             self.parser.param_attributes(self.builder.module, spelled, index, written)?;
             return self.value(written.ty);
         }

@@ -1,5 +1,9 @@
 //! Calls, and the ways that arguments reach a function.
 
+mod arguments;
+mod constructors;
+mod pointers;
+
 use llspv_testkit::clang;
 use llspv_testkit::run::{Arg, Range};
 

@@ -1,5 +1,7 @@
 //! The rules of linking.
 
+mod objects;
+
 use std::fs;
 use std::process::Command;
 
@@ -154,15 +156,21 @@ fn naming_a_kernel_drops_the_others() {
 
 #[test]
 fn the_constructors_of_all_inputs_run_by_priority() {
-    let unit = |name: &str, priority: u32| {
+    let unit = |digit: u32, priority: u32| {
         format!(
-            "@llvm.global_ctors = appending global [1 x {{ i32, ptr, ptr }}] [{{ i32, ptr, ptr }} {{ i32 {priority}, ptr @{name}, ptr null }}]
-             define internal void @{name}() {{ ret void }}"
+            "@llvm.global_ctors = appending global [1 x {{ i32, ptr, ptr }}] [{{ i32, ptr, ptr }} {{ i32 {priority}, ptr @append, ptr null }}]
+             @digits = weak addrspace(1) global i32 0
+             define internal void @append() {{
+               %old = load i32, ptr addrspace(1) @digits
+               %shifted = mul i32 %old, 10
+               %new = add i32 %shifted, {digit}
+               store i32 %new, ptr addrspace(1) @digits
+               ret void
+             }}"
         )
     };
-    let text = assembly(&texts(&[&unit("late", 2), &unit("early", 1)]), &[]);
-    let calls: Vec<_> = text.lines().filter_map(|line| line.split("OpFunctionCall %void ").nth(1)).collect();
-    assert_eq!(calls, ["%early", "%late"]);
+    let text = assembly(&texts(&[&unit(3, 9), &unit(1, 2), &unit(2, 5)]), &[]);
+    assert!(text.contains("%uint 123") && !text.contains("Initializer"), "{text}");
 }
 
 #[test]
