@@ -11,8 +11,12 @@ use std::hint::black_box;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{LazyLock, Mutex};
 
+use libfuzzer_sys::Corpus;
 use llspv::{Error, ErrorKind, Feature, Options, Pointers, Target};
 use llspv_spirv::{Module, Op};
+
+/// Changes to an invalid input seldom get past the reader, so a corpus full of them would test little else.
+const LONGEST_INVALID_SEED: usize = 512;
 
 /// One way to compile each input.
 struct Mode {
@@ -45,10 +49,12 @@ static OTHERS: [Mode; 4] = [
 ];
 
 /// Each mode must give a valid module or a refusal.
-pub fn check_compilation(input: &[u8]) {
+pub fn check_compilation(input: &[u8]) -> Corpus {
     let kernels = match OPENCL.check(input, &[]) {
         // No other options would make it valid.
-        Err(error) if error.kind() == ErrorKind::Invalid => return,
+        Err(error) if error.kind() == ErrorKind::Invalid => {
+            return if input.len() <= LONGEST_INVALID_SEED { Corpus::Keep } else { Corpus::Reject };
+        }
         Err(_) => Vec::new(),
         Ok(words) => Vec::from_iter(stand_in_kernel(words, input.len())),
     };
@@ -59,6 +65,7 @@ pub fn check_compilation(input: &[u8]) {
         let is_for_vulkan = mode.environment != OPENCL.environment;
         _ = mode.check(input, if is_for_vulkan { &kernels } else { &[] });
     }
+    Corpus::Keep
 }
 
 /// Vulkan refuses an input with no kernel at once, so one of its functions is named as `--kernel` would.

@@ -10,6 +10,5 @@ fuzz_target!(|input: &[u8]| -> Corpus {
     if !MAGICS.iter().any(|magic| input.starts_with(magic)) {
         return Corpus::Reject;
     }
-    llspv_fuzz::check_compilation(input);
-    Corpus::Keep
+    llspv_fuzz::check_compilation(input)
 });

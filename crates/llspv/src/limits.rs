@@ -15,7 +15,7 @@ pub const SPLIT_MEMBERS: u32 = 1 << 15;
 /// The budget of a compilation: the instructions that all passes together may make, however small the input.
 pub const GROWTH_FLOOR: u64 = 1 << 20;
 /// What each instruction of the input adds to that.
-pub const GROWTH_FACTOR: u64 = 32;
+pub const GROWTH_FACTOR: u64 = 64;
 /// The instructions that constructors may run at compile time, and the memory that they may use.
 pub const EVALUATED_STEPS: u64 = 1 << 24;
 pub const EVALUATED_BYTES: u64 = 1 << 26;

@@ -1,6 +1,6 @@
 //! Valid input in awkward forms: other encodings, odd names, and nesting at the limits.
 
-use llspv::{ErrorKind, Options};
+use llspv::{ErrorKind, Options, Target};
 use llspv_spirv::Module;
 use llspv_testkit::{llvm_as, spirv_as, spirv_val};
 
@@ -97,9 +97,11 @@ fn moving(ty: &str) -> String {
 }
 
 /// An unoptimized build takes several times the stack that `docs/llvm-ir.md` promises.
-fn on_a_small_stack(input: &[u8]) -> Result<Vec<u32>, llspv::Error> {
+fn on_a_small_stack(input: &[u8], target: Target) -> Result<Vec<u32>, llspv::Error> {
+    let mut options = Options::default();
+    options.target = target;
     let small = std::thread::Builder::new().stack_size(if cfg!(debug_assertions) { 1 << 20 } else { 1 << 18 });
-    let compile = || llspv::compile(input, &Options::default());
+    let compile = || llspv::compile(input, &options);
     std::thread::scope(|scope| small.spawn_scoped(scope, compile).unwrap().join().unwrap())
 }
 
@@ -123,12 +125,51 @@ fn deep_nesting_fits_a_small_stack() {
             + &format!("define void @f{LONG}() {{ call void @llvm.trap() ret void }}"),
     ];
     for text in texts {
-        let words = on_a_small_stack(text.as_bytes()).unwrap_or_else(|error| panic!("{error}"));
+        let words = on_a_small_stack(text.as_bytes(), Target::OpenCl).unwrap_or_else(|error| panic!("{error}"));
         if words.len() < 50_000 {
             spirv_val(&words, "spv1.6");
         }
     }
-    on_a_small_stack(&llvm_as(moving(&deep))).unwrap();
+    on_a_small_stack(&llvm_as(moving(&deep)), Target::OpenCl).unwrap();
+}
+
+#[test]
+fn deep_nesting_fits_a_small_stack_on_vulkan() {
+    const LONG: usize = 5000;
+    let chain = |link: fn(usize) -> String| (0..LONG).map(link).collect::<String>();
+    let kernel = |body: String| {
+        format!(
+            "define spir_kernel void @k(ptr addrspace(1) %p0, i1 %c) {{
+               {body}
+               store i8 1, ptr addrspace(1) %p{LONG}
+               ret void
+             }}"
+        )
+    };
+    let offsets = nest("getelementptr (i8, ptr addrspace(1) ", "@g", ", i64 1)", LONG);
+    let texts = [
+        moving(&nest("{ i8, ", "<5 x i7>", " }", 255)),
+        moving(&nest("{ i8, ", "ptr addrspace(1)", " }", 255)),
+        moving(&nest("[1 x ", "i200", "]", 255)),
+        kernel(chain(|at| format!("%p{} = getelementptr i8, ptr addrspace(1) %p{at}, i1 %c\n", at + 1))),
+        kernel(chain(|at| format!("%p{} = select i1 %c, ptr addrspace(1) %p{at}, ptr addrspace(1) null\n", at + 1))),
+        kernel(chain(|at| format!("%p{} = load ptr addrspace(1), ptr addrspace(1) @g{at}\n", at + 1)))
+            + &chain(|at| format!("@g{at} = addrspace(1) global ptr addrspace(1) @g{}\n", (at + 1) % LONG)),
+        kernel(format!("%p{LONG} = bitcast ptr addrspace(1) {offsets} to ptr addrspace(1)"))
+            + "@g = addrspace(1) global [8000 x i8] zeroinitializer",
+        kernel(format!("%p{LONG} = call ptr addrspace(1) @f0(ptr addrspace(1) %p0)"))
+            + &chain(|at| {
+                let call = format!("%r = call ptr addrspace(1) @f{}(ptr addrspace(1) %p)", at + 1);
+                format!("define ptr addrspace(1) @f{at}(ptr addrspace(1) %p) {{ {call} ret ptr addrspace(1) %r }}\n")
+            })
+            + &format!("define ptr addrspace(1) @f{LONG}(ptr addrspace(1) %p) {{ ret ptr addrspace(1) %p }}"),
+    ];
+    for text in texts {
+        let words = on_a_small_stack(text.as_bytes(), Target::Vulkan1_1).unwrap_or_else(|error| panic!("{error}"));
+        if words.len() < 50_000 {
+            spirv_val(&words, "vulkan1.1");
+        }
+    }
 }
 
 #[test]
@@ -145,7 +186,7 @@ fn what_is_past_a_limit_is_refused_by_name() {
         (format!("define void @{}() {{ ret void }}", "a".repeat(65_536)), "length of a name"),
     ];
     for (text, name) in cases {
-        let error = on_a_small_stack(text.as_bytes()).unwrap_err();
+        let error = on_a_small_stack(text.as_bytes(), Target::OpenCl).unwrap_err();
         assert!(error.kind() == ErrorKind::Limit && error.message().contains(name), "{name}: {}", error.message());
     }
 }

@@ -13,6 +13,9 @@ use crate::limits;
 /// The budget counts steps: a word of an operand list, or a turn of an inner loop. An instruction has eight words.
 const STEPS_PER_INSTRUCTION: u64 = 8;
 
+/// Choices stop at one part in so many of the budget, since later passes expand what they add.
+const SPARE_SHARE: u64 = 8;
+
 /// What a refusal blames.
 #[derive(Clone, Copy, Debug)]
 pub enum Growth {
@@ -75,8 +78,9 @@ impl Budget {
         self.take(cause, steps as u64)
     }
 
-    pub fn instructions_left(&self) -> u64 {
-        self.allowed.saturating_sub(self.spent) / STEPS_PER_INSTRUCTION
+    /// The instructions that a pass may make where it has a choice, such as to unroll. It must then do without.
+    pub fn spare_instructions(&self) -> u64 {
+        (self.allowed / SPARE_SHARE).saturating_sub(self.spent) / STEPS_PER_INSTRUCTION
     }
 
     /// Refuses now if so many more instructions would be refused once they are made.

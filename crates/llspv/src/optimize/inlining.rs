@@ -14,8 +14,6 @@ const SMALL: usize = 40;
 const SMALL_WITH_PRIVATE_POINTER: usize = 120;
 /// The same if it takes an image or a string. A callee must choose among all those that its callers pass.
 const SMALL_WITH_CHOICE: usize = 400;
-/// Inlining by choice may take one part in so many of the budget, since later passes expand what it copies.
-const BUDGET_SHARE: u64 = 8;
 
 pub struct Policy {
     /// The instructions that inlining by choice may still add.
@@ -24,7 +22,7 @@ pub struct Policy {
 
 impl Policy {
     pub fn new(module: &Module) -> Self {
-        Self { allowance: module.budget.instructions_left() / BUDGET_SHARE }
+        Self { allowance: module.budget.spare_instructions() }
     }
 
     pub fn inlines(&mut self, module: &Module, body: &Body, calls: u32) -> bool {

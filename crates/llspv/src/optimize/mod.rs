@@ -25,7 +25,7 @@ pub use constants::constant_at;
 pub use effects::{Effect, effect};
 pub use inlining::{becomes_number, printf_format};
 pub use program::program;
-pub use repair::repair_dominance;
+pub use repair::{carry_values, repair_dominance};
 
 use crate::error::Result;
 use crate::ir::{Body, Cfg, Module, remove_dead};

@@ -14,7 +14,14 @@ use crate::error::Result;
 use crate::ir::{Block, Body, Cfg, Edge, Inst, Module, Op, SideTable, Value};
 
 pub fn repair_dominance(module: &mut Module, body: &mut Body, cfg: &Cfg) -> Result<()> {
-    let mut carrier = Carrier::default();
+    let mut variables = Variables::default();
+    carry_values(module, body, cfg, &mut variables);
+    variables.resolve(module, body, cfg)
+}
+
+/// The first half of the repair, for a caller that has other `variables` to resolve too.
+pub fn carry_values(module: &Module, body: &mut Body, cfg: &Cfg, variables: &mut Variables) {
+    let mut carrier = Carrier { homes: SideTable::default(), carriers: SideTable::default(), variables };
     for &block in &body.layout {
         body.block(block).iter().for_each(|&inst| carrier.homes[inst] = Some(block));
     }
@@ -30,6 +37,13 @@ pub fn repair_dominance(module: &mut Module, body: &mut Body, cfg: &Cfg) -> Resu
                 }
                 continue;
             }
+            let mut is_local = true;
+            op.for_each_operand(&body.pools, |operand| {
+                is_local &= operand.as_inst().and_then(|used| carrier.homes[used]).is_none_or(|home| home == block);
+            });
+            if is_local {
+                continue;
+            }
             op.for_each_operand(&body.pools, |operand| operands.push(operand));
             for operand in &mut operands {
                 *operand = carrier.available(module, body, cfg, *operand, block);
@@ -39,18 +53,16 @@ pub fn repair_dominance(module: &mut Module, body: &mut Body, cfg: &Cfg) -> Resu
             body.insts[inst].op = op;
         }
     }
-    carrier.variables.resolve(module, body, cfg)
 }
 
-#[derive(Default)]
-struct Carrier {
+struct Carrier<'a> {
     homes: SideTable<Inst, Option<Block>>,
     /// The variable that takes an instruction's value to the uses that it no longer dominates.
     carriers: SideTable<Inst, Option<Variable>>,
-    variables: Variables,
+    variables: &'a mut Variables,
 }
 
-impl Carrier {
+impl Carrier<'_> {
     /// `value`, under a name that `block` may use.
     fn available(&mut self, module: &Module, body: &mut Body, cfg: &Cfg, value: Value, block: Block) -> Value {
         let Some(inst) = value.as_inst() else { return value };

@@ -7,15 +7,37 @@ use rustc_hash::FxHashSet;
 
 use super::uses::{Kind, Place, Touch, Uses, best_type};
 use crate::error::Result;
-use crate::ir::{Access, Body, Cursor, Module, Op, Rewrite, Type, Types, Value, rewrite};
+use crate::ir::{Access, Body, Cursor, Features, Growth, Module, Op, Rewrite, Type, Types, Value};
 use crate::sort::Sort;
 
 /// The steps that following uses through copies may take, for each instruction of the function.
 const STEPS_PER_INSTRUCTION: usize = 64;
 
+/// What each word of a copy becomes: two addresses, a load and a store, and then a read of a variable.
+const INSTRUCTIONS_PER_WORD: u64 = 5;
+/// The most bytes of a copy that is taken apart whatever the budget.
+const SHORT_COPY_BYTES: u64 = 32;
+
+/// Leaves in memory what long copies touch, unless the budget has room for their words.
+pub fn keep_within_budget(module: &Module, uses: &mut Uses) {
+    let long_copy_bytes = |touch: &Touch| {
+        let bytes = touch.end - touch.offset;
+        if touch.kind == Kind::Composite && bytes > SHORT_COPY_BYTES { bytes } else { 0 }
+    };
+    let touches = uses.slots.iter().flat_map(|slot| slot.touches.iter().flatten());
+    if touches.map(long_copy_bytes).sum::<u64>() / 4 * INSTRUCTIONS_PER_WORD <= module.budget.spare_instructions() {
+        return;
+    }
+    let has_handle = |touch: &Touch| module.types.features(touch.ty).contains(Features::HANDLE);
+    for slot in &mut uses.slots {
+        slot.touches
+            .take_if(|touches| touches.iter().any(|it| long_copy_bytes(it) > 0) && !touches.iter().any(has_handle));
+    }
+}
+
 pub fn expand(module: &mut Module, body: &mut Body, uses: &Uses) -> Result<()> {
     let hints = hints(&module.types, uses, body.insts.len() * STEPS_PER_INSTRUCTION);
-    rewrite(module, body, |ir, inst| {
+    crate::ir::expand(module, body, Growth::Accesses, |ir, inst| {
         let (ty, is_promotable) = (ir.inst(inst).ty, |pointer| uses.promotable_place(pointer).is_some());
         match ir.inst(inst).op {
             Op::Load { pointer, access } if ir.module.types.is_aggregate(ty) && is_promotable(pointer) => {

@@ -23,6 +23,7 @@ pub fn promote(module: &mut Module, body: &mut Body, cfg: &Cfg) -> Result<bool> 
     }
     let mut uses = Uses::find(module, body);
     if uses.has_composite_access() {
+        copies::keep_within_budget(module, &mut uses);
         copies::expand(module, body, &uses)?;
         uses = Uses::find(module, body);
     }

@@ -5,7 +5,8 @@
 
 use super::route::{Link, Placed, Role, Routes};
 use crate::error::Result;
-use crate::ir::{Block, Body, Cfg, Edge, Inst, Instruction, IntPredicate, Module, Op, SideTable, Type, Value};
+use crate::ir::{Block, Body, Cfg, Inst, Instruction, IntPredicate, Module, Op, SideTable, Type, Value};
+use crate::optimize::carry_values;
 use crate::optimize::ssa::{Lifetime, Variable, Variables};
 
 struct Rewirer<'a> {
@@ -36,7 +37,7 @@ pub fn rewire(module: &mut Module, body: &mut Body, routes: &Routes, cfg: &mut C
     cfg.compute(rewirer.body);
     // With no selector the paths are the old ones, and so is dominance.
     if routes.links.iter().any(|link| link.selector.is_some()) {
-        rewirer.carry_values(cfg);
+        carry_values(rewirer.module, rewirer.body, cfg, &mut rewirer.variables);
     }
     routes.layout.iter().filter(|it| is_rerouted[it.block]).for_each(|it| rewirer.carry_phis(it.block));
     rewirer.variables.resolve(rewirer.module, rewirer.body, cfg)
@@ -126,61 +127,8 @@ impl Rewirer<'_> {
     }
 }
 
-/// Where an instruction is, and the variable that takes its value to the uses that it no longer dominates.
-type Homes = SideTable<Inst, Option<(Block, Option<Variable>)>>;
-
 /// Values.
 impl Rewirer<'_> {
-    fn carry_values(&mut self, cfg: &Cfg) {
-        let mut homes = Homes::default();
-        for &block in &self.body.layout {
-            self.body.block(block).iter().for_each(|&inst| homes[inst] = Some((block, None)));
-        }
-        let mut operands = Vec::new();
-        for block in self.body.layout.clone() {
-            for at in 0..self.body.block(block).len() {
-                let inst = self.body.block(block)[at];
-                let mut op = self.body.insts[inst].op;
-                if let Op::Phi(incoming) = op {
-                    for at in 0..incoming.len() {
-                        let Edge { block, value } = self.body.pools.edges[incoming][at];
-                        self.body.pools.edges[incoming][at].value = self.available(cfg, &mut homes, value, block);
-                    }
-                    continue;
-                }
-                let mut is_local = true;
-                op.for_each_operand(&self.body.pools, |operand| {
-                    is_local &= operand.as_inst().and_then(|used| homes[used]).is_none_or(|home| home.0 == block);
-                });
-                if is_local {
-                    continue;
-                }
-                op.for_each_operand(&self.body.pools, |operand| operands.push(operand));
-                operands.iter_mut().for_each(|operand| *operand = self.available(cfg, &mut homes, *operand, block));
-                let mut carried = operands.drain(..);
-                op.map_operands(&mut self.body.pools, |operand| carried.next().unwrap_or(operand));
-                self.body.insts[inst].op = op;
-            }
-        }
-    }
-
-    /// `value`, under a name that `block` may use.
-    fn available(&mut self, cfg: &Cfg, homes: &mut Homes, value: Value, block: Block) -> Value {
-        let Some((home, variable)) = value.as_inst().and_then(|inst| homes[inst].as_mut()) else { return value };
-        if cfg.dominates(*home, block) {
-            return value;
-        }
-        let ty = self.body.type_of(self.module, value);
-        let variable = *variable.get_or_insert_with(|| {
-            let variable = self.variables.declare(ty, Lifetime::Accesses);
-            self.variables.write(variable, *home, value);
-            variable
-        });
-        let carried = self.create(Op::Forward, ty);
-        self.variables.read(variable, block, carried);
-        carried.into()
-    }
-
     /// A predecessor may write whichever edge it takes: the last to write is the one that arrives.
     fn carry_phis(&mut self, block: Block) {
         let phis = self.body.phis(block);
