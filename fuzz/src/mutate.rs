@@ -21,16 +21,17 @@ const FAMILIES: &[&str] = &[
     "global|constant|internal global|external global|thread_local global",
     "spir_kernel|spir_func",
     "load|load volatile|load atomic",
-    "spir64|spir|spirv64|spirv32|x86_64|nvptx64|amdgcn",
+    "spir64|spir|spirv64|spirv32|x86_64|i686|wasm32|nvptx64",
 ];
 
 /// `None` if the change that was drawn does not apply.
 pub fn text(text: &[u8], random: &mut Rng) -> Option<Vec<u8>> {
     let words = words(text);
     let word = random.choice(&words)?.clone();
-    match random.u8(..8) {
+    match random.u8(..12) {
         0..4 => replace_within_family(text, &words, random),
-        4 | 5 => {
+        4..9 => replace_operand(text, &words, random),
+        9 => {
             // A name for one of its kind, or any word for one like it.
             let is_alike = |other: &&Range<usize>| text[other.start] == text[word.start];
             let other = random.choice(words.iter().filter(is_alike).collect::<Vec<_>>())?;
@@ -47,6 +48,23 @@ pub fn text(text: &[u8], random: &mut Rng) -> Option<Vec<u8>> {
             Some(lines.concat())
         }
     }
+}
+
+/// Gives an operand for another that follows the same type, or the same word such as `label`.
+fn replace_operand(text: &[u8], words: &[Range<usize>], random: &mut Rng) -> Option<Vec<u8>> {
+    let is_typed = |pair: &&[Range<usize>]| text[pair[0].end..pair[1].start] == *b" " && text[pair[0].start] != b'%';
+    let typed: Vec<&[Range<usize>]> = words.windows(2).filter(is_typed).collect();
+    let names: Vec<usize> = (0..typed.len()).filter(|&at| text[typed[at][1].start] == b'%').collect();
+    let at = random.choice(names)?;
+    let [ty, old] = typed[at] else { return None };
+    // What was used shortly before is likely to be defined on each path.
+    let is_alike = |pair: &&&[Range<usize>]| text[pair[0].clone()] == text[ty.clone()];
+    let earlier: Vec<_> = typed[..at].iter().rev().filter(is_alike).take(8).collect();
+    let new = match random.u8(..6) {
+        0 => random.choice(["undef", "poison", "zeroinitializer"])?.as_bytes(),
+        _ => &text[random.choice(earlier)?[1].clone()],
+    };
+    Some([&text[..old.start], new, &text[old.end..]].concat())
 }
 
 /// Respells one word, or else each that is spelled so, which keeps the types consistent.
