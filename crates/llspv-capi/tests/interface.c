@@ -60,6 +60,17 @@ static void failures(void) {
     expect_failure(NULL, LLSPV_STATUS_WRONG_CALL, "");
 }
 
+static void reports_of_failures(void) {
+    const char *trap = "declare void @llvm.trap() define spir_kernel void @k() { call void @llvm.trap() unreachable }";
+    const char *options[] = {"--target=vulkan1.1", "--without=float-rounding,float-special-values", "--silent-failures"};
+    llspv_result *loud = llspv_compile(trap, strlen(trap), options, 2);
+    llspv_result *silent = llspv_compile(trap, strlen(trap), options, 3);
+    assert(strstr(llspv_result_reflection(loud), "\"reports_failures\": true"));
+    assert(strstr(llspv_result_reflection(silent), "\"reports_failures\": false"));
+    llspv_result_free(loud);
+    llspv_result_free(silent);
+}
+
 /* Each thread compiles on its own, and all read one shared result. */
 static void *link_again(void *shared) {
     const llspv_result *first = (const llspv_result *)shared;
@@ -76,6 +87,7 @@ static void *link_again(void *shared) {
 int main(int argc, char **argv) {
     assert(argc == 2 && strcmp(llspv_version(), argv[1]) == 0);
     failures();
+    reports_of_failures();
 
     llspv_result *linked = link_with("library.ll", LIBRARY, NULL);
     assert(llspv_result_status(linked) == LLSPV_STATUS_OK && *llspv_result_message(linked) == 0);

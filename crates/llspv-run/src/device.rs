@@ -72,7 +72,7 @@ impl DeviceInfo {
     pub fn open_with(&self, options: &OpenOptions) -> Result<Device> {
         let backend = match self.api {
             Api::OpenCl => Backend::OpenCl(Arc::new(opencl::Device::open(self.index)?)),
-            Api::Vulkan => Backend::Vulkan(Arc::new(vulkan::Device::open(self.index, options.validate)?)),
+            Api::Vulkan => Backend::Vulkan(Arc::new(vulkan::Device::open(self.index, options)?)),
         };
         Ok(Device { info: self.clone(), backend })
     }
@@ -87,13 +87,28 @@ impl fmt::Display for DeviceInfo {
 /// How to open a device.
 #[derive(Clone, Debug, Default)]
 pub struct OpenOptions {
-    validate: bool,
+    pub(crate) validate: bool,
+    pub(crate) disabled: Vec<String>,
+    pub(crate) stage_buffers: Option<bool>,
 }
 
 impl OpenOptions {
     /// Runs Vulkan under the Khronos validation layer, whose complaints become errors. OpenCL has no such layer.
     pub fn validate(mut self, validate: bool) -> Self {
         self.validate = validate;
+        self
+    }
+
+    /// Opens a Vulkan device without one of the things that it [has](Device::has), to see what a smaller one would do.
+    pub fn disable(mut self, name: impl Into<String>) -> Self {
+        self.disabled.push(name.into());
+        self
+    }
+
+    /// Whether Vulkan's buffers lie in the device's own memory, and are copied there through the host's.
+    /// The default is to do so on a discrete GPU.
+    pub fn stage_buffers(mut self, stage: bool) -> Self {
+        self.stage_buffers = Some(stage);
         self
     }
 }
@@ -117,12 +132,30 @@ impl Device {
         &self.info
     }
 
+    /// Whether a module may use the extension or feature of this name, such as `cl_khr_fp64`, `__opencl_c_pipes`,
+    /// `shaderInt64`, `VK_KHR_shader_clock` or, on Vulkan, `SPV_KHR_fma`.
+    pub fn has(&self, name: &str) -> bool {
+        match &self.backend {
+            Backend::OpenCl(device) => device.has(name),
+            Backend::Vulkan(device) => device.has(name),
+        }
+    }
+
+    /// The options with which llspv compiles for this device: the target, its version, and what to do without.
+    /// `llspv::cli::options` reads them.
+    pub fn compiler_options(&self) -> Vec<String> {
+        match &self.backend {
+            Backend::OpenCl(device) => device.compiler_options(),
+            Backend::Vulkan(device) => device.compiler_options(),
+        }
+    }
+
     /// Loads a SPIR-V module with the default options.
     pub fn load(&self, words: &[u32]) -> Result<Program> {
         self.load_with(words, &LoadOptions::default())
     }
 
-    /// Loads a SPIR-V module.
+    /// Loads a SPIR-V module. One that needs what the device lacks is an error that names it.
     pub fn load_with(&self, words: &[u32], options: &LoadOptions) -> Result<Program> {
         Program::load(self, words, options)
     }

@@ -24,6 +24,18 @@ pub enum Shape {
 }
 
 impl Shape {
+    /// How OpenCL C's name for its type starts.
+    pub(crate) fn type_name(self) -> &'static str {
+        match self {
+            Self::D1 { .. } => "image1d",
+            Self::D1Buffer { .. } => "image1d_buffer",
+            Self::D1Array { .. } => "image1d_array",
+            Self::D2 { .. } => "image2d",
+            Self::D2Array { .. } => "image2d_array",
+            Self::D3 { .. } => "image3d",
+        }
+    }
+
     /// The width, height and depth of one layer, and the number of layers.
     pub(crate) fn extent(self) -> [usize; 4] {
         match self {

@@ -34,8 +34,9 @@
 //! `LLSPV_ISOLATE_VULKAN=1` makes that so in any order, and `0` never.
 //!
 //! # Trust
-//! Arguments are checked against the kernel's signature before the driver sees them. The kernel itself is trusted,
-//! like a library that the process loads: on a CPU device, one that writes out of bounds corrupts the process.
+//! A module is checked against the device, and arguments against the kernel's signature, before the driver sees them.
+//! The kernel itself is trusted, like a library that the process loads: on a CPU device, one that writes out of bounds
+//! corrupts the process.
 
 mod argument;
 mod device;

@@ -56,6 +56,14 @@ impl Range {
     }
 }
 
+/// Checks a work-group against a device's limits for each side, and for all of them together.
+pub(crate) fn check_group(local: &[usize], sides: &[usize], volume: usize) -> Result<()> {
+    if local.iter().zip(sides).any(|(size, most)| size > most) || local.iter().product::<usize>() > volume {
+        return Err(error!(Unsupported, "a group of {local:?} exceeds the device's {sides:?}, or {volume} in all"));
+    }
+    Ok(())
+}
+
 /// Extends `values` to three dimensions.
 pub(crate) fn padded<T: Copy>(values: &[T], fill: T) -> [T; 3] {
     std::array::from_fn(|axis| values.get(axis).copied().unwrap_or(fill))

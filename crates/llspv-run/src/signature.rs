@@ -3,7 +3,7 @@
 use llspv_spirv::interface::{Constants, Interface};
 
 use crate::error::{Result, error};
-use crate::{Arg, Kernel, ParameterKind};
+use crate::{Arg, Kernel, Parameter, ParameterKind, Shape};
 
 fn kind_of(argument: &Arg<'_>) -> ParameterKind {
     match argument {
@@ -22,6 +22,13 @@ fn accepts(expected: ParameterKind, given: ParameterKind) -> bool {
     expected == given || matches!((expected, given), (Unused, _) | (Value(None), Value(_)))
 }
 
+/// True too if the module does not name the type, or has a typedef for it.
+fn takes_shape(parameter: &Parameter, shape: Shape) -> bool {
+    let name = parameter.type_name.as_deref().and_then(|name| name.strip_suffix("_t")).unwrap_or_default();
+    let is_known = ["image1d", "image2d", "image3d"].iter().any(|start| name.starts_with(start));
+    !is_known || name.trim_end_matches("_depth") == shape.type_name()
+}
+
 pub(crate) fn check_arguments(kernel: &Kernel, arguments: &[Arg<'_>]) -> Result<()> {
     if arguments.len() != kernel.parameters.len() {
         return Err(error!(Launch, "`{kernel}` takes {} arguments, not {}", kernel.parameters.len(), arguments.len()));
@@ -33,6 +40,7 @@ pub(crate) fn check_arguments(kernel: &Kernel, arguments: &[Arg<'_>]) -> Result<
             Arg::Alias(other) if arguments.get(*other).and_then(Arg::contents).is_none() => {
                 format!("argument {other} is no buffer to alias")
             }
+            Arg::Image(image) if !takes_shape(parameter, image.shape) => format!("found a {:?} image", image.shape),
             Arg::Local(0) => "local memory cannot be empty".into(),
             _ if argument.contents().is_some_and(<[u8]>::is_empty) => "a buffer cannot be empty".into(),
             _ => continue,

@@ -13,9 +13,8 @@ use crate::failure::Result;
 
 const DEFAULT_RUNS: NonZeroUsize = NonZeroUsize::new(10).unwrap();
 
-/// The compiler's options whose value may be the next argument. Any other takes its value after `=`.
-const COMPILER_VALUES: [&str; 9] =
-    ["clang", "clang-arg", "pointers", "profile", "reflect", "spirv-ext", "spirv-max-version", "threads", "without"];
+/// The compiler's options that mean something else here, or more.
+const OWN_OPTIONS: [&str; 5] = ["help", "kernel", "output", "target", "version"];
 
 pub enum Command {
     Print(&'static str),
@@ -34,6 +33,7 @@ pub struct Call {
     pub constants: Vec<(String, String)>,
     pub devices: Vec<String>,
     pub validate: bool,
+    pub disabled: Vec<String>,
     pub saved: Vec<(String, PathBuf)>,
     pub printed: Vec<String>,
     pub quiet: bool,
@@ -56,7 +56,7 @@ impl Call {
 pub fn parse(mut parser: Parser) -> Result<Command> {
     let (mut call, mut file) = (Call::default(), None);
     loop {
-        if take_irregular(&mut parser, &mut call) {
+        if take_negative_number(&mut parser, &mut call) || take_compiler_option(&mut parser, &mut call)? {
             continue;
         }
         let Some(argument) = parser.next()? else { break };
@@ -75,6 +75,7 @@ pub fn parse(mut parser: Parser) -> Result<Command> {
             Long("constant") => call.constants.push(pair(&mut parser, "ID=VALUE")?),
             Short('d') | Long("device") => call.devices.push(parser.value()?.string()?),
             Long("validate") => call.validate = true,
+            Long("disable") => call.disabled.extend(parser.value()?.string()?.split(',').map(String::from)),
             Short('o') | Long("save" | "output") => call.saved.push(pair(&mut parser, "ARG=FILE")?),
             Short('p') | Long("print") => call.printed.push(parser.value()?.string()?),
             Short('q') | Long("quiet") => call.quiet = true,
@@ -85,15 +86,7 @@ pub fn parse(mut parser: Parser) -> Result<Command> {
             Long("tolerance") => call.tolerance = Some(parser.value()?.parse_with(parse_tolerance)?),
             Long("target") => call.target = Some(parser.value()?.string()?),
             Long("link") => call.compiler.push(parser.value()?),
-            Short(letter @ ('D' | 'U' | 'I')) => call.compiler.extend([format!("-{letter}").into(), parser.value()?]),
-            Long(name) => {
-                let (mut option, has_value) = (OsString::from(format!("--{name}")), COMPILER_VALUES.contains(&name));
-                if let Some(value) = if has_value { Some(parser.value()?) } else { parser.optional_value() } {
-                    option.extend(["=".as_ref(), value.as_os_str()]);
-                }
-                call.compiler.push(option);
-            }
-            Short(_) => Err(argument.unexpected())?,
+            Short(_) | Long(_) => Err(argument.unexpected())?,
         }
     }
     call.file = file.ok_or(lexopt::Error::from("no file is given"))?.into();
@@ -103,21 +96,29 @@ pub fn parse(mut parser: Parser) -> Result<Command> {
     Ok(Command::Run(Box::new(call)))
 }
 
-/// Takes the next argument if it only looks like short options: a negative number, or an option of clang's.
-fn take_irregular(parser: &mut Parser, call: &mut Call) -> bool {
-    let starts = |prefixes: &'static [&str]| {
-        move |argument: &OsStr| argument.to_str().is_some_and(|text| prefixes.iter().any(|it| text.starts_with(it)))
-    };
-    let Some(mut rest) = parser.try_raw_args() else { return false };
-    let negative = &["-0", "-1", "-2", "-3", "-4", "-5", "-6", "-7", "-8", "-9", "-.", "-inf", "-nan"];
-    if let Some(number) = rest.next_if(starts(negative)) {
-        call.arguments.push(number.to_string_lossy().into_owned());
-    } else if let Some(option) = rest.next_if(starts(&["-O", "-g", "-W", "-w", "-cl-", "-spirv-"])) {
-        call.compiler.push(option);
-    } else {
-        return false;
-    }
+/// Takes the next argument if it only looks like an option.
+fn take_negative_number(parser: &mut Parser, call: &mut Call) -> bool {
+    const STARTS: [&str; 13] = ["-0", "-1", "-2", "-3", "-4", "-5", "-6", "-7", "-8", "-9", "-.", "-inf", "-nan"];
+    let is_number =
+        |argument: &OsStr| argument.to_str().is_some_and(|text| STARTS.iter().any(|it| text.starts_with(it)));
+    let Some(number) = parser.try_raw_args().and_then(|mut rest| rest.next_if(is_number)) else { return false };
+    call.arguments.push(number.to_string_lossy().into_owned());
     true
+}
+
+/// Takes the next argument, and its value, if the compiler's table has it.
+fn take_compiler_option(parser: &mut Parser, call: &mut Call) -> std::result::Result<bool, lexopt::Error> {
+    let Some(rest) = parser.try_raw_args() else { return Ok(false) };
+    let Some(option) = rest.peek().map(OsStr::to_owned) else { return Ok(false) };
+    let text = option.to_string_lossy();
+    let is_own = text.trim_start_matches('-').split('=').next().is_some_and(|name| OWN_OPTIONS.contains(&name));
+    let Some(length) = llspv::cli::option_length(&option).filter(|_| !is_own) else { return Ok(false) };
+    let taken: Vec<_> = rest.take(length).collect();
+    if taken.len() < length {
+        return Err(format!("`{text}` needs a value").into());
+    }
+    call.compiler.extend(taken);
+    Ok(true)
 }
 
 fn pair<T: for<'a> From<&'a str>>(parser: &mut Parser, form: &str) -> std::result::Result<(String, T), lexopt::Error> {

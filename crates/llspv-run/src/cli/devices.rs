@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use llspv_run::{Api, DeviceInfo};
+use llspv_run::{Api, Device, DeviceInfo, OpenOptions};
 
 use crate::call::Call;
 use crate::failure::{Failure, Result};
@@ -21,6 +21,11 @@ pub struct Labeled {
 }
 
 impl Labeled {
+    pub fn open(&self, call: &Call) -> Result<Device> {
+        let options = call.disabled.iter().fold(OpenOptions::default(), OpenOptions::disable);
+        Ok(self.info.open_with(&options.validate(call.validate))?)
+    }
+
     fn matches(&self, wanted: &str) -> bool {
         let wanted = wanted.to_lowercase();
         if let Some(api) = named_api(&wanted) {

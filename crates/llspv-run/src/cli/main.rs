@@ -10,6 +10,7 @@ mod devices;
 mod failure;
 mod files;
 mod launch;
+mod macros;
 mod module;
 mod number;
 
@@ -29,6 +30,7 @@ use module::Input;
 const BRIEF: usize = 64;
 
 fn main() -> ExitCode {
+    llspv::cli::survive_file_size_limit();
     let outcome = call::parse(lexopt::Parser::from_env()).and_then(|command| match command {
         Command::Print(text) => print(text),
         Command::ListDevices => print(&devices::list()?),
@@ -44,7 +46,8 @@ fn main() -> ExitCode {
 fn run(call: &Call) -> Result<()> {
     let input = Input::open(call)?;
     let devices = devices::choose(call, input.api().or(call.api()))?;
-    let modules: Vec<_> = devices.iter().map(|device| input.compile(device.info.api)).collect::<Result<_>>()?;
+    let opened: Vec<_> = devices.iter().map(|device| device.open(call)).collect::<Result<_>>()?;
+    let modules: Vec<_> = opened.iter().map(|device| input.compile(device)).collect::<Result<_>>()?;
     let kernel = input.signature(&modules)?;
     let launch = Launch::new(call, &kernel)?;
 
@@ -57,7 +60,7 @@ fn run(call: &Call) -> Result<()> {
     }
 
     let loaded: Vec<_> =
-        modules.iter().zip(&devices).map(|(it, device)| it.load(call, device)).collect::<Result<_>>()?;
+        modules.iter().zip(&opened).map(|(it, device)| it.load(call, device)).collect::<Result<_>>()?;
     let mut outcomes = Vec::new();
     for program in &loaded {
         let (results, report) = launch.run(program)?;
@@ -68,9 +71,6 @@ fn run(call: &Call) -> Result<()> {
         outcomes.push(results);
     }
     let result = |position: usize| outcomes[0][position].array().expect("a launch keeps each argument's kind");
-    for &((position, _), path) in &saved {
-        files::write(result(position), path).map_err(Failure::new)?;
-    }
 
     let show = |position, most| print(&format!("{} = {}\n", label(&kernel, position), result(position).to_text(most)));
     printed.iter().try_for_each(|&(position, _)| show(position, usize::MAX))?;
@@ -90,10 +90,11 @@ fn run(call: &Call) -> Result<()> {
             .zip(&devices)
             .try_for_each(|(program, device)| print(&format!("{} on {device}\n", launch.time(program, runs)?)))?;
     }
-    match (&devices[..], &outcomes[..]) {
-        ([first, second], [ours, theirs]) => compare::all(&kernel, [first, second], [ours, theirs], call.tolerance),
-        _ => Ok(()),
+    if let ([first, second], [ours, theirs]) = (&devices[..], &outcomes[..]) {
+        compare::all(&kernel, [first, second], [ours, theirs], call.tolerance)?;
     }
+    // Last, so that a failure leaves the files as they were.
+    files::write_all(saved.iter().map(|&((position, _), path)| (path.as_path(), result(position))))
 }
 
 /// The buffer or image that the user names, and its position.

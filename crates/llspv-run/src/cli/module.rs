@@ -3,14 +3,14 @@
 use std::ffi::OsString;
 use std::fs;
 
-use llspv_run::{Api, Kernel, LoadOptions, OpenOptions, ParameterKind, Program};
+use llspv_run::{Api, Device, Kernel, LoadOptions, Parameter, ParameterKind, Program};
 use llspv_spirv::interface::{Constants, Interface};
 use llspv_spirv::{Capability, ExecutionModel, MAGIC, Module};
 
-use crate::argument;
 use crate::call::Call;
-use crate::devices::Labeled;
 use crate::failure::{Failure, Result};
+use crate::number::Element;
+use crate::{argument, macros};
 
 /// How the options start that an OpenCL driver needs too: a module does not record them.
 const BUILD_OPTIONS: [&str; 5] = [
@@ -47,10 +47,18 @@ impl<'a> Input<'a> {
         Some(if is_kernel { Api::OpenCl } else { Api::Vulkan })
     }
 
-    pub fn compile(&self, api: Api) -> Result<Compiled> {
+    pub fn compile(&self, device: &Device) -> Result<Compiled> {
+        let mut options = [device.compiler_options(), macros::options_for(device)].concat();
+        let is_for_device = |target: &&String| (*target == "opencl") == (device.info().api == Api::OpenCl);
+        options.extend(self.call.target.iter().filter(is_for_device).map(|target| format!("--target={target}")));
+        self.compile_with(options)
+    }
+
+    /// The user's options come after these, and so have the last word.
+    fn compile_with(&self, options: Vec<String>) -> Result<Compiled> {
         let module = match &self.module {
             Some(module) => module.clone(),
-            None => Module::from_words(llspv::cli::compile(self.compiler_arguments(api))?).map_err(Failure::new)?,
+            None => Module::from_words(llspv::cli::compile(self.compiler_arguments(options))?).map_err(Failure::new)?,
         };
         let mut interface = Interface::read(&module, &Constants::new()).map_err(Failure::new)?;
         interface.kernels.retain(|kernel| matches!(kernel.model, ExecutionModel::Kernel | ExecutionModel::GLCompute));
@@ -61,11 +69,13 @@ impl<'a> Input<'a> {
     pub fn signature(&self, modules: &[Compiled]) -> Result<Kernel> {
         let mut kernel = choose(&modules[0].interface.kernels, self.call.kernel.as_deref())?.clone();
         modules[1..].iter().for_each(|other| merge(&mut kernel, other));
-        // Of IR with no metadata, Vulkan's reflection gives only sizes, but an OpenCL module has the types.
-        let lacks_types =
-            kernel.model != ExecutionModel::Kernel && kernel.parameters.iter().all(|it| it.type_name.is_none());
-        if lacks_types && self.module.is_none() && !self.is_source() {
-            self.compile(Api::OpenCl).iter().for_each(|typed| merge(&mut kernel, typed));
+        // Vulkan's reflection has only what the source calls a type, or just a size. An OpenCL module has the type itself.
+        let lacks_type = |it: &Parameter| match it.kind {
+            ParameterKind::Value(_) => !has_numbers(it),
+            kind => kind != ParameterKind::Sampler && it.type_name.is_none() && !self.is_source(),
+        };
+        if kernel.model != ExecutionModel::Kernel && self.module.is_none() && kernel.parameters.iter().any(lacks_type) {
+            self.compile_with(vec!["-w".into()]).iter().for_each(|typed| merge(&mut kernel, typed));
         }
         Ok(kernel)
     }
@@ -74,17 +84,10 @@ impl<'a> Input<'a> {
         self.call.file.extension().is_some_and(|extension| extension == "cl" || extension == "clcpp")
     }
 
-    fn compiler_arguments(&self, api: Api) -> Vec<OsString> {
-        let Call { file, compiler, kernel, target, .. } = self.call;
-        let is_physical = compiler.iter().any(|option| option == "--pointers=physical");
-        let target = match target.as_deref() {
-            _ if api == Api::OpenCl => "opencl",
-            None | Some("opencl") if is_physical => "vulkan1.2",
-            None | Some("opencl") => "vulkan1.1",
-            Some(named) => named,
-        };
-        let kernel = kernel.iter().filter(|_| !self.is_source()).map(|name| format!("--kernel={name}").into());
-        [file.into(), format!("--target={target}").into()].into_iter().chain(kernel).chain(compiler.clone()).collect()
+    fn compiler_arguments(&self, mut options: Vec<String>) -> Vec<OsString> {
+        let Call { file, compiler, kernel, .. } = self.call;
+        options.extend(kernel.iter().filter(|_| !self.is_source()).map(|name| format!("--kernel={name}")));
+        [file.into()].into_iter().chain(options.into_iter().map(OsString::from)).chain(compiler.clone()).collect()
     }
 }
 
@@ -94,10 +97,8 @@ pub struct Compiled {
 }
 
 impl Compiled {
-    pub fn load(&self, call: &Call, device: &Labeled) -> Result<Program> {
-        let options = self.load_options(call)?;
-        let device = device.info.open_with(&OpenOptions::default().validate(call.validate))?;
-        Ok(device.load_with(self.module.words(), &options)?)
+    pub fn load(&self, call: &Call, device: &Device) -> Result<Program> {
+        Ok(device.load_with(self.module.words(), &self.load_options(call)?)?)
     }
 
     fn load_options(&self, call: &Call) -> Result<LoadOptions> {
@@ -122,7 +123,7 @@ impl Compiled {
 
 fn build_option(option: &OsString) -> Option<&str> {
     let is_for_driver = |text: &&str| BUILD_OPTIONS.iter().any(|start| text.starts_with(start));
-    option.to_str().filter(|text| is_for_driver(text) && !text.starts_with("-cl-std=CLC++"))
+    option.to_str().filter(|text| is_for_driver(text) && !text.contains("++"))
 }
 
 /// Adds what another module of the same source knows of the kernel's parameters.
@@ -134,8 +135,16 @@ fn merge(kernel: &mut Kernel, other: &Compiled) {
             known.kind = other.kind;
         }
         known.name = known.name.take().or_else(|| other.name.clone());
-        known.type_name = known.type_name.take().or_else(|| other.type_name.clone());
+        let is_typedef = matches!(known.kind, ParameterKind::Value(_)) && !has_numbers(known) && has_numbers(other);
+        if known.type_name.is_none() || is_typedef {
+            known.type_name.clone_from(&other.type_name);
+        }
     }
+}
+
+/// Whether its type is known to be a scalar or a vector.
+fn has_numbers(parameter: &Parameter) -> bool {
+    parameter.type_name.as_deref().and_then(Element::from_name).is_some()
 }
 
 fn choose<'a>(kernels: &'a [Kernel], name: Option<&str>) -> Result<&'a Kernel> {

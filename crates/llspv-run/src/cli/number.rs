@@ -53,6 +53,7 @@ impl Number {
 
 impl Scalar {
     pub const U8: Self = Self { class: Class::Unsigned, size: 1 };
+    pub const U16: Self = Self { class: Class::Unsigned, size: 2 };
     pub const F32: Self = Self { class: Class::Float, size: 4 };
 
     pub fn new(class: Class, size: usize) -> Option<Self> {

@@ -1,6 +1,7 @@
 //! The OpenCL back end: devices, programs and launches.
 
 mod argument;
+mod support;
 
 use std::ptr;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -22,6 +23,7 @@ use opencl3::memory::{CL_MEM_READ_WRITE, Pipe};
 use opencl3::platform::{Platform, get_platforms};
 
 use self::argument::Resource;
+use self::support::Support;
 use crate::error::{During, Result, error};
 use crate::signature::specialize;
 use crate::{Api, Arg, DeviceInfo, KernelFailure, LoadOptions, Range, Report};
@@ -83,13 +85,22 @@ pub(crate) fn devices() -> Result<Vec<DeviceInfo>> {
 
 pub(crate) struct Device {
     context: Context,
+    support: Support,
 }
 
 impl Device {
     pub(crate) fn open(index: usize) -> Result<Self> {
         let devices = all_devices()?;
         let (_, device) = devices.get(index).ok_or_else(|| error!(NoDriver, "the OpenCL device is gone"))?;
-        Ok(Self { context: Context::from_device(device).during("create a context")? })
+        Ok(Self { context: Context::from_device(device).during("create a context")?, support: Support::of(*device)? })
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.support.names.contains(name)
+    }
+
+    pub(crate) fn compiler_options(&self) -> Vec<String> {
+        vec!["--target=opencl".into(), format!("--spirv-max-version={}", self.support.spirv_version)]
     }
 
     pub(crate) fn pipe(&self, packet_size: u32, capacity: u32) -> Result<Pipe> {
@@ -126,11 +137,13 @@ impl Program {
         if !declares(Capability::Kernel) {
             return Err(error!(Module, "this module is not for OpenCL: it lacks the Kernel capability"));
         }
+        device.support.check_module(module)?;
         let constants = specialize(interface, &options.constants, 1)?;
 
         let context = &device.context;
+        let why = || device.support.explain_refusal(module);
         let mut program = opencl3::program::Program::create_from_il(context, bytemuck::cast_slice(module.words()))
-            .map_err(|status| error!(Module, "OpenCL refused the module: {status}"))?;
+            .map_err(|status| error!(Module, "OpenCL refused the module: {status}{}", why()))?;
         for (&id, value) in &constants {
             // SAFETY: the pointer and the size are one slice's.
             unsafe { program.set_specialization_constant(id, value.len(), value.as_ptr().cast()) }
@@ -138,7 +151,7 @@ impl Program {
         }
         let built = program.build(context.devices(), &options.build_options);
         let log = program.get_build_log(context.default_device()).during("read the build log")?.trim().to_owned();
-        built.map_err(|status| error!(Module, "OpenCL could not build the module: {status}\n{log}"))?;
+        built.map_err(|status| error!(Module, "OpenCL could not build the module: {status}\n{log}{}", why()))?;
 
         let device_queue = declares(Capability::DeviceEnqueue).then(|| device.device_queue()).transpose()?;
         Ok(Self { program, device_queue, device: Arc::clone(device), log })
@@ -146,6 +159,8 @@ impl Program {
 
     /// Needs arguments that fit the kernel's signature, and a range that is fitted to it.
     pub(crate) fn run(&self, kernel: &crate::Kernel, range: &Range, mut arguments: Vec<Arg<'_>>) -> Result<Report> {
+        self.device.support.check_sub_group_size(kernel)?;
+        arguments.iter().try_for_each(|argument| self.device.support.check_argument(argument))?;
         if !kernel.reports_failures {
             return self.run_entry_point(&kernel.name, range, &mut arguments);
         }
@@ -164,6 +179,7 @@ impl Program {
 
         let resources: Vec<_> = arguments.iter().map(|arg| Resource::create(context, arg)).collect::<Result<_>>()?;
         argument::set_all(&kernel, arguments, &resources, self.device_queue.as_ref())?;
+        self.device.support.check_launch(&kernel, range)?;
         let time = launch(&queue, &kernel, range)?;
         for (resource, argument) in resources.iter().zip(arguments) {
             resource.read_back(&queue, argument)?;

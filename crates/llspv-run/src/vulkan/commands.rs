@@ -44,7 +44,7 @@ impl Commands {
         unsafe { device.cmd_pipeline_barrier(self.raw, stages, stages, Default::default(), &memory, &[], transitions) };
     }
 
-    /// Records the work whose time [`Self::run`] returns, between two barriers.
+    /// Records the work whose time [`Self::run_timed`] returns, between two barriers.
     pub(super) fn timed(&self, record: impl FnOnce()) {
         let stamp = |query| {
             // SAFETY: the buffer is recording, and the pool has both queries.
@@ -64,16 +64,25 @@ impl Commands {
     /// Runs the commands, and waits for them.
     ///
     /// # Safety
-    /// All that they use is alive, and [`Self::timed`] has been called.
-    pub(super) unsafe fn run(self) -> Result<Duration> {
+    /// All that they use is alive, and they have not run yet.
+    pub(super) unsafe fn run(&self) -> Result<()> {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            self.barrier(&[]);
+            self.device.raw.end_command_buffer(self.raw).during("record commands")?;
+            self.device.execute(self.raw)
+        }
+    }
+
+    /// # Safety
+    /// As for [`Self::run`], and [`Self::timed`] has been called.
+    pub(super) unsafe fn run_timed(self) -> Result<Duration> {
         let device = &self.device;
         let mut ticks = [0u64; 2];
         // SAFETY: passed on to the caller.
         unsafe {
-            self.barrier(&[]);
-            device.raw.end_command_buffer(self.raw).during("record commands")?;
             let start = Instant::now();
-            device.execute(self.raw)?;
+            self.run()?;
             let Some(pool) = &self.timestamps else { return Ok(start.elapsed()) };
             let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
             device.raw.get_query_pool_results(pool.handle, 0, &mut ticks, flags).during("time the kernel")?;

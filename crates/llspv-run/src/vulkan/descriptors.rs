@@ -21,13 +21,20 @@ pub(super) enum Descriptor {
 
 impl Descriptor {
     pub(super) fn buffer(device: &Device, kind: DescriptorType, buffer: Option<&Buffer>) -> Result<Self> {
-        let most = device.limits.max_uniform_buffer_range as usize;
+        let most = match kind {
+            DescriptorType::UNIFORM_BUFFER => device.limits.max_uniform_buffer_range,
+            _ => device.limits.max_storage_buffer_range,
+        };
         let handle = match buffer {
-            Some(buffer) if kind == DescriptorType::UNIFORM_BUFFER && buffer.size() > most => {
-                return Err(error!(Unsupported, "a uniform buffer has at most {most} bytes, not {}", buffer.size()));
+            Some(buffer) if buffer.size() > most as usize => {
+                return Err(error!(
+                    Unsupported,
+                    "a {kind:?} on this device has at most {most} bytes, not {}",
+                    buffer.size()
+                ));
             }
             Some(buffer) => buffer.raw.handle,
-            None if device.null_descriptors => vk::Buffer::null(),
+            None if device.has("nullDescriptor") => vk::Buffer::null(),
             None => return Err(error!(Unsupported, "a null buffer needs nullDescriptor, which the device lacks")),
         };
         Ok(Self::Buffer(vk::DescriptorBufferInfo::default().buffer(handle).range(vk::WHOLE_SIZE)))
@@ -56,6 +63,38 @@ impl Bindings {
             Some(_) => Err(error!(Module, "set {}, binding {} is used twice", slot.set, slot.binding)),
         }
     }
+
+    fn check_counts(&self, limits: &vk::PhysicalDeviceLimits) -> Result<()> {
+        use DescriptorType as Type;
+        let check = |what: &str, most: u32, counts: &dyn Fn(Type) -> bool| match self
+            .0
+            .values()
+            .filter(|(kind, _)| counts(*kind))
+            .count()
+        {
+            count if count > most as usize => {
+                Err(error!(Unsupported, "the kernel takes {count} {what}, and the device allows {most}"))
+            }
+            _ => Ok(()),
+        };
+        let classes: [(&str, u32, &[Type]); 5] = [
+            ("storage buffers", limits.max_per_stage_descriptor_storage_buffers, &[Type::STORAGE_BUFFER]),
+            ("uniform buffers", limits.max_per_stage_descriptor_uniform_buffers, &[Type::UNIFORM_BUFFER]),
+            ("samplers", limits.max_per_stage_descriptor_samplers, &[Type::SAMPLER]),
+            (
+                "sampled images",
+                limits.max_per_stage_descriptor_sampled_images,
+                &[Type::SAMPLED_IMAGE, Type::UNIFORM_TEXEL_BUFFER],
+            ),
+            (
+                "storage images",
+                limits.max_per_stage_descriptor_storage_images,
+                &[Type::STORAGE_IMAGE, Type::STORAGE_TEXEL_BUFFER],
+            ),
+        ];
+        classes.into_iter().try_for_each(|(what, most, kinds)| check(what, most, &|kind| kinds.contains(&kind)))?;
+        check("buffers and images", limits.max_per_stage_resources, &|kind| kind != Type::SAMPLER)
+    }
 }
 
 /// Sets from 0 up to the last that is used, with their layouts.
@@ -69,7 +108,9 @@ pub(super) struct Sets {
 impl Sets {
     /// # Safety
     /// What the descriptors refer to is alive, and fits their types.
-    pub(super) unsafe fn new(device: &Arc<Device>, Bindings(bindings): &Bindings) -> Result<Self> {
+    pub(super) unsafe fn new(device: &Arc<Device>, bindings: &Bindings) -> Result<Self> {
+        bindings.check_counts(&device.limits)?;
+        let Bindings(bindings) = bindings;
         let Some((last, _)) = bindings.last_key_value() else { return Ok(Self::default()) };
         if last.set >= device.limits.max_bound_descriptor_sets {
             return Err(error!(Unsupported, "the device has no descriptor set {}", last.set));

@@ -1,52 +1,73 @@
 //! A logical device, its queue, and the ownership of its objects.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use ash::prelude::VkResult;
 use ash::vk;
+use llspv_spirv::Version;
 
-use super::features::Features;
+use super::features::{Features, Names};
 use super::instance::{API_VERSION, Instance};
 use super::loader;
+use super::memory::Home;
+use super::properties::Properties;
+use crate::OpenOptions;
 use crate::error::{During, Result, error};
+
+/// Each version that a device may have beyond the first, with the one before it.
+const VERSIONS: [(&str, u32, u32); 2] = [
+    ("VK_VERSION_1_2", vk::API_VERSION_1_1, vk::API_VERSION_1_2),
+    ("VK_VERSION_1_3", vk::API_VERSION_1_2, API_VERSION),
+];
 
 pub(crate) struct Device {
     pub(super) raw: ash::Device,
     pub(super) limits: vk::PhysicalDeviceLimits,
     pub(super) memory: vk::PhysicalDeviceMemoryProperties,
-    pub(super) subgroup_size: u32,
+    pub(super) properties: Properties,
+    /// The version of Vulkan that is in use.
+    pub(super) version: u32,
+    /// Where the buffers that kernels use live.
+    pub(super) buffer_home: Home,
     pub(super) queue_family: u32,
     /// How many bits of a timestamp count; none if the queue has no clock.
     pub(super) timestamp_bits: u32,
-    /// Whether buffers have addresses, which this crate takes only from core Vulkan 1.2.
-    pub(super) buffer_addresses: bool,
-    pub(super) null_descriptors: bool,
+    names: BTreeMap<&'static str, bool>,
     queue: Mutex<vk::Queue>,
     physical: vk::PhysicalDevice,
     instance: Instance,
 }
 
 impl Device {
-    pub(crate) fn open(index: usize, validate: bool) -> Result<Self> {
-        let instance = Instance::new(validate)?;
+    pub(crate) fn open(index: usize, options: &OpenOptions) -> Result<Self> {
+        let instance = Instance::new(options.validate)?;
         let physical = instance.physical_devices()?.get(index).copied();
         let physical = physical.ok_or_else(|| error!(NoDriver, "the Vulkan device is gone"))?;
 
-        let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
-        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups);
-        // SAFETY: the device is the instance's, and has Vulkan 1.1.
-        let (memory, families) = unsafe {
-            instance.raw.get_physical_device_properties2(physical, &mut properties);
+        // SAFETY: the device is the instance's.
+        let (basics, memory, families) = unsafe {
+            let basics = instance.raw.get_physical_device_properties(physical);
             let memory = instance.raw.get_physical_device_memory_properties(physical);
-            (memory, instance.raw.get_physical_device_queue_family_properties(physical))
+            (basics, memory, instance.raw.get_physical_device_queue_family_properties(physical))
         };
-        let (limits, version) = (properties.properties.limits, properties.properties.api_version.min(API_VERSION));
+        let is_staged = options.stage_buffers.unwrap_or(basics.device_type == vk::PhysicalDeviceType::DISCRETE_GPU);
         let (queue_family, family) = (0..)
             .zip(families)
             .find(|(_, family)| family.queue_flags.contains(vk::QueueFlags::COMPUTE))
             .ok_or_else(|| error!(Unsupported, "the Vulkan device has no compute queue"))?;
 
-        let features = Features::of(&instance, physical, version)?;
+        let mut names = Names::new(&options.disabled);
+        let mut version = vk::API_VERSION_1_1;
+        for (name, earlier, later) in VERSIONS {
+            if names.offer(name, version == earlier && basics.api_version >= later) {
+                version = later;
+            }
+        }
+        let features = Features::of(&instance, physical, version, &mut names)?;
+        let properties = Properties::of(&instance, physical, &mut names)?;
+        names.check_disabled()?;
+
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
         let mut info =
             vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&features.extensions);
@@ -57,22 +78,53 @@ impl Device {
         let queue = Mutex::new(unsafe { raw.get_device_queue(queue_family, 0) });
         Ok(Self {
             raw,
-            limits,
+            limits: basics.limits,
             memory,
-            subgroup_size: subgroups.subgroup_size,
+            properties,
+            version,
+            buffer_home: if is_staged { Home::Device } else { Home::Shared },
             queue_family,
             timestamp_bits: family.timestamp_valid_bits,
-            buffer_addresses: features.buffer_addresses && version >= vk::API_VERSION_1_2,
-            null_descriptors: features.null_descriptors,
+            names: names.known,
             queue,
             physical,
             instance,
         })
     }
 
-    pub(super) fn format_properties(&self, format: vk::Format) -> vk::FormatProperties {
-        // SAFETY: the physical device is the instance's.
-        unsafe { self.instance.raw.get_physical_device_format_properties(self.physical, format) }
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.names.get(name) == Some(&true)
+    }
+
+    pub(super) fn knows(&self, name: &str) -> bool {
+        self.names.contains_key(name)
+    }
+
+    /// This crate takes them only from core Vulkan.
+    pub(super) fn has_buffer_addresses(&self) -> bool {
+        self.version >= vk::API_VERSION_1_2 && self.has("bufferDeviceAddress")
+    }
+
+    pub(super) fn spirv_version(&self) -> Version {
+        match vk::api_version_minor(self.version) {
+            3.. => Version::V1_6,
+            2 => Version::V1_5,
+            _ if self.has("VK_KHR_spirv_1_4") => Version::V1_4,
+            _ => Version::V1_3,
+        }
+    }
+
+    /// What images and buffers of a format can do. Before Vulkan 1.3 it has only the first 32 flags.
+    pub(super) fn format_features(&self, format: vk::Format) -> vk::FormatFeatureFlags2 {
+        let mut wide = vk::FormatProperties3::default();
+        let mut chain = vk::FormatProperties2::default();
+        if self.version >= vk::API_VERSION_1_3 {
+            chain = chain.push_next(&mut wide);
+        }
+        // SAFETY: the physical device is the instance's, and its version has the chained structure.
+        unsafe { self.instance.raw.get_physical_device_format_properties2(self.physical, format, &mut chain) };
+        let narrow = chain.format_properties.optimal_tiling_features | chain.format_properties.buffer_features;
+        vk::FormatFeatureFlags2::from_raw(narrow.as_raw().into()) | wide.optimal_tiling_features | wide.buffer_features
     }
 
     /// Runs `commands`, and waits until they are done.

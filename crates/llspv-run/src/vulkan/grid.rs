@@ -5,7 +5,7 @@ use llspv_spirv::interface::Quantity;
 
 use crate::Range;
 use crate::error::{Result, error};
-use crate::range::padded;
+use crate::range::{check_group, padded};
 
 /// Work-groups are no larger than this unless the caller asks for it.
 const DEFAULT_GROUP_SIZE: u32 = 64;
@@ -14,9 +14,8 @@ const DEFAULT_GROUP_SIZE: u32 = 64;
 pub(super) struct Grid {
     dimensions: u32,
     global: [u32; 3],
-    local: [u32; 3],
+    pub(super) local: [u32; 3],
     offset: [u32; 3],
-    subgroup_size: u32,
     pub(super) regions: Vec<Region>,
 }
 
@@ -28,7 +27,7 @@ pub(super) struct Region(pub(super) [Span; 3]);
 pub(super) struct Span {
     first_group: u32,
     pub(super) groups: u32,
-    group_size: u32,
+    pub(super) group_size: u32,
 }
 
 impl Grid {
@@ -37,7 +36,6 @@ impl Grid {
         range: &Range,
         takes: impl Fn(Quantity) -> bool,
         limits: &vk::PhysicalDeviceLimits,
-        subgroup_size: u32,
     ) -> Result<Self> {
         let (global, offset) = (padded(&range.global, 1), padded(range.offset.as_deref().unwrap_or_default(), 0));
         if global.iter().zip(offset).any(|(size, offset)| size.saturating_add(offset) > u32::MAX as usize) {
@@ -70,14 +68,13 @@ impl Grid {
                 regions.extend(xs.iter().map(|&x| Region([x, y, z])));
             }
         }
-        Ok(Self { dimensions: range.global.len() as u32, global, local, offset, subgroup_size, regions })
+        Ok(Self { dimensions: range.global.len() as u32, global, local, offset, regions })
     }
 
     pub(super) fn component(&self, region: &Region, quantity: Quantity, axis: usize) -> Result<u32> {
         let span = region.0[axis];
         Ok(match quantity {
             Quantity::Dimensions => self.dimensions,
-            Quantity::SubgroupSize => self.subgroup_size,
             Quantity::GlobalOffset => self.offset[axis],
             Quantity::GlobalSize => self.global[axis],
             Quantity::EnqueuedLocalSize => self.local[axis],
@@ -91,12 +88,8 @@ impl Grid {
 }
 
 fn checked_local_size(local: [usize; 3], limits: &vk::PhysicalDeviceLimits) -> Result<[u32; 3]> {
-    let (sides, volume) = (limits.max_compute_work_group_size, limits.max_compute_work_group_invocations);
-    if local.iter().zip(sides).any(|(&size, most)| size > most as usize)
-        || local.iter().product::<usize>() > volume as usize
-    {
-        return Err(error!(Unsupported, "a group of {local:?} exceeds the device's {sides:?}, or {volume} in all"));
-    }
+    let sides = limits.max_compute_work_group_size.map(|side| side as usize);
+    check_group(&local, &sides, limits.max_compute_work_group_invocations as usize)?;
     Ok(local.map(|size| size as u32))
 }
 

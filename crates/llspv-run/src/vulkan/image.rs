@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use ash::vk::{self, DescriptorType, Format, FormatFeatureFlags as Can, ImageLayout, ImageUsageFlags as Usage};
+use ash::vk::{self, DescriptorType, Format, FormatFeatureFlags2 as Can, ImageLayout, ImageUsageFlags as Usage};
+use llspv_spirv::{Capability, Module};
 
-use super::buffer::{Buffer, allocate};
+use super::buffer::Buffer;
 use super::commands::Commands;
 use super::device::{Device, Owned};
+use super::memory::{Home, allocate};
 use crate::error::{During, Result, error};
 use crate::{Addressing, ChannelOrder, ChannelType, Filter, Image, Sampler, Shape};
 
@@ -37,6 +39,32 @@ fn format(image: &Image) -> Option<Format> {
     }
 }
 
+/// What a launch may do with any of its images: a module does not say which sampler or instruction meets which.
+#[derive(Clone, Copy)]
+pub(super) struct Access {
+    is_filtered: bool,
+    /// What the device has for some formats only.
+    storage: Can,
+}
+
+impl Access {
+    pub(super) fn new(device: &Device, module: &Module, mut samplers: impl Iterator<Item = Sampler>) -> Self {
+        let mut storage = Can::empty();
+        for capability in module.capabilities() {
+            storage |= match capability {
+                Capability::StorageImageReadWithoutFormat if !device.has("shaderStorageImageReadWithoutFormat") => {
+                    Can::STORAGE_READ_WITHOUT_FORMAT
+                }
+                Capability::StorageImageWriteWithoutFormat if !device.has("shaderStorageImageWriteWithoutFormat") => {
+                    Can::STORAGE_WRITE_WITHOUT_FORMAT
+                }
+                _ => Can::empty(),
+            };
+        }
+        Self { is_filtered: samplers.any(|sampler| sampler.filter == Filter::Linear), storage }
+    }
+}
+
 /// What a descriptor sees of an image argument. Its pixels come and go through a buffer.
 pub(super) enum View {
     Texels(Owned<vk::BufferView>),
@@ -45,22 +73,28 @@ pub(super) enum View {
 
 impl View {
     /// Prepares `image`, whose pixels are in `pixels`, to be bound as a descriptor of type `kind`.
-    pub(super) fn new(device: &Arc<Device>, image: &Image, pixels: &Buffer, kind: DescriptorType) -> Result<Self> {
+    pub(super) fn new(
+        device: &Arc<Device>,
+        image: &Image,
+        pixels: &Buffer,
+        kind: DescriptorType,
+        access: Access,
+    ) -> Result<Self> {
         let (needed, usage) = match kind {
+            DescriptorType::SAMPLED_IMAGE if access.is_filtered && !image.channel.is_integer() => {
+                (Can::SAMPLED_IMAGE | Can::SAMPLED_IMAGE_FILTER_LINEAR, Some(Usage::SAMPLED))
+            }
             DescriptorType::SAMPLED_IMAGE => (Can::SAMPLED_IMAGE, Some(Usage::SAMPLED)),
-            DescriptorType::STORAGE_IMAGE => (Can::STORAGE_IMAGE, Some(Usage::STORAGE)),
+            DescriptorType::STORAGE_IMAGE => (Can::STORAGE_IMAGE | access.storage, Some(Usage::STORAGE)),
             DescriptorType::UNIFORM_TEXEL_BUFFER => (Can::UNIFORM_TEXEL_BUFFER, None),
-            _ => (Can::STORAGE_TEXEL_BUFFER, None),
+            _ => (Can::STORAGE_TEXEL_BUFFER | access.storage, None),
         };
         if usage.is_none() != matches!(image.shape, Shape::D1Buffer { .. }) {
             return Err(error!(Launch, "the kernel takes a {kind:?}, not a {:?} image", image.shape));
         }
-        let supported = |&format: &Format| {
-            let can = device.format_properties(format);
-            (can.optimal_tiling_features | can.buffer_features).contains(needed)
-        };
+        let supported = |&format: &Format| device.format_features(format).contains(needed);
         let Some(format) = format(image).filter(supported) else {
-            return Err(error!(Unsupported, "the device has no {kind:?} of {:?} {:?}", image.order, image.channel));
+            return Err(error!(Unsupported, "the device has no {needed:?} for {:?} {:?}", image.order, image.channel));
         };
         let extent = checked_extent(&device.limits, image.shape)?;
         if let Some(usage) = usage {
@@ -127,7 +161,7 @@ impl DeviceImage {
         // SAFETY: the device supports the format and the extent, and the memory meets the image's requirements.
         unsafe {
             let raw = device.create(&info)?;
-            let memory = allocate(device, device.raw.get_image_memory_requirements(raw.handle), Default::default())?;
+            let memory = allocate(device, device.raw.get_image_memory_requirements(raw.handle), Home::Device)?;
             device.raw.bind_image_memory(raw.handle, memory.handle, 0).during("give an image its memory")?;
             let view = device.create(&view.image(raw.handle).subresource_range(Self::ALL_LAYERS))?;
             Ok(Self { view, raw, _memory: memory, whole })

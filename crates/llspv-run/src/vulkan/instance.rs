@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::ffi::{CStr, c_void};
 
 use ash::ext::debug_utils;
+use ash::khr::portability_enumeration;
 use ash::prelude::VkResult;
 use ash::vk;
 
@@ -53,14 +54,21 @@ pub(super) struct Instance {
 impl Instance {
     pub(super) fn new(validate: bool) -> Result<Self> {
         let application = vk::ApplicationInfo::default().api_version(API_VERSION);
-        let (layers, extensions) = ([VALIDATION_LAYER.as_ptr()], [debug_utils::NAME.as_ptr()]);
+        let (layers, mut extensions) = ([VALIDATION_LAYER.as_ptr()], Vec::new());
         // By default the layer falls silent after ten messages of a kind, and keeps a cache in the user's home.
         let switches = [c"enable_message_limit", c"check_shaders_caching"].map(switch_off);
         let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(&switches);
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
         if validate {
-            info = info.enabled_layer_names(&layers).enabled_extension_names(&extensions).push_next(&mut settings);
+            extensions.push(debug_utils::NAME.as_ptr());
+            info = info.enabled_layer_names(&layers).push_next(&mut settings);
         }
+        // The loader hides a driver such as MoltenVK from a host that does not ask for it.
+        if loader_offers(portability_enumeration::NAME)? {
+            extensions.push(portability_enumeration::NAME.as_ptr());
+            info = info.flags(vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR);
+        }
+        info = info.enabled_extension_names(&extensions);
         // SAFETY: `info` borrows all that it points to.
         let raw = match unsafe { loader::entry()?.create_instance(&info, None) } {
             Err(vk::Result::ERROR_INCOMPATIBLE_DRIVER) => {
@@ -127,6 +135,12 @@ impl Drop for Instance {
             self.raw.destroy_instance(None);
         }
     }
+}
+
+fn loader_offers(extension: &CStr) -> Result<bool> {
+    // SAFETY: no layer is named.
+    let offered = unsafe { loader::entry()?.enumerate_instance_extension_properties(None) }.unwrap_or_default();
+    Ok(offered.iter().any(|offer| offer.extension_name_as_c_str() == Ok(extension)))
 }
 
 fn switch_off(name: &'static CStr) -> vk::LayerSettingEXT<'static> {

@@ -5,7 +5,8 @@ use std::collections::btree_map::Entry;
 use std::ffi::CString;
 
 use ash::vk::{self, DescriptorType, PipelineBindPoint, ShaderStageFlags};
-use llspv_spirv::interface::{Constants, DISTINCT_BUFFERS_ID, Datum, Need, Place, Resource, Slot};
+use llspv_spirv::Capability;
+use llspv_spirv::interface::{Constants, DISTINCT_BUFFERS_ID, Datum, Need, Place, Quantity, Resource, Slot};
 
 use super::buffer::Buffer;
 use super::commands::Commands;
@@ -15,9 +16,10 @@ use super::grid::{Grid, Region};
 use super::image::create_sampler;
 use super::printf::Printed;
 use super::resources::Resources;
-use super::{Program, descriptor_type};
+use super::subgroups::Choice;
+use super::{Program, descriptor_type, local_memory, padding_unit};
 use crate::error::{Result, error};
-use crate::{Arg, KernelFailure, Range, Report, Sampler};
+use crate::{Arg, Kernel, KernelFailure, Range, Report, Sampler};
 
 /// The most that the values of one launch may take up in a buffer.
 const VALUE_BUFFER_LIMIT: u32 = 1 << 24;
@@ -32,22 +34,44 @@ impl Program {
         let kernel = &self.interface.kernels[index];
         let needs = [kernel.needs.as_slice(), &self.interface.needs].concat();
         let takes = |quantity| needs.iter().any(|need| need.quantity() == Some(quantity));
-        let grid = Grid::new(range, takes, &self.device.limits, self.device.subgroup_size)?;
+        let grid = Grid::new(range, takes, &self.device.limits)?;
+        let subgroups = self.subgroups(kernel, &grid)?;
         let resources = Resources::new(self, &needs, arguments)?;
-        let launch = Launch { program: self, needs: &needs, grid: &grid, arguments, resources: &resources };
-        let time = launch.run(&kernel.name)?;
+        let launch = Launch {
+            program: self,
+            name: &kernel.name,
+            needs: &needs,
+            grid: &grid,
+            subgroups,
+            arguments,
+            resources: &resources,
+        };
+        let time = launch.run()?;
         let Printed { text, is_cut, failure } = resources.read_back(arguments)?;
         match failure {
             Some(failure) => Err(KernelFailure { printed: text, ..failure }.into()),
             None => Ok(Report { time, printed: text, is_print_cut: is_cut }),
         }
     }
+
+    fn subgroups(&self, kernel: &Kernel, grid: &Grid) -> Result<Choice> {
+        let is_about_them = |it: Capability| it.name().is_some_and(|name| name.starts_with("GroupNonUniform"));
+        let assumes_full = self.interface.is_reflected && self.module.capabilities().any(is_about_them);
+        let offered = &self.device.properties.subgroups;
+        if assumes_full || kernel.required_sub_group_size.is_some() {
+            offered.choose(kernel, grid.local)
+        } else {
+            Ok(offered.any())
+        }
+    }
 }
 
 struct Launch<'a> {
     program: &'a Program,
+    name: &'a str,
     needs: &'a [Need],
     grid: &'a Grid,
+    subgroups: Choice,
     arguments: &'a [Arg<'a>],
     resources: &'a Resources<'a>,
 }
@@ -67,7 +91,7 @@ struct Dispatch {
 }
 
 impl Launch<'_> {
-    fn run(&self, name: &str) -> Result<std::time::Duration> {
+    fn run(&self) -> Result<std::time::Duration> {
         let device = &self.program.device;
         let bound = self.bind()?;
         // SAFETY: `bound` and the resources outlive the sets.
@@ -79,7 +103,7 @@ impl Launch<'_> {
             let pipeline = match pipelines.entry(self.constants(region)?) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => {
-                    let pipeline = self.pipeline(name, new.key(), layout.handle)?;
+                    let pipeline = self.pipeline(new.key(), region, layout.handle)?;
                     new.insert(pipeline)
                 }
             };
@@ -91,7 +115,7 @@ impl Launch<'_> {
         // SAFETY: the pipelines and sets have this layout, and all that is used here lives to the end of the function.
         unsafe {
             self.resources.around(&commands, || record(&commands, layout.handle, &sets, &dispatches));
-            commands.run()
+            commands.run_timed()
         }
     }
 
@@ -113,7 +137,8 @@ impl Launch<'_> {
         }
         for (slot, kind) in blocks {
             // What differs between regions is only ever pushed.
-            let buffer = Buffer::new(device, &self.block(Some(slot), &self.grid.regions[0])?)?;
+            let values = self.block(Some(slot), &self.grid.regions[0])?;
+            let buffer = Buffer::padded(device, &values, padding_unit(&self.program.interface, Some(kind)))?;
             bound.bindings.bind(slot, kind, Descriptor::buffer(device, kind, Some(&buffer))?)?;
             bound.value_buffers.push(buffer);
         }
@@ -185,7 +210,7 @@ impl Launch<'_> {
                 return Ok(self.resources.buffer(resource).map_or(Ok(0), Buffer::address)?.to_ne_bytes().to_vec());
             }
             Datum::Quantity(quantity) => {
-                let components = (0..3).map(|axis| self.grid.component(region, quantity, axis).map(word));
+                let components = (0..3).map(|axis| self.component(region, quantity, axis).map(word));
                 return Ok(components.collect::<Result<Vec<_>>>()?.concat());
             }
             Datum::Value(at) | Datum::ChannelOrder(at) | Datum::ChannelType(at) | Datum::SamplerMask(at) => at,
@@ -200,30 +225,43 @@ impl Launch<'_> {
         }
     }
 
+    fn component(&self, region: &Region, quantity: Quantity, axis: usize) -> Result<u32> {
+        match quantity {
+            Quantity::SubgroupSize => Ok(self.subgroups.size),
+            _ => self.grid.component(region, quantity, axis),
+        }
+    }
+
     fn constants(&self, region: &Region) -> Result<Constants> {
         let mut constants = self.program.constants.clone();
         if self.program.interface.asks_for_distinct_buffers {
             let are_distinct = !self.arguments.iter().any(|argument| matches!(argument, Arg::Alias(_)));
             constants.insert(DISTINCT_BUFFERS_ID, u32::from(are_distinct).to_ne_bytes().to_vec());
         }
-        let mut local_memory = 0usize;
         for need in self.needs {
             let (id, value) = match *need {
-                Need::Specialize { id, quantity, axis } => (id, self.grid.component(region, quantity, axis)?),
+                Need::Specialize { id, quantity, axis } => (id, self.component(region, quantity, axis)?),
                 Need::LocalLength { id, argument, element_size } => {
                     let Arg::Local(size) = self.arguments[argument] else { continue };
-                    local_memory = local_memory.saturating_add(size);
+                    self.check_local_memory(size as u64)?;
                     (id, size.div_ceil(element_size as usize) as u32)
                 }
                 _ => continue,
             };
             constants.insert(id, value.to_ne_bytes().to_vec());
         }
-        let most = self.program.device.limits.max_compute_shared_memory_size as usize;
-        if local_memory > most {
-            return Err(error!(Unsupported, "the device has {most} bytes of local memory, not {local_memory}"));
-        }
         Ok(constants)
+    }
+
+    fn check_local_memory(&self, needed: u64) -> Result<()> {
+        let most = self.program.device.limits.max_compute_shared_memory_size;
+        if needed > most.into() {
+            return Err(error!(
+                Unsupported,
+                "the kernel takes {needed} bytes of local memory, and the device has {most}"
+            ));
+        }
+        Ok(())
     }
 
     /// The range of push constants is no longer than the interface says, so that the validation layer checks that too.
@@ -237,19 +275,34 @@ impl Launch<'_> {
         unsafe { self.program.device.create(&info) }
     }
 
-    fn pipeline(&self, name: &str, constants: &Constants, layout: vk::PipelineLayout) -> Result<Owned<vk::Pipeline>> {
+    fn pipeline(
+        &self,
+        constants: &Constants,
+        region: &Region,
+        layout: vk::PipelineLayout,
+    ) -> Result<Owned<vk::Pipeline>> {
+        self.check_local_memory(local_memory::of_kernel(&self.program.module, self.name, constants))?;
         let (mut entries, mut data) = (Vec::new(), Vec::new());
         for (&constant_id, value) in constants {
             entries.push(vk::SpecializationMapEntry { constant_id, offset: data.len() as u32, size: value.len() });
             data.extend_from_slice(value);
         }
         let specialization = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
-        let name = CString::new(name).map_err(|_| error!(Module, "a kernel's name holds a null character"))?;
-        let stage = vk::PipelineShaderStageCreateInfo::default()
+        let name = CString::new(self.name).map_err(|_| error!(Module, "a kernel's name holds a null character"))?;
+        let mut stage = vk::PipelineShaderStageCreateInfo::default()
             .stage(ShaderStageFlags::COMPUTE)
             .module(self.program.shader.handle)
             .name(&name)
             .specialization_info(&specialization);
+        let Choice { size, is_required, full_if_multiple_of } = self.subgroups;
+        let mut required =
+            vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default().required_subgroup_size(size);
+        if is_required {
+            stage = stage.push_next(&mut required);
+        }
+        if full_if_multiple_of.is_some_and(|unit| region.0[0].group_size.is_multiple_of(unit)) {
+            stage = stage.flags(vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS);
+        }
         // SAFETY: the module has this entry point, and the layout is made from its interface.
         unsafe { self.program.device.create(&vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout)) }
     }

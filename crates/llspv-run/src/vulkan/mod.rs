@@ -2,6 +2,7 @@
 
 mod buffer;
 mod commands;
+mod compiler_options;
 mod descriptors;
 mod device;
 mod features;
@@ -10,8 +11,14 @@ mod image;
 mod instance;
 mod launch;
 mod loader;
+mod local_memory;
+mod memory;
+mod numbers;
 mod printf;
+mod properties;
 mod resources;
+mod subgroups;
+mod support;
 
 use std::sync::Arc;
 
@@ -28,6 +35,7 @@ use crate::signature::specialize;
 use crate::{Kernel, LoadOptions, ParameterKind};
 
 pub(crate) struct Program {
+    module: Module,
     interface: Interface,
     shader: Owned<vk::ShaderModule>,
     constants: Constants,
@@ -56,10 +64,11 @@ impl Program {
             ));
         }
         let constants = specialize(&interface, &options.constants, size_of::<vk::Bool32>())?;
+        let module = support::fitted(device, module, &constants)?.into_owned();
         // SAFETY: the module is trusted, as the crate's documentation says.
         let shader = unsafe { device.create(&vk::ShaderModuleCreateInfo::default().code(module.words())) }?;
         let buffers = create_buffers(device, &interface)?;
-        Ok(Self { interface, shader, constants, buffers, device: Arc::clone(device) })
+        Ok(Self { module, interface, shader, constants, buffers, device: Arc::clone(device) })
     }
 }
 
@@ -67,8 +76,24 @@ fn descriptor_type(kind: DescriptorType) -> vk::DescriptorType {
     vk::DescriptorType::from_raw(kind as i32)
 }
 
+/// A kernel may reach bytes through the words that hold them, and a uniform buffer through vectors of four words. A plain
+/// shader gets its storage buffers as they are, since it may ask for their lengths.
+fn padding_unit(interface: &Interface, kind: Option<vk::DescriptorType>) -> usize {
+    match kind {
+        Some(vk::DescriptorType::UNIFORM_BUFFER) => 16,
+        _ if interface.is_reflected => 4,
+        _ => 1,
+    }
+}
+
+fn unsigned(little_endian: &[u8]) -> u64 {
+    little_endian.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte))
+}
+
 fn create_buffers(device: &Arc<Device>, interface: &Interface) -> Result<Vec<Option<Buffer>>> {
-    let create = |contents: &Vec<u8>| (!contents.is_empty()).then(|| Buffer::new(device, contents)).transpose();
+    let unit = padding_unit(interface, Some(vk::DescriptorType::UNIFORM_BUFFER));
+    let create =
+        |contents: &Vec<u8>| (!contents.is_empty()).then(|| Buffer::padded(device, contents, unit)).transpose();
     let mut buffers: Vec<_> = interface.buffers.iter().map(create).collect::<Result<_>>()?;
     for relocation in &interface.relocations {
         let variables = interface.variables.and_then(|index| buffers[index].as_mut());

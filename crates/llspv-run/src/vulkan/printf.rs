@@ -10,6 +10,7 @@ use llspv_spirv::interface::{Interface, PrintfFormat};
 
 use super::buffer::Buffer;
 use super::device::Device;
+use super::unsigned;
 use crate::KernelFailure;
 use crate::error::{Result, error};
 
@@ -29,7 +30,7 @@ pub(super) struct Printed {
 pub(super) fn buffer(device: &Arc<Device>, interface: &Interface) -> Result<Option<Buffer>> {
     let Some(size) = interface.printf_buffer_size else { return Ok(None) };
     let size = (size as usize).next_multiple_of(4).max(8);
-    let mut buffer = Buffer::uninitialized(device, size)?;
+    let mut buffer = Buffer::uninitialized(device, size, device.buffer_home)?;
     // The first call that finds no room reserves words without writing them. They must not look like a record.
     let record_size = |format: &PrintfFormat| {
         4 + format.argument_sizes.iter().map(|&size| (size as usize).next_multiple_of(4)).sum::<usize>()
@@ -57,16 +58,19 @@ pub(super) fn read(buffer: &mut Buffer, interface: &Interface) -> Result<Printed
 
     let mut printed = Printed { is_cut: wanted > records.len(), ..Printed::default() };
     let mut rest = records.as_slice();
+    // A character may be printed byte by byte.
+    let mut text = Vec::new();
     while !rest.is_empty() {
         match take_call(&mut rest, interface) {
             Some((format, arguments)) if !format.text.starts_with(FORMAT_PREFIX) => {
-                printed.text += &format_call(&format.text, &arguments, interface);
+                text.extend(format_call(&format.text, &arguments, interface));
             }
             Some((format, arguments)) => printed.failure = printed.failure.or_else(|| failure(format, &arguments)),
             None if printed.is_cut => break,
             None => return Err(error!(Module, "the printf buffer does not match the module's reflection")),
         }
     }
+    printed.text = String::from_utf8_lossy(&text).into_owned();
     if has_reports(interface) && printed.failure.is_none() {
         let id = read_word(buffer, end)?.checked_sub(1);
         printed.failure = id.and_then(|id| failure(interface.printf_formats.get(&id)?, &[]));
@@ -92,17 +96,18 @@ fn take_call<'a>(records: &mut &'a [u8], interface: &'a Interface) -> Option<(&'
 }
 
 /// A conversion that is malformed, or has no argument that fits it, is printed as it stands.
-fn format_call(format: &str, arguments: &[&[u8]], interface: &Interface) -> String {
-    let (mut printed, mut rest, mut arguments) = (String::new(), format, arguments.iter());
+fn format_call(format: &str, arguments: &[&[u8]], interface: &Interface) -> Vec<u8> {
+    let (mut printed, mut rest, mut arguments) = (Vec::new(), format, arguments.iter());
     while let Some((text, after)) = rest.split_once('%') {
-        printed += text;
+        printed.extend(text.as_bytes());
         let converted = Conversion::parse(after)
             .and_then(|(conversion, after)| Some((conversion.format(arguments.next()?, interface)?, after)));
         let (text, after) = converted.unwrap_or_else(|| ("%".into(), after.strip_prefix('%').unwrap_or(after)));
-        printed += &text;
+        printed.extend(text);
         rest = after;
     }
-    printed + rest
+    printed.extend(rest.as_bytes());
+    printed
 }
 
 struct Conversion<'a> {
@@ -130,7 +135,7 @@ impl<'a> Conversion<'a> {
         Some((Self { field, lanes, size, letter }, &rest[1..]))
     }
 
-    fn format(&self, argument: &[u8], interface: &Interface) -> Option<String> {
+    fn format(&self, argument: &[u8], interface: &Interface) -> Option<Vec<u8>> {
         let Some(lanes) = self.lanes else {
             // A scalar has been promoted, and the modifier narrows an integer again.
             let narrow = self.size.filter(|&size| size < argument.len() && "diouxX".contains(self.letter));
@@ -138,10 +143,10 @@ impl<'a> Conversion<'a> {
         };
         let size = self.size.unwrap_or(argument.len() / lanes.next_power_of_two()).max(1);
         let elements = argument.get(..size * lanes)?.chunks(size).map(|element| self.format_scalar(element, interface));
-        Some(elements.collect::<Option<Vec<_>>>()?.join(","))
+        Some(elements.collect::<Option<Vec<_>>>()?.join(&b','))
     }
 
-    fn format_scalar(&self, bytes: &[u8], interface: &Interface) -> Option<String> {
+    fn format_scalar(&self, bytes: &[u8], interface: &Interface) -> Option<Vec<u8>> {
         if !(1..=8).contains(&bytes.len()) {
             return None;
         }
@@ -168,10 +173,6 @@ fn skip_number(text: &str) -> Option<&str> {
     let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
     let digits = &text[..text.len() - rest.len()];
     (digits.is_empty() || digits.parse().is_ok_and(|number: usize| number <= MAX_FIELD)).then_some(rest)
-}
-
-fn unsigned(little_endian: &[u8]) -> u64 {
-    little_endian.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte))
 }
 
 fn float(bits: u64, size: usize) -> Option<f64> {
@@ -205,7 +206,7 @@ enum Value<'a> {
 ///
 /// # Safety
 /// `format` has one conversion, which takes the type of `value`.
-unsafe fn c_format(format: String, value: Value<'_>) -> Option<String> {
+unsafe fn c_format(format: String, value: Value<'_>) -> Option<Vec<u8>> {
     let format = CString::new(format).ok()?;
     // SAFETY: `out` has room for `size` bytes; the rest is passed on to the caller.
     let print = |out: *mut c_char, size| unsafe {
@@ -219,7 +220,8 @@ unsafe fn c_format(format: String, value: Value<'_>) -> Option<String> {
     let length = usize::try_from(print(std::ptr::null_mut(), 0)).ok()?;
     let mut text = vec![0u8; length + 1];
     print(text.as_mut_ptr().cast(), text.len());
-    Some(String::from_utf8_lossy(&text[..length]).into_owned())
+    text.truncate(length);
+    Some(text)
 }
 
 #[cfg(test)]
@@ -231,7 +233,7 @@ mod tests {
     fn print(format: &str, arguments: &[&[u8]]) -> String {
         let mut interface = Interface::default();
         interface.printf_formats.entry(7).or_default().text = "seven".into();
-        format_call(format, arguments, &interface)
+        String::from_utf8(format_call(format, arguments, &interface)).unwrap()
     }
 
     #[test]
@@ -246,6 +248,7 @@ mod tests {
             "1.50 2.500000e-01 -2.5"
         );
         assert_eq!(print("%c%6.3s 100%%", &[bytes_of(&65), bytes_of(&7)]), "A   sev 100%");
+        assert_eq!(print("%c%c", &[bytes_of(&0xC3), bytes_of(&0xA9)]), "é");
     }
 
     #[test]

@@ -3,13 +3,13 @@
 use ash::vk::DescriptorType;
 use llspv_spirv::interface::{Need, Resource};
 
-use super::Program;
 use super::buffer::Buffer;
 use super::commands::Commands;
-use super::image::{DeviceImage, View};
+use super::image::{Access, DeviceImage, View};
 use super::printf::{self, Printed};
-use crate::Arg;
+use super::{Program, padding_unit};
 use crate::error::Result;
+use crate::{Arg, Sampler};
 
 pub(super) struct Resources<'a> {
     program: &'a Program,
@@ -26,14 +26,18 @@ impl<'a> Resources<'a> {
     pub(super) fn new(program: &'a Program, needs: &[Need], arguments: &[Arg<'_>]) -> Result<Self> {
         let device = &program.device;
         let mut resources = Self { program, views: Vec::new(), buffers: Vec::new(), owners: Vec::new(), printf: None };
+        let access = Access::new(device, &program.module, samplers(needs, arguments));
         for (position, argument) in arguments.iter().enumerate() {
             let (buffer, view) = match (argument, descriptor_type(needs, position)) {
                 (Arg::Image(image), Some(kind)) => {
-                    let pixels = Buffer::new(device, &image.bytes)?;
-                    let view = View::new(device, image, &pixels, kind)?;
+                    let pixels = Buffer::padded(device, &image.bytes, 1)?;
+                    let view = View::new(device, image, &pixels, kind, access)?;
                     (Some(pixels), Some(view))
                 }
-                _ => (argument.contents().map(|contents| Buffer::new(device, contents)).transpose()?, None),
+                (_, kind) => {
+                    let unit = padding_unit(&program.interface, kind);
+                    (argument.contents().map(|contents| Buffer::padded(device, contents, unit)).transpose()?, None)
+                }
             };
             resources.buffers.push(buffer);
             resources.views.push(view);
@@ -87,6 +91,17 @@ impl<'a> Resources<'a> {
         }
         self.printf.as_mut().map_or(Ok(Printed::default()), |buffer| printf::read(buffer, &self.program.interface))
     }
+}
+
+fn samplers(needs: &[Need], arguments: &[Arg<'_>]) -> impl Iterator<Item = Sampler> {
+    needs.iter().filter_map(|need| match *need {
+        Need::Bind(_, _, Resource::Sampler(mask)) => Sampler::from_mask(mask),
+        Need::Bind(_, _, Resource::Argument(position)) => match arguments[position] {
+            Arg::Sampler(sampler) => Some(sampler),
+            _ => None,
+        },
+        _ => None,
+    })
 }
 
 fn descriptor_type(needs: &[Need], argument: usize) -> Option<DescriptorType> {

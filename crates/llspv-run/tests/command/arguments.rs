@@ -108,3 +108,10 @@ fn what_the_kernel_prints_comes_first() {
     folder.write("hello.cl", r#"kernel void hello(global int *p) { printf("%s %d\n", "hello", (*p)++); }"#);
     folder.prints("hello.cl 41", "hello 41\np = [42]");
 }
+
+#[test]
+fn a_vector_in_a_struct_has_all_of_its_numbers() {
+    let folder = Folder::new();
+    folder.write("k.cl", "struct s { float2 v; }; kernel void k(global float *p, struct s s) { *p = s.v.y; }");
+    folder.fails("k.cl 0 struct:float2:1", 2, "a vector takes 2 numbers, not 1");
+}

@@ -46,7 +46,7 @@ fn a_bad_file_is_refused() {
         folder.write(name, contents);
         folder.fails(&format!("saxpy.cl 2 {name} like:x"), 2, mistake);
     }
-    folder.fails("saxpy.cl 2 1 1 -o y=y.png", 2, "a PNG holds bytes or floats in the shape HxW");
+    folder.fails("saxpy.cl 2 1 1 -o y=y.png", 2, "a PNG holds floats, or integers of 8 or 16 bits, in the shape HxW");
     folder.fails("saxpy.cl 2 1 1 -o y=y.txt", 2, "does not end in .npy, .png or .bin");
 }
 
@@ -73,4 +73,29 @@ fn an_integer_image_of_three_dimensions() {
     let folder = Folder::new();
     folder.prints("images.cl -k corner u8:range:2x2x3x4 zeros:1 -n 1", "out = [\n  [44, 45, 46, 47]\n]");
     folder.fails("images.cl -k corner u8:range:2x2 zeros:1", 2, "its shape is DEPTHxHEIGHTxWIDTH, ");
+}
+
+#[test]
+fn a_picture_of_16_bits_keeps_them() {
+    let folder = Folder::new();
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, 2, 1);
+    encoder.set_depth(png::BitDepth::Sixteen);
+    encoder.write_header().unwrap().write_image_data(&[0, 0, 0x12, 0x34]).unwrap();
+    folder.write("in.png", file);
+
+    folder.run("images.cl -k shift in.png nearest like:in --save out=out.png -d vulkan");
+    let mut reader = png::Decoder::new(Cursor::new(folder.read("out.png"))).read_info().unwrap();
+    let mut pixels = [0; 16];
+    reader.next_frame(&mut pixels).unwrap();
+    assert_eq!(pixels[..8], [0x12, 0x34, 0x12, 0x34, 0x12, 0x34, 0xFF, 0xFF]);
+}
+
+#[test]
+fn files_are_saved_together_or_not_at_all() {
+    let folder = Folder::new();
+    folder.write("x.bin", [0; 8]);
+    folder.fails("saxpy.cl 2 1,2,3 1,2,3 -o x=x.bin -o x=new.npy -o y=missing/y.bin", 1, "cannot write missing/y.bin");
+    folder.fails("saxpy.cl 2 1,2,3 1,2,3 -o x=x.bin -o y=./x.bin", 1, "another output goes to the same file");
+    assert!(folder.read("x.bin") == [0; 8] && !folder.0.join("new.npy").exists());
 }

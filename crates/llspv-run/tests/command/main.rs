@@ -3,6 +3,7 @@
 mod arguments;
 mod devices;
 mod files;
+mod fitting;
 
 use std::fs;
 use std::path::{Path, PathBuf};

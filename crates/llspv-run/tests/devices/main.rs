@@ -4,6 +4,7 @@ mod failures;
 mod opencl;
 mod plain;
 mod reflected;
+mod support;
 
 use llspv_run::{Error, ErrorKind};
 use llspv_testkit::{spirv_as, spirv_val};

@@ -154,3 +154,22 @@ fn damage_is_never_a_panic() {
     }
     assert!(read > 1000, "only {read} modules reached the reader");
 }
+
+#[test]
+fn a_required_sub_group_size_and_failures_are_shown_for_both_targets() {
+    let folder = folder("inspect-requirements");
+    let source =
+        "__attribute__((intel_reqd_sub_group_size(16))) kernel void k(global int *p) { if (*p) __builtin_trap(); }";
+    fs::write(folder.join("k.cl"), source).unwrap();
+    for options in [&["--target=opencl"][..], &["--target=vulkan1.1", "--reflect=k.json"]] {
+        expect(llspv(&folder, &["k.cl"]).args(options), 0, "");
+        let (text, json) = inspect(&folder);
+        assert!(text.contains("kernel k, any work-group size, sub-group size 16, reports failures\n"), "{text}");
+        let [kernel] = &json["kernels"].as_array().unwrap()[..] else { panic!("{text}") };
+        assert!(kernel["sub_group_size"] == 16 && kernel["reports_failures"] == true);
+    }
+    let reflection: Value = serde_json::from_slice(&fs::read(folder.join("k.json")).unwrap()).unwrap();
+    assert_eq!(reflection["kernels"][0]["required_sub_group_size"], 16);
+    assert!(reflection["printf"]["formats"][0]["failure"].as_str().unwrap().contains("trap"));
+    assert_eq!(inspect(&folder).1["failures"][0]["message"], reflection["printf"]["formats"][0]["failure"]);
+}

@@ -1,6 +1,7 @@
 //! The `llspv` command as users and build systems call it: its files, streams and exit statuses.
 
 mod inspect;
+mod output;
 mod reflect;
 mod source;
 
@@ -109,22 +110,6 @@ fn a_file_that_fails_is_reported() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     expect(llspv(&folder, &["k.ll", "-o", "-"]).stdout(Stdio::from(writer)), 1, "cannot write standard output");
-}
-
-#[cfg(unix)]
-#[test]
-fn a_write_that_is_cut_short_leaves_no_half_module() {
-    let folder = folder("cut-short");
-    let table: Vec<String> = (0..2000).map(|number| format!("i32 {number}")).collect();
-    fs::write(folder.join("big.ll"), format!("@t = addrspace(2) constant [2000 x i32] [{}]", table.join(", ")))
-        .unwrap();
-    for output in ["new.spv", "k.ll"] {
-        let mut limited = Command::new("sh");
-        limited.current_dir(&folder).args(["-c", "trap '' XFSZ; ulimit -f 1; exec \"$@\"", "sh"]);
-        expect(limited.args([env!("CARGO_BIN_EXE_llspv"), "big.ll", "-o", output]), 1, "cannot write");
-    }
-    assert!(!folder.join("new.spv").exists());
-    assert_eq!(fs::read(folder.join("k.ll")).unwrap(), b"");
 }
 
 #[test]

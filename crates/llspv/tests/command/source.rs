@@ -75,3 +75,41 @@ fn clang_is_found_by_option_then_variable_then_path() {
     expect(&mut without_path(&[]), 0, "");
     expect(without_path(&[]).env("CLANG", "no-such-clang"), 1, "cannot run `no-such-clang`");
 }
+
+#[test]
+fn an_option_makes_a_cl_file_cpp() {
+    let folder = folder("cpp-by-option");
+    fs::write(
+        folder.join("k.cl"),
+        "template <int N> constexpr int n = N;  kernel void k(global int *p) { *p = n<77>; }",
+    )
+    .unwrap();
+    for standard in ["-cl-std=CLC++", "-cl-std=clc++2021"] {
+        assert!(assembly(&mut llspv(&folder, &["k.cl", standard])).contains("OpConstant %uint 77"));
+    }
+    expect(&mut llspv(&folder, &["k.cl", "-cl-std=CLC++", "-cl-std=CL2.0"]), 1, "unknown type name 'template'");
+}
+
+#[test]
+fn feature_macros_follow_the_target_and_its_options() {
+    let folder = folder("macros");
+    // Each macro, and options under which it is not defined.
+    let cases = [
+        ("cl_amd_media_ops", "--target=vulkan1.1"),
+        ("cl_khr_mipmap_image_writes", "--target=vulkan1.1"),
+        ("__opencl_c_pipes", "--target=vulkan1.1"),
+        ("cl_khr_fp64", "--target=vulkan1.1 --without=float64"),
+        ("__opencl_c_ext_fp64_global_atomic_add", "--target=vulkan1.1 --without=int64-atomics"),
+        ("cl_khr_int64_base_atomics", "--target=vulkan1.1 --without=int64"),
+        ("cl_khr_subgroup_shuffle", "--target=vulkan1.1 --profile=clvk"),
+        ("__opencl_c_program_scope_global_variables", "--target=vulkan1.1 --profile=clvk"),
+    ];
+    for (name, options) in cases {
+        fs::write(folder.join("k.cl"), format!("#ifdef {name}\n#warning offered\n#endif\nkernel void k() {{}}"))
+            .unwrap();
+        expect(llspv(&folder, &["k.cl", "-cl-std=CL3.0"]).args(options.split(' ')), 0, "");
+        let (_, narrowing) = options.split_once(' ').unwrap_or_default();
+        let wider = if narrowing.is_empty() { "--target=opencl" } else { "--target=vulkan1.1" };
+        expect(&mut llspv(&folder, &["k.cl", "-cl-std=CL3.0", wider]), 0, "offered");
+    }
+}

@@ -112,22 +112,25 @@ pub fn value(text: &str, type_name: Option<&str>, size: Option<usize>) -> Result
 
 /// Lays `i32:1,float2:2,3` out as C does. A number with no type belongs to the field before it.
 fn structure(text: &str) -> Result<Vec<u8>, String> {
-    let (mut bytes, mut alignment, mut field) = (Vec::new(), 1, None);
-    let pad = |bytes: &mut Vec<u8>, field: Option<Element>| {
-        let size = field.map_or(1, |field| field.scalar.size * field.stride());
-        bytes.resize(bytes.len().next_multiple_of(size), 0);
-        size
-    };
+    let mut fields: Vec<(Element, Vec<&str>)> = Vec::new();
     for part in text.split(',').map(|part| Literal::new(part, None)) {
-        if part.stated.is_some() {
-            pad(&mut bytes, field);
-            field = part.stated;
-            alignment = alignment.max(pad(&mut bytes, field));
+        fields.extend(part.stated.map(|element| (element, Vec::new())));
+        fields.last_mut().ok_or("a struct's fields need types, as in `struct:i32:1,f32:2.5`")?.1.push(part.text);
+    }
+    let (mut bytes, mut alignment) = (Vec::new(), 1);
+    for (element, numbers) in fields {
+        let size = element.scalar.size * element.stride();
+        alignment = alignment.max(size);
+        // A vector of three may come with its padding.
+        let step = if numbers.len().is_multiple_of(element.stride()) { element.stride() } else { element.lanes };
+        if !numbers.len().is_multiple_of(step) {
+            return Err(format!("a vector takes {} numbers, not {}", element.lanes, numbers.len()));
         }
-        field
-            .ok_or("a struct's fields need types, as in `struct:i32:1,f32:2.5`")?
-            .scalar
-            .parse(part.text, &mut bytes)?;
+        for vector in numbers.chunks(step) {
+            bytes.resize(bytes.len().next_multiple_of(size), 0);
+            bytes.extend(Array::parse(element.scalar, vector)?.bytes);
+        }
+        bytes.resize(bytes.len().next_multiple_of(size), 0);
     }
     bytes.resize(bytes.len().next_multiple_of(alignment), 0);
     Ok(bytes)

@@ -3,10 +3,12 @@
 mod npy;
 mod picture;
 
+use std::borrow::Cow;
 use std::fs;
 use std::path::Path;
 
 use crate::array::Array;
+use crate::failure::{self, Failure};
 use crate::number::Scalar;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -51,11 +53,17 @@ pub fn check_fit(array: &Array, path: &Path) -> Result<(), String> {
     }
 }
 
-pub fn write(array: &Array, path: &Path) -> Result<(), String> {
-    let written = match Format::of(path) {
-        Some(Format::Npy) => fs::write(path, npy::encode(array)),
-        Some(Format::Png) => fs::write(path, picture::encode(array)?),
-        _ => fs::write(path, &array.bytes),
-    };
-    written.map_err(|error| format!("cannot write {}: {error}", path.display()))
+/// Writes all of the files, or none.
+pub fn write_all<'a>(arrays: impl Iterator<Item = (&'a Path, &'a Array)>) -> failure::Result<()> {
+    let mut encoded = Vec::new();
+    for (path, array) in arrays {
+        let bytes = match Format::of(path) {
+            Some(Format::Npy) => Cow::Owned(npy::encode(array)),
+            Some(Format::Png) => Cow::Owned(picture::encode(array).map_err(Failure::new)?),
+            _ => Cow::Borrowed(&array.bytes),
+        };
+        encoded.push((path, bytes));
+    }
+    let files: Vec<_> = encoded.iter().map(|(path, bytes)| (*path, bytes.as_slice())).collect();
+    Ok(llspv::cli::write_files(&files)?)
 }

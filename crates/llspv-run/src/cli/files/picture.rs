@@ -1,8 +1,8 @@
-//! PNG files. A channel is a byte, or a float from 0 to 1.
+//! PNG files. A channel is an integer of 8 or 16 bits, or a float from 0 to 1.
 
 use std::io::Cursor;
 
-use png::{ColorType, Decoder, Encoder, Transformations};
+use png::{BitDepth, ColorType, Decoder, Encoder, Transformations};
 
 use crate::array::{Array, format_sizes};
 use crate::number::{Number, Scalar};
@@ -10,24 +10,34 @@ use crate::number::{Number, Scalar};
 /// Gives rows of RGBA pixels, whatever the file has.
 pub fn decode(file: Vec<u8>, scalar: Option<Scalar>) -> Result<Array, String> {
     let mut decoder = Decoder::new(Cursor::new(file));
-    decoder.set_transformations(Transformations::normalize_to_color8());
+    decoder.set_transformations(Transformations::EXPAND);
     let mut reader = decoder.read_info().map_err(|cause| cause.to_string())?;
     let mut stored = Vec::new();
     let size = reader.output_buffer_size().filter(|&size| stored.try_reserve_exact(size).is_ok());
     stored.resize(size.ok_or("there is no memory for the picture")?, 0);
     let frame = reader.next_frame(&mut stored).map_err(|cause| cause.to_string())?;
 
-    let rgba = |pixel: &[u8]| match *pixel {
-        [grey] => [grey, grey, grey, u8::MAX],
-        [grey, alpha] => [grey, grey, grey, alpha],
-        _ => [pixel[0], pixel[1], pixel[2], pixel.get(3).copied().unwrap_or(u8::MAX)],
-    };
-    let bytes = stored[..frame.buffer_size()].chunks(frame.color_type.samples()).flat_map(rgba).collect();
-    let array = Array::from_bytes(Scalar::U8, vec![frame.height as usize, frame.width as usize, 4], bytes)?;
-    match scalar.filter(|scalar| scalar.is_float()) {
-        Some(float) => array.map(float, |channel| Number::Float(channel.to_f64() / 255.0)),
-        None => Ok(array),
+    let channel = if frame.bit_depth == BitDepth::Sixteen { Scalar::U16 } else { Scalar::U8 };
+    let opaque = &[u8::MAX; 2][..channel.size];
+    let mut bytes = Vec::new();
+    for pixel in stored[..frame.buffer_size()].chunks(frame.color_type.samples() * channel.size) {
+        let sample = |index: usize| pixel.chunks(channel.size).nth(index).unwrap_or(opaque);
+        let is_grey = frame.color_type.samples() <= 2;
+        let rgba = if is_grey { [0, 0, 0, 1] } else { [0, 1, 2, 3] };
+        // The file is big-endian.
+        bytes.extend(rgba.into_iter().flat_map(|index| sample(index).iter().rev()));
     }
+    let array = Array::from_bytes(channel, vec![frame.height as usize, frame.width as usize, 4], bytes)?;
+    let white = if channel == Scalar::U16 { 65535.0 } else { 255.0 };
+    match scalar {
+        Some(float) if float.is_float() => array.map(float, |it| Number::Float(it.to_f64() / white)),
+        Some(byte) if byte.size < channel.size => array.map(byte, |it| to_byte(it.to_f64() / white)),
+        _ => Ok(array),
+    }
+}
+
+fn to_byte(fraction: f64) -> Number {
+    Number::Integer(((fraction * 255.0).round() as u8).into())
 }
 
 /// The width, height and channels of the picture that an array is.
@@ -39,24 +49,28 @@ pub fn layout(array: &Array) -> Result<(u32, u32, ColorType), String> {
             [height, width, 4] => (height, width, ColorType::Rgba),
             _ => return None,
         };
-        let is_channel = array.scalar.is_float() || array.scalar.size == 1;
+        let is_channel = array.scalar.is_float() || array.scalar.size <= 2;
         Some((width.try_into().ok()?, height.try_into().ok()?, color)).filter(|_| is_channel)
     };
     layout().ok_or_else(|| {
         let (shape, scalar) = (format_sizes(&array.shape), array.scalar);
-        format!("a PNG holds bytes or floats in the shape HxW, HxWx3 or HxWx4, and not {shape} of {scalar}")
+        format!("a PNG holds floats, or integers of 8 or 16 bits, in the shape HxW, HxWx3 or HxWx4, and not {shape} of {scalar}")
     })
 }
 
 pub fn encode(array: &Array) -> Result<Vec<u8>, String> {
     let (width, height, color) = layout(array)?;
-    let byte = |channel: Number| Number::Integer(((channel.to_f64() * 255.0).round() as u8).into());
-    let converted = array.scalar.is_float().then(|| array.map(Scalar::U8, byte)).transpose()?;
+    let (depth, samples) = match array.scalar {
+        scalar if scalar.is_float() => (BitDepth::Eight, array.map(Scalar::U8, |it| to_byte(it.to_f64()))?.bytes),
+        Scalar { size: 2, .. } => (BitDepth::Sixteen, array.bytes.chunks(2).flat_map(|it| [it[1], it[0]]).collect()),
+        _ => (BitDepth::Eight, array.bytes.clone()),
+    };
     let mut file = Vec::new();
     let mut encoder = Encoder::new(&mut file, width, height);
     encoder.set_color(color);
+    encoder.set_depth(depth);
     let written = encoder.write_header().and_then(|mut writer| {
-        writer.write_image_data(&converted.as_ref().unwrap_or(array).bytes)?;
+        writer.write_image_data(&samples)?;
         writer.finish()
     });
     written.map(|()| file).map_err(|cause| cause.to_string())
