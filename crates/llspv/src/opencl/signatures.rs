@@ -49,6 +49,7 @@ impl OpenClEmitter<'_> {
                 self.module.globals[function].function().and_then(|function| *function.pointees.get(index)?),
                 entry_point.and_then(|_| self.described_pointee(function, index)),
                 named.get(index).copied().flatten(),
+                self.aligned_pointee(function, index).filter(|_| entry_point.is_none()),
             ];
             let first_use = |body| *used.get_or_init(|| first_uses(body, self.module)).get(index)?;
             let mut hints = hints.into_iter().chain(entry_point.into_iter().map(first_use)).flatten();
@@ -87,6 +88,14 @@ impl OpenClEmitter<'_> {
             return Vec::new();
         }
         unnamed.iter().map(|_| None).chain(named.iter().map(|named| named.pointee())).collect()
+    }
+
+    /// A word, for a kernel's argument that is aligned as one. Intel's GPU compiler takes the alignment from the pointee,
+    /// and reaches a buffer of bytes by a slower way.
+    fn aligned_pointee(&self, function: Global, index: usize) -> Option<Type> {
+        let is_kernel = self.module.globals[function].function()?.is_kernel;
+        let align = self.module.attributes_of(function).param(index).align?;
+        (is_kernel && align.bytes() >= 4).then_some(Type::I32)
     }
 
     /// What an argument such as `uint4*` points to, by the kernel's metadata.
