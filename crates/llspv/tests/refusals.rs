@@ -75,8 +75,7 @@ fn globals() {
 
 #[test]
 fn another_gpus_dialect_is_refused_however_it_is_given() {
-    let (function, annotated) = ("define void @k() { ret void }", "!nvvm.annotations = !{!0}");
-    let annotated = format!("{function}\n{annotated}\n!0 = !{{ptr @k, !\"kernel\", i32 1}}");
+    let function = "define void @k() { ret void }";
     for (triple, text, name) in [
         ("nvptx64-nvidia-cuda", function, "`nvptx64-nvidia-cuda`"),
         ("amdgcn-amd-amdhsa", "define amdgpu_kernel void @k() { ret void }", "`amdgcn-amd-amdhsa`"),
@@ -86,7 +85,6 @@ fn another_gpus_dialect_is_refused_however_it_is_given() {
         ("spirv64", "define void @k() \"hlsl.shader\"=\"compute\" { ret void }", "HLSL"),
         ("", "define ptx_kernel void @k() { ret void }", "`ptx_kernel`"),
         ("x86_64-linux-gnu", "define amdgpu_kernel void @k() { ret void }", "`amdgpu_kernel`"),
-        ("spir64", &annotated, "`!nvvm.annotations`"),
     ] {
         let text = format!("target triple = \"{triple}\"\n{text}");
         let mut named = Options::default();
@@ -101,6 +99,8 @@ fn another_gpus_dialect_is_refused_however_it_is_given() {
             }
         }
     }
+    let annotated = format!("{function}\n!nvvm.annotations = !{{!0}}\n!0 = !{{ptr @k, !\"kernel\", i32 1}}");
+    assert_refused(&annotated, &Options::default(), Unsupported, "`!nvvm.annotations`", 1);
     let hip = "target triple = \"spirv64-amd-amdhsa\"\ndefine amdgpu_kernel void @k() { ret void }";
     assert!(assembly(hip, &Options::default()).contains("OpEntryPoint Kernel %k"));
 }

@@ -17,7 +17,7 @@ use super::{cxx, is_whole_program};
 use crate::error::Result;
 use crate::ir::{
     AddressSpace, Attribute, AttributeList, Body, CastOp, Const, ConstKind, Cursor, Edge, Entity, Expr, Features,
-    Global, GlobalData, GlobalKind, Inst, Linkage, Module, Op, Rewrite, SideTable, Type, Value, rewrite,
+    Global, GlobalData, Inst, Linkage, Module, Op, Rewrite, SideTable, Type, Value, rewrite_calls,
 };
 use crate::legalize::{calls, synthesize, traps};
 use crate::options::Target;
@@ -38,7 +38,7 @@ pub fn lower(program: &mut Program<'_>, target: Target) -> Result<()> {
         }
     }
     if target == Target::OpenCl && (dispatch.numbers.is_empty() || !is_whole_program(program)) {
-        return Ok(());
+        return keep(program);
     }
     for function in program.definitions() {
         let (module, body) = program.body_mut(function)?;
@@ -48,6 +48,34 @@ pub fn lower(program: &mut Program<'_>, target: Target) -> Result<()> {
         cxx::define_what_vtables_name(program)?;
     }
     dispatch.finish(program)
+}
+
+/// Leaves function pointers to their extension. A vtable holds them as global pointers, for which it has no cast, so
+/// there they pass through an integer.
+pub fn keep(program: &mut Program<'_>) -> Result<()> {
+    let size_type = program.module.types.size_type();
+    let Module { types, constants, .. } = &mut program.module;
+    let is_cast = |constant| constants.features(constant).contains(Features::FUNCTION_POINTER | Features::FLAT_CAST);
+    let all = (0..constants.len()).map(Const::new);
+    if !all.clone().any(is_cast) {
+        return Ok(());
+    }
+    let mut replaced: Vec<Const> = Vec::new();
+    for constant in all {
+        let ty = constants.ty(constant);
+        replaced.push(match constants.kind(constant) {
+            ConstKind::Expr(Expr::Cast { op: CastOp::AddrSpace, value })
+                if constants.features(value) == Features::FUNCTION_POINTER
+                    && types.space(ty) == Some(AddressSpace::GLOBAL) =>
+            {
+                let value =
+                    constants.intern(types, size_type, ConstKind::Expr(Expr::Cast { op: CastOp::PtrToInt, value }));
+                constants.intern(types, ty, ConstKind::Expr(Expr::Cast { op: CastOp::IntToPtr, value }))
+            }
+            _ => constants.map_parts(types, constant, |part| replaced[part.index()]),
+        });
+    }
+    uses::replace_data(program, &replaced)
 }
 
 /// Learns of addresses and calls one at a time, so that a linker can leave out a function whose address is only stored.
@@ -109,13 +137,11 @@ impl Dispatch {
             return Ok(());
         }
         let mut switches = Switches::new(&self.families, &Slots::find(program));
-        let replaced = self.replace_addresses(&mut program.module);
+        let replaced = self.with_numbers(&mut program.module);
+        uses::replace_data(program, &replaced)?;
         for function in program.definitions() {
             program.with_body(function, |module, body| {
-                rewrite(module, body, |ir, inst| {
-                    replace_operands(ir, inst, &replaced);
-                    Ok(switches.redirect(ir, inst))
-                })
+                rewrite_calls(module, body, |ir, it| Ok(switches.redirect(ir, it)))
             })?;
         }
         while let Some((ty, scope, function)) = switches.undefined.pop() {
@@ -129,8 +155,8 @@ impl Dispatch {
         Ok(())
     }
 
-    /// Changes the initializers, and gives the new form of every constant.
-    fn replace_addresses(&self, module: &mut Module) -> Vec<Const> {
+    /// The new form of every constant.
+    fn with_numbers(&self, module: &mut Module) -> Vec<Const> {
         let (size_type, count) = (module.types.size_type(), module.constants.len());
         let (types, constants) = (&module.types, &mut module.constants);
         let mut numbers = SideTable::<Const, Option<u32>>::default();
@@ -151,14 +177,6 @@ impl Dispatch {
                 Some(number) => constants.bits(types, ty, number.into()),
                 None => constants.map_parts(types, constant, |part| replaced[part.index()]),
             });
-        }
-        for global in module.globals.keys() {
-            let data = &mut module.globals[global];
-            if let Some(old) = data.data_initializer()
-                && let GlobalKind::Variable(variable) = &mut data.kind
-            {
-                variable.initializer = Some(replaced[old.index()]);
-            }
         }
         replaced
     }
@@ -190,20 +208,6 @@ impl Dispatch {
         let (result, _) = ir.module.types.signature(ir.module.globals[ir.body.function].value_type)?;
         (result != Type::VOID).then(|| ir.undef(result))
     }
-}
-
-fn replace_operands(ir: &mut Cursor<'_>, inst: Inst, replaced: &[Const]) {
-    let old = ir.inst(inst).op;
-    let (mut new, mut next_position) = (old, 0);
-    new.map_operands(&mut ir.body.pools, |operand| {
-        let position = next_position;
-        next_position += 1;
-        match operand.as_const().and_then(|constant| replaced.get(constant.index())) {
-            Some(&constant) if uses::is_datum(ir.module, old, position, operand) => constant.into(),
-            _ => operand,
-        }
-    });
-    ir.set_op(inst, new);
 }
 
 /// The type of the function that `inst` calls, if it does so through a pointer.

@@ -1,11 +1,11 @@
 //! A function's static variable in C++ is initialized by the first caller to take its guard, while the others wait.
 //! Work-items cannot wait for one another, so it is initialized at compile time, if that depends on nothing else.
 //!
-//! Needs: all bodies loaded, and no alias. Leaves: each such guard is set from the start, and is never taken.
+//! Needs: all bodies loaded, and no alias. Leaves: each such guard is set from the start, and the code under it is gone.
 //!
 //! ```text
 //! @guard = i64 0    @n = i32 0                          =>   @guard = i64 1    @n = i32 55
-//! if (__cxa_guard_acquire(@guard)) @n = fibonacci(10)        if (0) @n = fibonacci(10)
+//! if (__cxa_guard_acquire(@guard)) @n = fibonacci(10)
 //! ```
 
 use rustc_hash::FxHashMap;
@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::evaluate::{self, Machine};
 use crate::error::{Error, Result};
 use crate::ir::{
-    Body, Const, ConstKind, Expr, Global, GlobalData, Inst, Module, Op, Rewrite, SideTable, rewrite_calls,
+    Body, Cfg, Const, ConstKind, Expr, Global, GlobalData, Inst, Module, Op, Rewrite, SideTable, rewrite, tidy_blocks,
 };
 use crate::program::Program;
 
@@ -48,13 +48,16 @@ pub fn evaluate(program: &mut Program<'_>) -> Result<()> {
         return Ok(());
     }
     let mut sites = SideTable::<Global, Vec<Site>>::default();
+    let mut callers = Vec::new();
     for body in program.loaded_bodies() {
         for inst in body.all_insts() {
             if let Some((GuardCall::Acquire, guard)) = guard_call(&program.module, body, inst) {
                 sites[guard].push(Site { function: body.function, origin: body.insts[inst].origin });
+                callers.push(body.function);
             }
         }
     }
+    callers.dedup();
     let guarded = guarded_variables(&program.module);
     let mut is_set = SideTable::<Global, bool>::default();
     let mut machine = Machine::new(program);
@@ -69,17 +72,30 @@ pub fn evaluate(program: &mut Program<'_>) -> Result<()> {
         }
         own.iter().for_each(|&variable| machine.memory.is_listed[variable] = false);
     }
-    for function in program.definitions() {
-        program.with_body(function, |module, body| {
-            rewrite_calls(module, body, |ir, inst| {
-                Ok(match guard_call(ir.module, ir.body, inst).filter(|&(_, guard)| is_set[guard]) {
-                    Some((GuardCall::Acquire, _)) => Rewrite::Replace(ir.zero(ir.inst(inst).ty)),
-                    Some(_) => Rewrite::Replace(ir.undef(ir.inst(inst).ty)),
-                    None => Rewrite::Keep,
-                })
-            })
-        })?;
-    }
+    callers.into_iter().try_for_each(|caller| program.with_body(caller, |module, body| skip(module, body, &is_set)))
+}
+
+/// Removes the code that runs under a guard that is set, since a device may be unable to run it.
+fn skip(module: &mut Module, body: &mut Body, is_set: &SideTable<Global, bool>) -> Result<()> {
+    rewrite(module, body, |ir, inst| {
+        if guard_call(ir.module, ir.body, inst).is_some_and(|(call, guard)| call == GuardCall::Acquire && is_set[guard])
+        {
+            return Ok(Rewrite::Replace(ir.zero(ir.inst(inst).ty)));
+        }
+        match ir.inst(inst).op {
+            Op::ICmp { predicate, lhs, rhs } if ir.module.as_bits(lhs).and(ir.module.as_bits(rhs)).is_some() => {
+                return Ok(Rewrite::Replace(ir.fold_icmp(predicate, lhs, rhs)));
+            }
+            Op::Branch { condition, then, otherwise } => match ir.module.as_bits(condition) {
+                Some(0) => ir.set_op(inst, Op::Jump(otherwise)),
+                Some(_) => ir.set_op(inst, Op::Jump(then)),
+                None => {}
+            },
+            _ => {}
+        }
+        Ok(Rewrite::Keep)
+    })?;
+    tidy_blocks(body, &Cfg::of(body));
     Ok(())
 }
 

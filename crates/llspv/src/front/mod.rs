@@ -39,7 +39,7 @@ pub fn prepare(program: &mut Program<'_>, options: &Options) -> Result<()> {
     }
     constructors::settle(program, options.target)?;
     guards::evaluate(program)?;
-    if keeps_function_pointers { Ok(()) } else { dispatch::lower(program, options.target) }
+    if keeps_function_pointers { dispatch::keep(program) } else { dispatch::lower(program, options.target) }
 }
 
 fn needs_all_bodies(module: &Module, data: &GlobalData, rare: Features) -> bool {

@@ -1,12 +1,13 @@
 //! Which constants a program uses as data, and which globals they name.
 
 use crate::builtins;
-use crate::ir::{Body, Const, ConstKind, Global, Module, Op, SideTable, Value};
+use crate::error::Result;
+use crate::ir::{Body, Const, ConstKind, Entity, Global, GlobalKind, Module, Op, Rewrite, SideTable, Value, rewrite};
 use crate::legalize::calls;
 use crate::program::Program;
 
 /// Whether the operand at `position` is data, rather than the function that `op` calls or that a builtin is to run.
-pub fn is_datum(module: &Module, op: Op, position: usize, operand: Value) -> bool {
+fn is_datum(module: &Module, op: Op, position: usize, operand: Value) -> bool {
     let Op::Call { callee, .. } = op else { return true };
     let runs_functions = |callee| builtins::is_builtin(module, callee) && *module.globals[callee].name != *b"printf";
     calls::target(module, operand).is_none() || position > 0 && !module.as_global(callee).is_some_and(runs_functions)
@@ -28,6 +29,31 @@ pub fn data_operands(program: &Program<'_>) -> Vec<Const> {
         }
     }
     data
+}
+
+/// Gives each constant that is data, in a body or an initializer, the form that `replaced` has at its index.
+pub fn replace_data(program: &mut Program<'_>, replaced: &[Const]) -> Result<()> {
+    for global in program.module.globals.keys() {
+        let data = &mut program.module.globals[global];
+        if let Some(old) = data.data_initializer()
+            && let GlobalKind::Variable(variable) = &mut data.kind
+        {
+            variable.initializer = Some(replaced[old.index()]);
+        }
+        let Some(body) = &mut program.bodies[global] else { continue };
+        rewrite(&mut program.module, body, |ir, inst| {
+            let old = ir.inst(inst).op;
+            let (mut new, mut position) = (old, 0);
+            new.map_operands(&mut ir.body.pools, |operand| {
+                let constant = operand.as_const().filter(|_| is_datum(ir.module, old, position, operand));
+                position += 1;
+                constant.map_or(operand, |constant| replaced[constant.index()].into())
+            });
+            ir.set_op(inst, new);
+            Ok(Rewrite::Keep)
+        })?;
+    }
+    Ok(())
 }
 
 /// Finds the globals that constants name. It looks into each constant once, and so finds each global once.

@@ -42,6 +42,10 @@ impl Align {
     }
 }
 
+/// How the names of most architectures with 32-bit pointers start.
+const NARROW_ARCHITECTURES: &[&str] =
+    &["spirv32", "i386", "i486", "i586", "i686", "armv", "thumb", "riscv32", "wasm32"];
+
 /// The parts of LLVM's `target datalayout` that decide sizes and offsets.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DataLayout {
@@ -82,7 +86,9 @@ impl DataLayout {
     /// The layout of a module with this `target datalayout` and `target triple`, either of which may be empty.
     pub fn new(description: &[u8], triple: &[u8]) -> Result<Self> {
         let architecture = triple.split(|&byte| byte == b'-').next().unwrap_or_default();
-        let narrow = architecture == b"spir" || architecture.starts_with(b"spirv32");
+        let narrow = architecture == b"spir"
+            || architecture == b"arm"
+            || NARROW_ARCHITECTURES.iter().any(|start| architecture.starts_with(start.as_bytes()));
         let mut layout = Self::natural(if narrow { 32 } else { 64 });
         if description.is_empty() {
             return Ok(layout);
@@ -173,6 +179,7 @@ mod tests {
     fn a_description_starts_from_llvms_defaults_and_none_means_opencl() {
         assert_eq!(DataLayout::new(b"e", b"spir64").unwrap().integer_align(64).bytes(), 4);
         assert_eq!(DataLayout::new(b"", b"spir64").unwrap().integer_align(64).bytes(), 8);
+        assert_eq!(DataLayout::new(b"", b"i686-linux-gnu").unwrap().pointer_bits(AddressSpace::GLOBAL), 32);
         assert_eq!(DataLayout::new(b"", b"spir-unknown-unknown").unwrap().pointer_bits(AddressSpace::GLOBAL), 32);
     }
 

@@ -58,6 +58,8 @@ pub struct Variable {
     pub is_constant: bool,
     pub thread_local: bool,
     pub externally_initialized: bool,
+    /// Whether the initializer is what a constructor has left, when it ran at compile time.
+    pub is_constructed: bool,
     pub align: Option<Align>,
     /// They lie where a function has its own.
     pub attributes: Attributes,

@@ -4,6 +4,9 @@
 //! whenever the module is entered and finds that not yet done. Many work-items may do so at once, and one may be slow:
 //! a compare-exchange keeps it from undoing what another has stored since.
 //!
+//! PoCL 7.1 loses the other members of an initializer that holds an address in global memory. So in an object that a
+//! constructor has made, every such address is filled in.
+//!
 //! Leaves: no such cycle in global memory. Constant memory cannot be filled in.
 
 use super::{globals, synthesize};
@@ -68,6 +71,8 @@ struct Ranks {
     variables: SideTable<Global, u32>,
     /// The greatest rank among the variables that a constant names.
     constants: SideTable<Const, u32>,
+    /// Whether any of those is in global memory.
+    names_global_memory: SideTable<Const, bool>,
 }
 
 fn ranks(module: &Module) -> Ranks {
@@ -98,9 +103,15 @@ fn ranks(module: &Module) -> Ranks {
     }
     // Parts come before the constants that they are in.
     for constant in (0..constants.len()).map(Const::new).filter(|&constant| count != 0 && seen[constant]) {
-        let mut rank = module.as_global(constant.into()).map_or(0, |global| ranks.variables[global]);
-        constants.for_each_part(constants.kind(constant), |part| rank = rank.max(ranks.constants[part]));
+        let global = module.as_global(constant.into());
+        let mut rank = global.map_or(0, |global| ranks.variables[global]);
+        let mut is_global = rank != 0 && global.is_some_and(|it| module.globals[it].space == AddressSpace::GLOBAL);
+        constants.for_each_part(constants.kind(constant), |part| {
+            rank = rank.max(ranks.constants[part]);
+            is_global |= ranks.names_global_memory[part];
+        });
         ranks.constants[constant] = rank;
+        ranks.names_global_memory[constant] = is_global;
     }
     ranks
 }
@@ -114,11 +125,7 @@ struct Cutter<'a> {
 impl Cutter<'_> {
     fn cut_variable(&mut self, global: Global) -> Result<()> {
         let data = &self.module.globals[global];
-        // A variable that no initializer names has no rank, and is in no cycle.
-        let (Some(&variable), AddressSpace::GLOBAL, 1..) = (data.variable(), data.space, self.ranks.variables[global])
-        else {
-            return Ok(());
-        };
+        let (Some(&variable), AddressSpace::GLOBAL) = (data.variable(), data.space) else { return Ok(()) };
         let align = variable.align.unwrap_or(self.module.types.align(data.value_type));
         let initializer = variable.initializer.map(|whole| self.with_gaps(global, whole, 0, align)).transpose()?;
         if initializer != variable.initializer {
@@ -128,9 +135,18 @@ impl Cutter<'_> {
         Ok(())
     }
 
+    /// Whether `value`, a part of the initializer of `variable`, has an address that must be filled in.
+    fn has_gap(&self, variable: Global, value: Const) -> bool {
+        let (data, rank) = (&self.module.globals[variable], self.ranks.variables[variable]);
+        let is_object =
+            data.variable().is_some_and(|it| it.is_constructed) && self.module.types.is_aggregate(data.value_type);
+        // A variable that no initializer names has no rank, and is in no cycle.
+        rank != 0 && self.ranks.constants[value] >= rank || is_object && self.ranks.names_global_memory[value]
+    }
+
     /// `value` lies `offset` bytes into a variable of this alignment. Recurses no deeper than types nest.
     fn with_gaps(&mut self, variable: Global, value: Const, offset: u64, align: Align) -> Result<Const> {
-        if self.ranks.constants[value] < self.ranks.variables[variable] {
+        if !self.has_gap(variable, value) {
             return Ok(value);
         }
         let Module { types, constants, .. } = &mut *self.module;

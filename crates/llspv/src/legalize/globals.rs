@@ -31,7 +31,7 @@ const SCHEDULES: [Schedule; 2] = [
 
 pub fn prepare(program: &mut Program<'_>) -> Result<()> {
     if program.module.types.layout().big_endian {
-        return Err(Error::unsupported("the data layout is big-endian, and devices are little-endian"));
+        return Err(big_endian());
     }
     if program.module.types.size(Type::I8) != 1 {
         return Err(Error::invalid("the data layout aligns `i8` beyond a byte"));
@@ -43,6 +43,10 @@ pub fn prepare(program: &mut Program<'_>) -> Result<()> {
         prepare_global(program, global).map_err(|error| error.in_global(global))?;
     }
     arguments::prepare(program)
+}
+
+pub fn big_endian() -> Error {
+    Error::unsupported("the data layout is big-endian, and devices are little-endian")
 }
 
 fn prepare_global(program: &mut Program<'_>, global: Global) -> Result<()> {

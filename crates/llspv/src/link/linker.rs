@@ -10,6 +10,7 @@ use super::symbols::{Symbol, Symbols};
 use crate::error::{Error, Result};
 use crate::ir::import::{self, Copies, Importer};
 use crate::ir::{Body, Const, Global, GlobalData, GlobalKind, Inst, Module, Op, SideTable, Type, Value, print};
+use crate::legalize::globals;
 use crate::program::Program;
 use crate::read::ReadOptions;
 
@@ -176,6 +177,9 @@ impl<'a> Linker<'a> {
         }
         self.used.push(unit);
         let module = &self.units[unit].program.module;
+        if module.types.layout().big_endian {
+            return Err(self.files[unit].adopt(globals::big_endian()));
+        }
         self.program.module.has_assembly |= module.has_assembly;
         let lists = module.globals.iter().filter(|(_, data)| super::is_list(data) && self.keeps_lists);
         let lists: Vec<Global> = lists.map(|(global, _)| global).collect();

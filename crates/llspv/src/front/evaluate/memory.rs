@@ -128,11 +128,12 @@ impl Memory {
     fn admit(&mut self, module: &mut Module, global: Global, how: Use) -> Outcome<()> {
         let data = &module.globals[global];
         let is_constant = data.variable().is_some_and(|variable| variable.is_constant);
+        let is_fixed = is_constant && data.variable().is_some_and(|variable| !variable.externally_initialized);
         let fault = match data.variable().and_then(|variable| variable.initializer) {
             None => "is not defined",
             Some(_) if is_constant && how == Use::Write => "is constant",
             Some(_) if data.space == AddressSpace::LOCAL || data.is_in_local_section() => "is in local memory",
-            Some(_) if !is_constant && self.is_listed[global] != self.admits_only_listed => "is known only at run time",
+            Some(_) if !is_fixed && self.is_listed[global] != self.admits_only_listed => "is known only at run time",
             Some(_) if self.variables[global].is_some() => return Ok(()),
             Some(initializer) => {
                 let image = Image::of_constant(module, initializer, &mut self.costs)?;

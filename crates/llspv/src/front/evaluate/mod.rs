@@ -364,6 +364,7 @@ pub fn set_initializer(module: &mut Module, global: Global, value: Const) {
     let data = &mut module.globals[global];
     if let GlobalKind::Variable(variable) = &mut data.kind {
         variable.initializer = Some(value);
+        variable.is_constructed = true;
         if data.value_type != module.constants.ty(value) {
             variable.align.get_or_insert(module.types.align(data.value_type));
             data.value_type = module.constants.ty(value);

@@ -20,7 +20,7 @@ struct Versions {
     budget: usize,
 }
 
-/// Needs: a whole program, in which every call is direct.
+/// Needs: all bodies are loaded.
 pub fn solve(program: &mut Program<'_>, outside: AddressSpace) -> Solution {
     let bodies = program.definitions().into_iter().filter_map(|function| program.bodies[function].as_ref());
     let budget = SPARE_INSTRUCTIONS + bodies.map(|body| body.insts.len()).sum::<usize>();

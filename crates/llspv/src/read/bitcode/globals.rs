@@ -75,7 +75,7 @@ impl<'a> GlobalReader<'a> {
         let (is_constant, align) = (flags & CONSTANT != 0, alignment(align));
         let attributes = tables.attributes.get(record.at(ATTRIBUTES), ty, &tables.types, module)?;
         let variable =
-            Variable { initializer: None, is_constant, thread_local, externally_initialized, align, attributes };
+            Variable { is_constant, thread_local, externally_initialized, align, attributes, ..Variable::default() };
         let data = GlobalData::new(b"", space, tables.types.ty(ty)?, GlobalKind::Variable(variable));
         Ok(GlobalData { linkage: decode_linkage(linkage), section: self.section(section)?, ..data })
     }

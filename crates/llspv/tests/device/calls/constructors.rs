@@ -4,7 +4,7 @@ use llspv::{Options, Pointers};
 use llspv_testkit::run::{Arg, Program, Range};
 use llspv_testkit::{clang, spirv_dis};
 
-use crate::harness::{compile, ir, on_each_device, on_intel, on_vulkan, vulkan};
+use crate::harness::{compile, ir, on_each_device, on_intel, vulkan};
 
 #[test]
 fn objects_are_constructed_before_the_first_kernel_and_only_once() {
@@ -96,7 +96,5 @@ fn objects_may_come_to_hold_the_addresses_of_one_another() {
         struct Join { Join() { one.next = &other; other.next = &one; } } join;
         kernel void test(global long *out) { one.value += 2; *out = one.next->value + one.next->next->value; }";
     let input = clang(source, &["-cl-std=clc++2021", "-O0"]);
-    // PoCL 7.1 gets wrong any address of a variable within the initializer of a struct.
-    on_intel(&input, |program| assert_eq!(constructed_value(program), 23));
-    on_vulkan(&input, |program| assert_eq!(constructed_value(program), 23));
+    on_each_device(&input, |program| assert_eq!(constructed_value(program), 23));
 }

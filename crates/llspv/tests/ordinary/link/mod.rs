@@ -139,7 +139,7 @@ fn the_firmest_definition_wins_and_among_equals_the_first() {
 fn what_no_kernel_reaches_is_neither_read_nor_kept() {
     let library = answer("", 42) + "@unused = addrspace(1) global i32 0\ndefine void @unread() { nonsense }";
     let text = assembly(&texts(&[ASK, &library]), &[]);
-    assert!(text.contains("%uint 42") && !text.contains("unused") && !text.contains("Linkage"), "{text}");
+    assert!(text.contains("%uint 42") && !text.contains("unused") && !text.contains("\"answer\" Export"), "{text}");
 }
 
 #[test]
@@ -181,6 +181,12 @@ fn a_member_of_an_archive_supplies_only_what_is_missing() {
     assert!(assembly(&[&[library], &texts(&[ASK, &own])[..]].concat(), &[]).contains("%uint 33"));
     let error = refusal(&[Input::new("lib.a", &archive(&[b"not bitcode"]))], &[]);
     assert!(error.to_string().starts_with("lib.a: the archive holds no LLVM bitcode"), "{error}");
+}
+
+#[test]
+fn a_big_endian_library_is_refused() {
+    let error = refusal(&texts(&[ASK, &format!("target datalayout = \"E\"\n{}", answer("", 1))]), &[]);
+    assert!(error.message().contains("big-endian") && error.input() == Some("b.ll"), "{error}");
 }
 
 #[test]

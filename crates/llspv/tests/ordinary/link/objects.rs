@@ -49,7 +49,8 @@ fn a_constructor_sets_the_vtable() {
 const STATICS: &str = "
     extern \"C\" double cos(double);
     struct Squares { int of[8]; Squares() { for (int i = 0; i < 8; i++) of[i] = i * i * cos(0.0 * i); } ~Squares() {} };
-    static int square(int n) { static Squares squares; return squares.of[n]; }
+    static int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
+    static int square(int n) { static Squares squares; static int bonus = fibonacci(12); return squares.of[n] + bonus; }
     static int first(int n) { static int kept = n; return kept; }
     int changing;
     extern \"C\" void test(int *out, int n) { out[0] = square(n); out[1] = square(n + 1); }
@@ -60,7 +61,7 @@ const STATICS: &str = "
 
 #[test]
 fn a_static_variable_of_a_function_is_initialized_at_compile_time() {
-    expect(&[STATICS], 3, [9, 16]);
+    expect(&[STATICS], 3, [153, 160]);
 }
 
 #[test]
