@@ -13,6 +13,9 @@ use crate::limits;
 /// The budget counts steps: a word of an operand list, or a turn of an inner loop. An instruction has eight words.
 const STEPS_PER_INSTRUCTION: u64 = 8;
 
+/// What a function costs beside its instructions, counted as so many more.
+const EMPTY_FUNCTION: u64 = 32;
+
 /// Choices stop at one part in so many of the budget, since later passes expand what they add.
 const SPARE_SHARE: u64 = 8;
 
@@ -68,7 +71,8 @@ impl Budget {
     /// Pays for a copy of `body`, and makes it.
     pub fn copy(&mut self, body: &Body) -> Result<Body> {
         self.settle(Growth::Copying, body)?;
-        self.take(Growth::Copying, size(body))?;
+        let extra_records = body.source.debug_records.len().saturating_sub(body.insts.len()) as u64;
+        self.take(Growth::Copying, size(body) + (EMPTY_FUNCTION + extra_records) * STEPS_PER_INSTRUCTION)?;
         Ok(body.clone())
     }
 
@@ -105,7 +109,7 @@ impl Budget {
     }
 }
 
-/// Debug records do not count, so that `-g` never decides a refusal. Inlining keeps them in step with instructions.
+/// Debug records do not count, so that `-g` changes no choice. Inlining keeps them in step with instructions.
 fn size(body: &Body) -> u64 {
     let operands = body.pools.values.mark() + body.pools.numbers.mark() + 2 * body.pools.edges.mark();
     body.insts.len() as u64 * STEPS_PER_INSTRUCTION + operands as u64
