@@ -40,55 +40,86 @@ fn counts_back(body: &Body, index: Value, step: Value) -> bool {
         && matches!(body.op_of(index), Some(Op::Binary { op: BinaryOp::Sub, rhs, .. }) if rhs == step)
 }
 
-bitflags::bitflags! {
-    /// What the vectorizer has left somewhere.
-    #[derive(Clone, Copy, Default, PartialEq, Eq)]
-    struct Traces: u8 {
-        /// The loop as it was, kept for memory that overlaps.
-        const SCALAR_LOOP = 1 << 0;
-        /// The new loop, or what is left if it was unrolled.
-        const VECTOR_CODE = 1 << 1;
+/// What the vectorizer may have left in some blocks.
+#[derive(Clone, Copy, Default)]
+struct Traces {
+    /// It marks both the new loop, and the scalar one that it keeps.
+    marked_loops: u32,
+    /// Where it has checked for overlap, it forbids unrolling only of the new one. Older versions may not say so.
+    has_new_loop: bool,
+    /// The bytes of the widest vector that is stored by a marked loop, and by other code. The scalar loop may have some.
+    widest_in_loops: u64,
+    widest_elsewhere: u64,
+}
+
+impl Traces {
+    fn add(&mut self, other: Self) {
+        self.marked_loops += other.marked_loops;
+        self.has_new_loop |= other.has_new_loop;
+        self.widest_in_loops = self.widest_in_loops.max(other.widest_in_loops);
+        self.widest_elsewhere = self.widest_elsewhere.max(other.widest_elsewhere);
     }
 }
 
 struct Loops {
     cfg: Cfg,
+    /// Those of a marked loop are at its header.
     traces: SideTable<Block, Traces>,
-    has_scalar_loop: bool,
+    has_marked_loop: bool,
 }
 
 impl Loops {
     fn new(module: &Module, body: &Body) -> Self {
-        let mut this = Self { cfg: Cfg::of(body), traces: SideTable::default(), has_scalar_loop: false };
+        let mut this = Self { cfg: Cfg::of(body), traces: SideTable::default(), has_marked_loop: false };
         for &block in &body.layout {
-            this.traces[block] = traces_in(module, body, block);
-            this.has_scalar_loop |= this.traces[block] == Traces::SCALAR_LOOP;
+            let widest =
+                body.block(block).iter().filter_map(|&inst| stored_vector(module, body, inst)).max().unwrap_or(0);
+            this.traces[block].widest_elsewhere = widest;
+            if !has_hint(module, body, block, b"llvm.loop.isvectorized") {
+                continue;
+            }
+            let Some(&header) = this.cfg.successors(block).iter().find(|&&next| this.cfg.dominates(next, block)) else {
+                continue;
+            };
+            this.traces[header] = Traces {
+                marked_loops: 1,
+                has_new_loop: has_hint(module, body, block, b"llvm.loop.unroll.runtime.disable"),
+                widest_in_loops: widest.max(this.traces[header].widest_elsewhere),
+                widest_elsewhere: 0,
+            };
+            this.has_marked_loop = true;
         }
         this
     }
 
-    /// A branch of the program's own has both versions of a loop on one side.
+    /// Whether one block leads to a scalar loop alone, and the other to vector code. A branch of the program's own has
+    /// both versions of a loop on one side.
     fn are_versions(&self, body: &Body, one: Block, other: Block) -> bool {
-        let is_pair = |scalar, vector| {
-            self.first_traces(body, scalar) == Traces::SCALAR_LOOP
-                && self.first_traces(body, vector).contains(Traces::VECTOR_CODE)
+        let is_pair = |scalar: Traces, vector: Traces| {
+            let widest = scalar.widest_in_loops;
+            let is_scalar = scalar.marked_loops == 1 && !scalar.has_new_loop && scalar.widest_elsewhere <= widest;
+            is_scalar && (vector.has_new_loop || vector.widest_in_loops.max(vector.widest_elsewhere) > widest)
         };
-        self.has_scalar_loop && (is_pair(one, other) || is_pair(other, one))
+        if !self.has_marked_loop {
+            return false;
+        }
+        let [one, other] = [one, other].map(|start| self.first_traces(body, start));
+        is_pair(one, other) || is_pair(other, one)
     }
 
-    /// The traces that control meets first, among the blocks that it can reach only through `start`.
+    /// The traces up to the first marked loops, among the blocks that control can reach only through `start`.
     fn first_traces(&self, body: &Body, mut start: Block) -> Traces {
         if let &[only] = body.block(start)
             && let Op::Jump(target) = body.insts[only].op
         {
             start = target;
         }
-        let mut found = Traces::empty();
+        let mut found = Traces::default();
         let mut seen = vec![start];
         let mut pending = VecDeque::from([start]);
         while let Some(block) = pending.pop_front() {
-            found |= self.traces[block];
-            if !self.traces[block].is_empty() {
+            found.add(self.traces[block]);
+            if self.traces[block].marked_loops > 0 {
                 continue;
             }
             for &next in self.cfg.successors(block).iter().take(MOST_BLOCKS) {
@@ -102,23 +133,16 @@ impl Loops {
     }
 }
 
-/// The vectorizer marks both loops. Where it has checked for overlap, it lets only the scalar one be unrolled.
-fn traces_in(module: &Module, body: &Body, block: Block) -> Traces {
+/// The size of the vector that `inst` stores.
+fn stored_vector(module: &Module, body: &Body, inst: Inst) -> Option<u64> {
+    let Op::Store { value, .. } = body.insts[inst].op else { return None };
+    let ty = body.type_of(module, value);
+    module.types.lanes(ty).map(|_| module.types.store_size(ty))
+}
+
+fn has_hint(module: &Module, body: &Body, latch: Block, name: &[u8]) -> bool {
     let metadata = &module.metadata;
-    let hints = body.terminator(block).and_then(|latch| body.attachment(module, latch, "llvm.loop"));
-    let has_hint = |name: &[u8]| {
-        let mut all = hints.iter().flat_map(|&hints| metadata.tuple(hints)).flatten();
-        all.any(|&hint| metadata.operand(hint, 0).and_then(|first| metadata.string(first)) == Some(name))
-    };
-    let stores_vector = |&inst: &Inst| match body.insts[inst].op {
-        Op::Store { value, .. } => module.types.lanes(body.type_of(module, value)).is_some(),
-        _ => false,
-    };
-    if has_hint(b"llvm.loop.isvectorized") {
-        if has_hint(b"llvm.loop.unroll.runtime.disable") { Traces::VECTOR_CODE } else { Traces::SCALAR_LOOP }
-    } else if body.block(block).iter().any(stores_vector) {
-        Traces::VECTOR_CODE
-    } else {
-        Traces::empty()
-    }
+    let hints = body.terminator(latch).and_then(|branch| body.attachment(module, branch, "llvm.loop"));
+    let mut all = hints.iter().flat_map(|&hints| metadata.tuple(hints)).flatten();
+    all.any(|&hint| metadata.operand(hint, 0).and_then(|first| metadata.string(first)) == Some(name))
 }
