@@ -44,5 +44,4 @@ pub const GEP_INDICES: u32 = 256;
 
 pub const CONTROL_FLOW_DEPTH: u32 = 1023;
 pub const FUNCTION_PARAMS: u32 = 255;
-pub const GLOBAL_VARIABLES: u32 = 65_535;
 pub const NAME_BYTES: u32 = 65_535;

@@ -7,7 +7,6 @@ use super::VulkanEmitter;
 use crate::emit::name_if_any;
 use crate::error::{Error, Result};
 use crate::ir::{Body, Inst, Op, Type, Value};
-use crate::limits;
 use crate::sort::Sort;
 use crate::vulkan::interface::{Home, Qualifiers, Slot, Variable};
 
@@ -19,7 +18,6 @@ pub struct Declared {
     members: FxHashMap<u32, Vec<u32>>,
     /// The struct around the elements of a buffer, or around the one at an address.
     wrappers: FxHashMap<(Type, Wrapper), Id>,
-    globals: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -126,10 +124,6 @@ impl VulkanEmitter<'_> {
         }
         let Variable { home, element } = self.dialect.interface.variables.get(number);
         let (ty, class) = (self.variable_type(number, home, element)?, class_of(home));
-        self.dialect.variables.globals += u32::from(class != StorageClass::Function);
-        if self.dialect.variables.globals > limits::GLOBAL_VARIABLES {
-            return Err(Error::limit("the number of global variables", limits::GLOBAL_VARIABLES));
-        }
         let id = self.builder.variable_of(ty, class, None);
         match home {
             Home::Buffer { slot, qualifiers } => {

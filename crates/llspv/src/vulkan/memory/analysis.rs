@@ -37,6 +37,7 @@ pub struct Analysis {
     pub local_variables: SideTable<Global, Option<Object>>,
     /// Whether any pointer comes back from memory or from an integer.
     pub recovers_pointers: bool,
+    pub makes_integers: bool,
     /// Whether the regions of any far pointers must be told apart in 32 bits.
     pub packs_far_pointers: bool,
     functions: SideTable<Global, Function>,
@@ -69,6 +70,8 @@ pub struct Function {
     pub sites: Vec<Site>,
     /// The pointers that are compared, or made integers.
     pub inspected: Vec<Value>,
+    /// The instructions that give a pointer from memory or from an integer.
+    pub recovered: Vec<Inst>,
 }
 
 /// What one function is analyzed in.
@@ -91,6 +94,7 @@ impl Analysis {
             objects: Objects::default(),
             local_variables: SideTable::default(),
             recovers_pointers: false,
+            makes_integers: false,
             packs_far_pointers: false,
             functions: SideTable::default(),
             constants: FxHashMap::default(),
@@ -279,7 +283,10 @@ impl Analysis {
             Op::Store { value, .. } | Op::Cast { op: CastOp::PtrToInt, value, .. } => {
                 let node = self.operand(cx, own, value);
                 self.escapes.extend(node);
-                own.inspected.extend(matches!(op, Op::Cast { .. }).then_some(value));
+                if let Op::Cast { .. } = op {
+                    own.inspected.push(value);
+                    self.makes_integers = true;
+                }
             }
             Op::ICmp { lhs, rhs, .. } if space_of(cx, lhs).is_some() => {
                 let nodes = [lhs, rhs].map(|value| self.operand(cx, own, value).unwrap_or(NOTHING));
@@ -345,6 +352,7 @@ impl Analysis {
                 self.pending.push(node);
                 self.far.push(node);
                 self.flows[ESCAPED].push((node, space));
+                own.recovered.push(inst);
                 (own.nodes[inst], self.recovers_pointers) = (Some(node), true);
             }
             Op::Cast { value, .. } if space_of(cx, value) == Some(AddressSpace::GENERIC) => {

@@ -17,8 +17,8 @@ use super::sites::{Site, SiteKind};
 use super::targets::{Doubts, Region};
 use crate::error::Result;
 use crate::ir::{
-    Access, Align, Attributes, BinaryOp, Cursor, Global, GlobalData, Inst, Instruction, IntPredicate, Linkage, Op,
-    Rewrite, SideTable, Type, Value,
+    Access, Align, Attributes, BinaryOp, CastOp, Cursor, Global, GlobalData, Inst, Instruction, IntPredicate, Linkage,
+    Op, Rewrite, SideTable, Type, Value,
 };
 use crate::legalize::synthesize;
 use crate::program::Program;
@@ -51,9 +51,21 @@ const MESSAGES: [(&str, &str); 3] = [
     ),
 ];
 
-/// Set by a called function that ends its work-item.
-const HAS_STOPPED: Variable =
-    Variable { home: Home::Private { number: u32::MAX, len: 1, is_shared: true }, element: Type::I32 };
+/// What a work-item remembers, each in a private word that starts as zero.
+#[derive(Clone, Copy)]
+enum Flag {
+    /// A called function has ended it.
+    HasStopped,
+    /// It has put an address within a buffer into memory or into an integer.
+    HasStored,
+}
+
+impl Flag {
+    fn variable(self) -> Variable {
+        // The numbers of objects count up from zero.
+        Variable { home: Home::Private { number: u32::MAX - self as u32, len: 1, is_shared: true }, element: Type::I32 }
+    }
+}
 
 #[derive(Default)]
 pub struct Checks {
@@ -65,18 +77,32 @@ pub struct Checks {
     stops: SideTable<Global, bool>,
     /// Whether any of them is called.
     unwinds: bool,
+    /// By kernel, whether any pointer that a work-item finds before it has stored one is stale. Empty if none is so.
+    solitary: Vec<bool>,
 }
 
 impl Checks {
     /// `is_cramped` says that the pointers which come from memory have too few bits for a buffer of any size.
-    pub fn new(calls: &Calls, analysis: &Analysis, dependences: Dependences, is_cramped: bool) -> Self {
+    pub fn new(
+        calls: &Calls,
+        analysis: &Analysis,
+        dependences: Dependences,
+        solitary: Vec<bool>,
+        is_cramped: bool,
+    ) -> Self {
         let mut this = Self::default();
+        if solitary.contains(&true) {
+            this.solitary = solitary;
+        }
         let mut depends = SideTable::<Global, bool>::default();
         for (&(function, _), dependence) in &dependences {
             depends[function] |= !matches!(dependence, Dependence::Harmless);
         }
         for &function in &calls.order {
-            let strays = analysis.of(function).sites.iter().any(|site| may_stray(analysis, function, site));
+            let own = analysis.of(function);
+            let is_stale = |&inst: &Inst| this.may_be_stale(analysis, function, calls.owner(function), inst);
+            let strays =
+                own.sites.iter().any(|site| may_stray(analysis, function, site)) || own.recovered.iter().any(is_stale);
             let measures = is_cramped && calls.entry_point(function).is_some();
             for (users, is_user) in this.users.iter_mut().zip([strays, depends[function], measures]) {
                 users.extend(is_user.then_some(function));
@@ -86,6 +112,16 @@ impl Checks {
         }
         calls.spread_to_callers(&mut this.stops);
         Self { dependences, ..this }
+    }
+
+    fn is_solitary(&self, kernel: Option<usize>) -> bool {
+        kernel.is_some_and(|kernel| self.solitary.get(kernel) == Some(&true))
+    }
+
+    /// Needs: `inst` gives a pointer from memory or from an integer.
+    fn may_be_stale(&self, analysis: &Analysis, function: Global, kernel: Option<usize>, inst: Inst) -> bool {
+        let targets = analysis.targets(function, inst.into());
+        self.is_solitary(kernel) && targets.doubts.contains(Doubts::SUSPECT) && targets.has_buffers()
     }
 
     /// Defines the functions that report, and gives whether there are any.
@@ -131,23 +167,56 @@ impl Function<'_, '_> {
         }
     }
 
-    /// Ends the work-item if a pointer that is packed into 32 bits cannot reach all of a buffer.
-    pub fn check_size(&mut self, ir: &mut Cursor<'_>, region: Region) {
-        let has_limit = self.cx.checks.users[Failure::LargeBuffer as usize].first().is_some();
-        if has_limit
-            && self.cx.analysis.escaped().has(region)
-            && let Region::Buffer(_) = region
-            && let Some(words) = self.length(ir, region, Type::I32)
-        {
-            let most = Pointer::reach(self.cx.regions.offset_bits) / 4;
-            let is_large = ir.icmp(IntPredicate::Ugt, words, most as i64);
-            self.stop_if(ir, is_large, Some(Failure::LargeBuffer));
+    /// Ends the work-item if `inst` has found a pointer that an earlier launch of this kernel stored.
+    pub fn check_age(&mut self, ir: &mut Cursor<'_>, inst: Inst, pointer: Pointer) {
+        let analysis = self.cx.analysis;
+        let is_recovered = matches!(ir.inst(inst).op, Op::Load { .. } | Op::Cast { op: CastOp::IntToPtr, .. });
+        if !is_recovered || !self.cx.checks.may_be_stale(analysis, self.function, self.kernel, inst) {
+            return;
         }
+        let regions = analysis.targets(self.function, inst.into()).regions(&analysis.objects);
+        let buffers = regions.filter(|region| matches!(region, Region::Buffer(_)));
+        let numbers: Vec<u32> = buffers.map(|buffer| self.number(buffer)).collect();
+        let number = pointer.split(ir).0;
+        let is_in_buffer = is_among(ir, number, &numbers);
+        let is_first = self.test_flag(ir, Flag::HasStored, IntPredicate::Eq);
+        let is_stale = ir.and(is_in_buffer, is_first);
+        self.stop_if(ir, is_stale, Some(Failure::StrayPointer));
+    }
+
+    /// Remembers it if `op` puts an address within a buffer where a later instruction may find it.
+    pub fn note_escape(&mut self, ir: &mut Cursor<'_>, op: Op) {
+        if !self.cx.checks.solitary.is_empty()
+            && let Op::Store { value, .. } | Op::Cast { op: CastOp::PtrToInt, value, .. } = op
+            && self.cx.analysis.targets(self.function, value).has_buffers()
+        {
+            self.set_flag(ir, Flag::HasStored, 1);
+        }
+    }
+
+    /// Ends the work-item if a pointer that is packed into 32 bits cannot reach all of some buffer.
+    fn check_sizes(&mut self, ir: &mut Cursor<'_>) {
+        let analysis = self.cx.analysis;
+        let most = Pointer::reach(self.cx.regions.offset_bits) / 4;
+        let mut any = ir.zero(Type::BOOL);
+        for buffer in analysis.escaped().regions(&analysis.objects).filter(|it| matches!(it, Region::Buffer(_))) {
+            if let Some(words) = self.length(ir, buffer, Type::I32) {
+                let is_large = ir.icmp(IntPredicate::Ugt, words, most as i64);
+                any = ir.fold(BinaryOp::Or, any, is_large);
+            }
+        }
+        self.stop_if(ir, any, Some(Failure::LargeBuffer));
     }
 
     pub fn begin_work_item(&mut self, ir: &mut Cursor<'_>) {
         if self.cx.checks.unwinds && self.cx.checks.stops[self.function] {
-            self.set_stopped(ir, 0);
+            self.set_flag(ir, Flag::HasStopped, 0);
+        }
+        if self.cx.checks.is_solitary(self.kernel) {
+            self.set_flag(ir, Flag::HasStored, 0);
+        }
+        if !self.cx.checks.users[Failure::LargeBuffer as usize].is_empty() {
+            self.check_sizes(ir);
         }
     }
 
@@ -158,9 +227,7 @@ impl Function<'_, '_> {
     }
 
     pub fn return_if_stopped(&mut self, ir: &mut Cursor<'_>) {
-        let flag = self.stopped_flag(ir);
-        let state = ir.load(Type::I32, flag, Access::aligned(Align::WORD));
-        let has_stopped = ir.icmp(IntPredicate::Ne, state, 0);
+        let has_stopped = self.test_flag(ir, Flag::HasStopped, IntPredicate::Ne);
         self.stop_if(ir, has_stopped, None);
     }
 
@@ -170,7 +237,7 @@ impl Function<'_, '_> {
         if let Some(failure) = failure {
             self.report(ir, failure);
             if self.entry_point.is_none() {
-                self.set_stopped(ir, 1);
+                self.set_flag(ir, Flag::HasStopped, 1);
             }
         }
         let ty = self.cx.carriers.of(&mut ir.module.types, ir.module.globals[self.function].value_type);
@@ -185,14 +252,21 @@ impl Function<'_, '_> {
         }
     }
 
-    fn stopped_flag(&mut self, ir: &mut Cursor<'_>) -> Value {
+    fn flag_address(&mut self, ir: &mut Cursor<'_>, flag: Flag) -> Value {
         let first = ir.word(0);
-        self.cx.interface.variables.element(ir, HAS_STOPPED, first)
+        self.cx.interface.variables.element(ir, flag.variable(), first)
     }
 
-    fn set_stopped(&mut self, ir: &mut Cursor<'_>, state: u32) {
-        let (flag, state) = (self.stopped_flag(ir), ir.word(state));
-        ir.store(flag, state, Access::aligned(Align::WORD));
+    /// Compares a flag with zero.
+    fn test_flag(&mut self, ir: &mut Cursor<'_>, flag: Flag, predicate: IntPredicate) -> Value {
+        let address = self.flag_address(ir, flag);
+        let state = ir.load(Type::I32, address, Access::aligned(Align::WORD));
+        ir.icmp(predicate, state, 0)
+    }
+
+    fn set_flag(&mut self, ir: &mut Cursor<'_>, flag: Flag, state: u32) {
+        let (address, state) = (self.flag_address(ir, flag), ir.word(state));
+        ir.store(address, state, Access::aligned(Align::WORD));
     }
 }
 

@@ -4,6 +4,9 @@
 //! them where the kernel has stored no pointer. An address that itself came from memory may seem to point anywhere, so a
 //! load through it counts only if each of its places is of that kind. Any other that may come from outside is suspect, and
 //! is checked where it is followed.
+//!
+//! That check cannot tell two launches of one kernel apart. But a work-item that takes nothing from the others can only
+//! find pointers that it has stored itself, so any that it finds before it has stored one is stale.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -13,9 +16,11 @@ use super::regions::Place;
 use super::sites::{Site, SiteKind};
 use super::targets::{Doubts, Region};
 use crate::error::Result;
-use crate::ir::{Body, CastOp, Global, Inst, Module, Op, Type, Value};
+use crate::ir::{Body, CastOp, Global, Inst, Module, Op, SideTable, Type, Value};
+use crate::optimize::{Effect, effect};
 use crate::program::Program;
 use crate::vulkan::calls::Calls;
+use crate::vulkan::interface::Data;
 
 /// How many casts and sums are looked through, between a pointer and an integer.
 const MOST_STEPS: usize = 8;
@@ -41,6 +46,37 @@ pub fn mark(program: &mut Program<'_>, calls: &Calls, analysis: &mut Analysis, c
     let doubts = facts.judge(calls, keeps_arguments);
     analysis.distrust(&doubts);
     Ok(())
+}
+
+/// By kernel: whether it follows a suspect pointer, and its work-items have no way to hand one to each other.
+pub fn solitary_kernels(program: &Program<'_>, calls: &Calls, analysis: &Analysis, data: &Data) -> Result<Vec<bool>> {
+    let (module, objects) = (&program.module, &analysis.objects);
+    let mut follows = SideTable::<Global, bool>::default();
+    let mut communicates = SideTable::<Global, bool>::default();
+    if !analysis.recovers_pointers || module.types.store_size(Type::PTR) < 8 {
+        return Ok(vec![false; calls.kernels.len()]);
+    }
+    let is_shared = |region| match region {
+        Region::Merged(object) => objects.all[object].variable.is_some(),
+        Region::Data(bank) => !data.banks[usize::from(bank)].is_for_printf,
+        _ => true,
+    };
+    for &function in &calls.order {
+        let body = program.body(function)?;
+        communicates[function] = body.all_insts().any(|inst| match body.insts[inst].op {
+            Op::Spirv { .. } => effect(module, body, inst) == Effect::Convergent,
+            op => matches!(op, Op::Fence { .. }),
+        });
+        for site in &analysis.of(function).sites {
+            let targets = analysis.targets(function, site.pointer);
+            follows[function] |= targets.doubts.contains(Doubts::SUSPECT);
+            communicates[function] |=
+                (site.is_typed() || site.access.volatile) && targets.regions(objects).any(is_shared);
+        }
+    }
+    calls.spread_to_callers(&mut follows);
+    calls.spread_to_callers(&mut communicates);
+    Ok(calls.kernels.iter().map(|&kernel| follows[kernel] && !communicates[kernel]).collect())
 }
 
 #[derive(Clone, Copy)]

@@ -8,6 +8,7 @@ use super::checks::is_among;
 use super::pointer::Pointer;
 use super::sites::{Site, SiteKind};
 use super::targets::{Doubts, Region};
+use super::usage::check_value_size;
 use super::values::Lowered;
 use crate::error::{Error, Result};
 use crate::ir::{
@@ -110,6 +111,7 @@ impl Function<'_, '_> {
                     Lowered::Pointer(self.start_of(ir, Region::Values, offset))
                 }
                 Some(Argument::Value { offset, .. } | Argument::Address { offset }) => {
+                    check_value_size(ir.module, ty)?;
                     let pointer = self.start_of(ir, Region::Values, offset);
                     let cell = self.cell(ir, Region::Values, pointer, Access::aligned(Align::ONE));
                     let value = self.load(ir, cell.ok_or_else(|| Error::internal("a kernel has no values"))?, ty)?;
@@ -127,7 +129,6 @@ impl Function<'_, '_> {
 
     /// The start of a buffer or of a local argument. A buffer is null if not even the narrowest access fits in it.
     fn argument(&mut self, ir: &mut Cursor<'_>, region: Region) -> Pointer {
-        self.check_size(ir, region);
         let start = self.start_of(ir, region, 0);
         if !self.cx.regions.may_be_null(region) {
             return start;
@@ -154,6 +155,7 @@ impl Function<'_, '_> {
         if let Op::Binary { .. } | Op::FCmp { .. } | Op::Jump(_) | Op::Branch { .. } = op {
             return Ok(Rewrite::Keep);
         }
+        self.note_escape(ir, op);
         let carrier = self.cx.carriers.of(&mut ir.module.types, ty);
         let result = match (Site::at(ir.module, ir.body, inst), op) {
             (Some(site), _) if site.kind == SiteKind::Query => self.query(ir, site)?,

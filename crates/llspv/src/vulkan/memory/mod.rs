@@ -79,7 +79,8 @@ pub fn lower(
     if !device.physical {
         foreign::mark(program, calls, &mut analysis, &mut carriers)?;
         let dependences = overlap::find(program, calls, interface, &analysis)?;
-        checks = Checks::new(calls, &analysis, dependences, Regions::are_cramped(&program.module, &analysis));
+        let solitary = foreign::solitary_kernels(program, calls, &analysis, &interface.data)?;
+        checks = Checks::new(calls, &analysis, dependences, solitary, Regions::are_cramped(&program.module, &analysis));
     }
     if !options.silent_failures && checks.add_reporters(program, calls, &mut interface.resources.printer)? {
         // A report needs the buffer of `printf`, and the work-item's id.

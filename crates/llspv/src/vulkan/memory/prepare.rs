@@ -11,6 +11,10 @@ use crate::vulkan::interface::{Kernel, ValuesHome, passed_by_value};
 
 /// The most units that are copied without a loop.
 const MOST_UNROLLED: u64 = 64;
+/// The same once the budget runs short: a loop costs about as much.
+const ALWAYS_UNROLLED: u64 = 2;
+/// What one unit comes to, here and when its accesses are lowered.
+const STEP_INSTRUCTIONS: u64 = 12;
 
 pub fn run(module: &mut Module, body: &mut Body, kernel: Option<&Kernel>) -> Result<()> {
     let by_value = |number| passed_by_value(module, body.function, number).map(|(ty, align)| (number, ty, align));
@@ -114,7 +118,8 @@ impl Transfer {
 
     fn known(self, ir: &mut Cursor<'_>, size: u64, must_unroll: bool) -> Result<()> {
         let (unit, mut done) = (self.unit(), 0);
-        if size / unit > MOST_UNROLLED && !must_unroll {
+        let most = MOST_UNROLLED.min(ir.module.budget.spare_instructions() / STEP_INSTRUCTIONS).max(ALWAYS_UNROLLED);
+        if size / unit > most && !must_unroll {
             let count =
                 u32::try_from(size / unit).map_err(|_| Error::limit("the number of units in a copy", u32::MAX))?;
             let (first, count) = (ir.word(0), ir.word(count));

@@ -17,11 +17,11 @@ use crate::vulkan::barriers::Barrier;
 use crate::vulkan::calls::Calls;
 use crate::vulkan::interface::{Argument, Home, Interface, Qualifiers, Set, Slot, ValuesHome, check_size};
 
-/// Under physical pointers, what the numbers of regions start from. No device address has it as its high word.
-const TAG: u32 = 1 << 30;
-/// The same under logical pointers, where it tells them from a host's. Processes and drivers map memory far above or
+/// What the numbers of regions start from, as the high word of an address. Processes and drivers map memory far above or
 /// below it, and it leaves the top 17 bits to programs that keep tags there.
-const MARK: u32 = 0x2b00;
+const MARK: u32 = 0x3900;
+/// The same beside device addresses, which never have these bits, unless the program may mask them off.
+const TAG: u32 = 1 << 30;
 
 /// A region, told apart from those of other kernels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -133,7 +133,7 @@ impl Regions {
             offsets: SideTable::default(),
             inspected: inspected.filter(|region| matches!(region, Region::Buffer(_))).collect(),
             offset_bits: offset_bits(module, analysis),
-            first_number: if device.physical { TAG } else { MARK },
+            first_number: if device.physical && !analysis.makes_integers { TAG } else { MARK },
         };
         // These come first, so that their numbers fit in few bits.
         for kernel in 0..calls.kernels.len() {

@@ -39,12 +39,7 @@ pub struct Usage {
 impl Usage {
     pub fn note(&mut self, module: &mut Module, carriers: &mut Carriers, function: Global, site: &Site) -> Result<()> {
         let ty = site.ty;
-        if module.types.store_size(ty) > u64::from(limits::SPLIT_MEMBERS) * 4 {
-            return Err(Error::limit(
-                "the size in bytes of a value that is loaded or stored",
-                limits::SPLIT_MEMBERS * 4,
-            ));
-        }
+        check_value_size(module, ty)?;
         if module.types.features(ty).contains(crate::ir::Features::HANDLE) {
             return Err(Error::unsupported(format!("Vulkan cannot keep a `{}` in memory", print::ty(module, ty))));
         }
@@ -143,6 +138,15 @@ impl Usage {
             (None, _) => (Type::I32, false),
         }
     }
+}
+
+/// A value goes to and from memory word by word.
+pub fn check_value_size(module: &Module, ty: Type) -> Result<()> {
+    let most = limits::SPLIT_MEMBERS * 4;
+    if module.types.store_size(ty) > most.into() {
+        return Err(Error::limit("the size in bytes of a value that is loaded or stored", most));
+    }
+    Ok(())
 }
 
 /// The narrowest integer that has atomic operations, and holds so many bytes.

@@ -75,6 +75,9 @@ impl Function<'_, '_> {
         {
             *number = ir.word(self.number(region));
         }
+        if let Lowered::Pointer(pointer) = lowered {
+            self.check_age(ir, inst, pointer);
+        }
         self.lowered[inst] = Some(lowered);
         if self.feeds_phi[inst] {
             self.offer_to_phis(ir, inst.into())?;

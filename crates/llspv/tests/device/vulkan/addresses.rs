@@ -50,16 +50,21 @@ fn a_tag_survives_a_call_and_memory() {
 }
 
 #[test]
-fn a_logical_address_leaves_its_top_bits_free() {
+fn an_address_leaves_its_top_bits_free() {
     let source = "
         kernel void test(global int *out, global int *in, ulong tag) {
-            volatile ulong packed = (ulong)(in + 1) | tag << 48;
-            *out = *(global int *)(packed & 0xffffffffffff) + (packed >> 48);
+            int own[2] = {3, 40};
+            size_t i = get_global_id(0);
+            volatile ulong packed = (ulong)((i ? own : (int *)in) + 1) | tag << 48;
+            out[i] = *(int *)(packed & 0xffffffffffff) + (packed >> 48);
         }";
-    let program = on_lavapipe(&clang(source, &[]), &vulkan(Pointers::Logical));
-    let mut out = [0];
-    program.run("test", Range::new([1]), [Arg::buffer(&mut out), Arg::input(&[1, 20]), Arg::value(0xf00u64)]).unwrap();
-    assert_eq!(out, [0xf00 + 20]);
+    on_vulkan(&clang(source, &["-cl-std=CL2.0"]), |program| {
+        let mut out = [0; 2];
+        program
+            .run("test", Range::new([2]), [Arg::buffer(&mut out), Arg::input(&[1, 20]), Arg::value(0xf00u64)])
+            .unwrap();
+        assert_eq!(out, [0xf00 + 20, 0xf00 + 40]);
+    });
 }
 
 #[test]
@@ -68,7 +73,7 @@ fn an_offset_may_leave_its_buffer_and_come_back() {
         define spir_kernel void @test(ptr addrspace(1) %data, i64 %index) {
           %far = getelementptr i32, ptr addrspace(1) %data, i64 %index
           %back = getelementptr i8, ptr addrspace(1) %far, i64 -4294967296
-          %end = getelementptr i8, ptr addrspace(1) %data, i64 3221225472
+          %end = getelementptr i8, ptr addrspace(1) %data, i64 322122972
           %is_before = icmp ult ptr addrspace(1) %data, %end
           %flag = zext i1 %is_before to i32
           store i32 %flag, ptr addrspace(1) %back
@@ -181,6 +186,39 @@ fn no_kernel_takes_anothers_pointer_for_its_own() {
 }
 
 #[test]
+fn a_work_item_that_has_stored_no_pointer_finds_only_stale_ones() {
+    let source = "
+        global int *global previous;
+        kernel void test(global int *data) {
+            if (previous) *previous += 10;
+            previous = data;
+            *previous += 1;
+        }";
+    for level in ["-O0", "-O2"] {
+        let program = on_lavapipe(&clang(source, &["-cl-std=CL2.0", level]), &vulkan(Pointers::Logical));
+        let (mut first, mut second) = ([0], [0]);
+        program.run("test", Range::new([1]), [Arg::buffer(&mut first)]).unwrap();
+        assert_fails(program.run("test", Range::new([1]), [Arg::buffer(&mut second)]), "earlier launch");
+        assert_eq!([first, second], [[1], [0]]);
+    }
+}
+
+#[test]
+fn work_items_hand_each_other_pointers_across_a_barrier() {
+    let source = "
+        kernel void test(global int *global *slot, global int *data) {
+            if (get_local_id(0) == 0) *slot = data;
+            barrier(CLK_GLOBAL_MEM_FENCE);
+            (*slot)[get_local_id(0)] = 7;
+        }";
+    in_every_way(source, |program| {
+        let mut data = [0; 20];
+        program.run("test", Range::new([20]).local([20]), [Arg::input(&[0u64]), Arg::buffer(&mut data)]).unwrap();
+        assert_eq!(data, [7; 20]);
+    });
+}
+
+#[test]
 fn a_kernel_that_keeps_its_own_pointers_needs_no_report() {
     let source = "
         kernel void test(global int *out, global int *in, int n) {
@@ -193,9 +231,9 @@ fn a_kernel_that_keeps_its_own_pointers_needs_no_report() {
 
 #[test]
 fn a_buffer_beyond_the_reach_of_narrow_pointers_is_reported() {
-    // So many regions leave each 2^23 bytes.
-    let parameters: String = (0..254).map(|number| format!("global int *p{number}, ")).collect();
-    let members: String = (0..254).map(|number| format!("p{number}, ")).collect();
+    // With the three others, so many regions leave each 2^26 bytes.
+    let parameters: String = (0..29).map(|number| format!("global int *p{number}, ")).collect();
+    let members: String = (0..29).map(|number| format!("p{number}, ")).collect();
     let source = format!(
         "global int variable;
         kernel void test({parameters} int at) {{
@@ -208,11 +246,11 @@ fn a_buffer_beyond_the_reach_of_narrow_pointers_is_reported() {
     let program = on_lavapipe(&clang(&source, &["-cl-std=CL2.0", "--target=spir"]), &vulkan(Pointers::Logical));
     let run = |words: usize| {
         let first = vec![0; words];
-        let others = (1..254).map(|_| Arg::Alias(0));
+        let others = (1..29).map(|_| Arg::Alias(0));
         program.run("test", Range::new([1]), [Arg::input(&first)].into_iter().chain(others).chain([Arg::value(0)]))
     };
-    run(1 << 20).unwrap();
-    assert_fails(run(1 << 21), "64-bit triple");
+    run(1 << 23).unwrap();
+    assert_fails(run(1 << 24), "64-bit triple");
 }
 
 #[test]

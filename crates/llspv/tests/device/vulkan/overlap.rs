@@ -39,6 +39,11 @@ fn check_loop(statement: &str, step: fn(&mut [i32], &[i32], usize)) {
 fn the_vectorizers_checks_see_an_overlap() {
     check_loop("for (int i = 0; i < n; i++) to[i + 1] = from[i] + 1;", |to, from, i| to[i + 1] = from[i] + 1);
     check_loop("for (int i = 0; i < 40; i++) to[i + 2] = from[i] ^ 5;", |to, from, i| to[i + 2] = from[i] ^ 5);
+    check_loop("for (int i = 0; i < n; i++) if (from[i] & 1) to[i + 1] = from[i];", |to, from, i| {
+        if from[i] & 1 != 0 {
+            to[i + 1] = from[i];
+        }
+    });
     check_loop("for (int i = 0; i < n; i++) to[i] += from[2];", |to, from, i| to[i] += from[2]);
     check_loop("for (int i = 0; i < n; i++) to[n - i] = from[i] + 1;", |to, from, i| to[40 - i] = from[i] + 1);
 }

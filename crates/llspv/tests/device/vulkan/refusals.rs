@@ -3,7 +3,7 @@
 use llspv::Pointers;
 use llspv_testkit::clang;
 
-use crate::harness::vulkan;
+use crate::harness::{ir, vulkan};
 
 const NEEDS_PHYSICAL: &str = "needs `--pointers physical`";
 
@@ -35,4 +35,16 @@ fn each_refusal_names_its_cause() {
             assert!(message.contains(cause), "at {level}: {source}\n{message}");
         }
     }
+}
+
+#[test]
+fn a_huge_argument_is_refused_before_it_is_loaded() {
+    let input = ir("
+        define spir_kernel void @k(ptr addrspace(1) %out, { i32, [100000000 x i32] } %all) {
+          %first = extractvalue { i32, [100000000 x i32] } %all, 0
+          store i32 %first, ptr addrspace(1) %out
+          ret void
+        }");
+    let error = llspv::compile(&input, &vulkan(Pointers::Logical)).unwrap_err();
+    assert!(error.message().contains("size in bytes"), "{error}");
 }
