@@ -4,6 +4,7 @@
 //! pointee can cost an instruction, but never validity.
 
 mod atomics;
+mod booleans;
 mod by_value;
 mod contraction;
 mod decorations;

@@ -4,7 +4,7 @@ use llspv_spirv::{BuiltIn, Decoration, Extension, Id, Op as Opcode, OpenClStd, S
 
 use super::OpenClEmitter;
 use crate::error::Result;
-use crate::ir::{AddressSpace, Block, Body, CastOp, Inst, Instruction, Op, Type, Value};
+use crate::ir::{AddressSpace, BinaryOp, Block, Body, CastOp, Inst, Instruction, IntPredicate, Op, Type, Value};
 
 impl OpenClEmitter<'_> {
     #[inline]
@@ -13,6 +13,14 @@ impl OpenClEmitter<'_> {
         let values = &body.pools.values;
         let is_pointer = |e: &Self, ty| e.module.types.is_pointer(ty);
         match op {
+            Op::Binary { op: BinaryOp::Xor, lhs, rhs, .. } if self.is_boolean_vector(ty) => {
+                self.compare_booleans(body, inst, [lhs, rhs], true)?;
+            }
+            Op::ICmp { predicate, lhs, rhs }
+                if predicate.is_equality() && self.is_boolean_vector(body.type_of(self.module, lhs)) =>
+            {
+                self.compare_booleans(body, inst, [lhs, rhs], predicate == IntPredicate::Ne)?;
+            }
             Op::Binary { op, flags, .. } => {
                 self.select(body, inst)?;
                 self.dialect.contraction.note_arithmetic(op, flags);

@@ -44,6 +44,31 @@ fn cases_that_share_a_phi_reach_it_by_one_edge() {
 }
 
 #[test]
+fn vectors_of_booleans_are_compared_by_selection() {
+    let input = ir("
+        define spir_kernel void @test(ptr addrspace(1) %p) {
+          %numbers = load <4 x i32>, ptr addrspace(1) %p
+          %odd = trunc <4 x i32> %numbers to <4 x i1>
+          %large = icmp ugt <4 x i32> %numbers, splat (i32 1)
+          %differ = xor <4 x i1> %odd, %large
+          %even = xor <4 x i1> %odd, splat (i1 true)
+          %agree = icmp eq <4 x i1> %odd, %large
+          %ones = zext <4 x i1> %differ to <4 x i32>
+          %tens = select <4 x i1> %even, <4 x i32> splat (i32 10), <4 x i32> %ones
+          %all = select <4 x i1> %agree, <4 x i32> %tens, <4 x i32> splat (i32 100)
+          %sum = add <4 x i32> %all, %ones
+          store <4 x i32> %sum, ptr addrspace(1) %p
+          ret void
+        }");
+    on_each_device(&input, |program| {
+        let mut data = [0, 1, 2, 3];
+        program.run("test", Range::new([1]), [Arg::buffer(&mut data)]).unwrap();
+        assert_eq!(data, [10, 101, 101, 0]);
+    });
+    assert!(!spirv_dis(module(&input).words()).contains("OpLogical"));
+}
+
+#[test]
 fn a_name_may_have_parentheses_and_commas() {
     let input = ir(r#"
         define internal spir_func i32 @"Times(3).apply"(i32 %x) noinline { %y = mul i32 %x, 3  ret i32 %y }
