@@ -82,6 +82,8 @@ const GENERAL: &[Flag] = &[
         Text("PROGRAM", |s, program| { s.clang.program = Some(program.into()); Ok(()) })),
     flag("clang-arg", "Pass this to clang. -D, -U, -I, -O, -g, -W, -w and -cl-* are passed as they are.",
         Text("ARGUMENT", |s, argument| { s.clang.arguments.push(argument.into()); Ok(()) })),
+    flag("kernel-header", "Print llspv_kernel.h, which declares the builtins for kernels in C and C++.",
+        Print(|| include_str!("../../include/llspv_kernel.h").into())),
     flag("help", "Print this help.", Print(help)).short('h'),
     flag("version", "Print the version.", Print(version)).short('V'),
 ];

@@ -11,6 +11,7 @@ mod collectives;
 pub mod constant_expressions;
 mod convergence;
 mod cycles;
+pub mod entry_points;
 mod freeze;
 pub mod globals;
 mod intrinsics;

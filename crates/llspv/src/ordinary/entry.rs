@@ -6,6 +6,7 @@ use crate::ir::{
     Access, AddressSpace, Align, Attribute, AttributeList, AttributeSet, CastOp, Cursor, Features, Global, GlobalData,
     IntPredicate, Module, Op, Type, TypeKind, Types, Value,
 };
+use crate::legalize::entry_points::inherit_modes;
 use crate::legalize::synthesize;
 use crate::limits;
 use crate::link::{self, Linker, Symbol};
@@ -93,6 +94,7 @@ pub fn add(program: &mut Program<'_>, name: &str, function: Global) -> Result<()
     give_up_name(module, name);
     let kind = synthesize::definition(true, attributes, Vec::new());
     let entry = module.globals.push(GlobalData { offset, ..GlobalData::new(name.as_bytes(), space, ty, kind) });
+    inherit_modes(module, function, entry);
     let names = program.bodies[function].iter().flat_map(|body| &body.source.param_names);
     let names: Vec<_> = names.map(|(index, name)| (firsts[*index as usize], name.clone())).collect();
     synthesize::define(program, entry, |ir, params| {

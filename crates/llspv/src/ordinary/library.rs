@@ -56,7 +56,25 @@ pub fn provide(module: &mut Module, global: Global) -> Result<()> {
         attributes.function.add_string(builtins::STEM_ATTRIBUTE.as_bytes(), stem.as_bytes());
         function.attributes = module.attributes.push(attributes);
     }
-    if builtins::is_builtin(module, global) { Ok(()) } else { Err(missing(&name)) }
+    if !builtins::is_builtin(module, global) {
+        return Err(missing(&name));
+    }
+    if is_sign_unknown(module, global, &name) {
+        return Err(Error::unsupported(format!(
+            "the IR does not say whether `{name}` compares signed or unsigned integers; in C and C++ take it from \
+             llspv_kernel.h, which `llspv --kernel-header` prints, and in Rust use `core::sync::atomic`"
+        )));
+    }
+    Ok(())
+}
+
+/// Whether a builtin with a plain name takes the least or the greatest of integers.
+fn is_sign_unknown(module: &Module, function: Global, name: &str) -> bool {
+    let params = module.types.signature(module.globals[function].value_type).map_or(&[][..], |signature| signature.1);
+    let operand = params.iter().find(|&&param| !module.types.is_pointer(param));
+    !name.starts_with("get_")
+        && name.split('_').any(|word| word == "min" || word == "max")
+        && operand.is_some_and(|&operand| module.types.int_bits(operand).is_some())
 }
 
 #[cold]
@@ -64,21 +82,49 @@ fn missing(symbol: &str) -> Error {
     let path = rust_path(symbol.as_bytes());
     let name = path.as_deref().unwrap_or(symbol);
     let advice = if ALLOCATORS.iter().any(|start| name.trim_start_matches('<').starts_with(start)) {
-        "; a device has no heap"
+        "; a device has no heap".into()
     } else if ["__mulsc3", "__muldc3", "__divsc3", "__divdc3"].contains(&name) {
-        "; compile with `-fcomplex-arithmetic=improved`"
+        "; compile with `-fcomplex-arithmetic=improved`".into()
     } else if ["puts", "putchar"].contains(&name) {
-        "; use `printf`, and compile with `-fno-builtin-printf`"
-    } else if name.contains("std::") && path.is_some() {
-        "; a kernel cannot count on Rust's `std`"
-    } else if name.contains("core::") && path.is_some() {
-        "; add libcore-*.rlib, from `rustc --print target-libdir`, to the inputs"
-    } else if path.is_some() {
-        "; add its crate to the inputs"
+        "; use `printf`, and compile with `-fno-builtin-printf`".into()
     } else {
-        ""
+        path.as_deref().map(|path| rust_advice(symbol, path)).unwrap_or_default()
     };
     Error::invalid(format!("`{name}` is used, but no input defines it{advice}"))
+}
+
+fn rust_advice(symbol: &str, path: &str) -> String {
+    const TOOLCHAIN: &str = "`rustc --print target-libdir`";
+    let root = path.trim_start_matches('<').split("::").next().unwrap_or_default();
+    // An unoptimized build takes a generic function from any library that has a copy for the same types.
+    if let Some(library) = instantiating_crate(symbol, path) {
+        return format!(
+            "; rustc took it from lib{library}-*.rlib, so add that to the inputs: it is one of your dependencies, or \
+             in {TOOLCHAIN}"
+        );
+    }
+    match first_crate(symbol).as_deref().unwrap_or(root) {
+        "std" => "; a kernel cannot count on Rust's `std`".into(),
+        "core" if symbol.starts_with("_R") => format!("; add libcore-*.rlib, from {TOOLCHAIN}, to the inputs"),
+        "core" => {
+            format!("; add the crates that this one depends on, and libcore-*.rlib from {TOOLCHAIN}, to the inputs")
+        }
+        _ => "; add its crate to the inputs".into(),
+    }
+}
+
+/// In Rust's `_R` scheme, the symbol of a generic function ends with the crate that has its code.
+fn instantiating_crate(symbol: &str, path: &str) -> Option<String> {
+    let (function, library) = symbol.split_at(symbol.rfind("Cs")?);
+    rust_path(function.as_bytes()).filter(|alone| alone == path)?;
+    rust_path(format!("_R{library}").as_bytes())
+}
+
+/// In that scheme, the crate that defines a function is the first that its symbol names.
+fn first_crate(symbol: &str) -> Option<String> {
+    let (_, rest) = symbol.strip_prefix("_R")?.split_once("Cs")?.1.split_once('_')?;
+    let name = rest.trim_start_matches(|character: char| character.is_ascii_digit());
+    name.get(..rest[..rest.len() - name.len()].parse().ok()?).map(String::from)
 }
 
 /// The path of a Rust function, without its hash.
@@ -103,5 +149,19 @@ mod tests {
         let names = ["erf", "erff", "modf", "modff", "scalbnf", "sinl", "select"];
         let stems = [Some("erf"), Some("erf"), Some("modf"), Some("modf"), Some("ldexp"), None, None];
         assert_eq!(names.map(builtin), stems);
+    }
+
+    #[test]
+    fn the_advice_names_the_library_that_has_the_code() {
+        let cases = [
+            ("_RINvNtCs1_4core5slice4copyhECs2_11miniz_oxide", "rustc took it from libminiz_oxide-*.rlib"),
+            ("_RNvNtCs1_4core3str9from_utf8", "add libcore-*.rlib"),
+            ("_RNvXCs3_6shapesNtB2_4DiscNtNtCs1_4core5clone5Clone5clone", "add its crate"),
+            ("_ZN4core3ptr4swap17h0123456789abcdefE", "add the crates that this one depends on"),
+            ("_RNvNtCs4_3std2io6stdout", "cannot count on Rust's `std`"),
+        ];
+        for (symbol, advice) in cases {
+            assert!(missing(symbol).message().contains(advice), "{}", missing(symbol));
+        }
     }
 }

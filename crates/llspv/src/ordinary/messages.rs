@@ -10,7 +10,7 @@ use crate::optimize::constant_at;
 /// The most of a string that is read.
 const MOST_BYTES: u64 = 512;
 
-/// A function of C or C++, what it reports, and which of its arguments are the text, the file and the line.
+/// A function of C or C++, and which of its arguments are the text, the file and the line.
 #[rustfmt::skip]
 const ASSERTIONS: &[(&str, [usize; 3])] = &[
     ("__assert_fail", [0, 1, 2]),
@@ -41,6 +41,15 @@ const PANIC_NAMES: &[(&str, &str)] = &[
     ("assert_failed", "assertion failed"),
 ];
 
+/// How the names start of those functions of Zig's library that fail, if they never return.
+const ZIG_PANICS: &[&str] = &["debug.", "builtin.", "posix.abort", "process.abort", "os.abort"];
+/// Those whose first two arguments are the message.
+const ZIG_PANICS_WITH_TEXT: &[&str] = &["debug.defaultPanic", "debug.simple_panic.call", "builtin.default_panic"];
+
+pub fn is_zig_panic(name: &[u8]) -> bool {
+    ZIG_PANICS.iter().any(|start| name.starts_with(start.as_bytes()))
+}
+
 pub enum Evidence {
     Assertion { text: Option<Const>, file: Option<Const>, line: Option<u64> },
     Panic { function: String, text: Option<[Const; 2]>, location: Option<Const> },
@@ -61,6 +70,10 @@ impl Evidence {
             let text = variable(0).map(|text| [text, constant(1).unwrap_or(text)]);
             let text = text.filter(|_| PANICS_WITH_TEXT.contains(&&*function));
             return Self::Panic { function, text, location: args.len().checked_sub(1).and_then(variable) };
+        }
+        if is_zig_panic(name.as_bytes()) {
+            let text = variable(0).zip(constant(1)).filter(|_| ZIG_PANICS_WITH_TEXT.contains(&&*name));
+            return Self::Panic { function: name.into_owned(), text: text.map(<[Const; 2]>::from), location: None };
         }
         Self::Other(match &*name {
             "__cxa_allocate_exception" | "__cxa_throw" | "__cxa_rethrow" => "an exception was thrown".into(),
@@ -100,12 +113,22 @@ impl Evidence {
     }
 }
 
+/// The last part of a function's path, as words.
 fn panic_name(function: &str) -> String {
-    let name = function.split("::<").next().and_then(|path| path.rsplit("::").next()).unwrap_or(function);
-    match PANIC_NAMES.iter().find(|row| row.0 == name) {
-        Some(row) => row.1.into(),
-        None => name.trim_start_matches("panic_const_").replace('_', " "),
+    let path = function.split("::<").next().and_then(|path| path.split("__anon_").next()).unwrap_or(function);
+    let name = path.rsplit([':', '.']).next().unwrap_or(path);
+    if let Some(row) = PANIC_NAMES.iter().find(|row| row.0 == name) {
+        return row.1.into();
     }
+    let mut words = String::new();
+    for character in name.trim_start_matches("panic_const_").chars() {
+        match character {
+            '_' => words.push(' '),
+            'A'..='Z' => words.extend([' ', character.to_ascii_lowercase()]),
+            _ => words.push(character),
+        }
+    }
+    words
 }
 
 fn panic_text(module: &mut Module, function: &str, text: Const, second: Const) -> Option<String> {

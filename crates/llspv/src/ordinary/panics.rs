@@ -1,7 +1,7 @@
 //! A panic, a failed assertion or a `throw` becomes a trap, with the message that its call holds.
 
 use super::library::{is_rust_function_in, rust_path};
-use super::messages::Evidence;
+use super::messages::{Evidence, is_zig_panic};
 use crate::error::Result;
 use crate::ir::{
     Attribute, Block, Body, Cfg, Cursor, Features, Global, Linkage, Module, Op, Rewrite, SideTable, Type, Value,
@@ -44,7 +44,8 @@ impl Panics {
             if !(self.is_failure(ir.module, callee) || never_returns && ir.module.globals[callee].is_declaration()) {
                 return Ok(Rewrite::Keep);
             }
-            let evidence = Evidence::of_call(ir.module, callee, &ir.body.pools.values[args]);
+            let args: Vec<Value> = ir.values(args).into_iter().map(|arg| folded(ir, arg)).collect();
+            let evidence = Evidence::of_call(ir.module, callee, &args);
             self.push_trap(ir, evidence);
             is_doomed[ir.block()] = true;
             let rest = ir.body.create_block();
@@ -98,9 +99,9 @@ impl Panics {
             let (name, is_missing, path) = (&*data.name, data.is_declaration(), rust_path(&data.name));
             let is_in = |modules: &[&str]| path.as_ref().is_some_and(|path| is_rust_function_in(path, modules));
             // A program's own function that never returns may first do something that the host can see. The panics of
-            // Rust's libraries do not, and may end in a handler that loops for ever.
+            // Rust's and Zig's libraries do not, and may end in a handler that loops for ever, or panics again.
             let never_returns = module.attributes_of(function).function.has(Attribute::NoReturn);
-            if never_returns && (is_missing || is_in(&["core::", "alloc::", "std::"]))
+            if never_returns && (is_missing || is_in(&["core::", "alloc::", "std::"]) || is_zig_panic(name))
                 || is_missing && (FIRST_STEPS.contains(&name) || data.linkage == Linkage::ExternWeak)
             {
                 Purpose::Failure
@@ -110,5 +111,15 @@ impl Panics {
                 Purpose::Work
             }
         })
+    }
+}
+
+/// Zig takes a constant slice apart at run time.
+fn folded(ir: &mut Cursor<'_>, value: Value) -> Value {
+    match ir.body.op_of(value) {
+        Some(Op::ExtractValue { aggregate, indices }) if aggregate.as_const().is_some() && indices.len() == 1 => {
+            ir.member(aggregate, ir.body.pools.numbers[indices][0])
+        }
+        _ => value,
     }
 }

@@ -11,9 +11,10 @@ use super::unwind::{Exit, word_access};
 use super::votes::STOPPED;
 use crate::error::Result;
 use crate::ir::{
-    Access, AddressSpace, Attribute, AttributeList, Body, Const, Cursor, Edge, Flags, Global, GlobalData, GlobalKind,
+    Access, AddressSpace, Attribute, AttributeList, Body, Cursor, Edge, Flags, Global, GlobalData, GlobalKind,
     IntPredicate, Linkage, Module, Op, Ordering, Rewrite, RmwOp, SyncScope, Type, Value, Variable, rewrite,
 };
+use crate::legalize::entry_points::inherit_modes;
 use crate::legalize::synthesize;
 use crate::limits;
 use crate::program::Program;
@@ -88,28 +89,11 @@ fn add_twin(program: &mut Program<'_>, kernel: Global) -> Result<Global> {
     let result = module.types.signature(data.value_type).map_or(Type::VOID, |signature| signature.0);
     data.value_type = module.types.function(result, &params, false);
     data.name = [CHECKED_PREFIX.as_bytes(), &data.name].concat().into();
-    data.attachments.retain(|attachment| {
-        let name = &module.metadata.names[attachment.name];
-        name != b"dbg" && !name.starts_with(b"kernel_arg_")
-    });
     let twin = module.globals.push(data);
-    copy_execution_modes(module, kernel, twin);
+    inherit_modes(module, kernel, twin);
     body.function = twin;
     program.bodies[twin] = Some(body);
     Ok(twin)
-}
-
-fn copy_execution_modes(module: &mut Module, kernel: Global, twin: Global) {
-    const MODES: &str = "spirv.ExecutionMode";
-    let metadata = &module.metadata;
-    let constants =
-        |node| metadata.tuple(node).iter().map(|&it| metadata.constant(it?)).collect::<Option<Vec<Const>>>();
-    let is_own = |mode: &Vec<Const>| mode.first().is_some_and(|&first| module.as_global(first.into()) == Some(kernel));
-    let modes: Vec<Vec<Const>> = metadata.named(MODES).filter_map(constants).filter(is_own).collect();
-    for mut mode in modes {
-        mode[0] = module.address_of(twin);
-        module.metadata.add_named(MODES, &mode);
-    }
 }
 
 fn declare(module: &mut Module, name: &str, params: &[Type]) -> Global {
