@@ -1,8 +1,9 @@
 //! Finds the calls that a whole group of work-items must make together: barriers, collectives, and what reaches one.
 
 use crate::builtins;
-use crate::ir::analysis::{CallGraph, Group};
-use crate::ir::{Body, Global, Inst, Module, Op, SideTable};
+use crate::error::Result;
+use crate::ir::analysis::{CallGraph, Control, Group, Uniformity};
+use crate::ir::{Block, Body, Cfg, Global, Inst, Module, Op, SideTable};
 use crate::program::Program;
 
 pub struct Collectives {
@@ -24,6 +25,22 @@ impl Collectives {
 
     pub fn are_made_by(&self, function: Global) -> bool {
         self.functions[function]
+    }
+
+    /// The uniformity, within the group, of the functions that make such a call.
+    pub fn uniformity(&self, program: &mut Program<'_>, calls: &CallGraph) -> Result<Uniformity> {
+        let Program { module, bodies, .. } = program;
+        let is_involved = calls.reached_from(module.globals.keys().filter(|&function| self.functions[function]));
+        let mut functions = Vec::new();
+        for body in module.globals.keys().filter(|&it| is_involved[it]).filter_map(|it| bodies[it].as_deref()) {
+            let mut has_call = SideTable::<Block, bool>::default();
+            for &block in &body.layout {
+                has_call[block] = body.block(block).iter().any(|&inst| self.is_call(module, body, inst));
+            }
+            functions.push((body, Control::new(body, &Cfg::of(body), &mut module.budget, |block| has_call[block])?));
+        }
+        let module = &*module;
+        Ok(Uniformity::new(module, &functions, self.group, &|it, args| builtins::cooperation(module, it, args)))
     }
 
     pub fn is_call(&self, module: &Module, body: &Body, inst: Inst) -> bool {

@@ -14,7 +14,7 @@
 use super::collectives::Collectives;
 use crate::builtins;
 use crate::error::{Error, Result};
-use crate::ir::analysis::{CallGraph, Control, Group, Uniformity};
+use crate::ir::analysis::{CallGraph, Group};
 use crate::ir::{Attribute, Block, Body, Cfg, Global, Inst, Module, Op, SideTable};
 use crate::program::Program;
 
@@ -41,19 +41,10 @@ fn check_group(program: &mut Program<'_>, calls: &CallGraph, group: Group) -> Re
     if callers.is_empty() {
         return Ok(());
     }
-    let is_involved = calls.reached_from(callers.iter().copied());
-    let Program { module, bodies, .. } = program;
-    let mut functions = Vec::new();
-    for body in module.globals.keys().filter(|&it| is_involved[it]).filter_map(|it| bodies[it].as_deref()) {
-        let mut has_call = SideTable::<Block, bool>::default();
-        for &block in &body.layout {
-            has_call[block] = body.block(block).iter().any(|&inst| collectives.is_call(module, body, inst));
-        }
-        functions.push((body, Control::new(body, &Cfg::of(body), &mut module.budget, |block| has_call[block])?));
-    }
-    let module = &*module;
-    let uniformity = Uniformity::new(module, &functions, group, &|it, args| builtins::cooperation(module, it, args));
-    for &(body, _) in functions.iter().filter(|(body, _)| collectives.are_made_by(body.function)) {
+    let uniformity = collectives.uniformity(program, calls)?;
+    let module = &program.module;
+    for function in callers {
+        let body = program.body(function)?;
         let mut sites = Vec::new();
         for &block in body.layout.iter().filter(|&&block| uniformity.is_divergent(body.function, block)) {
             let calls = body.block(block).iter().filter(|&&inst| collectives.is_call(module, body, inst));

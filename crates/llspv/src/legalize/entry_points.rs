@@ -1,11 +1,20 @@
-//! What a new entry point takes over from the function that it stands for.
+//! Entry points, and the functions that stand behind them.
 
 use crate::ir::{Attachment, Const, Global, Module};
 
 /// How the attachments start that belong to one function's own code or parameters.
 const PERSONAL: [&[u8]; 4] = [b"dbg", b"kernel_arg_", b"spirv.Decorations", b"spirv.ParameterDecorations"];
 
+/// From version 21 on, clang puts each kernel's code in a function whose name starts so, and other modules call that.
+pub const CLANG_PREFIX: &[u8] = b"__clang_ocl_kern_imp_";
+
 const MODES: &str = "spirv.ExecutionMode";
+
+/// Whether `function` is a kernel or has a kernel's code, so that a whole work-group enters it.
+pub fn starts_kernel(module: &Module, function: Global) -> bool {
+    let data = &module.globals[function];
+    data.function().is_some_and(|function| function.is_kernel) || data.name.starts_with(CLANG_PREFIX)
+}
 
 /// Gives `entry` the required sizes, hints and execution modes of `function`.
 pub fn inherit_modes(module: &mut Module, function: Global, entry: Global) {

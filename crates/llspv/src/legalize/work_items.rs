@@ -4,6 +4,14 @@ use llspv_spirv::{BuiltIn, MemorySemantics, Op as Opcode, Scope};
 
 use crate::ir::{Body, Cursor, Inst, Op, Type, Value};
 
+/// The number of a `position` within a range of that `size`, where the first axis varies fastest.
+pub fn linear(ir: &mut Cursor<'_>, position: &[Value], size: &[Value]) -> Value {
+    let plane = ir.mul(position[2], size[1]);
+    let row = ir.add(plane, position[1]);
+    let row_start = ir.mul(row, size[0]);
+    ir.add(row_start, position[0])
+}
+
 /// The three axes of an id or a size, in 32 bits each.
 pub fn words(ir: &mut Cursor<'_>, variable: BuiltIn) -> [Value; 3] {
     let size = ir.module.types.size_type();

@@ -130,14 +130,11 @@ fn clear_at_entry(module: &mut Module, body: &mut Body, variables: &[Global]) ->
     let start = work_items::first_after_variables(body);
     rewrite(module, body, |ir, inst| {
         if Some(inst) == start {
-            let [x, y, z] = work_items::words(ir, BuiltIn::LocalInvocationId);
-            let [width, height, depth] = work_items::words(ir, BuiltIn::WorkgroupSize);
-            let plane = ir.mul(z, height);
-            let row = ir.add(plane, y);
-            let row_start = ir.mul(row, width);
-            let index = ir.add(row_start, x);
-            let area = ir.mul(width, height);
-            let count = ir.mul(area, depth);
+            let id = work_items::words(ir, BuiltIn::LocalInvocationId);
+            let size = work_items::words(ir, BuiltIn::WorkgroupSize);
+            let index = work_items::linear(ir, &id, &size);
+            let area = ir.mul(size[0], size[1]);
+            let count = ir.mul(area, size[2]);
             for &variable in variables {
                 clear(ir, variable, index, count)?;
             }

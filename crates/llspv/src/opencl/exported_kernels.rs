@@ -10,10 +10,8 @@ use super::globals::escaped;
 use super::signatures::Signature;
 use crate::error::Result;
 use crate::ir::{Attribute, Body, Global, GlobalData, Linkage, Module, SideTable};
+use crate::legalize::entry_points::CLANG_PREFIX;
 use crate::options::Options;
-
-/// From version 21 on, clang itself makes such a function of each kernel, and other modules call that.
-const CLANG_PREFIX: &[u8] = b"__clang_ocl_kern_imp_";
 
 pub fn find(module: &Module, options: &Options) -> SideTable<Global, bool> {
     let mut exported = SideTable::default();

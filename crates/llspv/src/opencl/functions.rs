@@ -125,6 +125,7 @@ impl OpenClEmitter<'_> {
         self.begin_body(body);
         self.dialect.hints.begin_function(body);
         self.dialect.contraction.begin_function(id, is_entry_point);
+        self.dialect.local_users.note_function(self.module, body, id, is_entry_point);
         self.open_function(id, function, &signature, |e, index| e.result_id(body.params[index]))?;
         let is_exported_kernel = self.dialect.functions.exported_kernels[function];
         match self.module.globals[function].function() {

@@ -15,6 +15,7 @@ mod globals;
 mod handles;
 mod kernels;
 mod language;
+mod local_users;
 mod loops;
 mod memory;
 mod pointers;
@@ -39,6 +40,7 @@ pub struct OpenCl {
     pointers: pointers::Pointers,
     loops: loops::Loops,
     contraction: contraction::Contraction,
+    local_users: local_users::LocalUsers,
     hints: decorations::Hints,
     /// Whether any instruction of the current function has `!spirv.Decorations`.
     is_decorated: bool,
@@ -56,6 +58,7 @@ pub fn compile(program: &mut Program<'_>, options: &Options) -> Result<Vec<u32>>
     let builder = Builder::new(emit::allowed_by(options), addressing_model(module)?, MemoryModel::OpenCL);
     let mut e = Emitter::new(builder, module, options, OpenCl { vendors, ..OpenCl::default() });
     e.dialect.hints = decorations::Hints::wanted_by(&e);
+    e.dialect.local_users = local_users::LocalUsers::new(e.module);
     let has_language = e.stated_language();
     e.exported_variables()?;
     e.request_exported_functions()?;
@@ -67,7 +70,9 @@ pub fn compile(program: &mut Program<'_>, options: &Options) -> Result<Vec<u32>>
     e.auxiliary_data()?;
     e.describe_module();
     e.allow_pointers_to_half();
-    e.builder.finish().map_err(|error| emit::refusal(&error))
+    let mut words = e.builder.finish().map_err(|error| emit::refusal(&error))?;
+    e.dialect.local_users.ask_for_inlining(&mut words);
+    Ok(words)
 }
 
 /// Takes each body from the reader to its final words before the next is read.

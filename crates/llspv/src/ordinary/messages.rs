@@ -207,7 +207,8 @@ fn address(module: &Module, pointer: Const) -> Option<(Global, u64)> {
     };
     let global = module.as_global(base.into())?;
     let data = &module.globals[global];
-    (data.variable()?.is_constant && !data.is_declaration()).then_some((global, offset))
+    // One that is not loaded yet is a declaration, but a local one is sure to be defined.
+    (data.variable()?.is_constant && data.linkage.is_local()).then_some((global, offset))
 }
 
 #[cfg(test)]

@@ -4,6 +4,8 @@ mod harness;
 
 mod builtins;
 mod calls;
+mod failures;
+mod large;
 mod lowering;
 mod memory;
 mod shader;
@@ -11,3 +13,4 @@ mod small_devices;
 mod spaces;
 mod types;
 mod vulkan;
+mod zeroing;

@@ -1,6 +1,8 @@
 //! Code that was compiled for a host, and programs of several inputs.
 
 mod c;
+mod failures;
+mod groups;
 mod link;
 mod rust;
 mod spaces;

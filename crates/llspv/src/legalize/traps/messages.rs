@@ -9,6 +9,7 @@ use crate::builtins;
 use crate::ir::{
     AddressSpace, AttributeList, Attributes, Body, Cursor, Function, Global, GlobalData, GlobalKind, Inst, Module, Type,
 };
+use crate::legalize::entry_points::CLANG_PREFIX;
 use crate::legalize::synthesize;
 
 const MESSAGE: &str = "llspv-message";
@@ -107,9 +108,11 @@ fn shortened(text: &str, most_bytes: usize) -> &str {
 fn source_name(function: &GlobalData) -> String {
     let name = function.display_name();
     let name = name.strip_prefix(super::unwind::PREFIX).unwrap_or(&name);
+    let name = name.strip_prefix(&*String::from_utf8_lossy(CLANG_PREFIX)).unwrap_or(name);
     let name = name.strip_suffix(".body").unwrap_or(name);
     match rustc_demangle::try_demangle(name) {
         Ok(path) => format!("{path:#}"),
-        Err(_) => builtins::stem(name.as_bytes()).unwrap_or(name).to_owned(),
+        // An `L` marks a function of C++ that is `static`.
+        Err(_) => builtins::stem(name.replacen("_ZL", "_Z", 1).as_bytes()).unwrap_or(name).to_owned(),
     }
 }

@@ -12,6 +12,7 @@
 //!                                                                if load %state: call @llspv.print_failure(1, ids)
 //! ```
 
+mod idle_loop;
 mod messages;
 mod report;
 mod unwind;
@@ -21,8 +22,8 @@ use self::messages::Messages;
 pub use self::messages::{fail, failure, report_format, set_message};
 use self::report::Reporter;
 use self::unwind::Exit;
-use self::votes::Votes;
 use super::collectives::Collectives;
+use super::entry_points::starts_kernel;
 use super::{calls, work_items};
 use crate::error::Result;
 use crate::ir::analysis::{CallGraph, Group};
@@ -75,25 +76,31 @@ pub fn propagate(program: &mut Program<'_>, options: &Options) -> Result<()> {
             Ok(())
         })?;
     }
-    if options.silent_failures {
-        return Ok(());
-    }
-
     let calls = CallGraph::new(&program.module, &program.bodies);
     let collectives = Collectives::new(program, &calls, Group::Work);
-    let mut votes = Votes::default();
-    for &function in functions.iter().filter(|&&function| collectives.are_made_by(function)) {
-        let Some(exit) = exits[function] else { continue };
-        program.with_body(function, |module, body| votes.add(module, body, exit, &collectives))?;
+    let is_opencl = options.target == Target::OpenCl;
+    let (kernels, exported): (Vec<Global>, Vec<Global>) =
+        outer.iter().partition(|&&it| starts_kernel(&program.module, it));
+    let kernels_with_barriers: Vec<Global> = kernels.into_iter().filter(|&it| collectives.are_made_by(it)).collect();
+    if !options.silent_failures {
+        // Another module may call its function with only a part of the group, which could not even prepare for a vote.
+        let serves_others = calls.reached_from(exported.into_iter().filter(|_| is_opencl));
+        let voters = functions.iter().filter(|&&it| collectives.are_made_by(it) && !serves_others[it]);
+        let voters: Vec<(Global, Exit)> = voters.filter_map(|&it| Some((it, exits[it]?))).collect();
+        votes::add(program, &calls, collectives, &voters)?;
     }
-    let reaches_vote = calls.reaching(votes.functions().iter().copied());
-    let mut reporter = Reporter::new(messages, options.target == Target::OpenCl);
-    for function in outer {
-        let Some(exit) = exits[function] else { continue };
-        if reaches_vote[function] {
-            program.with_body(function, |module, body| votes.open(module, body, exit))?;
+    if is_opencl {
+        for kernel in kernels_with_barriers {
+            program.with_body(kernel, idle_loop::add)?;
         }
-        reporter.add(program, function, exit)?;
+    }
+    if !options.silent_failures {
+        let mut reporter = Reporter::new(messages, is_opencl);
+        for function in outer {
+            if let Some(exit) = exits[function] {
+                reporter.add(program, function, exit)?;
+            }
+        }
     }
     Ok(())
 }

@@ -13,28 +13,41 @@
 //!                                          if (first <= count) { if (way == 1) goto out_of_bounds; else stop; }
 //! ```
 //!
+//! A vote at a branch, or before a call, is a barrier that the program did not have. It is added only where the whole
+//! group is proved to come, since an optimizer may copy a uniform branch into divergent ones. Elsewhere the work-item
+//! just leaves.
+//!
 //! `first` is in local memory. It holds the number of a vote, so that a work-item which is slow to read it does not act on
 //! a failure that the others will only learn of at the next.
 
 use super::unwind::{Exit, word_access};
 use crate::builtins;
 use crate::error::Result;
-use crate::ir::analysis::Control;
+use crate::ir::analysis::{CallGraph, Control, Uniformity};
 use crate::ir::{
     Access, AddressSpace, Block, Body, Cfg, Cursor, Edge, Global, GlobalData, GlobalKind, Inst, IntPredicate, Linkage,
     List, Module, Op, Ordering, Rewrite, RmwOp, SideTable, SyncScope, Type, Value, Variable, rewrite, tidy_blocks,
 };
 use crate::legalize::collectives::Collectives;
+use crate::legalize::entry_points::starts_kernel;
 use crate::legalize::work_items;
 use crate::optimize::repair_dominance;
+use crate::program::Program;
 
 /// The code of a work-item that has left because another failed.
 pub const STOPPED: u32 = u32::MAX;
 
-#[derive(Default)]
-pub struct Votes {
+/// The count of a work-item whose group has voted to leave. It needs no second vote.
+const AGREED: u32 = 0;
+
+struct Votes {
+    collectives: Collectives,
+    uniformity: Uniformity,
+    /// The functions that only a part of the group may enter.
+    is_entered_apart: SideTable<Global, bool>,
     /// The variable with the number of the first vote that a failed work-item came to.
     first: Option<Global>,
+    /// Those that have a vote.
     functions: Vec<Global>,
 }
 
@@ -43,6 +56,8 @@ pub struct Votes {
 struct WayOut {
     branch: Inst,
     target: Block,
+    /// Whether the failure comes from a function that may have had a vote.
+    may_be_agreed: bool,
     /// The block that takes the edge's place, and leads to the meeting point.
     detour: Block,
     /// The block that leads from the vote to `target`.
@@ -57,14 +72,47 @@ struct Meeting {
     ways: Vec<WayOut>,
 }
 
+/// `voters` are the functions that may get a vote, among them the kernels that reach any such.
+pub fn add(
+    program: &mut Program<'_>,
+    calls: &CallGraph,
+    collectives: Collectives,
+    voters: &[(Global, Exit)],
+) -> Result<()> {
+    let mut votes = Votes::new(program, calls, collectives, voters)?;
+    for &(function, exit) in voters {
+        program.with_body(function, |module, body| votes.add(module, body, exit))?;
+    }
+    let reaches_vote = calls.reaching(votes.functions.iter().copied());
+    for &(function, exit) in voters.iter().filter(|voter| reaches_vote[voter.0]) {
+        if starts_kernel(&program.module, function) {
+            program.with_body(function, |module, body| votes.open(module, body, exit))?;
+        }
+    }
+    Ok(())
+}
+
 impl Votes {
-    /// Those that have a vote.
-    pub fn functions(&self) -> &[Global] {
-        &self.functions
+    fn new(
+        program: &mut Program<'_>,
+        calls: &CallGraph,
+        collectives: Collectives,
+        voters: &[(Global, Exit)],
+    ) -> Result<Self> {
+        let uniformity = collectives.uniformity(program, calls)?;
+        let mut called_apart = Vec::new();
+        for &(function, _) in voters {
+            let body = program.body(function)?;
+            for &block in body.layout.iter().filter(|&&block| uniformity.is_divergent(function, block)) {
+                called_apart.extend(body.block(block).iter().filter_map(|&inst| callee(&program.module, body, inst)));
+            }
+        }
+        let is_entered_apart = calls.reached_from(called_apart);
+        Ok(Self { collectives, uniformity, is_entered_apart, first: None, functions: Vec::new() })
     }
 
-    pub fn add(&mut self, module: &mut Module, body: &mut Body, exit: Exit, collectives: &Collectives) -> Result<()> {
-        let mut ways = ways_by_point(module, body, exit, collectives)?;
+    fn add(&mut self, module: &mut Module, body: &mut Body, exit: Exit) -> Result<()> {
+        let mut ways = ways_by_point(module, body, exit, self)?;
         if ways.is_empty() {
             return Ok(());
         }
@@ -96,24 +144,32 @@ impl Votes {
         connect(module, body, &meetings);
         let cfg = Cfg::of(body);
         tidy_blocks(body, &cfg);
-        repair_dominance(module, body, &cfg)
+        repair_dominance(module, body, &cfg)?;
+        skip_agreed(module, body, exit, &meetings)
     }
 
-    /// Prepares an outer function that reaches a vote.
-    pub fn open(&mut self, module: &mut Module, body: &mut Body, exit: Exit) -> Result<()> {
+    /// Prepares a kernel that reaches a vote.
+    fn open(&mut self, module: &mut Module, body: &mut Body, exit: Exit) -> Result<()> {
         let first = self.variable(module);
         let start = work_items::first_after_variables(body);
         rewrite(module, body, |ir, inst| {
             if Some(inst) == start {
                 let count = count_address(ir, exit);
-                let zero = ir.word(0);
-                ir.store(count, zero, word_access());
+                let start = ir.word(AGREED + 1);
+                ir.store(count, start, word_access());
                 let never = ir.word(u32::MAX);
                 ir.store(first, never, shared_access());
                 work_items::local_barrier(ir);
             }
             Ok(Rewrite::Keep)
         })
+    }
+
+    /// Whether a barrier before `point` is sure to be met by the whole group.
+    fn may_vote_at(&self, module: &Module, body: &Body, block: Block, point: Inst) -> bool {
+        let is_builtin = callee(module, body, point).is_some_and(|callee| !self.collectives.are_made_by(callee))
+            && self.collectives.is_call(module, body, point);
+        is_builtin || !self.is_entered_apart[body.function] && !self.uniformity.is_divergent(body.function, block)
     }
 
     fn variable(&mut self, module: &mut Module) -> Value {
@@ -128,8 +184,14 @@ impl Votes {
     }
 }
 
+/// OpenCL C 1.2 has no atomic load or store, and runtimes make each an exchange, which a whole group would queue for.
 fn shared_access() -> Access {
-    Access { ordering: Some(Ordering::Monotonic), scope: SyncScope::Workgroup, ..word_access() }
+    Access { volatile: true, ..word_access() }
+}
+
+fn callee(module: &Module, body: &Body, inst: Inst) -> Option<Global> {
+    let Op::Call { callee, .. } = body.insts[inst].op else { return None };
+    module.as_global(callee)
 }
 
 fn count_address(ir: &mut Cursor<'_>, exit: Exit) -> Value {
@@ -151,35 +213,40 @@ fn ways_by_point(
     module: &mut Module,
     body: &mut Body,
     exit: Exit,
-    collectives: &Collectives,
+    votes: &Votes,
 ) -> Result<SideTable<Inst, Vec<WayOut>>> {
     let cfg = Cfg::of(body);
     let mut points = SideTable::<Block, Option<Inst>>::default();
     for &block in &body.layout {
-        points[block] = body.block(block).iter().copied().find(|&inst| collectives.is_call(module, body, inst));
+        points[block] = body.block(block).iter().copied().find(|&inst| votes.collectives.is_call(module, body, inst));
     }
     let control = Control::new(body, &cfg, &mut module.budget, |block| points[block].is_some())?;
     let is_collective_branch = add_branches(body, &control, &mut points);
     add_loops(body, &cfg, &control, &is_collective_branch, &mut points);
 
-    // The first point that a work-item meets once it has left a block.
-    let mut next_points = SideTable::<Block, Option<Inst>>::default();
+    // The block with the first point that a work-item meets once it has left another.
+    let mut next_points = SideTable::<Block, Option<Block>>::default();
     for block in control.backwards() {
-        next_points[block] = control.meeting(block).and_then(|next| points[next].or(next_points[next]));
+        next_points[block] = control.meeting(block).and_then(|next| points[next].map(|_| next).or(next_points[next]));
     }
     let mut may_fail = SideTable::default();
     cfg.mark_reaching(exit.block, &mut may_fail);
     let mut ways = SideTable::<Inst, Vec<WayOut>>::default();
     for block in cfg.reverse_postorder().filter(|&block| !is_collective_branch[block]) {
-        let (Some(point), Some(branch)) = (next_points[block], body.terminator(block)) else { continue };
+        let (Some(next), Some(branch)) = (next_points[block], body.terminator(block)) else { continue };
+        let Some(point) = points[next].filter(|&point| votes.may_vote_at(module, body, next, point)) else { continue };
         for &target in cfg.successors(block).iter().filter(|&&target| may_fail[target] && !control.is_live(target)) {
-            ways[point].push(WayOut { branch, target, detour: body.create_block(), resumption: body.create_block() });
+            let calls_voter =
+                |&inst: &Inst| callee(module, body, inst).is_some_and(|it| votes.collectives.are_made_by(it));
+            let may_be_agreed = target == exit.block && body.block(block).iter().any(calls_voter);
+            let [detour, resumption] = [(); 2].map(|()| body.create_block());
+            ways[point].push(WayOut { branch, target, may_be_agreed, detour, resumption });
         }
     }
     Ok(ways)
 }
 
-/// Makes a point of each branch that decides whether another is met. In a right program the group takes it as one.
+/// Makes a point of each branch that decides whether another is met.
 fn add_branches(body: &Body, control: &Control, points: &mut SideTable<Block, Option<Inst>>) -> SideTable<Block, bool> {
     let mut is_collective = SideTable::default();
     let mut pending: Vec<Block> = body.layout.iter().copied().filter(|&block| points[block].is_some()).collect();
@@ -223,7 +290,8 @@ fn vote(ir: &mut Cursor<'_>, first: Value, exit: Exit, way: Value, ways: &[WayOu
     ir.store(count_address, count, word_access());
     let has_failed = ir.icmp(IntPredicate::Ne, way, 0);
     ir.when(has_failed, &[], |ir| {
-        ir.push(Op::AtomicRmw { op: RmwOp::UMin, pointer: first, value: count, access: shared_access() }, Type::I32);
+        let access = Access { ordering: Some(Ordering::Monotonic), scope: SyncScope::Workgroup, ..word_access() };
+        ir.push(Op::AtomicRmw { op: RmwOp::UMin, pointer: first, value: count, access }, Type::I32);
         Ok(Vec::new())
     })?;
     match barrier {
@@ -234,6 +302,8 @@ fn vote(ir: &mut Cursor<'_>, first: Value, exit: Exit, way: Value, ways: &[WayOu
     let condition = ir.icmp(IntPredicate::Ule, first_failure, count);
     let [leaving, stopped, rest] = [(); 3].map(|()| ir.body.create_block());
     ir.continue_in(Op::Branch { condition, then: leaving, otherwise: rest }, leaving);
+    let agreed = ir.word(AGREED);
+    ir.store(count_address, agreed, word_access());
     let cases: Vec<Edge> =
         (1..).zip(ways).map(|(number, way)| Edge { block: way.resumption, value: ir.word(number) }).collect();
     let cases = ir.body.pools.edges.add(&cases);
@@ -288,4 +358,24 @@ fn connect(module: &mut Module, body: &mut Body, meetings: &[Meeting]) {
         body.rename_in_phis(target, &renamed);
         resumed[target].iter().for_each(|&(home, _)| renamed[home] = None);
     }
+}
+
+/// Lets a work-item go straight on to the exit if a callee has voted already.
+fn skip_agreed(module: &mut Module, body: &mut Body, exit: Exit, meetings: &[Meeting]) -> Result<()> {
+    let mut is_tested = SideTable::<Block, bool>::default();
+    for way in meetings.iter().flat_map(|meeting| &meeting.ways) {
+        is_tested[way.detour] = way.may_be_agreed;
+    }
+    rewrite(module, body, |ir, _| {
+        if is_tested[ir.block()] {
+            let address = count_address(ir, exit);
+            let count = ir.load(Type::I32, address, word_access());
+            let condition = ir.icmp(IntPredicate::Eq, count, i64::from(AGREED));
+            let rest = ir.body.create_block();
+            ir.continue_in(Op::Branch { condition, then: exit.block, otherwise: rest }, rest);
+        }
+        Ok(Rewrite::Keep)
+    })?;
+    tidy_blocks(body, &Cfg::of(body));
+    Ok(())
 }

@@ -8,6 +8,10 @@ use crate::harness::{ir, on_each_device, on_intel};
 
 /// Runs `body` in a kernel that has `%id`, and `%out` for its own word.
 fn check<const N: usize>(globals: &str, body: &str, expected: [i32; N]) {
+    check_outcome(globals, body, expected, false);
+}
+
+fn check_outcome<const N: usize>(globals: &str, body: &str, expected: [i32; N], traps: bool) {
     let source = ir(&format!(
         "{globals}
         define spir_kernel void @test(ptr addrspace(1) %all) {{
@@ -21,7 +25,12 @@ fn check<const N: usize>(globals: &str, body: &str, expected: [i32; N]) {
     ));
     on_each_device(&source, |program| {
         let mut out = [0; N];
-        program.run("test", Range::new([N]), [Arg::buffer(&mut out)]).unwrap();
+        let result = program.run("test", Range::new([N]), [Arg::buffer(&mut out)]);
+        assert_eq!(
+            result.as_ref().map_err(|error| error.failure().is_some()).err(),
+            traps.then_some(true),
+            "{result:?}"
+        );
         assert_eq!(out, expected);
     });
 }
@@ -61,7 +70,7 @@ fn a_trap_ends_the_work_item_from_any_depth() {
           unreachable
         end:
           store i32 %result, ptr addrspace(1) %out";
-    check(functions, body, [100, 2, 2, 3, 3, 100]);
+    check_outcome(functions, body, [100, 2, 2, 3, 3, 100], true);
 }
 
 #[test]
@@ -172,7 +181,7 @@ fn a_conditional_trap_spares_the_others() {
           %odd = trunc i32 %id to i1
           call spir_func void @insist(i1 %odd)
           store i32 1, ptr addrspace(1) %out";
-    check(functions, body, [1, 0, 1, 0]);
+    check_outcome(functions, body, [1, 0, 1, 0], true);
 }
 
 #[test]

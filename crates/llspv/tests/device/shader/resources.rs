@@ -117,6 +117,20 @@ fn printf_takes_scalars_vectors_and_a_choice_of_strings() {
 }
 
 #[test]
+fn printf_takes_any_string() {
+    let source = r#"
+        constant char rows[3][8] = {"löw", "middle", ""};
+        constant char *constant names[2] = {"north", "east"};
+        kernel void test(global const char *given, int n) {
+            printf("%d [%s] [%7s] [%-6.2s] %s%s %d\n", n, rows[n - 1], names[n], rows[n], rows[n + 1], given + n, -n);
+        }"#;
+    on_vulkan(&bitcode(source), |program| {
+        let report = program.run("test", Range::new([3]), [Arg::input(b"50%d\0\0\0\0"), Arg::value(1)]).unwrap();
+        assert_eq!(report.printed, "1 [löw] [   east] [mi    ] 0%d -1\n".repeat(3));
+    });
+}
+
+#[test]
 fn printf_fails_when_its_buffer_is_full() {
     let source = r#"
         kernel void test(global int *failures) {
@@ -242,7 +256,7 @@ fn what_vulkan_lacks_is_refused_by_name() {
     let cases = [
         ("kernel void k(pipe int in, global int *out) { read_pipe(in, out); }", "Vulkan lacks pipes"),
         ("kernel void k() { enqueue_marker(get_default_queue(), 0, 0, 0); }", "Vulkan lacks device-side enqueue"),
-        ("kernel void k(constant char *text) { printf(\"%s!\", text); }", "must be a string literal"),
+        ("kernel void k(constant char *text) { printf(text, 1); }", "must be a string literal"),
     ];
     for (source, expected) in cases {
         let error = llspv::compile(&bitcode(source), &vulkan(Pointers::Logical)).unwrap_err();

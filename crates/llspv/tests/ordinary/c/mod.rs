@@ -34,7 +34,8 @@ fn check_all(program: &Program) {
     assert_eq!(out, [5, 1, 703, 25, 3, 49]);
 
     let mut values = [3, 0, -2, 5];
-    program.run("checks", Range::new([4]), [Arg::buffer(&mut values)]).unwrap();
+    let error = program.run("checks", Range::new([4]), [Arg::buffer(&mut values)]).unwrap_err();
+    assert!(error.failure().unwrap().message.starts_with("a call to `abort`"), "{error}");
     assert_eq!(values, [31, 0, -2, 51]);
 
     let (mut values, mut total) = ([1, 2, 3, 4, 5, 6, 7, 8], [0]);
@@ -42,7 +43,8 @@ fn check_all(program: &Program) {
     assert_eq!((values, total), ([4, 3, 2, 1, 8, 7, 6, 5], [36]));
 
     let mut values = [3, 4, -5, 7];
-    program.run("shapes", Range::new([4]), [Arg::buffer(&mut values)]).unwrap();
+    let error = program.run("shapes", Range::new([4]), [Arg::buffer(&mut values)]).unwrap_err();
+    assert!(error.failure().unwrap().message.starts_with("an exception was thrown"), "{error}");
     assert_eq!(values, [1009, 999, -5, 1049]);
 }
 

@@ -88,7 +88,9 @@ fn check_language(program: &Program) {
 
 fn check_panics(program: &Program) {
     let (mut out, mut input) = ([0u64; 6], [10u64, 11, 12, 13, 14]);
-    program.run("panics", Range::new([6]), slice(&mut out).into_iter().chain(slice(&mut input))).unwrap();
+    let error =
+        program.run("panics", Range::new([6]), slice(&mut out).into_iter().chain(slice(&mut input))).unwrap_err();
+    assert!(error.failure().unwrap().message.starts_with("panic: "), "{error}");
     assert_eq!(out, [10, 100, 12, 100, 14, 100]);
 }
 
