@@ -64,7 +64,7 @@ pub fn local_index() -> usize {
 /// Waits for all work-items of the work-group. Afterwards each sees what the others wrote, in buffers and in local memory.
 ///
 /// # Safety
-/// Every work-item of the group must reach this same call, as often as the others: none may return or panic before it.
+/// Every work-item of the group must reach this same call, as often as the others: none may return before it.
 /// Optimized code must be compiled with the flags that the [crate's page](crate#compiling-for-a-device) gives.
 #[inline]
 pub unsafe fn barrier() {
