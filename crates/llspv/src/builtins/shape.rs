@@ -140,7 +140,8 @@ impl Call<'_, '_> {
     }
 
     pub fn is_writable(&self, pointer: Value) -> bool {
-        self.space_of(pointer).is_ok_and(|space| space != AddressSpace::CONSTANT && space != AddressSpace::INPUT)
+        use AddressSpace as Space;
+        self.space_of(pointer).is_ok_and(|space| !matches!(space, Space::CONSTANT | Space::INPUT | Space::CODE))
     }
 
     fn fill(&mut self, slot: Slot, t: Type, mut arg: Value) -> Lowered {

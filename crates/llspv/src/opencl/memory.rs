@@ -201,7 +201,7 @@ impl OpenClEmitter<'_> {
     #[inline]
     fn is_read_only(&self, body: &Body, pointer: Value) -> bool {
         let space = self.module.types.space(body.type_of(self.module, pointer));
-        matches!(space, Some(AddressSpace::CONSTANT | AddressSpace::INPUT))
+        matches!(space, Some(AddressSpace::CONSTANT | AddressSpace::INPUT | AddressSpace::CODE))
     }
 
     /// [`Self::pointer`], for an instruction that writes.

@@ -3,8 +3,8 @@
 use llspv_spirv::{BuiltIn, Decoration, Extension, Id, Op as Opcode, OpenClStd, StorageClass};
 
 use super::OpenClEmitter;
-use crate::error::Result;
-use crate::ir::{AddressSpace, BinaryOp, Block, Body, CastOp, Inst, Instruction, IntPredicate, Op, Type, Value};
+use crate::error::{Error, Result};
+use crate::ir::{AddressSpace, BinaryOp, Block, Body, CastOp, Inst, Instruction, IntPredicate, Op, Type};
 
 impl OpenClEmitter<'_> {
     #[inline]
@@ -43,10 +43,8 @@ impl OpenClEmitter<'_> {
             Op::Call { callee, args, .. } => self.call(body, inst, callee, &values[args])?,
             Op::Math { function, args, .. } => {
                 let info = function.info().ok_or_else(|| self.not_legal(body, inst))?;
-                let space = |&format: &Value| self.module.types.space(body.type_of(self.module, format));
-                if function == OpenClStd::Printf && values[args].first().and_then(space) != Some(AddressSpace::CONSTANT)
-                {
-                    self.builder.require(Extension::SPV_EXT_relaxed_printf_string_address_space);
+                if let (OpenClStd::Printf, [format, ..]) = (function, &values[args]) {
+                    self.allow_format(body.type_of(self.module, *format))?;
                 }
                 self.extended::<OpenClStd>(body, inst, info, &values[args])?;
             }
@@ -79,6 +77,21 @@ impl OpenClEmitter<'_> {
         Ok(())
     }
 
+    /// Gives the module what `printf` needs for a format of this type.
+    fn allow_format(&mut self, pointer: Type) -> Result<()> {
+        match self.module.types.space(pointer).unwrap_or_default() {
+            AddressSpace::CONSTANT => {}
+            space @ (AddressSpace::INPUT | AddressSpace::CODE) => {
+                return Err(Error::unsupported(format!(
+                    "the format of `printf` cannot be in address space {}",
+                    space.0
+                )));
+            }
+            _ => self.builder.require(Extension::SPV_EXT_relaxed_printf_string_address_space),
+        }
+        Ok(())
+    }
+
     fn load_built_in(&mut self, body: &Body, inst: Inst, built_in: BuiltIn) -> Result<()> {
         let variable = self.built_in_variable(built_in, body.insts[inst].ty)?;
         self.define(body, inst, Opcode::Load, variable)
@@ -93,7 +106,7 @@ impl OpenClEmitter<'_> {
         }
         let expected = self.builder.type_pointer(StorageClass::Input, ty);
         if self.builder.definition(variable).and_then(|variable| variable.result_type()) != Some(expected) {
-            return Err(crate::Error::invalid(format!("the built-in variable {built_in} is read with two types")));
+            return Err(Error::invalid(format!("the built-in variable {built_in} is read with two types")));
         }
         Ok(variable)
     }
