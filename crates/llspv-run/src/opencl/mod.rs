@@ -8,8 +8,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use llspv_spirv::interface::Interface;
 use llspv_spirv::interface::failure::{CHECKED_PREFIX, REPORT_BYTES};
+use llspv_spirv::interface::{Constants, Interface};
 use llspv_spirv::{Capability, Module};
 use opencl3::command_queue::{
     CL_QUEUE_ON_DEVICE, CL_QUEUE_ON_DEVICE_DEFAULT, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROFILING_ENABLE,
@@ -108,6 +108,28 @@ impl Device {
         unsafe { Pipe::create(&self.context, CL_MEM_READ_WRITE, packet_size, capacity) }.during("create a pipe")
     }
 
+    /// The program, and its log.
+    fn build(
+        &self,
+        module: &Module,
+        constants: &Constants,
+        options: &str,
+    ) -> Result<(opencl3::program::Program, String)> {
+        let context = &self.context;
+        let why = || self.support.explain_refusal(module);
+        let mut program = opencl3::program::Program::create_from_il(context, bytemuck::cast_slice(module.words()))
+            .map_err(|status| error!(Module, "OpenCL refused the module: {status}{}", why()))?;
+        for (&id, value) in constants {
+            // SAFETY: the pointer and the size are one slice's.
+            unsafe { program.set_specialization_constant(id, value.len(), value.as_ptr().cast()) }
+                .during("set a specialization constant")?;
+        }
+        let built = program.build(context.devices(), options);
+        let log = program.get_build_log(context.default_device()).during("read the build log")?.trim().to_owned();
+        built.map_err(|status| error!(Module, "OpenCL could not build the module: {status}\n{log}{}", why()))?;
+        Ok((program, log))
+    }
+
     /// The context's one default device queue: asking again retains the same one.
     fn device_queue(&self) -> Result<CommandQueue> {
         let on_device = CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
@@ -140,18 +162,13 @@ impl Program {
         device.support.check_module(module)?;
         let constants = specialize(interface, &options.constants, 1)?;
 
-        let context = &device.context;
-        let why = || device.support.explain_refusal(module);
-        let mut program = opencl3::program::Program::create_from_il(context, bytemuck::cast_slice(module.words()))
-            .map_err(|status| error!(Module, "OpenCL refused the module: {status}{}", why()))?;
-        for (&id, value) in &constants {
-            // SAFETY: the pointer and the size are one slice's.
-            unsafe { program.set_specialization_constant(id, value.len(), value.as_ptr().cast()) }
-                .during("set a specialization constant")?;
+        let mut built = device.build(module, &constants, &options.build_options);
+        // With no version among the options, Intel's runtime lacks the builtins that take generic pointers.
+        if built.is_err() && declares(Capability::GenericPointer) && !options.build_options.contains("-cl-std=") {
+            let options = format!("{} {}", options.build_options, device.support.newest_language);
+            built = device.build(module, &constants, &options).or(built);
         }
-        let built = program.build(context.devices(), &options.build_options);
-        let log = program.get_build_log(context.default_device()).during("read the build log")?.trim().to_owned();
-        built.map_err(|status| error!(Module, "OpenCL could not build the module: {status}\n{log}{}", why()))?;
+        let (program, log) = built?;
 
         let device_queue = declares(Capability::DeviceEnqueue).then(|| device.device_queue()).transpose()?;
         Ok(Self { program, device_queue, device: Arc::clone(device), log })

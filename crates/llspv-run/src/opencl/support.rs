@@ -63,6 +63,8 @@ pub(super) struct Support {
     /// The extensions, and the optional features of OpenCL C.
     pub(super) names: BTreeSet<String>,
     pub(super) spirv_version: Version,
+    /// The build option for the version of OpenCL C that has generic pointers.
+    pub(super) newest_language: &'static str,
 }
 
 impl Support {
@@ -72,7 +74,8 @@ impl Support {
         for feature in device.opencl_c_features().unwrap_or_default() {
             names.insert(feature.name.iter().take_while(|&&byte| byte != 0).map(|&byte| char::from(byte)).collect());
         }
-        if device.version().is_ok_and(|version| version.starts_with("OpenCL 2.")) {
+        let is_version_2 = device.version().is_ok_and(|version| version.starts_with("OpenCL 2."));
+        if is_version_2 {
             names.extend(IN_VERSION_2.map(String::from));
         }
         if device.image_support().unwrap_or(false) {
@@ -84,7 +87,8 @@ impl Support {
         let languages = device.il_version().during("list the versions of SPIR-V")?;
         let version = |language: &str| Version::new(1, language.strip_prefix("SPIR-V_1.")?.parse().ok()?);
         let spirv_version = languages.split_whitespace().filter_map(version).max().unwrap_or(Version::V1_0);
-        Ok(Self { device, names, spirv_version })
+        let newest_language = if is_version_2 { "-cl-std=CL2.0" } else { "-cl-std=CL3.0" };
+        Ok(Self { device, names, spirv_version, newest_language })
     }
 
     pub(super) fn check_module(&self, module: &Module) -> Result<()> {

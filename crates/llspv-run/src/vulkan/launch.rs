@@ -23,6 +23,8 @@ use crate::{Arg, Kernel, KernelFailure, Range, Report, Sampler};
 
 /// The most that the values of one launch may take up in a buffer.
 const VALUE_BUFFER_LIMIT: u32 = 1 << 24;
+/// A kernel computes its offsets into a bound buffer as signed words.
+const LOGICAL_BUFFER_LIMIT: usize = 1 << 31;
 
 impl Program {
     /// Needs arguments that fit the signature of the kernel at `index`, and a range that is fitted to it.
@@ -164,7 +166,13 @@ impl Launch<'_> {
             },
             _ => None,
         };
-        let Some(sampler) = sampler else { return Descriptor::buffer(device, kind, self.resources.buffer(resource)) };
+        let Some(sampler) = sampler else {
+            let buffer = self.resources.buffer(resource);
+            if self.program.interface.is_reflected && buffer.is_some_and(|it| it.size() > LOGICAL_BUFFER_LIMIT) {
+                return Err(error!(Unsupported, "a buffer of more than 2 GiB needs `--pointers physical`"));
+            }
+            return Descriptor::buffer(device, kind, buffer);
+        };
         // The reflection does not say which image a sampler is used with.
         let integer = self.arguments.iter().any(|arg| matches!(arg, Arg::Image(image) if image.channel.is_integer()));
         let sampler = create_sampler(device, sampler, integer)?;

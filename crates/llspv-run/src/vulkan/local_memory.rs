@@ -1,17 +1,11 @@
 //! How much local memory a kernel takes. Drivers need not check it, and lavapipe writes past the end.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use llspv_spirv::interface::Constants;
+use llspv_spirv::interface::{Constants, Sizes};
 use llspv_spirv::{Decoration, Id, Instruction, Module, Op, StorageClass};
 
-use super::numbers::{self, declarations};
-
-#[derive(Clone, Copy)]
-struct Layout {
-    size: u64,
-    alignment: u64,
-}
+use super::declarations;
 
 /// The bytes of the variables that the kernel's functions name, each laid out as in a storage buffer.
 pub(super) fn of_kernel(module: &Module, name: &str, constants: &Constants) -> u64 {
@@ -21,7 +15,7 @@ pub(super) fn of_kernel(module: &Module, name: &str, constants: &Constants) -> u
     let entry = module.entry_points().find(|entry| entry.name == name.as_bytes());
     let Some(entry) = entry.filter(|_| !variables.is_empty()) else { return 0 };
 
-    let layouts = layouts(module, &numbers::evaluate(module, constants));
+    let sizes = Sizes::new(module, constants);
     let blocks = declarations(module).filter_map(|it| match (it.op(), it.operands()) {
         (Op::Decorate, &[target, decoration]) if decoration == Decoration::Block.0 => Some(target),
         _ => None,
@@ -30,9 +24,9 @@ pub(super) fn of_kernel(module: &Module, name: &str, constants: &Constants) -> u
     let (mut plain, mut largest_block) = (0u64, 0);
     for variable in named_from(module, entry.function, &variables) {
         let Some(ty) = pointee(module, variable) else { continue };
-        let size = layouts.get(&ty).map_or(0, |layout| layout.size);
+        let size = sizes.of_type(ty).unwrap_or(0);
         // All blocks are views of the same memory.
-        if blocks.contains(&ty) {
+        if blocks.contains(&ty.word()) {
             largest_block = largest_block.max(size);
         } else {
             plain = plain.saturating_add(size);
@@ -41,8 +35,8 @@ pub(super) fn of_kernel(module: &Module, name: &str, constants: &Constants) -> u
     plain.saturating_add(largest_block)
 }
 
-fn pointee(module: &Module, variable: Id) -> Option<u32> {
-    module.definition(module.definition(variable)?.result_type()?)?.operands().get(1).copied()
+fn pointee(module: &Module, variable: Id) -> Option<Id> {
+    module.definition(module.definition(variable)?.result_type()?)?.id_at(1)
 }
 
 /// Those of `variables` that `root`, or a function that it reaches, names.
@@ -61,40 +55,4 @@ fn named_from(module: &Module, root: Id, variables: &HashSet<u32>) -> HashSet<Id
         }
     }
     named
-}
-
-fn layouts(module: &Module, numbers: &HashMap<u32, u64>) -> HashMap<u32, Layout> {
-    let mut layouts = HashMap::new();
-    for instruction in declarations(module) {
-        if let (Some(id), Some(layout)) = (instruction.result(), layout(instruction, &layouts, numbers)) {
-            layouts.insert(id.into(), layout);
-        }
-    }
-    layouts
-}
-
-fn layout(ty: Instruction<'_>, known: &HashMap<u32, Layout>, numbers: &HashMap<u32, u64>) -> Option<Layout> {
-    let scalar = |size: u64| Layout { size, alignment: size.max(1) };
-    let round_up = |size: u64, alignment| size.checked_next_multiple_of(alignment).unwrap_or(u64::MAX);
-    let array = |element: &Layout, length: u64| Layout {
-        size: round_up(element.size, element.alignment).saturating_mul(length),
-        ..*element
-    };
-    Some(match (ty.op(), ty.operands()) {
-        (Op::TypeBool, _) => scalar(4),
-        (Op::TypePointer, _) => scalar(8),
-        (Op::TypeInt | Op::TypeFloat, &[bits, ..]) => scalar(u64::from(bits / 8)),
-        (Op::TypeVector, &[element, lanes]) => {
-            let size = array(known.get(&element)?, lanes.into()).size;
-            Layout { size, alignment: size.checked_next_power_of_two()? }
-        }
-        (Op::TypeMatrix, &[column, count]) => array(known.get(&column)?, count.into()),
-        (Op::TypeArray, &[element, length]) => array(known.get(&element)?, numbers.get(&length).copied().unwrap_or(1)),
-        (Op::TypeStruct, members) => members.iter().try_fold(scalar(0), |so_far, member| {
-            let member = known.get(member)?;
-            let size = round_up(so_far.size, member.alignment).saturating_add(member.size);
-            Some(Layout { size, alignment: so_far.alignment.max(member.alignment) })
-        })?,
-        _ => return None,
-    })
 }

@@ -13,7 +13,6 @@ mod launch;
 mod loader;
 mod local_memory;
 mod memory;
-mod numbers;
 mod printf;
 mod properties;
 mod resources;
@@ -24,7 +23,7 @@ use std::sync::Arc;
 
 use ash::vk;
 use llspv_spirv::interface::{Constants, DescriptorType, Interface};
-use llspv_spirv::{ExecutionModel, Module};
+use llspv_spirv::{ExecutionModel, Instruction, Module, Op};
 
 use self::buffer::Buffer;
 pub(crate) use self::device::Device;
@@ -86,8 +85,9 @@ fn padding_unit(interface: &Interface, kind: Option<vk::DescriptorType>) -> usiz
     }
 }
 
-fn unsigned(little_endian: &[u8]) -> u64 {
-    little_endian.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte))
+/// The instructions before the first function.
+fn declarations(module: &Module) -> impl Iterator<Item = Instruction<'_>> {
+    module.instructions().take_while(|instruction| instruction.op() != Op::Function)
 }
 
 fn create_buffers(device: &Arc<Device>, interface: &Interface) -> Result<Vec<Option<Buffer>>> {

@@ -10,7 +10,6 @@ use llspv_spirv::interface::{Interface, PrintfFormat};
 
 use super::buffer::Buffer;
 use super::device::Device;
-use super::unsigned;
 use crate::KernelFailure;
 use crate::error::{Result, error};
 
@@ -173,6 +172,10 @@ fn skip_number(text: &str) -> Option<&str> {
     let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
     let digits = &text[..text.len() - rest.len()];
     (digits.is_empty() || digits.parse().is_ok_and(|number: usize| number <= MAX_FIELD)).then_some(rest)
+}
+
+fn unsigned(little_endian: &[u8]) -> u64 {
+    little_endian.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte))
 }
 
 fn float(bits: u64, size: usize) -> Option<f64> {

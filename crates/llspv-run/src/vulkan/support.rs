@@ -6,11 +6,11 @@ use std::borrow::Cow;
 use std::collections::{BTreeSet, HashSet};
 
 use ash::vk::ComponentTypeKHR as Component;
-use llspv_spirv::interface::Constants;
+use llspv_spirv::interface::{Constants, Sizes};
 use llspv_spirv::{Capability as Cap, ExecutionMode as Mode, Id, Instruction, Module, Op, Scope, StorageClass};
 
+use super::declarations;
 use super::device::Device;
-use super::numbers::{self, declarations};
 use super::properties::Matrix;
 use crate::error::{Result, error};
 
@@ -212,9 +212,9 @@ fn lacking_matrices(device: &Device, module: &Module, constants: &Constants) -> 
     if types.is_empty() {
         return Vec::new();
     }
-    let numbers = numbers::evaluate(module, constants);
+    let sizes = Sizes::new(module, constants);
     let lacking = |ty: Instruction<'_>| {
-        let number = |index: usize| u32::try_from(*numbers.get(ty.operands().get(index)?)?).ok();
+        let number = |index: usize| u32::try_from(sizes.number(ty.id_at(index)?)?).ok();
         let (rows, columns, role) = (number(2)?, number(3)?, number(4)?);
         let component = module.definition(ty.id_at(0)?)?;
         // The sign of an integer belongs to the instruction that multiplies.

@@ -115,3 +115,16 @@ fn a_vector_in_a_struct_has_all_of_its_numbers() {
     folder.write("k.cl", "struct s { float2 v; }; kernel void k(global float *p, struct s s) { *p = s.v.y; }");
     folder.fails("k.cl 0 struct:float2:1", 2, "a vector takes 2 numbers, not 1");
 }
+
+#[test]
+fn a_struct_of_the_wrong_size_is_refused() {
+    let folder = Folder::new();
+    let source = "struct __attribute__((packed)) tight { char c; int i; };
+                  struct s { char c; float3 v; struct tight t[3]; };
+                  kernel void k(global int *p, struct s s, struct tight t) { *p = s.c + t.c; }";
+    folder.write("k.cl", source);
+    let s = format!("struct:i8:1,float3:0,0,0,u8:0{}", ",0".repeat(14));
+    folder.prints(&format!("k.cl 0 {s} struct:u8:2,0,0,0,0"), "p = [3]");
+    folder.fails("k.cl 0 struct:i8:1 struct:u8:2,0,0,0,0", 2, "it takes 48 bytes");
+    folder.fails(&format!("k.cl 0 {s} struct:i8:2,i32:0"), 2, "it takes 5 bytes");
+}

@@ -150,3 +150,10 @@ fn a_trap_is_a_failure_that_saves_nothing_and_loses_no_text() {
         assert_eq!(folder.run(&format!("k.cl 0,0,1,0 --silent-failures -q -d {device}")), "before\n");
     }
 }
+
+#[test]
+fn cpp_has_the_builtins_for_generic_pointers() {
+    let source =
+        "void count(atomic_int *p) { atomic_fetch_add(p, 1); }  kernel void k(global atomic_int *a) { count(a); }";
+    Folder::with_kernel(source).prints("k.cl -cl-std=CLC++ -O0 0 -n 3", "a = [3]");
+}

@@ -1,11 +1,12 @@
 //! An index of the parts of a module that make up its interface.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::{Constants, SpecConstant};
-use crate::{AddressingModel, BuiltIn, Capability, Decoration, ExecutionMode, Id, Instruction, Module, Op};
+use super::{Constants, Sizes, SpecConstant};
+use crate::{BuiltIn, Capability, Decoration, ExecutionMode, Id, Instruction, Module, Op};
 
 /// Lookups are by id. In a damaged module they find nothing, which is for the caller to report.
 pub(super) struct Index<'a> {
@@ -16,7 +17,7 @@ pub(super) struct Index<'a> {
     annotations: FxHashMap<u32, Vec<Instruction<'a>>>,
     /// The constant that overrides every entry point's work-group size.
     local_size_constant: Option<u32>,
-    pointer_size: usize,
+    sizes: OnceCell<Sizes>,
     /// Whether integer types tell signed from unsigned, which OpenCL's do not.
     pub(super) has_signs: bool,
     /// By kernel, the types of its arguments in the source, from strings such as `kernel_arg_type.fill.int*,uint,`.
@@ -30,7 +31,7 @@ impl<'a> Index<'a> {
             globals: Vec::new(),
             annotations: FxHashMap::default(),
             local_size_constant: None,
-            pointer_size: 8,
+            sizes: OnceCell::new(),
             has_signs: !source.capabilities().any(|declared| declared == Capability::Kernel),
             argument_types: FxHashMap::default(),
         };
@@ -64,7 +65,6 @@ impl<'a> Index<'a> {
                     self.argument_types.insert(kernel.into(), types.split_terminator(',').map(String::from).collect());
                 }
             }
-            Op::MemoryModel if AddressingModel(first) == AddressingModel::Physical32 => self.pointer_size = 4,
             _ => {}
         }
     }
@@ -111,16 +111,18 @@ impl<'a> Index<'a> {
 
     /// The size of a scalar, vector or pointer. A vector of three has the size of four.
     pub(super) fn size(&self, ty: u32) -> Option<usize> {
-        let scalar = |ty| match self.definition(ty)? {
-            (Op::TypeInt | Op::TypeFloat, &[bits, ..]) => Some(bits.div_ceil(8) as usize),
-            (Op::TypePointer, _) => Some(self.pointer_size),
-            _ => None,
-        };
         match self.definition(ty)? {
-            (Op::TypeVector, &[element, 3]) => scalar(element)?.checked_mul(4),
-            (Op::TypeVector, &[element, lanes]) => scalar(element)?.checked_mul(lanes as usize),
-            _ => scalar(ty),
+            (Op::TypeInt | Op::TypeFloat, &[bits, ..]) => Some(bits.div_ceil(8) as usize),
+            (Op::TypeVector, [_, 3]) if self.has_signs => Some(self.laid_out_size(ty)? / 3 * 4),
+            (Op::TypeVector | Op::TypePointer, _) => self.laid_out_size(ty),
+            _ => None,
         }
+    }
+
+    /// The size of any type. No length in it is taken to be specialized.
+    pub(super) fn laid_out_size(&self, ty: u32) -> Option<usize> {
+        let sizes = self.sizes.get_or_init(|| Sizes::new(self.source, &Constants::new()));
+        sizes.of_type(Id::new(ty)?)?.try_into().ok()
     }
 
     /// The work-group size of an entry point, once `constants` have specialized it.

@@ -32,6 +32,7 @@ mod needs;
 mod parameters;
 mod reflection;
 mod signature;
+mod sizes;
 mod type_names;
 mod variables;
 
@@ -45,6 +46,7 @@ use failure::CHECKED_PREFIX;
 use index::Index;
 pub use needs::{Datum, DescriptorType, Need, Place, PrintfFormat, Quantity, Relocation, Resource, Slot};
 pub use signature::{Kernel, Parameter, ParameterKind};
+pub use sizes::Sizes;
 
 /// The bytes that a host gives to specialization constants, by their `SpecId`.
 pub type Constants = BTreeMap<u32, Vec<u8>>;

@@ -24,7 +24,9 @@ fn parameter(module: &Index<'_>, instruction: Instruction<'_>, recorded: Option<
             let kind = match StorageClass(class) {
                 StorageClass::Workgroup => ParameterKind::Local,
                 // A struct that is passed by value.
-                StorageClass::Function => ParameterKind::Value(None),
+                StorageClass::Function => {
+                    ParameterKind::Value(pointee.first().and_then(|&it| module.laid_out_size(it)))
+                }
                 _ => ParameterKind::Buffer,
             };
             // Compilers point to bytes where they know no better.
@@ -32,7 +34,7 @@ fn parameter(module: &Index<'_>, instruction: Instruction<'_>, recorded: Option<
         }
         (Op::TypeBool, _) => (ParameterKind::Value(Some(1)), module.type_name(ty)),
         (Op::TypeInt | Op::TypeFloat | Op::TypeVector | Op::TypeStruct | Op::TypeArray, _) => {
-            (ParameterKind::Value(module.size(ty)), module.type_name(ty))
+            (ParameterKind::Value(module.size(ty).or_else(|| module.laid_out_size(ty))), module.type_name(ty))
         }
         (Op::TypeImage, _) => (ParameterKind::Image, module.type_name(ty)),
         (Op::TypeSampler, _) => (ParameterKind::Sampler, None),

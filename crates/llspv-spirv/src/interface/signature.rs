@@ -43,7 +43,7 @@ pub struct Parameter {
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 #[non_exhaustive]
 pub enum ParameterKind {
-    /// A value of this many bytes. The size of an aggregate may be left to the driver.
+    /// A value of this many bytes. The module may not say how many.
     Value(Option<usize>),
     /// A buffer, or null.
     Buffer,
