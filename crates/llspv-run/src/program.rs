@@ -53,7 +53,7 @@ pub struct Program {
 
 enum Loaded {
     OpenCl(opencl::Program),
-    Vulkan(vulkan::Program),
+    Vulkan(Box<vulkan::Program>),
 }
 
 impl Program {
@@ -65,7 +65,9 @@ impl Program {
         let kernels = interface.kernels.clone();
         let loaded = match &device.backend {
             Backend::OpenCl(device) => Loaded::OpenCl(opencl::Program::build(device, &source, &interface, options)?),
-            Backend::Vulkan(device) => Loaded::Vulkan(vulkan::Program::load(device, &source, interface, options)?),
+            Backend::Vulkan(device) => {
+                Loaded::Vulkan(Box::new(vulkan::Program::load(device, &source, interface, options)?))
+            }
         };
         Ok(Self { kernels, loaded })
     }

@@ -156,3 +156,26 @@ fn layout_binding(binding: u32, kind: DescriptorType) -> vk::DescriptorSetLayout
     let one = vk::DescriptorSetLayoutBinding::default().descriptor_count(1).stage_flags(vk::ShaderStageFlags::COMPUTE);
     one.binding(binding).descriptor_type(kind)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn descriptors_are_counted_by_class_and_in_all() {
+        let mut bindings = Bindings::default();
+        let kinds =
+            [DescriptorType::STORAGE_BUFFER, DescriptorType::STORAGE_IMAGE, DescriptorType::STORAGE_TEXEL_BUFFER];
+        for (binding, kind) in (0..).zip(kinds) {
+            bindings.bind(Slot { set: 0, binding }, kind, Descriptor::Texels(vk::BufferView::null())).unwrap();
+        }
+        let limits = vk::PhysicalDeviceLimits::default()
+            .max_per_stage_descriptor_storage_buffers(1)
+            .max_per_stage_descriptor_storage_images(2)
+            .max_per_stage_resources(3);
+        bindings.check_counts(&limits).unwrap();
+        let refusal = |limits| bindings.check_counts(&limits).unwrap_err().to_string();
+        assert!(refusal(limits.max_per_stage_descriptor_storage_images(1)).contains("2 storage images"));
+        assert!(refusal(limits.max_per_stage_resources(2)).contains("3 buffers and images"));
+    }
+}

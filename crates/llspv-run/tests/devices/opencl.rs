@@ -119,6 +119,11 @@ fn images_of_every_shape() {
             .unwrap();
         pixels[written] = pixels[written + 1];
         assert_eq!(to.pixels::<[f32; 4]>(), pixels, "{shape:?}");
+
+        if shape != source.0 {
+            let swapped = [Arg::Image(&mut from), Arg::Image(&mut to), Arg::Sampler(sampler)];
+            assert_fails(program.run("copy", Range::new([1]), swapped), ErrorKind::Launch, "found a D1 ");
+        }
     }
 }
 
