@@ -4,8 +4,8 @@
 //! whenever the module is entered and finds that not yet done. Many work-items may do so at once, and one may be slow:
 //! a compare-exchange keeps it from undoing what another has stored since.
 //!
-//! PoCL 7.1 loses the other members of an initializer that holds an address in global memory. So in an object that a
-//! constructor has made, every such address is filled in.
+//! PoCL 7.1 loses the other members of an initializer that holds the address of a variable that can change. So in an
+//! object that a constructor has made, every such address is filled in.
 //!
 //! Leaves: no such cycle in global memory. Constant memory cannot be filled in.
 
@@ -71,8 +71,8 @@ struct Ranks {
     variables: SideTable<Global, u32>,
     /// The greatest rank among the variables that a constant names.
     constants: SideTable<Const, u32>,
-    /// Whether any of those is in global memory.
-    names_global_memory: SideTable<Const, bool>,
+    /// Whether any of those is in global memory and is not constant.
+    names_changing_variable: SideTable<Const, bool>,
 }
 
 fn ranks(module: &Module) -> Ranks {
@@ -105,13 +105,15 @@ fn ranks(module: &Module) -> Ranks {
     for constant in (0..constants.len()).map(Const::new).filter(|&constant| count != 0 && seen[constant]) {
         let global = module.as_global(constant.into());
         let mut rank = global.map_or(0, |global| ranks.variables[global]);
-        let mut is_global = rank != 0 && global.is_some_and(|it| module.globals[it].space == AddressSpace::GLOBAL);
+        let mut can_change = global.map(|global| &module.globals[global]).is_some_and(|data| {
+            data.space == AddressSpace::GLOBAL && data.variable().is_some_and(|variable| !variable.is_constant)
+        });
         constants.for_each_part(constants.kind(constant), |part| {
             rank = rank.max(ranks.constants[part]);
-            is_global |= ranks.names_global_memory[part];
+            can_change |= ranks.names_changing_variable[part];
         });
         ranks.constants[constant] = rank;
-        ranks.names_global_memory[constant] = is_global;
+        ranks.names_changing_variable[constant] = can_change;
     }
     ranks
 }
@@ -141,7 +143,7 @@ impl Cutter<'_> {
         let is_object =
             data.variable().is_some_and(|it| it.is_constructed) && self.module.types.is_aggregate(data.value_type);
         // A variable that no initializer names has no rank, and is in no cycle.
-        rank != 0 && self.ranks.constants[value] >= rank || is_object && self.ranks.names_global_memory[value]
+        rank != 0 && self.ranks.constants[value] >= rank || is_object && self.ranks.names_changing_variable[value]
     }
 
     /// `value` lies `offset` bytes into a variable of this alignment. Recurses no deeper than types nest.

@@ -121,3 +121,34 @@ fn a_buffer_is_cast_to_a_flat_pointer_and_back() {
     // No other variable may be in address space 0, or that alone would have the spaces inferred.
     on_each_device(&ir(text), |program| run(program, &[(0, 500), (4, 8)]));
 }
+
+#[test]
+fn a_flat_pointer_stays_global_through_tables_generic_pointers_and_vectors() {
+    let text = "
+        @seven = private addrspace(1) constant i32 7
+        @sources = private addrspace(1) constant [2 x ptr] [ptr null, ptr addrspacecast (ptr addrspace(1) @seven to ptr)]
+        define i32 @exported(ptr %flat) noinline {
+          %p = addrspacecast ptr %flat to ptr addrspace(1)
+          %x = load i32, ptr addrspace(1) %p
+          ret i32 %x
+        }
+        define void @never_called(ptr %flat) {
+          %p = addrspacecast ptr %flat to ptr addrspace(1)
+          store i32 0, ptr addrspace(1) %p
+          ret void
+        }
+        define spir_kernel void @test(ptr addrspace(1) %data) {
+          %generic = addrspacecast ptr addrspace(1) %data to ptr addrspace(4)
+          %flat = addrspacecast ptr addrspace(4) %generic to ptr
+          %index = call i32 @exported(ptr %flat)
+          %entry = getelementptr ptr, ptr addrspace(1) @sources, i32 %index
+          %source = load ptr, ptr addrspace(1) %entry
+          %x = call i32 @exported(ptr %source)
+          %lanes = insertelement <2 x ptr addrspace(1)> zeroinitializer, ptr addrspace(1) %data, i32 1
+          %flat_lanes = addrspacecast <2 x ptr addrspace(1)> %lanes to <2 x ptr>
+          %target = extractelement <2 x ptr> %flat_lanes, i32 1
+          store i32 %x, ptr %target
+          ret void
+        }";
+    on_each_device(&ir(text), |program| run(program, &[(1, 7)]));
+}

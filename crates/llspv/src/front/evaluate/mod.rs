@@ -6,6 +6,7 @@
 
 mod effects;
 mod floats;
+mod guarded;
 mod image;
 mod math;
 mod memory;
@@ -110,12 +111,6 @@ impl<'p, 'a> Machine<'p, 'a> {
         self.conclude(function, outcome)
     }
 
-    /// Runs `function` from the call of origin `acquire`, which takes a guard, to where it releases that guard.
-    pub fn run_guarded(&mut self, function: Global, acquire: Inst, guard: Global) -> Result<(), Stop> {
-        let outcome = self.guarded(function, acquire, guard);
-        self.conclude(function, outcome)
-    }
-
     pub fn take_results(&mut self) -> Vec<(Global, Outcome<Const>)> {
         self.memory.take_results(&mut self.program.module)
     }
@@ -129,38 +124,6 @@ impl<'p, 'a> Machine<'p, 'a> {
             self.leave();
         }
         outcome.map_err(|reason| Stop { reason, function, origin })
-    }
-
-    fn guarded(&mut self, function: Global, acquire: Inst, guard: Global) -> Outcome<()> {
-        self.enter(function, &[])?;
-        let body = self.frames[0].body.clone();
-        self.memory.costs.step(body.insts.len() as u64)?;
-        let is_start = |&inst: &Inst| matches!(body.insts[inst], Instruction { op: Op::Call { .. }, origin, .. } if origin == acquire);
-        let place = |&block: &Block| Some((block, body.block(block).iter().position(is_start)?));
-        (self.frames[0].block, self.frames[0].at) = body.layout.iter().find_map(place).ok_or("it never runs")?;
-        while self.memory.load(&mut self.program.module, Scalar::start_of(Base::Global(guard)), Type::I8)?.number()?
-            == 0
-        {
-            self.step()?;
-            if self.frames.is_empty() {
-                return Err("it never ends".into());
-            }
-        }
-        // The rest of the function must neither have set a local variable that was used, nor see one.
-        let values = &self.frames[0].values;
-        let mut is_local = SideTable::<Inst, bool>::default();
-        for inst in body.all_insts() {
-            let (op, has_run) = (body.insts[inst].op, values[inst.index()].is_some());
-            let mut uses_local = false;
-            op.for_each_operand(&body.pools, |operand| uses_local |= operand.as_inst().is_some_and(|it| is_local[it]));
-            match op {
-                Op::Alloca { .. } => is_local[inst] = has_run,
-                Op::Gep { .. } | Op::Cast { .. } | Op::Phi(_) | Op::Select { .. } => is_local[inst] = uses_local,
-                _ if uses_local && !has_run => return Err("it uses a local variable of its function".into()),
-                _ => {}
-            }
-        }
-        Ok(())
     }
 
     fn step(&mut self) -> Outcome<()> {

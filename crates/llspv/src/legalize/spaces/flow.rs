@@ -17,6 +17,8 @@ bitflags::bitflags! {
         const GLOBAL = 2;
         const CONSTANT = 4;
         const LOCAL = 8;
+        /// Private memory for certain: an `alloca`, and not merely what another module passes as private.
+        const ALLOCATED = 16 | 1;
     }
 }
 
@@ -57,7 +59,7 @@ struct Nodes {
 impl Solution {
     fn space(&self, node: Node) -> AddressSpace {
         match self.spaces[node] {
-            spaces if Spaces::PRIVATE.contains(spaces) => AddressSpace::PRIVATE,
+            spaces if Spaces::ALLOCATED.contains(spaces) => AddressSpace::PRIVATE,
             Spaces::GLOBAL => AddressSpace::GLOBAL,
             Spaces::CONSTANT => AddressSpace::CONSTANT,
             Spaces::LOCAL => AddressSpace::LOCAL,
@@ -93,10 +95,10 @@ impl Solution {
         }
     }
 
-    /// Whether `inst` points into private memory alone, and is not merely null or made up.
+    /// Whether `inst` points into private memory alone, and may point into an `alloca`.
     pub fn is_private(&self, function: Global, inst: Inst) -> bool {
         let node = self.inst_node(function, inst);
-        node < self.functions[function].end && self.spaces[node] == Spaces::PRIVATE
+        node < self.functions[function].end && self.spaces[node] == Spaces::ALLOCATED
     }
 
     fn param_node(&self, function: Global, index: usize) -> Node {
@@ -140,8 +142,8 @@ pub fn solve(program: &Program<'_>, outside: AddressSpace) -> Solution {
         count = functions[global].end;
     }
     let solution = Solution { spaces: vec![Spaces::empty(); count], functions };
-    let mut graph = Graph { module, solution, edges: Vec::new() };
-    graph.seed(STORED, Spaces::of(outside));
+    let mut graph = Graph { module, solution, outside: Spaces::of(outside), edges: Vec::new() };
+    graph.seed(STORED, graph.outside);
     (0..module.constants.len()).for_each(|index| graph.add_constant(Const::new(index)));
     for global in module.globals.keys() {
         graph.add_global(global, program.bodies[global].as_deref());
@@ -154,6 +156,8 @@ pub fn solve(program: &Program<'_>, outside: AddressSpace) -> Solution {
 struct Graph<'a> {
     module: &'a Module,
     solution: Solution,
+    /// Beside private memory, where a flat pointer may point if nothing tells where it came from.
+    outside: Spaces,
     edges: Vec<(Node, Node)>,
 }
 
@@ -245,7 +249,7 @@ impl Graph<'_> {
         }
         op.for_each_operand(&body.pools, |operand| self.note_address(operand));
         match op {
-            Op::Alloca { .. } => self.seed(node, Spaces::PRIVATE),
+            Op::Alloca { .. } => self.seed(node, Spaces::ALLOCATED),
             Op::Return(Some(value)) => self.flow(body, value, self.solution.functions[body.function].result),
             Op::Gep { .. } | Op::Phi(_) | Op::Select { .. } | Op::Freeze(_) if is_flat => {
                 self.flow_operands(body, op, node)
@@ -253,6 +257,7 @@ impl Graph<'_> {
             Op::ICmp { .. } => self.flow_operands(body, op, node),
             Op::Cast { op: CastOp::AddrSpace, value, .. } => {
                 match self.module.types.space(body.type_of(self.module, value)) {
+                    Some(AddressSpace::GENERIC) if is_flat => self.seed(node, Spaces::PRIVATE | self.outside),
                     Some(space) if is_flat => self.seed(node, Spaces::of(space)),
                     Some(space) if self.module.types.scalar(body.insts[inst].ty) == Type::PTR => {
                         self.seed(STORED, Spaces::of(space));
@@ -306,7 +311,7 @@ impl Graph<'_> {
         self.edges.push((self.solution.functions[function].result, node));
     }
 
-    /// A set grows four times at most, so this is linear in the edges.
+    /// A set grows five times at most, so this is linear in the edges.
     fn propagate(&mut self) {
         self.edges.order();
         let spaces = &mut self.solution.spaces;
