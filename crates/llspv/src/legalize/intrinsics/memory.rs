@@ -123,9 +123,10 @@ impl Region {
         Ok(())
     }
 
-    /// The whole region, if it is known to be small.
+    /// The whole region, if it is known to be small and the budget has room to unroll it.
     fn pieces(self, ir: &mut Cursor<'_>) -> Option<Vec<Piece>> {
-        let size = ir.module.as_bits(self.size).filter(|size| size / self.unit <= MOST_UNROLLED)?;
+        let most_units = if ir.module.budget.spare_instructions() > 0 { MOST_UNROLLED } else { 1 };
+        let size = ir.module.as_bits(self.size).filter(|size| size / self.unit <= most_units)?;
         Some(self.pieces_between(ir, 0, size))
     }
 

@@ -2,7 +2,7 @@
 
 use llspv::{Options, Pointers};
 use llspv_testkit::run::{Arg, Range};
-use llspv_testkit::{llvm_as, spirv_dis};
+use llspv_testkit::spirv_dis;
 
 use crate::harness::{compile, ir, on_each_device, vulkan};
 
@@ -54,7 +54,7 @@ fn a_frozen_value_that_is_defined_costs_nothing() {
                   %frozen = freeze i32 %sum
                   ret i32 %frozen
                 }";
-    assert!(!spirv_dis(&compile(&llvm_as(ir(text)), &Options::default())).contains("OpSelect"));
+    assert!(!spirv_dis(&compile(&ir(text), &Options::default())).contains("OpSelect"));
 }
 
 #[test]
