@@ -199,6 +199,7 @@ impl<'a> Printer<'a> {
         write!(f, "{} {}(", result.trim_start(), self.global_name(global))?;
         for (at, &ty) in self.module.types.list(params).iter().enumerate() {
             write!(f, "{}{}{}", when(at > 0, ", "), self.ty(ty), self.attributes(attributes.param(at)))?;
+            when(attributes.param(at).has(Attribute::NoUndef), " noundef").fmt(f)?;
             when(function.has_body, format_args!(" %{at}")).fmt(f)?;
         }
         write!(f, "{})", when(variadic, if params.is_empty() { "..." } else { ", ..." }))?;
@@ -206,10 +207,12 @@ impl<'a> Printer<'a> {
         when(!data.section.is_empty(), format_args!(" section {}", quoted(&data.section))).fmt(f)
     }
 
-    /// Each attribute, after a space.
+    /// Each attribute, after a space. `noundef` is left out: it matters only on a parameter, and text keeps it only there.
     fn attributes(&self, set: &AttributeSet) -> impl Display {
         fmt::from_fn(move |f| {
-            for &attribute in Attribute::ALL.iter().filter(|&&attribute| set.has(attribute)) {
+            for &attribute in
+                Attribute::ALL.iter().filter(|&&attribute| set.has(attribute) && attribute != Attribute::NoUndef)
+            {
                 write!(f, " {}", attribute.keyword())?;
                 if let (Attribute::ByVal | Attribute::ByRef | Attribute::StructRet, Some(ty)) = (attribute, set.pointee)
                 {
