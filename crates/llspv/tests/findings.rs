@@ -124,3 +124,33 @@ fn memory_semantics_suit_a_kernel() {
         assert_refused(&text, &Options::default(), "ControlBarrierWait");
     }
 }
+
+#[test]
+fn code_takes_no_atomic_operation() {
+    let text = "
+        define spir_kernel void @direct(ptr addrspace(9) %code) {
+          %old = atomicrmw add ptr addrspace(9) %code, i32 1 monotonic
+          ret void
+        }";
+    assert_refused(text, &Options::default(), "writes to constant memory");
+    let text = "
+        define spir_kernel void @generic(ptr addrspace(9) %code) {
+          %generic = addrspacecast ptr addrspace(9) %code to ptr addrspace(4)
+          %old = call i32 @ADD(ptr addrspace(4) %generic, i32 1, i32 0)
+          ret void
+        }
+        declare i32 @ADD(ptr addrspace(4), i32, i32)";
+    let text = text.replace("ADD", "_Z25atomic_fetch_add_explicitPU3AS4VU7_Atomicii12memory_order");
+    spirv_val(&llspv::compile(text.as_bytes(), &Options::default()).unwrap(), "spv1.6");
+}
+
+#[test]
+fn a_format_is_not_among_the_inputs() {
+    let text = "
+        declare i32 @printf(ptr addrspace(7), ...)
+        define spir_kernel void @print(ptr addrspace(7) %format) {
+          call i32 (ptr addrspace(7), ...) @printf(ptr addrspace(7) %format)
+          ret void
+        }";
+    assert_refused(text, &Options::default(), "address space 7");
+}
