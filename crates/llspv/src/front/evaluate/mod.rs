@@ -61,6 +61,8 @@ pub struct Machine<'p, 'a> {
     builtins: Builtins,
     intrinsics: Intrinsics,
     frames: Vec<Frame>,
+    /// Room for the operands of one instruction.
+    args: Vec<Datum>,
 }
 
 struct Frame {
@@ -99,6 +101,7 @@ impl<'p, 'a> Machine<'p, 'a> {
             builtins: Builtins::default(),
             intrinsics: Intrinsics::default(),
             frames: Vec::new(),
+            args: Vec::new(),
         }
     }
 
@@ -127,10 +130,18 @@ impl<'p, 'a> Machine<'p, 'a> {
     }
 
     fn step(&mut self) -> Outcome<()> {
+        let mut args = std::mem::take(&mut self.args);
+        args.clear();
+        let outcome = self.step_with(&mut args);
+        self.args = args;
+        outcome
+    }
+
+    fn step_with(&mut self, args: &mut Vec<Datum>) -> Outcome<()> {
         let Some(frame) = self.frames.last() else { return Ok(()) };
         let (body, inst) = (frame.body.clone(), frame.current());
         let op = body.insts[inst].op;
-        let args = self.operands(&body, op, 0)?;
+        self.operands(&body, op, 0, args)?;
         let result = match op {
             Op::Jump(target) => return self.jump(&body, target),
             Op::Branch { then, otherwise, .. } => {
@@ -149,13 +160,13 @@ impl<'p, 'a> Machine<'p, 'a> {
             Op::Unreachable => return Err("it reaches `unreachable`".into()),
             Op::Return(_) => {
                 self.leave();
-                args.into_iter().next().unwrap_or_default()
+                args.pop().unwrap_or_default()
             }
-            Op::Call { .. } => match self.call(&body, inst, &args)? {
+            Op::Call { .. } => match self.call(&body, inst, args)? {
                 Some(result) => result,
                 None => return Ok(()),
             },
-            _ => self.compute(&body, inst, &args)?,
+            _ => self.compute(&body, inst, args)?,
         };
         if let Some(frame) = self.frames.last_mut() {
             frame.complete(result);
@@ -173,11 +184,16 @@ impl<'p, 'a> Machine<'p, 'a> {
         Ok(result)
     }
 
-    fn operands(&mut self, body: &Body, op: Op, depth: u32) -> Outcome<Vec<Datum>> {
-        let mut operands = Vec::new();
-        op.for_each_operand(&body.pools, |operand| operands.push(operand));
-        self.memory.costs.step(1 + operands.len() as u64 / 4)?;
-        operands.into_iter().map(|operand| self.operand(body, operand, depth)).collect()
+    /// Appends the values of the operands of `op` to `args`.
+    fn operands(&mut self, body: &Body, op: Op, depth: u32, args: &mut Vec<Datum>) -> Outcome<()> {
+        let mut outcome = Ok(());
+        op.for_each_operand(&body.pools, |operand| {
+            if outcome.is_ok() {
+                outcome = self.operand(body, operand, depth).map(|datum| args.push(datum));
+            }
+        });
+        outcome?;
+        self.memory.costs.step(1 + args.len() as u64 / 4)
     }
 
     fn operand(&mut self, body: &Body, value: Value, depth: u32) -> Outcome<Datum> {
@@ -198,7 +214,8 @@ impl<'p, 'a> Machine<'p, 'a> {
         {
             return Err("it uses a value that is known only at run time".into());
         }
-        let args = self.operands(body, op, depth + 1)?;
+        let mut args = Vec::new();
+        self.operands(body, op, depth + 1, &mut args)?;
         let result = self.compute(body, inst, &args)?;
         Ok(self.frames[top].values[inst.index()].insert(result).clone())
     }
