@@ -1,7 +1,5 @@
 //! Describes the interface in `NonSemantic.ClspvReflection` instructions, after the functions that they name.
 
-use std::fmt::Write;
-
 use llspv_spirv::{ClspvReflection as Note, Id, Operands};
 
 use super::VulkanEmitter;
@@ -71,9 +69,8 @@ impl VulkanEmitter<'_> {
             return self.reflect_formats();
         }
         for (bytes, page) in bank.bytes.chunks(limits::PAGE_BYTES as usize).zip(0..) {
-            let mut text = String::with_capacity(bytes.len() * 2);
-            bytes.iter().for_each(|byte| _ = write!(text, "{byte:02x}"));
-            let text = self.builder.string(text);
+            let digits = |byte: &u8| [byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)]);
+            let text = self.builder.string(bytes.iter().flat_map(digits).collect::<Vec<u8>>());
             self.note(note, (), &[first, second + page], text);
         }
         for (target, at) in bank.relocations {
