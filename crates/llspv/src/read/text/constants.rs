@@ -390,7 +390,7 @@ fn fold_path(module: &mut Module, whole: Const, indices: &[u32], element: Option
                 limits::VECTOR_LENGTH,
             ));
         }
-        let member = |at| if at == index.into() { Some(element) } else { constants.member(types, whole, at) };
+        let member = |at| if at == u64::from(index) { Some(element) } else { constants.member(types, whole, at) };
         let members: Vec<Const> = (0..types.member_count(ty)).map(member).collect::<Option<_>>().ok_or_else(opaque)?;
         element = constants.aggregate(types, ty, &members);
     }
