@@ -104,7 +104,7 @@ impl Mode {
     /// Shows that inputs get as far as each emitter.
     fn count_module(&self) {
         let modules = self.modules.fetch_add(1, Ordering::Relaxed) + 1;
-        if modules.is_multiple_of(1000) {
+        if modules.is_multiple_of(100) {
             eprintln!("{modules} distinct modules for {}", self.name);
         }
     }
