@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::{Result, release_command, root, succeed};
+use crate::{Result, root, succeed};
 
 /// How far a count may lie from the recorded one. It allows for another release of Rust or of the C library.
 const TOLERANCE: f64 = 0.08;
@@ -56,7 +56,16 @@ fn measure() -> Result<Vec<(&'static str, u64)>> {
     WORKLOADS.iter().map(|&(name, input, target)| Ok((name, instructions(&llspv, &folder, input, target)?))).collect()
 }
 
-pub fn inputs() -> Result<PathBuf> {
+/// The features are those of the whole workspace, so that after `cargo build --release --workspace` nothing is built again.
+fn release_command() -> Result<PathBuf> {
+    let target = root().join("target");
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["build", "--quiet", "--release", "--workspace", "--bin", "llspv", "--target-dir"]).arg(&target);
+    succeed(cargo.current_dir(root()))?;
+    Ok(target.join("release/llspv"))
+}
+
+fn inputs() -> Result<PathBuf> {
     let folder = root().join("target/count");
     fs::create_dir_all(&folder)?;
     fs::copy(root().join("examples/saxpy.ll"), folder.join("saxpy.ll"))?;
@@ -71,15 +80,10 @@ pub fn inputs() -> Result<PathBuf> {
 }
 
 fn instructions(llspv: &Path, folder: &Path, input: &str, target: &str) -> Result<u64> {
-    let total =
-        profile(llspv, folder, input, target)?.lines().find_map(|line| line.strip_prefix("summary: ")?.parse().ok());
-    total.ok_or_else(|| "callgrind gave no count".into())
-}
-
-/// What callgrind writes of one run.
-pub fn profile(llspv: &Path, folder: &Path, input: &str, target: &str) -> Result<String> {
     let mut valgrind = Command::new("valgrind");
     valgrind.args(["--quiet", "--tool=callgrind", "--demangle=no", "--callgrind-out-file=counts"]).current_dir(folder);
     succeed(valgrind.arg(llspv).args([input, "--target", target, "--threads=1", "-o", "out.spv"]))?;
-    Ok(fs::read_to_string(folder.join("counts"))?)
+    let profile = fs::read_to_string(folder.join("counts"))?;
+    let total = profile.lines().find_map(|line| line.strip_prefix("summary: ")?.parse().ok());
+    total.ok_or_else(|| "callgrind gave no count".into())
 }

@@ -5,13 +5,13 @@ mod bench;
 #[cfg(feature = "bench")]
 mod bench_builder;
 mod count;
+mod dist;
 #[cfg(feature = "header")]
 mod header;
 mod mathlib;
-mod order;
 mod tables;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, ExitCode};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -23,7 +23,7 @@ usage: cargo xtask TASK
   mathlib [--check] compile the math library to bitcode, or check that the bitcode is current
   tables [--check]  generate llspv-spirv's tables from Khronos's grammar, or check that they are current
   count [--check]   record how many instructions the command takes, or check that they have not moved
-  order LLSPV       list the functions that a short run calls, given an optimized command with its symbols
+  dist              build the static command, target/dist/llspv
   bench [--chart]   time the compiler beside its peers, and redraw docs/performance.svg
   bench-builder     time llspv-spirv's builder beside rspirv's";
 
@@ -39,7 +39,7 @@ fn main() -> ExitCode {
         ["mathlib", "--check"] => mathlib::check(),
         ["count"] => count::record(),
         ["count", "--check"] => count::check(),
-        ["order", llspv] => order::write(Path::new(llspv)),
+        ["dist"] => dist::build().map(|llspv| println!("{}", llspv.display())),
         ["tables"] => tables::write(),
         ["tables", "--check"] => tables::check(),
         #[cfg(feature = "bench")]
@@ -70,14 +70,6 @@ fn succeed(command: &mut Command) -> Result<()> {
     let status =
         command.status().map_err(|error| format!("cannot run {}: {error}", command.get_program().display()))?;
     status.success().then_some(()).ok_or_else(|| format!("{command:?} failed").into())
-}
-
-/// Builds the optimized command, and gives its path.
-fn release_command() -> Result<PathBuf> {
-    let target = root().join("target");
-    let mut cargo = Command::new(env!("CARGO"));
-    succeed(cargo.args(["build", "--quiet", "--release", "--target-dir"]).arg(&target).current_dir(root()))?;
-    Ok(target.join("release/llspv"))
 }
 
 /// The root of the checkout.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use crate::{Result, release_command, root};
+use crate::{Result, dist, root};
 
 const ROUNDS: usize = 9;
 /// A program that takes longer than this many seconds is timed only once.
@@ -43,7 +43,7 @@ pub struct Class {
 type Contestant<'a> = (&'static str, Box<dyn Fn() -> bool + 'a>);
 
 pub fn run(writes_chart: bool) -> Result<()> {
-    let (tools, llspv) = (tools(&["env", "peers", "clang-19"])?, release_command()?);
+    let (tools, llspv) = (tools(&["env", "peers", "clang-19"])?, dist::build()?);
     let folder = root().join("target/bench");
     let (modules, empty) = (corpus::build(&tools, &folder)?, folder.join("empty.bc"));
     let mut times: [Vec<Vec<(&str, f64)>>; 3] = Default::default();
