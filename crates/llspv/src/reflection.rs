@@ -6,13 +6,11 @@
 use std::fmt::Write;
 
 use llspv_spirv::Module;
-use llspv_spirv::interface::{
-    Constants, DISTINCT_BUFFERS_ID, Datum, DescriptorType, Interface, Kernel, Need, Parameter, ParameterKind, Quantity,
-    Resource, Slot,
-};
+use llspv_spirv::interface::{Constants, DISTINCT_BUFFERS_ID, Datum, Interface, Kernel, Need, Quantity, Resource};
+use serde::Serialize;
 
+use crate::description::{Argument, Location, to_json};
 use crate::error::{Error, Result};
-use crate::json::{array, object, or_null, string, text};
 
 const VERSION: u32 = 1;
 
@@ -28,17 +26,102 @@ const QUANTITIES: [(Quantity, &str); 9] = [
     (Quantity::RegionGroupOffset, "region_group_offset"),
 ];
 
-const DESCRIPTORS: [(DescriptorType, &str); 7] = [
-    (DescriptorType::Sampler, "sampler"),
-    (DescriptorType::SampledImage, "sampled_image"),
-    (DescriptorType::StorageImage, "storage_image"),
-    (DescriptorType::UniformTexelBuffer, "uniform_texel_buffer"),
-    (DescriptorType::StorageTexelBuffer, "storage_texel_buffer"),
-    (DescriptorType::UniformBuffer, "uniform_buffer"),
-    (DescriptorType::StorageBuffer, "storage_buffer"),
-];
+#[derive(Serialize)]
+struct Reflection<'a> {
+    format: &'static str,
+    version: u32,
+    kernels: Vec<ReflectedKernel<'a>>,
+    buffers: Vec<Buffer>,
+    printf: Option<Printf<'a>>,
+    distinct_buffers_id: Option<u32>,
+}
 
-type Members = Vec<(&'static str, String)>;
+#[derive(Serialize)]
+struct ReflectedKernel<'a> {
+    name: &'a str,
+    required_local_size: Option<[usize; 3]>,
+    required_sub_group_size: Option<u32>,
+    reports_failures: bool,
+    push_constant_size: u64,
+    arguments: Vec<Argument<'a>>,
+    inputs: Vec<Input>,
+}
+
+/// What is passed, and then where to.
+#[derive(Serialize)]
+struct Input {
+    #[serde(flatten)]
+    subject: Subject,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    by_address: bool,
+    to: String,
+    #[serde(flatten)]
+    location: Location,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "what", rename_all = "snake_case")]
+enum Subject {
+    Argument {
+        argument: usize,
+    },
+    ChannelOrder {
+        argument: usize,
+    },
+    ChannelType {
+        argument: usize,
+    },
+    SamplerBits {
+        argument: usize,
+    },
+    LocalLength {
+        argument: usize,
+        element_size: u32,
+    },
+    Buffer {
+        buffer: usize,
+    },
+    PrintfBuffer,
+    LiteralSampler {
+        bits: u32,
+    },
+    #[serde(untagged)]
+    Quantity {
+        what: &'static str,
+    },
+    #[serde(untagged)]
+    QuantityOnAxis {
+        what: &'static str,
+        axis: usize,
+    },
+}
+
+#[derive(Serialize)]
+struct Buffer {
+    writable: bool,
+    data: String,
+    relocations: Vec<Relocation>,
+}
+
+#[derive(Serialize)]
+struct Relocation {
+    offset: u32,
+    target: u32,
+}
+
+#[derive(Serialize)]
+struct Printf<'a> {
+    buffer_size: u32,
+    formats: Vec<Format<'a>>,
+}
+
+#[derive(Serialize)]
+struct Format<'a> {
+    id: u32,
+    text: &'a str,
+    argument_sizes: &'a [u32],
+    failure: Option<String>,
+}
 
 /// Describes, as JSON, what a host must bind, push and specialize to launch the kernels of a Vulkan module.
 ///
@@ -50,7 +133,7 @@ type Members = Vec<(&'static str, String)>;
 /// let mut options = llspv::Options::default();
 /// options.target = llspv::Target::Vulkan1_1;
 /// let json = llspv::reflection(&llspv::compile(ir.as_bytes(), &options)?)?;
-/// assert!(json.contains(r#""to": "storage_buffer", "set": 0, "binding": 0"#));
+/// assert!(json.contains(r#""to": "storage_buffer""#));
 /// # Ok::<(), llspv::Error>(())
 /// ```
 pub fn reflection(words: &[u32]) -> Result<String, Error> {
@@ -59,140 +142,87 @@ pub fn reflection(words: &[u32]) -> Result<String, Error> {
     if !interface.is_reflected {
         return Err(Error::invalid("the module was not compiled for Vulkan, and has no reflection"));
     }
-    let kernels = interface.kernels.iter().map(|each| kernel(each, &interface)).collect::<Result<Vec<_>>>()?;
-    let members = [
-        ("format", string("llspv-reflection")),
-        ("version", VERSION.to_string()),
-        ("kernels", array(kernels.into_iter())),
-        ("buffers", array((0..interface.buffers.len()).map(|number| buffer(&interface, number)))),
-        ("printf", or_null(interface.printf_buffer_size.map(|size| printf(&interface, size)))),
-        ("distinct_buffers_id", or_null(interface.asks_for_distinct_buffers.then_some(DISTINCT_BUFFERS_ID))),
-    ];
-    Ok(object(members) + "\n")
+    Ok(to_json(&Reflection {
+        format: "llspv-reflection",
+        version: VERSION,
+        kernels: interface.kernels.iter().map(|each| kernel(each, &interface)).collect::<Result<_>>()?,
+        buffers: (0..interface.buffers.len()).map(|number| buffer(&interface, number)).collect(),
+        printf: interface.printf_buffer_size.map(|size| printf(&interface, size)),
+        distinct_buffers_id: interface.asks_for_distinct_buffers.then_some(DISTINCT_BUFFERS_ID),
+    }))
 }
 
-fn kernel(kernel: &Kernel, interface: &Interface) -> Result<String> {
+fn kernel<'a>(kernel: &'a Kernel, interface: &Interface) -> Result<ReflectedKernel<'a>> {
     let needs = || interface.needs.iter().chain(&kernel.needs);
     let pushed_end = |need: &Need| match need {
         Need::Write(place, _) if place.buffer.is_none() => place.offset.checked_add(place.size?),
         _ => None,
     };
-    let inputs: Option<Vec<String>> = needs().map(|&need| input(need).map(object)).collect();
-    let inputs = inputs.ok_or_else(|| Error::unsupported("the module needs something that the format cannot say"))?;
+    let inputs: Option<Vec<Input>> = needs().map(input).collect();
     let pushed = needs().filter_map(pushed_end).max().unwrap_or(0);
-    Ok(object([
-        ("name", string(&kernel.name)),
-        ("required_local_size", or_null(kernel.required_local_size.map(|size| format!("{size:?}")))),
-        ("required_sub_group_size", or_null(kernel.required_sub_group_size)),
-        ("reports_failures", kernel.reports_failures.to_string()),
-        ("push_constant_size", u64::from(pushed).next_multiple_of(4).to_string()),
-        ("arguments", array(kernel.parameters.iter().map(argument))),
-        ("inputs", array(inputs.into_iter())),
-    ]))
+    Ok(ReflectedKernel {
+        name: &kernel.name,
+        required_local_size: kernel.required_local_size,
+        required_sub_group_size: kernel.required_sub_group_size,
+        reports_failures: kernel.reports_failures,
+        push_constant_size: u64::from(pushed).next_multiple_of(4),
+        arguments: kernel.parameters.iter().map(Argument::of).collect(),
+        inputs: inputs.ok_or_else(|| Error::unsupported("the module needs something that the format cannot say"))?,
+    })
 }
 
-fn argument(parameter: &Parameter) -> String {
-    let kind = match parameter.kind {
-        ParameterKind::Buffer => "buffer",
-        ParameterKind::Local => "local",
-        ParameterKind::Value(_) => "value",
-        ParameterKind::Image => "image",
-        ParameterKind::Sampler => "sampler",
-        _ => "unused",
-    };
-    object([("name", text(&parameter.name)), ("kind", string(kind)), ("type", text(&parameter.type_name))])
-}
-
-/// What is passed, and then where to.
-fn input(need: Need) -> Option<Members> {
-    let specialized = |id: u32| vec![("to", string("specialization_constant")), ("id", id.to_string())];
-    let parts = match need {
-        Need::Bind(slot, kind, bound) => [resource(bound)?, descriptor(slot, kind)?],
-        Need::Write(place, written) => {
-            let mut to = match place.buffer {
-                Some((slot, kind)) => descriptor(slot, kind)?,
-                None => vec![("to", string("push_constants"))],
-            };
-            to.extend([("offset", place.offset.to_string()), ("size", or_null(place.size))]);
-            [datum(written)?, to]
-        }
-        Need::Specialize { id, quantity, axis } => {
-            [vec![("what", name_in(&QUANTITIES, quantity)?), ("axis", axis.to_string())], specialized(id)]
-        }
-        Need::LocalLength { id, argument, element_size } => {
-            let mut what = of_argument("local_length", argument);
-            what.push(("element_size", element_size.to_string()));
-            [what, specialized(id)]
-        }
+fn input(need: &Need) -> Option<Input> {
+    let subject = match *need {
+        Need::Bind(_, _, passed) | Need::Write(_, Datum::Address(passed)) => resource(passed)?,
+        Need::Write(_, Datum::Value(argument)) => Subject::Argument { argument },
+        Need::Write(_, Datum::ChannelOrder(argument)) => Subject::ChannelOrder { argument },
+        Need::Write(_, Datum::ChannelType(argument)) => Subject::ChannelType { argument },
+        Need::Write(_, Datum::SamplerMask(argument)) => Subject::SamplerBits { argument },
+        Need::Write(_, Datum::Quantity(quantity)) => Subject::Quantity { what: name_of(quantity)? },
+        Need::Specialize { quantity, axis, .. } => Subject::QuantityOnAxis { what: name_of(quantity)?, axis },
+        Need::LocalLength { argument, element_size, .. } => Subject::LocalLength { argument, element_size },
         _ => return None,
     };
-    Some(parts.concat())
+    let location = Location::of(need);
+    let by_address = matches!(need, Need::Write(_, Datum::Address(_)));
+    Some(Input { subject, by_address, to: location.home?.replace(' ', "_"), location })
 }
 
-fn name_in<T: PartialEq>(names: &[(T, &str)], key: T) -> Option<String> {
-    names.iter().find(|row| row.0 == key).map(|row| string(row.1))
+fn name_of(quantity: Quantity) -> Option<&'static str> {
+    QUANTITIES.iter().find(|(known, _)| *known == quantity).map(|&(_, name)| name)
 }
 
-fn of_argument(what: &str, position: usize) -> Members {
-    vec![("what", string(what)), ("argument", position.to_string())]
-}
-
-fn descriptor(slot: Slot, kind: DescriptorType) -> Option<Members> {
-    Some(vec![
-        ("to", name_in(&DESCRIPTORS, kind)?),
-        ("set", slot.set.to_string()),
-        ("binding", slot.binding.to_string()),
-    ])
-}
-
-fn resource(resource: Resource) -> Option<Members> {
+fn resource(resource: Resource) -> Option<Subject> {
     Some(match resource {
-        Resource::Argument(position) => of_argument("argument", position),
-        Resource::Module(number) => vec![("what", string("buffer")), ("buffer", number.to_string())],
-        Resource::Printf => vec![("what", string("printf_buffer"))],
-        Resource::Sampler(bits) => vec![("what", string("literal_sampler")), ("bits", bits.to_string())],
+        Resource::Argument(argument) => Subject::Argument { argument },
+        Resource::Module(buffer) => Subject::Buffer { buffer },
+        Resource::Printf => Subject::PrintfBuffer,
+        Resource::Sampler(bits) => Subject::LiteralSampler { bits },
         _ => return None,
     })
 }
 
-fn datum(datum: Datum) -> Option<Members> {
-    Some(match datum {
-        Datum::Value(position) => of_argument("argument", position),
-        Datum::Address(addressed) => [resource(addressed)?, vec![("by_address", true.to_string())]].concat(),
-        Datum::ChannelOrder(position) => of_argument("channel_order", position),
-        Datum::ChannelType(position) => of_argument("channel_type", position),
-        Datum::SamplerMask(position) => of_argument("sampler_bits", position),
-        Datum::Quantity(quantity) => vec![("what", name_in(&QUANTITIES, quantity)?)],
-        _ => return None,
-    })
+fn buffer(interface: &Interface, number: usize) -> Buffer {
+    let relocations = if interface.variables == Some(number) { &interface.relocations[..] } else { &[] };
+    Buffer {
+        writable: interface.writable_buffers.contains(&number),
+        data: hexadecimal(&interface.buffers[number]),
+        relocations: relocations.iter().map(|each| Relocation { offset: each.pointer, target: each.target }).collect(),
+    }
 }
 
-fn buffer(interface: &Interface, number: usize) -> String {
-    let is_writable = interface.writable_buffers.contains(&number);
-    let is_relocated = interface.variables == Some(number);
-    let relocations = interface.relocations.iter().filter(|_| is_relocated).map(|relocation| {
-        object([("offset", relocation.pointer.to_string()), ("target", relocation.target.to_string())])
+fn printf(interface: &Interface, buffer_size: u32) -> Printf<'_> {
+    let formats = interface.printf_formats.iter().map(|(&id, format)| Format {
+        id,
+        text: &format.text,
+        argument_sizes: &format.argument_sizes,
+        failure: format.failure_message(),
     });
-    let data = hexadecimal(&interface.buffers[number]);
-    object([("writable", is_writable.to_string()), ("data", string(data)), ("relocations", array(relocations))])
+    Printf { buffer_size, formats: formats.collect() }
 }
 
-fn printf(interface: &Interface, buffer_size: u32) -> String {
-    let formats = interface.printf_formats.iter().map(|(id, format)| {
-        let sizes = format!("{:?}", format.argument_sizes);
-        let failure = text(&format.failure_message());
-        object([
-            ("id", id.to_string()),
-            ("text", string(&format.text)),
-            ("argument_sizes", sizes),
-            ("failure", failure),
-        ])
-    });
-    object([("buffer_size", buffer_size.to_string()), ("formats", array(formats))])
-}
-
-/// Two digits for each byte, as both forms of the reflection hold data.
-pub fn hexadecimal(bytes: &[u8]) -> String {
+/// Two digits for each byte.
+fn hexadecimal(bytes: &[u8]) -> String {
     let mut digits = String::with_capacity(bytes.len() * 2);
     bytes.iter().for_each(|byte| _ = write!(digits, "{byte:02x}"));
     digits

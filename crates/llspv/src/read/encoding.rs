@@ -2,20 +2,18 @@
 
 use std::borrow::Cow;
 
-/// Drops a byte-order mark, and turns UTF-16 into UTF-8.
+use encoding_rs::{UTF_16BE, UTF_16LE};
+
+/// Drops a byte-order mark, and turns UTF-16 into UTF-8. Other text is left as it is, since a name may hold any bytes.
 pub fn decode(bytes: &[u8]) -> Cow<'_, [u8]> {
     // With no mark, the zero bytes tell: a module starts with ASCII, and in UTF-8 it has none.
-    match bytes {
-        [0xef, 0xbb, 0xbf, rest @ ..] => rest.into(),
-        [0xff, 0xfe, rest @ ..] | rest @ [1..0x80, 0, ..] => from_utf16(rest, u16::from_le_bytes).into(),
-        [0xfe, 0xff, rest @ ..] | rest @ [0, 1..0x80, ..] => from_utf16(rest, u16::from_be_bytes).into(),
-        _ => bytes.into(),
-    }
-}
-
-fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Vec<u8> {
-    let characters = char::decode_utf16(bytes.as_chunks().0.iter().map(|&pair| unit(pair)));
-    characters.map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER)).collect::<String>().into_bytes()
+    let encoding = match bytes {
+        [0xff, 0xfe, ..] | [1..0x80, 0, ..] => UTF_16LE,
+        [0xfe, 0xff, ..] | [0, 1..0x80, ..] => UTF_16BE,
+        [0xef, 0xbb, 0xbf, text @ ..] | text => return text.into(),
+    };
+    let (text, _) = encoding.decode_with_bom_removal(bytes);
+    text.into_owned().into_bytes().into()
 }
 
 #[cfg(test)]
@@ -32,5 +30,11 @@ mod tests {
                 assert_eq!(*decode(&bytes), *text.as_bytes());
             }
         }
+    }
+
+    #[test]
+    fn bytes_that_are_no_utf8_are_neither_changed_nor_copied() {
+        let text = b"@\"gr\xf6\xdfe\" = global i8 1";
+        assert!(matches!(decode(text), Cow::Borrowed(same) if same == text));
     }
 }

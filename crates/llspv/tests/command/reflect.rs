@@ -3,6 +3,7 @@
 use std::fs;
 
 use llspv_testkit::clang;
+use serde_json::Value;
 
 use crate::{expect, folder, llspv};
 
@@ -32,7 +33,11 @@ fn the_json_is_that_of_version_1() {
             0,
             "",
         );
-        assert_eq!(fs::read_to_string(folder.join("k.json")).unwrap(), expected);
+        let written = fs::read_to_string(folder.join("k.json")).unwrap();
+        assert_eq!(written.parse::<Value>().unwrap(), expected.parse::<Value>().unwrap());
+        // A `Value` forgets the order of the keys.
+        let without_spacing = |json: &str| json.split_whitespace().collect::<String>();
+        assert_eq!(without_spacing(&written), without_spacing(expected));
     }
 }
 

@@ -1,73 +1,113 @@
-//! A summary for programs. docs/inspect.md describes the keys.
-//!
-//! Each function returns JSON text.
+//! A summary for programs. docs/inspect.md describes the keys, which are the names of the fields here.
 
-use llspv_spirv::interface::{DescriptorType, Interface, Kernel, Need, Parameter, ParameterKind, Slot};
+use llspv_spirv::interface::{Interface, Kernel, Need, Parameter, ParameterKind};
+use serde::Serialize;
 
-use super::{Summary, failure_formats, in_words, needs_by_argument, subject};
-use crate::json::{array, object, or_null, string, text};
+use super::{Summary, failure_formats, needs_by_argument, subject};
+use crate::description::{Argument, Location, to_json};
+
+#[derive(Serialize)]
+struct ModuleSummary<'a> {
+    version: &'a str,
+    addressing_model: Option<String>,
+    memory_model: Option<String>,
+    capabilities: &'a [String],
+    extensions: &'a [String],
+    instruction_sets: &'a [String],
+    exports: &'a [String],
+    imports: &'a [String],
+    kernels: Vec<KernelSummary<'a>>,
+    bindings: Vec<Binding>,
+    specialization_constants: Vec<Constant<'a>>,
+    failures: Vec<FailureFormat>,
+}
+
+#[derive(Serialize)]
+struct KernelSummary<'a> {
+    name: &'a str,
+    model: String,
+    work_group_size: Option<[usize; 3]>,
+    sub_group_size: Option<u32>,
+    reports_failures: bool,
+    arguments: Vec<BoundArgument<'a>>,
+}
+
+#[derive(Serialize)]
+struct BoundArgument<'a> {
+    #[serde(flatten)]
+    argument: Argument<'a>,
+    size: Option<usize>,
+    bindings: Vec<Binding>,
+}
+
+#[derive(Serialize)]
+struct Binding {
+    what: String,
+    r#in: &'static str,
+    #[serde(flatten)]
+    location: Location,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    element_size: Option<u32>,
+}
+
+#[derive(Serialize)]
+struct Constant<'a> {
+    id: u32,
+    name: Option<&'a str>,
+    r#type: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct FailureFormat {
+    id: u32,
+    message: String,
+}
 
 pub fn print(summary: &Summary) -> String {
     let interface = &summary.interface;
-    let names = |names: &[String]| array(names.iter().map(string));
-    let constants = interface.constants.iter().map(|(id, constant)| {
-        object([("id", id.to_string()), ("name", text(&constant.name)), ("type", text(&constant.type_name))])
+    let constants = interface.constants.iter().map(|(&id, constant)| Constant {
+        id,
+        name: constant.name.as_deref(),
+        r#type: constant.type_name.as_deref(),
     });
-    let failures =
-        failure_formats(interface).map(|(id, message)| object([("id", id.to_string()), ("message", string(message))]));
-    let module = object([
-        ("version", string(&summary.version)),
-        ("addressing_model", text(&summary.models.map(|models| models.0.to_string()))),
-        ("memory_model", text(&summary.models.map(|models| models.1.to_string()))),
-        ("capabilities", names(&summary.capabilities)),
-        ("extensions", names(&summary.extensions)),
-        ("instruction_sets", names(&summary.instruction_sets)),
-        ("exports", names(&summary.exports)),
-        ("imports", names(&summary.imports)),
-        ("kernels", array(interface.kernels.iter().map(|it| kernel(it, interface)))),
-        ("bindings", array(interface.needs.iter().map(|need| binding(need, interface)))),
-        ("specialization_constants", array(constants)),
-        ("failures", array(failures)),
-    ]);
-    module + "\n"
+    to_json(&ModuleSummary {
+        version: &summary.version,
+        addressing_model: summary.models.map(|(addressing, _)| addressing.to_string()),
+        memory_model: summary.models.map(|(_, memory)| memory.to_string()),
+        capabilities: &summary.capabilities,
+        extensions: &summary.extensions,
+        instruction_sets: &summary.instruction_sets,
+        exports: &summary.exports,
+        imports: &summary.imports,
+        kernels: interface.kernels.iter().map(|each| kernel(each, interface)).collect(),
+        bindings: interface.needs.iter().map(|need| binding(need, interface)).collect(),
+        specialization_constants: constants.collect(),
+        failures: failure_formats(interface).map(|(id, message)| FailureFormat { id, message }).collect(),
+    })
 }
 
-fn kernel(kernel: &Kernel, interface: &Interface) -> String {
-    let argument = |(parameter, needs): (&Parameter, Vec<&Need>)| {
-        object([
-            ("name", text(&parameter.name)),
-            ("kind", string(in_words(&parameter.kind))),
-            ("type", text(&parameter.type_name)),
-            ("size", or_null(if let ParameterKind::Value(size) = parameter.kind { size } else { None })),
-            ("bindings", array(needs.into_iter().map(|need| binding(need, interface)))),
-        ])
+fn kernel<'a>(kernel: &'a Kernel, interface: &Interface) -> KernelSummary<'a> {
+    let argument = |(parameter, needs): (&'a Parameter, Vec<&Need>)| BoundArgument {
+        argument: Argument::of(parameter),
+        size: if let ParameterKind::Value(size) = parameter.kind { size } else { None },
+        bindings: needs.into_iter().map(|need| binding(need, interface)).collect(),
     };
-    object([
-        ("name", string(&kernel.name)),
-        ("model", string(kernel.model.to_string())),
-        ("work_group_size", or_null(kernel.required_local_size.map(|size| format!("{size:?}")))),
-        ("sub_group_size", or_null(kernel.required_sub_group_size)),
-        ("reports_failures", kernel.reports_failures.to_string()),
-        ("arguments", array(kernel.parameters.iter().zip(needs_by_argument(kernel)).map(argument))),
-    ])
+    KernelSummary {
+        name: &kernel.name,
+        model: kernel.model.to_string(),
+        work_group_size: kernel.required_local_size,
+        sub_group_size: kernel.required_sub_group_size,
+        reports_failures: kernel.reports_failures,
+        arguments: kernel.parameters.iter().zip(needs_by_argument(kernel)).map(argument).collect(),
+    }
 }
 
-fn binding(need: &Need, interface: &Interface) -> String {
-    let bound = |slot: Slot, kind: DescriptorType| {
-        (in_words(&kind), vec![("set", Some(slot.set)), ("binding", Some(slot.binding))])
-    };
-    let (home, numbers) = match *need {
-        Need::Bind(slot, kind, _) => bound(slot, kind),
-        Need::Write(place, _) => {
-            let (home, slot) = place.buffer.map_or(("push constants".into(), Vec::new()), |it| bound(it.0, it.1));
-            (home, [slot, vec![("offset", Some(place.offset)), ("size", place.size)]].concat())
-        }
-        Need::Specialize { id, .. } => ("specialization constant".into(), vec![("id", Some(id))]),
-        Need::LocalLength { id, element_size, .. } => {
-            ("specialization constant".into(), vec![("id", Some(id)), ("element_size", Some(element_size))])
-        }
-        _ => ("other".into(), Vec::new()),
-    };
-    let numbers = numbers.into_iter().map(|(key, number)| (key, or_null(number)));
-    object([("what", string(subject(need, interface))), ("in", string(home))].into_iter().chain(numbers))
+fn binding(need: &Need, interface: &Interface) -> Binding {
+    let location = Location::of(need);
+    Binding {
+        what: subject(need, interface),
+        r#in: location.home.unwrap_or("other"),
+        location,
+        element_size: if let Need::LocalLength { element_size, .. } = *need { Some(element_size) } else { None },
+    }
 }

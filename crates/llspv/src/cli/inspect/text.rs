@@ -3,9 +3,10 @@
 use std::fmt::Write;
 
 use llspv_spirv::ExecutionModel;
-use llspv_spirv::interface::{DescriptorType, Interface, Kernel, Need, Parameter, Slot};
+use llspv_spirv::interface::{Interface, Kernel, Need, Parameter};
 
-use super::{Summary, failure_formats, in_words, needs_by_argument, subject};
+use super::{Summary, failure_formats, needs_by_argument, subject};
+use crate::description::{Bytes, Descriptor, Location};
 
 pub fn print(summary: &Summary) -> String {
     let Summary { version, interface, .. } = summary;
@@ -61,23 +62,24 @@ fn print_kernel(text: &mut String, kernel: &Kernel, interface: &Interface) {
 }
 
 fn location(need: &Need) -> String {
-    let bound = |slot: Slot, kind: DescriptorType| {
-        let kind = if kind == DescriptorType::Other { "descriptors".into() } else { in_words(&kind) };
-        format!("{kind} at set {}, binding {}", slot.set, slot.binding)
-    };
-    match *need {
-        Need::Bind(slot, kind, _) => bound(slot, kind),
-        Need::Write(place, _) => {
-            let block = place.buffer.map_or("push constants".into(), |(slot, kind)| bound(slot, kind));
-            let size = place.size.map(|size| format!(", size {size}")).unwrap_or_default();
-            format!("{block}, offset {}{size}", place.offset)
-        }
-        Need::Specialize { id, .. } => format!("specialization constant {id}"),
-        Need::LocalLength { id, element_size, .. } => {
-            format!("specialization constant {id}, element size {element_size}")
-        }
-        _ => String::new(),
+    let Location { home, descriptor, bytes, id } = Location::of(need);
+    let mut text = String::from(home.unwrap_or("descriptors"));
+    if let Some(Descriptor { set, binding }) = descriptor {
+        let _ = write!(text, " at set {set}, binding {binding}");
     }
+    if let Some(Bytes { offset, size }) = bytes {
+        let _ = match size {
+            Some(size) => write!(text, ", offset {offset}, size {size}"),
+            None => write!(text, ", offset {offset}"),
+        };
+    }
+    if let Some(id) = id {
+        let _ = write!(text, " {id}");
+    }
+    if let Need::LocalLength { element_size, .. } = need {
+        let _ = write!(text, ", element size {element_size}");
+    }
+    text
 }
 
 /// Adds aligned rows, and their title unless there are none.
