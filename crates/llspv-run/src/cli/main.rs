@@ -31,7 +31,7 @@ const BRIEF: usize = 64;
 
 fn main() -> ExitCode {
     llspv::cli::survive_file_size_limit();
-    let outcome = call::parse(lexopt::Parser::from_env()).and_then(|command| match command {
+    let outcome = llspv::cli::catch_fault(|| match call::parse(lexopt::Parser::from_env())? {
         Command::Print(text) => print(text),
         Command::ListDevices => print(&devices::list()?),
         Command::Run(call) => run(&call),

@@ -251,5 +251,5 @@ pub fn help() -> String {
             let _ = writeln!(text, "  {short}--{}{value}\n        {}", flag.name, flag.help);
         }
     }
-    text + "\nExit status: 0 on success, 1 if the input is refused or a file fails, 2 for a wrong call.\n"
+    text + "\nExit status: 0 on success, 1 if the input is refused or a file fails, 2 for a wrong call, 70 for a fault in llspv.\n"
 }

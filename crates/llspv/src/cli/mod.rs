@@ -4,6 +4,7 @@
 
 mod arguments;
 mod clang;
+mod failure;
 mod files;
 mod flags;
 mod inspect;
@@ -11,22 +12,23 @@ mod macros;
 mod output;
 
 use std::ffi::{OsStr, OsString};
-use std::fmt;
 use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
 use crate::{Input, Options};
 use arguments::{Command, Compilation};
+pub use failure::{Failure, catch_fault};
 use files::{Contents, Stream};
 pub use output::survive_file_size_limit;
 
-/// Runs the command, which writes its output and its messages.
+/// Runs the command, which writes its output and its messages. It is public only for this package's own binary.
+#[doc(hidden)]
 pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    let Err(failure) = arguments::parse(arguments).map_err(Failure::wrong_call).and_then(run) else {
+    let Err(failure) = catch_fault(|| run(arguments::parse(arguments).map_err(Failure::wrong_call)?)) else {
         return ExitCode::SUCCESS;
     };
-    let advice = if failure.is_wrong_call { "\nTry `llspv --help`." } else { "" };
+    let advice = if failure.is_wrong_call() { "\nTry `llspv --help`." } else { "" };
     // With no standard error there is nowhere to say so, and the status still tells.
     let _ = writeln!(std::io::stderr(), "{failure}{advice}");
     ExitCode::from(failure.exit_status())
@@ -40,7 +42,7 @@ pub fn compile(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Resu
         Command::Compile(compilation) if compilation.reflection.is_some() => {
             Err(Failure::wrong_call("`--reflect` is for the command `llspv`: no file is written here"))
         }
-        Command::Compile(compilation) => compilation.words().map_err(Failure::refusal),
+        Command::Compile(compilation) => compilation.words(),
         _ => Err(Failure::wrong_call("the arguments ask for no compilation")),
     }
 }
@@ -77,72 +79,35 @@ pub fn write_files(files: &[(&Path, &[u8])]) -> Result<(), Failure> {
     output::write_all(&outputs).map_err(Failure::refusal)
 }
 
-/// Why the command failed. It displays as the command would print it.
-#[derive(Clone)]
-pub struct Failure {
-    report: String,
-    is_wrong_call: bool,
-}
-
-impl Failure {
-    fn wrong_call(mistake: impl fmt::Display) -> Self {
-        Self { report: format!("error: {mistake}"), is_wrong_call: true }
-    }
-
-    fn refusal(report: String) -> Self {
-        Self { report, is_wrong_call: false }
-    }
-
-    /// 2 for a wrong call. 1 if an input is refused, or a file cannot be read or written.
-    pub fn exit_status(&self) -> u8 {
-        if self.is_wrong_call { 2 } else { 1 }
-    }
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.report)
-    }
-}
-
-/// Unescaped, so that `unwrap` and `main` show the report as lines.
-impl fmt::Debug for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
-
-impl std::error::Error for Failure {}
-
 fn run(command: Command) -> Result<(), Failure> {
-    let outcome = match command {
+    match command {
         Command::Print(text) => print(&text),
         Command::Compile(compilation) => compilation.write(),
-        Command::Inspect(inspection) => inspection.summary().and_then(|text| print(&text)),
-    };
-    outcome.map_err(Failure::refusal)
+        Command::Inspect(inspection) => print(&inspection.summary().map_err(Failure::refusal)?),
+    }
 }
 
-fn print(text: &str) -> Result<(), String> {
-    output::write_all(&[(&Stream::Standard, text.as_bytes())])
+fn print(text: &str) -> Result<(), Failure> {
+    output::write_all(&[(&Stream::Standard, text.as_bytes())]).map_err(Failure::refusal)
 }
 
 impl Compilation {
-    fn words(&self) -> Result<Vec<u32>, String> {
+    fn words(&self) -> Result<Vec<u32>, Failure> {
         let Self { inputs, clang, options, .. } = self;
         let read = |input: &Stream| Ok((input.name("<stdin>"), clang.read(input, options)?));
-        let files: Vec<(String, Contents)> = inputs.iter().map(read).collect::<Result<_, String>>()?;
+        let files: Vec<(String, Contents)> =
+            inputs.iter().map(read).collect::<Result<_, _>>().map_err(Failure::refusal)?;
         let inputs: Vec<Input> = files.iter().map(|(name, bytes)| Input::new(name, bytes)).collect();
-        crate::link(&inputs, options).map_err(|error| error.report(inputs[0].name))
+        crate::link(&inputs, options).map_err(|error| Failure::of_compiler(&error, inputs[0].name))
     }
 
     /// Nothing is written until every output is in memory.
-    fn write(&self) -> Result<(), String> {
+    fn write(&self) -> Result<(), Failure> {
         let mut words = self.words()?;
-        let reflection = self.reflection.as_ref().map(|_| crate::reflection(&words)).transpose();
-        let reflection = reflection.map_err(|error| format!("error: {error}"))?;
-        let assembly = self.assembly.then(|| llspv_spirv::disassemble(&words)).transpose();
-        let assembly = assembly.map_err(|error| format!("error: {error}"))?;
+        // The module is our own, so it is a fault if it cannot be read back.
+        let reflection =
+            self.reflection.as_ref().map(|_| crate::reflection(&words).map_err(Failure::fault)).transpose()?;
+        let assembly = self.assembly.then(|| llspv_spirv::disassemble(&words).map_err(Failure::fault)).transpose()?;
         words.iter_mut().for_each(|word| *word = word.to_le());
 
         let mut outputs = Vec::new();
@@ -150,6 +115,6 @@ impl Compilation {
             outputs.push((file, json.as_bytes()));
         }
         outputs.push((&self.output, assembly.as_ref().map_or(bytemuck::cast_slice(&words), String::as_bytes)));
-        output::write_all(&outputs)
+        output::write_all(&outputs).map_err(Failure::refusal)
     }
 }
