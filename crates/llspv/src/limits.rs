@@ -1,5 +1,9 @@
 //! Limits on the input. They lie far above real use, and keep recursion shallow and memory linear.
 
+/// Under `cargo fuzz` the limits on work are this many times lower, so that reaching one does not look like a hang.
+#[allow(unexpected_cfgs)]
+const IMPATIENCE: u64 = if cfg!(fuzzing) { 32 } else { 1 };
+
 /// Offsets into the input are 32-bit.
 pub const INPUT_BYTES: u32 = 1 << 31;
 pub const INTEGER_BITS: u32 = 1 << 12;
@@ -13,11 +17,11 @@ pub const TEXT_DEPTH: u32 = TYPE_DEPTH + 1;
 /// The members, at all depths, of a struct or an array that is a value and must be handled member by member.
 pub const SPLIT_MEMBERS: u32 = 1 << 15;
 /// The budget of a compilation: the instructions that all passes together may make, however small the input.
-pub const GROWTH_FLOOR: u64 = 1 << 20;
+pub const GROWTH_FLOOR: u64 = (1 << 20) / IMPATIENCE;
 /// What each instruction of the input adds to that.
 pub const GROWTH_FACTOR: u64 = 64;
 /// The instructions that constructors may run at compile time, and the memory that they may use.
-pub const EVALUATED_STEPS: u64 = 1 << 24;
+pub const EVALUATED_STEPS: u64 = (1 << 24) / IMPATIENCE;
 pub const EVALUATED_BYTES: u64 = 1 << 26;
 /// The addresses in initializers that are filled in at run time, since they close a cycle.
 pub const CYCLIC_ADDRESSES: u32 = 1 << 16;
