@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
-use super::files::{Contents, Stream};
+use super::files::Stream;
 use super::macros;
 use crate::{Options, Target};
 
@@ -47,7 +47,7 @@ impl Clang {
     }
 
     /// The IR of an input: the file itself, or what clang makes of it. Clang writes its diagnostics by itself.
-    pub fn read(&self, input: &Stream, options: &Options) -> Result<Contents, String> {
+    pub fn read(&self, input: &Stream, options: &Options) -> Result<Vec<u8>, String> {
         let (Stream::File(path), Some(language)) = (input, self.language(input)) else { return input.read() };
         std::fs::File::open(path).map_err(|error| format!("error: cannot read {}: {error}", path.display()))?;
 
@@ -58,7 +58,7 @@ impl Clang {
         for program in programs {
             let name = program.display();
             match self.run(&program, path, language, options) {
-                Ok(output) if output.status.success() => return Ok(Contents::Heap(output.stdout)),
+                Ok(output) if output.status.success() => return Ok(output.stdout),
                 Ok(output) => {
                     return Err(format!("error: `{name}` could not compile {} ({})", path.display(), output.status));
                 }

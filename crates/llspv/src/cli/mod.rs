@@ -19,7 +19,7 @@ use std::process::ExitCode;
 use crate::{Input, Options};
 use arguments::{Command, Compilation};
 pub use failure::{Failure, catch_fault};
-use files::{Contents, Stream};
+use files::Stream;
 pub use output::survive_file_size_limit;
 
 /// Runs the command, which writes its output and its messages. It is public only for this package's own binary.
@@ -95,7 +95,7 @@ impl Compilation {
     fn words(&self) -> Result<Vec<u32>, Failure> {
         let Self { inputs, clang, options, .. } = self;
         let read = |input: &Stream| Ok((input.name("<stdin>"), clang.read(input, options)?));
-        let files: Vec<(String, Contents)> =
+        let files: Vec<(String, Vec<u8>)> =
             inputs.iter().map(read).collect::<Result<_, _>>().map_err(Failure::refusal)?;
         let inputs: Vec<Input> = files.iter().map(|(name, bytes)| Input::new(name, bytes)).collect();
         crate::link(&inputs, options).map_err(|error| Failure::of_compiler(&error, inputs[0].name))

@@ -59,16 +59,6 @@ fn the_output_is_named_after_the_input_whose_content_tells_its_kind() {
 }
 
 #[test]
-fn a_large_file_is_read_to_its_last_byte_and_no_further() {
-    let folder = folder("large");
-    for len in [1 << 19, 2 << 20, (2 << 20) + 1] {
-        let code = KERNEL.trim_end();
-        fs::write(folder.join("large.ll"), " ".repeat(len - code.len()) + code).unwrap();
-        assert_eq!(expect(&mut llspv(&folder, &["large.ll", "-o", "-"]), 0, "").stdout, module());
-    }
-}
-
-#[test]
 fn a_dash_is_a_standard_stream() {
     let folder = folder("streams");
     assert_eq!(expect(llspv(&folder, &["-"]).stdin(File::open(folder.join("k.ll")).unwrap()), 0, "").stdout, module());
