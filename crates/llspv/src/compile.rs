@@ -1,13 +1,14 @@
-//! The pipeline, from bytes to words.
+//! The library's entry: from bytes to a program, and through the pipeline to words.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::error::{Error, Result};
-use crate::link::{self, Files, Role};
-use crate::options::{Options, Target};
-use crate::program::{Helpers, Program};
+use crate::error::{Error, ErrorKind, Result};
+use crate::front;
+use crate::link::{self, Files, Input};
+use crate::options::Options;
+use crate::pipeline::{self, Watch};
+use crate::program::Helpers;
 use crate::read::{self, ReadOptions};
-use crate::{front, opencl, ordinary, vulkan};
 
 /// Compiles LLVM IR, as text or as bitcode, to the words of a SPIR-V module.
 ///
@@ -27,20 +28,6 @@ use crate::{front, opencl, ordinary, vulkan};
 /// ```
 pub fn compile(input: &[u8], options: &Options) -> Result<Vec<u32>, Error> {
     link(&[Input::new("", input)], options)
-}
-
-/// One of the inputs of [`link`]: LLVM IR as text or as bitcode, or an archive of bitcode such as a Rust `.rlib`.
-#[derive(Clone, Copy, Debug)]
-pub struct Input<'a> {
-    pub(crate) name: &'a str,
-    pub(crate) bytes: &'a [u8],
-}
-
-impl<'a> Input<'a> {
-    /// `name` is what errors call the input.
-    pub fn new(name: &'a str, bytes: &'a [u8]) -> Self {
-        Self { name, bytes }
-    }
 }
 
 /// Links the inputs and compiles them to one module. For a single input it is [`compile`], with a name in errors.
@@ -66,41 +53,43 @@ impl<'a> Input<'a> {
 /// # Ok::<(), llspv::Error>(())
 /// ```
 pub fn link(inputs: &[Input<'_>], options: &Options) -> Result<Vec<u32>, Error> {
-    let compile = || match *inputs {
-        [Input { name, bytes }] if options.kernels.is_empty() && !link::is_archive(bytes) => {
-            compile_input(bytes, options).map_err(|error| error.in_input(name))
-        }
-        _ => link_inputs(inputs, options),
+    watched(inputs, options, &mut Watch::default())
+}
+
+/// [`link`], under the eyes of `watch`.
+pub(crate) fn watched(inputs: &[Input<'_>], options: &Options, watch: &mut Watch<'_>) -> Result<Vec<u32>> {
+    let compile = || {
+        let start = watch.start();
+        let compiled = match *inputs {
+            [Input { name, bytes }] if options.kernels.is_empty() && !link::is_archive(bytes) => {
+                compile_input(bytes, options, watch).map_err(|error| error.in_input(name))
+            }
+            _ => link_inputs(inputs, options, watch),
+        };
+        watch.stop("open and link", start);
+        compiled
     };
     // A runtime that compiles in its own process must outlive a fault of ours.
     catch_unwind(AssertUnwindSafe(compile))
         .unwrap_or_else(|_| Err(Error::internal("llspv has a fault; please report it, with this input")))
 }
 
-fn link_inputs(inputs: &[Input<'_>], options: &Options) -> Result<Vec<u32>> {
+fn link_inputs(inputs: &[Input<'_>], options: &Options, watch: &mut Watch<'_>) -> Result<Vec<u32>> {
     let mut files = Files::new(inputs)?;
-    if !options.kernels.is_empty() {
-        files.add("llspv's C library".into(), Role::Runtime, ordinary::RUNTIME)?;
-    }
-    let linked = link::link(&files, &options.kernels, read_options(options));
-    linked.and_then(|mut program| compile_program(&mut program, options)).map_err(|error| files.place(error))
+    front::add_libraries(&mut files, &options.kernels)?;
+    let linked = front::link(&files, &options.kernels, read_options(options), pipeline::expander());
+    linked.and_then(|mut program| pipeline::run(&mut program, options, watch)).map_err(|error| files.place(error))
 }
 
 fn read_options(options: &Options) -> ReadOptions {
     ReadOptions { debug_info: !options.strip_debug }
 }
 
-fn compile_input(input: &[u8], options: &Options) -> Result<Vec<u32>> {
+fn compile_input(input: &[u8], options: &Options, watch: &mut Watch<'_>) -> Result<Vec<u32>> {
     let input = read::Input::new(input)?;
     let compiled = match Helpers::count(&input, options) {
-        0 => compile_with(&input, None, options),
-        count => {
-            // Which of several faults is met first must not depend on timing, so one thread finds it again.
-            std::thread::scope(|scope| {
-                compile_with(&input, Some(Helpers::start(scope, count, &input, read_options(options))), options)
-            })
-            .or_else(|_| compile_with(&input, None, options))
-        }
+        0 => compile_with(&input, None, options, watch),
+        count => compile_on_threads(&input, count, options, watch),
     };
     compiled.map_err(|error| match input.text() {
         Some(text) => error.placed_in_text(text),
@@ -108,24 +97,39 @@ fn compile_input(input: &[u8], options: &Options) -> Result<Vec<u32>> {
     })
 }
 
-fn compile_with<'a>(input: &'a read::Input<'_>, helpers: Option<Helpers<'a>>, options: &Options) -> Result<Vec<u32>> {
-    let (module, reader) = input.open(read_options(options))?;
-    let mut program = Program::new(module, reader)?.with_helpers(helpers);
-    let compiled = compile_program(&mut program, options);
+fn compile_on_threads(
+    input: &read::Input<'_>,
+    helpers: usize,
+    options: &Options,
+    watch: &mut Watch<'_>,
+) -> Result<Vec<u32>> {
+    let compiled = std::thread::scope(|scope| {
+        compile_with(input, Some(Helpers::start(scope, helpers, input, read_options(options))), options, watch)
+    });
+    match compiled {
+        // Which of an input's faults is met first must not depend on timing, so one thread finds it again.
+        Err(error) if error.kind() != ErrorKind::Internal => {
+            match compile_with(input, None, options, &mut Watch::default()) {
+                Ok(_) => Err(Error::internal(format!("only several threads refuse this input: {error}"))),
+                refused => refused,
+            }
+        }
+        compiled => compiled,
+    }
+}
+
+fn compile_with<'a>(
+    input: &'a read::Input<'_>,
+    helpers: Option<Helpers<'a>>,
+    options: &Options,
+    watch: &mut Watch<'_>,
+) -> Result<Vec<u32>> {
+    let mut program = front::open(input, read_options(options))?.with_helpers(helpers);
+    let compiled = pipeline::run(&mut program, options, watch);
     if !program.has_broken_assumption() {
         return compiled;
     }
-    drop(program);
-    let (module, reader) = input.open(read_options(options))?;
-    let mut program = Program::new(module, reader)?;
+    program = front::open(input, read_options(options))?;
     program.load_all()?;
-    compile_program(&mut program, options)
-}
-
-fn compile_program(program: &mut Program<'_>, options: &Options) -> Result<Vec<u32>> {
-    let compiled = front::prepare(program, options).and_then(|()| match options.target {
-        Target::OpenCl => opencl::compile(program, options),
-        _ => vulkan::compile(program, options),
-    });
-    compiled.map_err(|error| error.placed_among(&program.module))
+    pipeline::run(&mut program, options, watch)
 }

@@ -2,31 +2,29 @@
 
 #![forbid(unsafe_code)]
 
-mod builtins;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod compile;
-mod debug;
 mod description;
 mod emit;
 mod error;
 mod front;
 mod ir;
+mod kernel;
 mod legalize;
 mod limits;
 mod link;
-mod opencl;
 mod optimize;
 mod options;
-mod ordinary;
+mod pipeline;
 mod program;
 mod read;
 mod reflection;
-mod sort;
-mod vulkan;
+mod shader;
 
-pub use compile::{Input, compile, link};
+pub use compile::{compile, link};
 pub use error::{Error, ErrorKind};
+pub use link::Input;
 pub use options::{DebugFormat, Extensions, Feature, FpContract, Options, Pointers, Profile, Target};
 
 #[cfg(doctest)]

@@ -8,6 +8,7 @@ use super::clang::{self, Clang};
 use super::files::Stream;
 use super::flags::{self, Action, Flag, Settings};
 use super::inspect::Inspection;
+use crate::pipeline::{Watch, pass_names};
 use crate::{Options, Target};
 
 pub enum Command {
@@ -23,6 +24,7 @@ pub struct Compilation {
     pub reflection: Option<Stream>,
     pub assembly: bool,
     pub clang: Clang,
+    pub watching: flags::Watching,
     pub options: Options,
 }
 
@@ -46,12 +48,16 @@ pub fn parse(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result
     if inputs.iter().filter(|input| matches!(input, Stream::Standard)).count() > 1 {
         return Err("standard input can be read only once".into());
     }
-    let Settings { output, reflection, assembly, clang, options } = settings;
+    let Settings { output, reflection, assembly, clang, watching, options } = settings;
     if reflection.is_some() && options.target == Target::OpenCl {
         return Err("`--reflect` needs a Vulkan `--target`; `llspv inspect --json` describes an OpenCL module".into());
     }
+    let passes: Vec<&str> = [Watch::ALL, Watch::INPUT].into_iter().chain(pass_names(options.target)).collect();
+    if let Some(unknown) = watching.print_after.iter().find(|pass| !passes.contains(&pass.as_str())) {
+        return Err(format!("this target has no pass `{unknown}`; it has: {}", passes.join(", ")).into());
+    }
     let output = output.unwrap_or_else(|| default_output(first, assembly));
-    Ok(Command::Compile(Box::new(Compilation { inputs, output, reflection, assembly, clang, options })))
+    Ok(Command::Compile(Box::new(Compilation { inputs, output, reflection, assembly, clang, watching, options })))
 }
 
 fn parse_inspection(mut parser: Parser) -> Result<Command, lexopt::Error> {

@@ -13,13 +13,25 @@ pub struct Settings {
     pub reflection: Option<Stream>,
     pub assembly: bool,
     pub clang: Clang,
+    pub watching: Watching,
     pub options: Options,
+}
+
+/// What to show of the passes.
+#[derive(Default, PartialEq, Eq)]
+pub struct Watching {
+    pub print_after: Vec<String>,
+    pub time_passes: bool,
 }
 
 impl Settings {
     /// Whether anything but `options` is set.
     pub fn concerns_files(&self) -> bool {
-        self.output.is_some() || self.reflection.is_some() || self.assembly || self.clang.is_configured()
+        self.output.is_some()
+            || self.reflection.is_some()
+            || self.assembly
+            || self.clang.is_configured()
+            || self.watching != Watching::default()
     }
 }
 
@@ -82,6 +94,10 @@ const GENERAL: &[Flag] = &[
         Text("PROGRAM", |s, program| { s.clang.program = Some(program.into()); Ok(()) })),
     flag("clang-arg", "Pass this to clang. -D, -U, -I, -O, -g, -W, -w and -cl-* are passed as they are.",
         Text("ARGUMENT", |s, argument| { s.clang.arguments.push(argument.into()); Ok(()) })),
+    flag("print-after", "Print the IR to standard error after this pass, as it was read (read), or after each change (all).",
+        Text("PASS", |s, pass| { s.watching.print_after.extend(pass.split(',').map(String::from)); Ok(()) })),
+    flag("time-passes", "Print the time that each pass takes to standard error.",
+        Switch(|s, on| s.watching.time_passes = on)),
     flag("kernel-header", "Print llspv_kernel.h, which declares the builtins for kernels in C and C++.",
         Print(|| include_str!("../../include/llspv_kernel.h").into())),
     flag("help", "Print this help.", Print(help)).short('h'),

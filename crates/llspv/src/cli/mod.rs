@@ -16,6 +16,7 @@ use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
+use crate::pipeline::Watch;
 use crate::{Input, Options};
 use arguments::{Command, Compilation};
 pub use failure::{Failure, catch_fault};
@@ -98,7 +99,11 @@ impl Compilation {
         let files: Vec<(String, Vec<u8>)> =
             inputs.iter().map(read).collect::<Result<_, _>>().map_err(Failure::refusal)?;
         let inputs: Vec<Input> = files.iter().map(|(name, bytes)| Input::new(name, bytes)).collect();
-        crate::link(&inputs, options).map_err(|error| Failure::of_compiler(&error, inputs[0].name))
+        let mut stderr = std::io::stderr();
+        let mut watch = Watch::new(&mut stderr, &self.watching.print_after, self.watching.time_passes);
+        let compiled = crate::compile::watched(&inputs, options, &mut watch);
+        let _ = std::io::stderr().write_all(watch.time_table().as_bytes());
+        compiled.map_err(|error| Failure::of_compiler(&error, inputs[0].name))
     }
 
     /// Nothing is written until every output is in memory.

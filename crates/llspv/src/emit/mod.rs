@@ -3,29 +3,28 @@
 //! What depends on how a target sees pointers, globals and handles is left to its [`Dialect`].
 
 mod arithmetic;
-mod atomics;
 mod composites;
 mod constants;
 mod control;
+pub mod debug;
 mod generic;
 mod names;
+pub mod opencl;
 mod requirements;
 mod source;
-mod speculation;
 mod types;
 mod vendors;
+pub mod vulkan;
 
 use llspv_spirv::{Builder, Id, Op as Opcode, Operands};
 use rustc_hash::FxHashMap;
 
 pub use arithmetic::{binary_opcode, cast_opcode, comparison_opcode, fast_math_mode};
-pub use atomics::{ORDERED_MEMORY, atomic_opcode, memory_order, scope};
 pub use generic::{Literal, push_string};
 pub use names::{entry_point_name, name_if_any, printable, symbol};
 pub use requirements::{allowed_by, refusal};
-pub use speculation::surely_used;
 
-use crate::debug::DebugInfo;
+use crate::emit::debug::DebugInfo;
 use crate::error::{Error, Result};
 use crate::ir::{
     AddressSpace, Block, Body, Const, Definition, Handle, Inst, Module, Op, SideTable, Type, Value, print,
@@ -97,13 +96,8 @@ impl<'a, D: Dialect> Emitter<'a, D> {
         }
     }
 
-    pub fn begin_body(&mut self, body: &Body) {
-        print::dump("as emitted", print::body(self.module, body));
-        self.forget_values(body);
-    }
-
     /// Forgets the last function's values and labels, and makes room for those of `body`.
-    pub fn forget_values(&mut self, body: &Body) {
+    pub fn begin_body(&mut self, body: &Body) {
         self.values.reset(body.insts.len());
         self.labels.reset(body.blocks.len());
     }

@@ -4,7 +4,7 @@ use llspv_spirv::{Id, Op as Opcode};
 
 use super::constants::Defined;
 use super::{Dialect, Emitter};
-use crate::debug::Subject;
+use crate::emit::debug::Subject;
 use crate::error::Result;
 use crate::ir::{
     Block, Body, CastOp, Cfg, Const, ConstKind, DebugRecord, Definition, Features, Inst, Op, SideTable, Value,
@@ -22,7 +22,7 @@ impl<D: Dialect> Emitter<'_, D> {
     /// Gives the open function, `id`, its scopes and variables. Without this call it has only lines.
     pub fn describe_function(&mut self, id: Id, body: &Body) {
         let subprogram = self.module.attachment(body.function, "dbg");
-        let is_kernel = self.module.globals[body.function].function().is_some_and(|function| function.is_kernel);
+        let is_kernel = self.module.globals[body.function].is_entry_point();
         self.debug.begin_function(&mut self.builder, &self.module.metadata, subprogram, id, is_kernel);
     }
 

@@ -1,11 +1,10 @@
 //! Why an input was refused, and where.
 
-mod place;
+mod report;
 
 use std::fmt;
 
-use crate::ir::{Global, Inst};
-use place::Place;
+use self::report::Place;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -35,18 +34,15 @@ pub struct Error(Box<Details>);
 struct Details {
     kind: ErrorKind,
     message: String,
-    /// Places as the passes know them. The innermost of each kind is kept.
+    /// A byte of a text.
     offset: Option<usize>,
-    inst: Option<Inst>,
-    global: Option<Global>,
-    /// The same in words, once the error has left the pass.
     place: Place,
 }
 
 impl Error {
     #[cold]
     fn new(kind: ErrorKind, message: String) -> Self {
-        Self(Box::new(Details { kind, message, offset: None, inst: None, global: None, place: Place::default() }))
+        Self(Box::new(Details { kind, message, offset: None, place: Place::default() }))
     }
 
     /// A message starts in lower case, has no final stop, and puts names in backquotes.
@@ -83,17 +79,8 @@ impl Error {
         self
     }
 
-    /// Places the error at an instruction of the current body, named by its origin.
-    #[cold]
-    pub(crate) fn at_inst(mut self, origin: Inst) -> Self {
-        self.0.inst.get_or_insert(origin);
-        self
-    }
-
-    #[cold]
-    pub(crate) fn in_global(mut self, global: Global) -> Self {
-        self.0.global.get_or_insert(global);
-        self
+    pub(crate) fn place_mut(&mut self) -> &mut Place {
+        &mut self.0.place
     }
 
     #[cold]

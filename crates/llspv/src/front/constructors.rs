@@ -8,14 +8,14 @@
 //! @squares = [4 x i32] zeroinitializer   =>   @squares = [4 x i32] [0, 1, 4, 9]
 //! ```
 
-use super::evaluate::{self, Machine, Stop};
+use super::evaluate::{self, Expander, Machine, Stop};
 use super::uses::Search;
 use crate::error::{Error, Result};
+use crate::front::globals;
 use crate::ir::{Const, Global, Module, SideTable};
-use crate::legalize::{globals, synthesize};
-use crate::link;
 use crate::options::Target;
 use crate::program::Program;
+use crate::program::synthesize;
 
 /// What the constructors of a program come to.
 #[derive(Default)]
@@ -25,14 +25,14 @@ pub struct Evaluation {
     first_stop: Option<Stop>,
 }
 
-pub fn settle(program: &mut Program<'_>, target: Target) -> Result<()> {
+pub fn settle(program: &mut Program<'_>, target: Target, expander: Expander) -> Result<()> {
     // A module is never unloaded in a way that Vulkan tells it of.
     if let Some(destructors) = find_list(&program.module, globals::DESTRUCTORS).filter(|_| target != Target::OpenCl) {
         globals::empty(&mut program.module, destructors);
     }
     let Some(list) = find_list(&program.module, globals::CONSTRUCTORS) else { return Ok(()) };
     let constructors = listed(&mut program.module, list)?;
-    let values = match evaluate_all(program, &constructors).into_values(program) {
+    let values = match evaluate_all(program, &constructors, expander).into_values(program) {
         Ok(values) => values,
         Err(_) if target == Target::OpenCl => return Ok(()),
         Err(error) => return Err(error),
@@ -44,7 +44,7 @@ pub fn settle(program: &mut Program<'_>, target: Target) -> Result<()> {
     // C++ for OpenCL makes kernels of constructors, and asks the host to launch them first. It still may.
     for constructor in constructors {
         let data = &program.module.globals[constructor];
-        if link::is_kernel(data) && data.linkage.is_local() {
+        if data.is_entry_point() && data.linkage.is_local() {
             synthesize::define(program, constructor, |_, _| None)?;
         }
     }
@@ -52,10 +52,10 @@ pub fn settle(program: &mut Program<'_>, target: Target) -> Result<()> {
 }
 
 /// Runs the constructors of a program, and changes nothing in it.
-pub fn evaluate(program: &mut Program<'_>) -> Result<Evaluation> {
+pub fn evaluate(program: &mut Program<'_>, expander: Expander) -> Result<Evaluation> {
     let Some(list) = find_list(&program.module, globals::CONSTRUCTORS) else { return Ok(Evaluation::default()) };
     let constructors = listed(&mut program.module, list)?;
-    Ok(evaluate_all(program, &constructors))
+    Ok(evaluate_all(program, &constructors, expander))
 }
 
 fn find_list(module: &Module, name: &[u8]) -> Option<Global> {
@@ -71,8 +71,9 @@ fn listed(module: &mut Module, list: Global) -> Result<Vec<Global>> {
 }
 
 /// A constructor that stops leaves unknown every variable that it can reach. The others go on without those.
-fn evaluate_all(program: &mut Program<'_>, constructors: &[Global]) -> Evaluation {
-    let (mut machine, mut evaluation) = (Machine::new(program), Evaluation::default());
+fn evaluate_all(program: &mut Program<'_>, constructors: &[Global], expander: Expander) -> Evaluation {
+    let mut machine = Machine::new(program, expander);
+    let mut evaluation = Evaluation::default();
     let mut reached = Search::default();
     for &constructor in constructors {
         let Err(stop) = machine.run(constructor) else { continue };

@@ -1,9 +1,10 @@
 //! What C++ expects of a runtime library that no device has.
 
 use crate::error::Result;
+use crate::front::{calls, traps};
 use crate::ir::{Body, Features, GlobalData, GlobalKind, Linkage, Module, Op, Rewrite, Type, rewrite_calls};
-use crate::legalize::{calls, synthesize, traps};
 use crate::program::Program;
+use crate::program::synthesize;
 
 /// They register a function to run when the program exits, which a module on a device never does.
 const EXIT_REGISTERS: [&[u8]; 3] = [b"__cxa_atexit", b"__cxa_thread_atexit", b"atexit"];
@@ -29,6 +30,15 @@ const STAND_INS: [(&[u8], StandIn); 5] = [
 
 pub fn registers_exit_handler(data: &GlobalData) -> bool {
     data.is_declaration() && EXIT_REGISTERS.contains(&&*data.name)
+}
+
+pub fn remove_all_exit_handlers(program: &mut Program<'_>) -> Result<()> {
+    if program.module.globals.iter().any(|(_, data)| registers_exit_handler(data)) {
+        for function in program.definitions() {
+            program.with_body(function, remove_exit_handlers)?;
+        }
+    }
+    Ok(())
 }
 
 /// Leaves: no call that registers a handler for the exit. Each has succeeded.

@@ -15,25 +15,34 @@ use super::uses::{self, Search};
 use super::vtables::{self, Slots};
 use super::{cxx, is_whole_program};
 use crate::error::Result;
+use crate::front::{calls, traps};
 use crate::ir::{
     AddressSpace, Attribute, AttributeList, Body, CastOp, Const, ConstKind, Cursor, Edge, Entity, Expr, Features,
-    Global, GlobalData, Inst, Linkage, Module, Op, Rewrite, SideTable, Type, Value, rewrite_calls,
+    Global, GlobalData, Inst, Linkage, Module, Op, Rewrite, Role, SideTable, Type, Value, rewrite_calls,
 };
-use crate::legalize::{calls, synthesize, traps};
-use crate::options::Target;
+use crate::options::{Options, Target};
 use crate::program::Program;
+use crate::program::synthesize;
 
 /// The distance between two numbers. C++ keeps a flag in the lowest bit of a pointer to a method.
 const STRIDE: u32 = 4;
 
+pub fn keeps_pointers(options: &Options) -> bool {
+    options.enables_on_opencl("SPV_INTEL_function_pointers")
+}
+
+pub fn lower_or_keep(program: &mut Program<'_>, options: &Options) -> Result<()> {
+    if keeps_pointers(options) { keep(program) } else { lower(program, options.target) }
+}
+
 /// Lowers the function pointers of a module, unless on OpenCL they may pass to or from another module or the host.
-pub fn lower(program: &mut Program<'_>, target: Target) -> Result<()> {
+fn lower(program: &mut Program<'_>, target: Target) -> Result<()> {
     let (mut dispatch, mut search) = (Dispatch::default(), Search::default());
     search.add(uses::data_operands(program));
     search.add_initializers(&program.module);
     while let Some(global) = search.next(&program.module) {
         // A kernel's address serves only to launch it.
-        if program.module.globals[global].function().is_some_and(|function| !function.is_kernel) {
+        if program.module.globals[global].function().is_some_and(|function| !function.is_entry_point()) {
             dispatch.note_address(&program.module, global, true);
         }
     }
@@ -52,7 +61,7 @@ pub fn lower(program: &mut Program<'_>, target: Target) -> Result<()> {
 
 /// Leaves function pointers to their extension. A vtable holds them as global pointers, for which it has no cast, so
 /// there they pass through an integer.
-pub fn keep(program: &mut Program<'_>) -> Result<()> {
+fn keep(program: &mut Program<'_>) -> Result<()> {
     let size_type = program.module.types.size_type();
     let Module { types, constants, .. } = &mut program.module;
     let is_cast = |constant| constants.features(constant).contains(Features::FUNCTION_POINTER | Features::FLAT_CAST);
@@ -285,7 +294,7 @@ impl Switches {
             let value_type = module.types.function(result, &params, false);
             let mut attributes = AttributeList::default();
             attributes.function.add(Attribute::Convergent);
-            let kind = synthesize::definition(false, module.attributes.push(attributes), Vec::new());
+            let kind = synthesize::definition(Role::Callee, module.attributes.push(attributes), Vec::new());
             let name = format!("dispatch.{}", count + 1);
             let data = GlobalData::new(name.as_bytes(), AddressSpace::PRIVATE, value_type, kind);
             let function = module.globals.push(GlobalData { linkage: Linkage::Internal, ..data });

@@ -10,6 +10,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Expander;
 use super::evaluate::{self, Machine};
 use crate::error::{Error, Result};
 use crate::ir::{
@@ -43,7 +44,7 @@ struct Site {
 }
 
 /// In ordinary code a variable that cannot be initialized is refused. Elsewhere its guard stays an import.
-pub fn evaluate(program: &mut Program<'_>) -> Result<()> {
+pub fn evaluate(program: &mut Program<'_>, expander: Expander) -> Result<()> {
     if program.module.globals.iter().all(|(_, data)| GuardCall::of(data).is_none()) {
         return Ok(());
     }
@@ -60,14 +61,14 @@ pub fn evaluate(program: &mut Program<'_>) -> Result<()> {
     callers.dedup();
     let guarded = guarded_variables(&program.module);
     let mut is_set = SideTable::<Global, bool>::default();
-    let mut machine = Machine::new(program);
+    let mut machine = Machine::new(program, expander);
     machine.memory.admits_only_listed = true;
     for guard in machine.program.module.globals.keys().filter(|&guard| !sites[guard].is_empty()) {
         let own = [&[guard], &guarded[guard][..]].concat();
         own.iter().for_each(|&variable| machine.memory.is_listed[variable] = true);
         match initialize(&mut machine, guard, &sites[guard]) {
             Ok(()) => is_set[guard] = true,
-            Err(error) if machine.program.is_ordinary => return Err(error),
+            Err(error) if machine.program.is_host_code => return Err(error),
             Err(_) => {}
         }
         own.iter().for_each(|&variable| machine.memory.is_listed[variable] = false);

@@ -1,45 +1,59 @@
-//! Brings what C++ and its like take for granted to the dialect that the other passes know: constructors, guarded
-//! static variables, handlers for the exit, and pointers to functions.
+//! Brings the input's dialect to the one that all later passes know.
 //!
-//! These need the whole program, and few modules have any. So a module whose tables show none is assumed to have none,
-//! and stays unloaded. Should a body prove that wrong, the compilation starts over with all bodies loaded.
+//! | Part | What it owns |
+//! | --- | --- |
+//! | `dialect`, `open` | The triple, and what is an entry point |
+//! | `host` | Code that was compiled for a processor |
+//! | `builtins` | The calls of SPIR: OpenCL C's and `__spirv_*` |
+//! | `spaces`, `arguments` | Address spaces |
+//! | `constructors`, `guards`, `cxx`, `dispatch` | What C++ and its like take for granted |
+//! | `traps`, `convergence` | Failures, and barriers that may have been copied |
 
+pub mod aliases;
+pub mod arguments;
+pub mod builtins;
+pub mod calls;
+pub mod collectives;
+pub mod constant_expressions;
 pub mod constructors;
+pub mod convergence;
 pub mod cxx;
+pub mod dialect;
 pub mod dispatch;
+pub mod entry_points;
 mod evaluate;
+pub mod globals;
 pub mod guards;
+pub mod host;
+mod open;
+pub mod spaces;
+pub mod traps;
+pub mod unsupported;
 mod uses;
 mod vtables;
 
-pub use self::evaluate::set_initializer;
+pub use self::evaluate::{Expander, set_initializer};
+pub use self::open::{add_libraries, link, open};
 use self::uses::Search;
-use crate::builtins;
 use crate::error::Result;
 use crate::ir::{AddressSpace, Features, Global, GlobalData, GlobalKind, Module};
-use crate::legalize::{aliases, globals};
 use crate::options::Options;
 use crate::program::Program;
 
-pub fn prepare(program: &mut Program<'_>, options: &Options) -> Result<()> {
-    let keeps_function_pointers = options.enables_on_opencl("SPV_INTEL_function_pointers");
+/// Loads all bodies if the module's tables show something that needs the whole program: an alias, a constructor, a guard,
+/// a handler for the exit, or a pointer to a function.
+///
+/// Few modules have any, so the others are assumed to have none, and stay unloaded. Should a body prove that wrong, the
+/// compilation starts over with all bodies loaded.
+pub fn load_if_needed(program: &mut Program<'_>, options: &Options) -> Result<()> {
     let mut rare = Features::FLAT_CAST;
-    rare.set(Features::FUNCTION_POINTER, !keeps_function_pointers);
+    rare.set(Features::FUNCTION_POINTER, !dispatch::keeps_pointers(options));
     let module = &program.module;
-    if !program.is_loaded() && !module.globals.iter().any(|(_, data)| needs_all_bodies(module, data, rare)) {
-        program.assume_absent(rare);
-        return Ok(());
+    if module.globals.iter().any(|(_, data)| needs_all_bodies(module, data, rare)) {
+        return program.load_all();
     }
-    program.load_all()?;
-    aliases::resolve(program)?;
-    if program.module.globals.iter().any(|(_, data)| cxx::registers_exit_handler(data)) {
-        for function in program.definitions() {
-            program.with_body(function, cxx::remove_exit_handlers)?;
-        }
-    }
-    constructors::settle(program, options.target)?;
-    guards::evaluate(program)?;
-    if keeps_function_pointers { dispatch::keep(program) } else { dispatch::lower(program, options.target) }
+    program.assume_absent(rare);
+    Ok(())
 }
 
 fn needs_all_bodies(module: &Module, data: &GlobalData, rare: Features) -> bool {
@@ -56,7 +70,7 @@ fn is_whole_program(program: &Program<'_>) -> bool {
     let (module, mut search) = (&program.module, Search::default());
     program.loaded_bodies().for_each(|body| search.add_operands(body));
     search.add_initializers(module);
-    let is_kernel = |function: Global| module.globals[function].function().is_some_and(|function| function.is_kernel);
+    let is_kernel = |function: Global| module.globals[function].is_entry_point();
     let is_offered =
         |function: Global| module.attributes_of(function).function.string("referenced-indirectly").is_some();
     let definitions = program.definitions();

@@ -1,9 +1,9 @@
 //! Which constants a program uses as data, and which globals they name.
 
-use crate::builtins;
 use crate::error::Result;
+use crate::front::builtins;
+use crate::front::calls;
 use crate::ir::{Body, Const, ConstKind, Entity, Global, GlobalKind, Module, Op, Rewrite, SideTable, Value, rewrite};
-use crate::legalize::calls;
 use crate::program::Program;
 
 /// Whether the operand at `position` is data, rather than the function that `op` calls or that a builtin is to run.

@@ -6,7 +6,6 @@
 use super::uses;
 use crate::ir::{Body, CastOp, Const, ConstKind, Expr, Global, Module, Offset, Op, SideTable, Value};
 use crate::program::Program;
-use crate::sort::Sort;
 
 /// How the names of vtables start, and of those that serve during construction.
 const PREFIXES: [&[u8]; 2] = [b"_ZTV", b"_ZTC"];
@@ -77,7 +76,7 @@ impl Slots {
 }
 
 fn sort_uniquely<T: Ord + Copy>(numbers: &mut Vec<T>) {
-    numbers.order();
+    numbers.sort();
     numbers.dedup();
 }
 

@@ -83,6 +83,13 @@ impl DataLayout {
         }
     }
 
+    pub fn require_little_endian(&self) -> Result<()> {
+        match self.big_endian {
+            true => Err(Error::unsupported("the data layout is big-endian, and devices are little-endian")),
+            false => Ok(()),
+        }
+    }
+
     /// The layout of a module with this `target datalayout` and `target triple`, either of which may be empty.
     pub fn new(description: &[u8], triple: &[u8]) -> Result<Self> {
         let architecture = triple.split(|&byte| byte == b'-').next().unwrap_or_default();

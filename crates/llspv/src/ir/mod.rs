@@ -4,6 +4,7 @@
 //! [`Body`] of one function. There are no use lists: a replaced instruction becomes an alias.
 
 pub mod analysis;
+pub mod atomics;
 mod attributes;
 mod body;
 mod budget;
@@ -23,11 +24,14 @@ mod metadata;
 mod module;
 mod offset;
 mod op;
+mod place;
 pub mod print;
+pub mod ssa;
 mod tidy;
 mod types;
 mod value;
 mod verify;
+pub mod work_items;
 
 pub use attributes::*;
 pub use body::*;

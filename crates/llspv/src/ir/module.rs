@@ -67,15 +67,58 @@ pub struct Variable {
 
 #[derive(Clone, Debug)]
 pub struct Function {
-    /// Whether its calling convention is a kernel's.
-    pub is_kernel: bool,
+    pub role: Role,
     pub has_body: bool,
     pub attributes: Attributes,
     /// With typed pointers, what each parameter points to. Otherwise empty.
     pub pointees: Vec<Option<Type>>,
 }
 
+/// What a function is to the host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Only other functions call it.
+    Callee,
+    /// It has a kernel's calling convention. The front decides what that means in the module's dialect.
+    Marked(Convention),
+    EntryPoint(Stage),
+}
+
+keywords! {
+    Convention { SpirKernel = "spir_kernel", PtxKernel = "ptx_kernel", AmdgpuKernel = "amdgpu_kernel", }
+}
+
+/// Where in a device's pipeline an entry point runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Compute,
+}
+
+impl Role {
+    pub const KERNEL: Self = Self::EntryPoint(Stage::Compute);
+
+    /// For a calling convention, by LLVM's number.
+    pub fn of_convention(number: u64) -> Self {
+        match number {
+            71 => Self::Marked(Convention::PtxKernel),
+            76 => Self::Marked(Convention::SpirKernel),
+            91 => Self::Marked(Convention::AmdgpuKernel),
+            _ => Self::Callee,
+        }
+    }
+}
+
+impl Function {
+    pub fn is_entry_point(&self) -> bool {
+        matches!(self.role, Role::EntryPoint(_))
+    }
+}
+
 impl GlobalData {
+    pub fn is_entry_point(&self) -> bool {
+        self.function().is_some_and(Function::is_entry_point)
+    }
+
     /// An external global with no section or metadata.
     pub fn new(name: &[u8], space: AddressSpace, value_type: Type, kind: GlobalKind) -> Self {
         let (name, linkage) = (name.into(), Linkage::External);

@@ -10,10 +10,9 @@ use std::cell::OnceCell;
 use std::fmt::{self, Display, Formatter, Write};
 
 use super::{
-    Attribute, AttributeSet, Block, Body, Const, Function, Global, GlobalData, GlobalKind, Inst, Linkage, Module,
+    Attribute, AttributeSet, Block, Body, Const, Function, Global, GlobalData, GlobalKind, Inst, Linkage, Module, Role,
     SideTable, Type, TypeKind, Variable,
 };
-use crate::sort::Sort;
 
 /// The most bytes that a message spends on one piece of IR.
 const MESSAGE_BYTES: usize = 200;
@@ -41,14 +40,6 @@ pub fn body(module: &Module, body: &Body) -> impl Display {
 /// What a module has beside its definitions of functions and its metadata.
 pub fn globals(module: &Module) -> impl Display {
     fmt::from_fn(move |f| Printer::new(module).globals(f))
-}
-
-/// In a debug build with `LLSPV_DUMP` set, shows `item` on standard error under a heading.
-#[inline]
-pub fn dump(heading: &str, item: impl Display) {
-    if cfg!(debug_assertions) && std::env::var_os("LLSPV_DUMP").is_some() {
-        eprintln!("; {heading}\n{item}");
-    }
 }
 
 /// Stops the formatting of `item` once it is too long, so that time is bounded too.
@@ -112,7 +103,7 @@ impl<'a> Printer<'a> {
     /// The globals, one kind after another: an order that both readers agree on.
     fn sorted_globals(&self) -> Vec<Global> {
         let mut globals: Vec<Global> = self.module.globals.keys().collect();
-        globals.order_by_key(|&global| match self.module.globals[global].kind {
+        globals.sort_by_key(|&global| match self.module.globals[global].kind {
             GlobalKind::Variable(_) => 0,
             GlobalKind::Alias(_) => 1,
             GlobalKind::IFunc => 2,
@@ -165,7 +156,7 @@ impl<'a> Printer<'a> {
             _ => None,
         };
         let mut definitions: Vec<_> = types.all().filter_map(named).collect();
-        definitions.order();
+        definitions.sort();
         definitions.into_iter().try_for_each(|(_, ty)| match types.kind(ty) {
             TypeKind::Struct { packed, .. } => writeln!(f, "{} = type {}", self.ty(ty), self.fields(ty, packed, 0)),
             _ => writeln!(f, "{} = type opaque", self.ty(ty)),
@@ -194,7 +185,7 @@ impl<'a> Printer<'a> {
             return write!(f, "declare {} {}", self.ty(data.value_type), self.global_name(global));
         };
         f.write_str(if function.has_body { "define " } else { "declare " })?;
-        write!(f, "{}{}", linkage(data), when(function.is_kernel, "spir_kernel "))?;
+        write!(f, "{}{}", linkage(data), when(function.role != Role::Callee, "spir_kernel "))?;
         let result = format!("{} {}", self.attributes(&attributes.result), self.ty(result));
         write!(f, "{} {}(", result.trim_start(), self.global_name(global))?;
         for (at, &ty) in self.module.types.list(params).iter().enumerate() {

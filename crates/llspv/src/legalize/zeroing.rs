@@ -14,9 +14,9 @@
 use llspv_spirv::BuiltIn;
 use rustc_hash::FxHashSet;
 
-use super::work_items;
 use crate::error::{Error, Result};
 use crate::ir::analysis::CallGraph;
+use crate::ir::work_items;
 use crate::ir::{
     Access, AddressSpace, Align, Body, Const, Cursor, Entity, Features, Global, GlobalKind, Growth, IntPredicate,
     Module, Rewrite, SideTable, Type, TypeKind, Value, rewrite,
@@ -37,7 +37,7 @@ pub fn clear_local_variables(program: &mut Program<'_>, has_exports: bool) -> Re
         let module = &mut program.module;
         let mut is_shared = !module.globals[variable].linkage.is_local();
         for function in functions_reaching(module, &users, variable)? {
-            match module.globals[function].function().is_some_and(|function| function.is_kernel) {
+            match module.globals[function].is_entry_point() {
                 true => cleared[function].push(variable),
                 false => is_shared |= !module.globals[function].linkage.is_local(),
             }

@@ -6,9 +6,22 @@
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSection};
 
-use crate::compile::Input;
 use crate::error::{Error, Result};
 use crate::{limits, read};
+
+/// One of the inputs of `link`: LLVM IR as text or as bitcode, or an archive of bitcode such as a Rust `.rlib`.
+#[derive(Clone, Copy, Debug)]
+pub struct Input<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) bytes: &'a [u8],
+}
+
+impl<'a> Input<'a> {
+    /// `name` is what errors call the input.
+    pub fn new(name: &'a str, bytes: &'a [u8]) -> Self {
+        Self { name, bytes }
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {

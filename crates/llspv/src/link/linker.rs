@@ -5,12 +5,12 @@
 
 use std::collections::VecDeque;
 
+use super::Rules;
 use super::files::{File, Role};
 use super::symbols::{Symbol, Symbols};
 use crate::error::{Error, Result};
 use crate::ir::import::{self, Copies, Importer};
 use crate::ir::{Body, Const, Global, GlobalData, GlobalKind, Inst, Module, Op, SideTable, Type, Value, print};
-use crate::legalize::globals;
 use crate::program::Program;
 use crate::read::ReadOptions;
 
@@ -22,6 +22,7 @@ struct Unit<'a> {
 
 pub struct Linker<'a> {
     pub program: Program<'static>,
+    pub rules: Rules,
     files: Vec<&'a File<'a>>,
     units: Vec<Unit<'a>>,
     symbols: Symbols,
@@ -49,16 +50,25 @@ pub type Mention<'a> = &'a mut dyn FnMut(&mut Module, Symbol) -> Global;
 const ALIAS_DEPTH: usize = 16;
 
 impl<'a> Linker<'a> {
-    pub fn new() -> Self {
-        let (files, units, symbols, used, is_used, is_needed, pending, is_searched) = Default::default();
-        let program = Program::loaded(Module::default());
-        Self { program, files, units, symbols, used, is_used, keeps_lists: false, is_needed, pending, is_searched }
+    pub fn new(rules: Rules) -> Self {
+        Self {
+            program: Program::loaded(Module::default()),
+            rules,
+            files: Vec::new(),
+            units: Vec::new(),
+            symbols: Symbols::default(),
+            used: Vec::new(),
+            is_used: Vec::new(),
+            keeps_lists: false,
+            is_needed: SideTable::default(),
+            pending: VecDeque::new(),
+            is_searched: SideTable::default(),
+        }
     }
 
     /// Needs: nothing is copied yet.
     pub fn add(&mut self, file: &'a File<'a>, options: ReadOptions) -> Result<()> {
-        let opened = file.input.open(options).and_then(|(module, reader)| Program::new(module, reader));
-        let program = opened.map_err(|error| file.adopt(error))?;
+        let program = self.rules.open(&file.input, options).map_err(|error| file.adopt(error))?;
         self.files.push(file);
         self.symbols.add(&self.files, &program.module).map_err(|error| file.adopt(error))?;
         self.units.push(Unit { program, copies: Copies::default() });
@@ -177,9 +187,7 @@ impl<'a> Linker<'a> {
         }
         self.used.push(unit);
         let module = &self.units[unit].program.module;
-        if module.types.layout().big_endian {
-            return Err(self.files[unit].adopt(globals::big_endian()));
-        }
+        module.types.layout().require_little_endian().map_err(|error| self.files[unit].adopt(error))?;
         self.program.module.has_assembly |= module.has_assembly;
         let lists = module.globals.iter().filter(|(_, data)| super::is_list(data) && self.keeps_lists);
         let lists: Vec<Global> = lists.map(|(global, _)| global).collect();
@@ -247,13 +255,14 @@ impl<'a> Linker<'a> {
         let mut copies = std::mem::take(&mut self.units[unit].copies);
         let (units, symbols, to) = (&self.units, &mut self.symbols, &mut self.program.module);
         let from = &units[unit].program.module;
+        let rules = self.rules;
         let resolve = &mut |to: &mut Module, global, value_type| match symbols.binding(Symbol { unit, global }, from) {
             Some(Symbol { unit, global }) => {
                 let module = &units[unit].program.module;
                 let global = aliased(module, global);
                 symbols.copy(to, Symbol { unit, global }, module.globals[global].space)
             }
-            None => symbols.declaration(to, from, Symbol { unit, global }, value_type),
+            None => symbols.declaration(to, from, Symbol { unit, global }, value_type, rules),
         };
         let mut importer = Importer { from, to, copies: &mut copies, resolve };
         copy(&mut importer);

@@ -1,47 +1,55 @@
 //! Links modules, as IR, into one program that has only what its kernels reach. `docs/linking.md` has the rules.
 
-mod constructed;
 mod files;
 mod linker;
 mod symbols;
 
 use rustc_hash::FxHashMap;
 
-pub use self::constructed::Constructed;
-pub use self::files::{Files, Role, is_archive};
+pub use self::files::{Files, Input, Role, is_archive};
 pub use self::linker::{Linker, Reference};
 pub use self::symbols::Symbol;
 use crate::error::{Error, Result};
 use crate::ir::{Const, ConstKind, Global, GlobalData, GlobalKind, Linkage, Module, SideTable, Type};
-use crate::ordinary;
 use crate::program::Program;
-use crate::read::ReadOptions;
+use crate::read::{self, ReadOptions};
 
-/// Links the kernels that are named; if none is, all kernels; and if there is none, all that is exported.
-pub fn link(files: &Files<'_>, kernels: &[String], options: ReadOptions) -> Result<Program<'static>> {
-    let mut linker = open(files, options)?;
-    let named = ordinary::find_kernels(&linker, kernels)?;
-    if named.iter().any(|&(_, symbol)| !is_kernel(linker.original(symbol))) {
-        add_runtime(&mut linker, files, options)?;
-        let constructed = Constructed::new(&linker, files, named.first().map(|&(_, symbol)| symbol))?;
-        return ordinary::link(linker, &named, constructed);
-    }
-    let matching = |test: fn(&GlobalData) -> bool| -> Vec<Symbol> {
-        linker.definitions().filter(|entry| test(entry.1)).map(|entry| entry.0).collect()
-    };
-    let kernels = if named.is_empty() { matching(is_kernel) } else { named.iter().map(|entry| entry.1).collect() };
-    let roots = if kernels.is_empty() { matching(is_exported) } else { kernels };
-    link_from(linker, &roots)
+/// What linking must know of the inputs' dialect.
+#[derive(Clone, Copy)]
+pub struct Rules {
+    /// Finds the entry points of a module that was just read, or refuses it.
+    pub recognize: fn(&mut Module) -> Result<()>,
+    /// Whether a declaration is one of many with its name, each for other types.
+    pub is_builtin: fn(&Module, Global) -> bool,
 }
 
-fn open<'a>(files: &'a Files<'_>, options: ReadOptions) -> Result<Linker<'a>> {
-    let mut linker = Linker::new();
+impl Rules {
+    pub fn open<'a>(self, input: &'a read::Input<'_>, options: ReadOptions) -> Result<Program<'a>> {
+        let (mut module, reader) = input.open(options)?;
+        (self.recognize)(&mut module)?;
+        Program::new(module, reader)
+    }
+}
+
+/// A linker that has all files but the runtime's.
+pub fn open<'a>(files: &'a Files<'_>, options: ReadOptions, rules: Rules) -> Result<Linker<'a>> {
+    let mut linker = Linker::new(rules);
     files.iter().filter(|file| file.role != Role::Runtime).try_for_each(|file| linker.add(file, options))?;
     Ok(linker)
 }
 
-fn add_runtime<'a>(linker: &mut Linker<'a>, files: &'a Files<'_>, options: ReadOptions) -> Result<()> {
+pub fn add_runtime<'a>(linker: &mut Linker<'a>, files: &'a Files<'_>, options: ReadOptions) -> Result<()> {
     files.iter().filter(|file| file.role == Role::Runtime).try_for_each(|file| linker.add(file, options))
+}
+
+/// Links the entry points that are `named`; if none is, all of them; and if there is none, all that is exported.
+pub fn entry_points(linker: Linker<'_>, named: Vec<Symbol>) -> Result<Program<'static>> {
+    let matching = |test: fn(&GlobalData) -> bool| -> Vec<Symbol> {
+        linker.definitions().filter(|(_, data)| test(data)).map(|(symbol, _)| symbol).collect()
+    };
+    let kernels = if named.is_empty() { matching(GlobalData::is_entry_point) } else { named };
+    let roots = if kernels.is_empty() { matching(is_exported) } else { kernels };
+    link_from(linker, &roots)
 }
 
 fn link_from(mut linker: Linker<'_>, roots: &[Symbol]) -> Result<Program<'static>> {
@@ -62,15 +70,11 @@ fn link_from(mut linker: Linker<'_>, roots: &[Symbol]) -> Result<Program<'static
     // The host may look a variable up by its name, or launch a kernel that another calls.
     for function in program.definitions().into_iter().filter(|&function| !is_visible[function]) {
         let data = &mut program.module.globals[function];
-        if !is_kernel(data) {
+        if !data.is_entry_point() {
             data.linkage = Linkage::Internal;
         }
     }
     Ok(program)
-}
-
-pub fn is_kernel(data: &GlobalData) -> bool {
-    data.function().is_some_and(|function| function.is_kernel)
 }
 
 fn is_exported(data: &GlobalData) -> bool {

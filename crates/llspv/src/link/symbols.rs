@@ -4,8 +4,8 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Rules;
 use super::files::{File, Role};
-use crate::builtins;
 use crate::error::{Error, Result};
 use crate::ir::{AddressSpace, Global, GlobalData, GlobalKind, Linkage, Module, SideTable, Type};
 
@@ -111,10 +111,17 @@ impl Symbols {
     }
 
     /// The global of `to` for a declaration that has no definition. `value_type` is a copy of its type.
-    pub fn declaration(&mut self, to: &mut Module, from: &Module, symbol: Symbol, value_type: Type) -> Global {
+    pub fn declaration(
+        &mut self,
+        to: &mut Module,
+        from: &Module,
+        symbol: Symbol,
+        value_type: Type,
+        rules: Rules,
+    ) -> Global {
         let data = &from.globals[symbol.global];
         let name = link_name(data).unwrap_or_default();
-        let is_overloaded = name.starts_with(b"llvm.") || builtins::is_builtin(from, symbol.global);
+        let is_overloaded = name.starts_with(b"llvm.") || (rules.is_builtin)(from, symbol.global);
         let key = (name.into(), is_overloaded.then_some(value_type));
         let known = self.undefined.get(&key).copied();
         let copy = known.unwrap_or_else(|| self.copy(to, symbol, data.space));

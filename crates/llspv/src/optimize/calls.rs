@@ -29,7 +29,7 @@ impl CallGraph {
         let mut graph = Self { order: Vec::new(), call_counts: SideTable::default(), indirect_call: None };
         let mut visits = SideTable::<Global, Visit>::default();
         let mut path = Vec::new();
-        for kernel in module.globals.keys().filter(|&global| is_kernel(module, global)) {
+        for kernel in module.globals.keys().filter(|&global| module.globals[global].is_entry_point()) {
             if let Some(body) = bodies[kernel].as_deref().filter(|_| visits[kernel] == Visit::Pending) {
                 visits[kernel] = Visit::Open;
                 path.push((body, body.all_insts()));
@@ -59,10 +59,6 @@ impl CallGraph {
         }
         Ok(graph)
     }
-}
-
-pub fn is_kernel(module: &Module, global: Global) -> bool {
-    module.globals[global].function().is_some_and(|function| function.is_kernel)
 }
 
 /// The function that `inst` calls, if it is a call that names one and has its type.

@@ -3,31 +3,25 @@
 mod blocks;
 mod by_value;
 mod calls;
-mod constants;
-mod effects;
 mod inline;
 mod inlining;
 mod narrow;
 mod program;
 mod promote;
 mod ranges;
-mod repair;
 mod simplify;
-pub mod ssa;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]
 mod tests;
 
 pub use by_value::copy_by_value;
-pub use calls::{CallGraph, is_kernel};
-pub use constants::constant_at;
-pub use effects::{Effect, effect};
+pub use calls::CallGraph;
 pub use inlining::{becomes_number, printf_format};
 pub use program::program;
-pub use repair::{carry_values, repair_dominance};
 
 use crate::error::Result;
+use crate::ir::analysis::{Effect, effect};
 use crate::ir::{Body, Cfg, Module, remove_dead};
 
 /// Promoting an alloca that held an address may free the alloca at that address, and so on.

@@ -4,12 +4,12 @@
 //! the nearest caller that is not, so that a long chain of calls takes linear time.
 
 use super::by_value::{copy_by_value, forget_by_value};
-use super::calls::{Bodies, CallGraph, is_kernel};
+use super::calls::{Bodies, CallGraph};
 use super::inline::{Callee, Inliner};
 use super::inlining::{Policy, needs_promotion, takes_private_pointer};
 use super::{blocks, clean};
 use crate::error::{Error, Result};
-use crate::ir::{Body, Cfg, Features, Global, GlobalKind, Linkage, Module, Op, SideTable, tidy_blocks};
+use crate::ir::{Body, Cfg, Features, Global, GlobalKind, Linkage, Module, Op, Role, SideTable, tidy_blocks};
 use crate::program::Program;
 
 /// Inlining may reveal what a call through a pointer calls, which may be inlined in its turn.
@@ -20,7 +20,7 @@ const MAX_ROUNDS: u32 = 8;
 pub fn program(program: &mut Program<'_>) -> Result<()> {
     let (module, bodies) = (&mut program.module, &mut program.bodies);
     for function in module.globals.keys() {
-        if let Some(body) = bodies[function].as_mut().filter(|_| !is_kernel(module, function)) {
+        if let Some(body) = bodies[function].as_mut().filter(|_| !module.globals[function].is_entry_point()) {
             take_own_copies(module, body)?;
         }
     }
@@ -50,7 +50,7 @@ fn call_graph(module: &mut Module, bodies: &mut Bodies) -> Result<CallGraph> {
     let graph = CallGraph::new(module, bodies)?;
     let mut stand_ins = SideTable::<Global, Option<Global>>::default();
     for &function in graph.order.iter().filter(|&&function| graph.call_counts[function] > 0) {
-        if let Some(kernel) = bodies[function].as_deref().filter(|_| is_kernel(module, function)) {
+        if let Some(kernel) = bodies[function].as_deref().filter(|_| module.globals[function].is_entry_point()) {
             let mut copy = Box::new(copy_function(module, kernel, b".called")?);
             let stand_in = copy.function;
             take_own_copies(module, &mut copy)?;
@@ -81,7 +81,7 @@ fn copy_function(module: &mut Module, original: &Body, suffix: &[u8]) -> Result<
     data.name = [&data.name, suffix].concat().into();
     data.linkage = Linkage::Internal;
     if let GlobalKind::Function(function) = &mut data.kind {
-        function.is_kernel = false;
+        function.role = Role::Callee;
     }
     body.function = module.globals.push(data);
     Ok(body)
@@ -130,10 +130,10 @@ struct Optimizer<'a> {
 impl Optimizer<'_> {
     fn optimize(&mut self, module: &mut Module, bodies: &Bodies, body: &mut Body) -> Result<()> {
         // A callee that is as the input had it gains little here, and is simplified once its memory is lowered.
-        let is_simple = !self.inline(module, bodies, body, false)? && !is_kernel(module, body.function);
+        let is_simple = !self.inline(module, bodies, body, false)? && !module.globals[body.function].is_entry_point();
         clean(module, body, &mut self.cfg, is_simple && !body.features.contains(Features::IRREGULAR_CALL))?;
         // Memory that holds a handle must be promoted, and a call that takes its address may be what prevents that.
-        if is_kernel(module, body.function)
+        if module.globals[body.function].is_entry_point()
             && needs_promotion(module, body)
             && self.inline(module, bodies, body, true)?
         {

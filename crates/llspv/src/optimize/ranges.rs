@@ -1,9 +1,9 @@
 //! The range of each 64-bit integer, as far as one pass forward can tell.
 
-use super::constants::sign_extend;
 use super::narrow::is_wide;
 use super::simplify::swapped;
 use crate::ir::BinaryOp::{AShr, Add, And, LShr, Mul, Or, SDiv, SRem, Shl, Sub, UDiv, URem, Xor};
+use crate::ir::analysis::sign_extend;
 use crate::ir::{
     BinaryOp, Block, Body, CastOp, ConstKind, Edge, Flags, Inst, IntPredicate, Module, Op, SideTable, Value,
 };

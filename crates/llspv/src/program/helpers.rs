@@ -13,7 +13,6 @@ use crate::ir::import::{Copies, Importer};
 use crate::ir::{Body, Global, Module, SideTable};
 use crate::options::Options;
 use crate::read::{Input, ReadOptions};
-use crate::sort::Sort;
 
 /// What pays for one more thread. A byte of text is quicker to decode than one of bitcode, but also to lower.
 const BYTES_PER_THREAD: usize = 1 << 19;
@@ -138,7 +137,7 @@ fn help(input: &Input<'_>, options: ReadOptions, claims: &Claims) -> Option<Shar
     let (copies, globals) = (Copies::between_twins(&module), module.globals.len());
     let (mut program, mut bodies) = (Program::new(module, reader).ok()?, Vec::new());
     let mut functions = program.definitions();
-    functions.order_by_key(|&function| program.module.globals[function].linkage.is_local());
+    functions.sort_by_key(|&function| program.module.globals[function].linkage.is_local());
     for function in functions.into_iter().rev().filter(|&function| claims.claim(function)) {
         let (mut body, attachments) = (Body::default(), program.module.globals[function].attachments.len());
         let is_read = program.take_body(function, &mut body).is_ok();

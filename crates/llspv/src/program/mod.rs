@@ -4,10 +4,11 @@
 //! the type of a function, first has them all loaded.
 
 mod helpers;
+pub mod synthesize;
 
 pub use self::helpers::Helpers;
 use crate::error::{Error, Result};
-use crate::ir::{Body, Cfg, Features, Global, Module, SideTable, Verifier, print, tidy_blocks};
+use crate::ir::{Body, Cfg, Features, Global, Module, SideTable, Verifier, tidy_blocks};
 use crate::read;
 
 pub struct Program<'a> {
@@ -15,7 +16,7 @@ pub struct Program<'a> {
     /// The bodies that are in memory. They are verified, and have no unreachable blocks.
     pub bodies: SideTable<Global, Option<Box<Body>>>,
     /// Whether it was compiled for a host, so that any pointer is in address space 0.
-    pub is_ordinary: bool,
+    pub is_host_code: bool,
     /// `None` once all bodies are loaded.
     decoder: Option<Decoder<'a>>,
 }
@@ -41,7 +42,6 @@ impl<'a> Program<'a> {
     pub fn new(module: Module, reader: Box<dyn read::Bodies + 'a>) -> Result<Self> {
         let mut verifier = Verifier::default();
         verifier.module(&module).map_err(|error| error.placed_among(&module))?;
-        print::dump("the globals, as read", print::globals(&module));
         let mut decoder = Decoder {
             reader,
             verifier,
@@ -87,7 +87,7 @@ impl<'a> Program<'a> {
 
     /// The caller puts the body of each definition in `bodies`.
     pub fn loaded(module: Module) -> Self {
-        Self { module, bodies: SideTable::default(), is_ordinary: false, decoder: None }
+        Self { module, bodies: SideTable::default(), is_host_code: false, decoder: None }
     }
 
     /// The functions that have a body, in order.
@@ -144,7 +144,7 @@ impl Bodies<'_, '_> {
     ///
     /// Only a kernel's may be taken twice: as an entry point, and as a function that is called.
     pub fn take(&mut self, function: Global, module: &mut Module, body: &mut Body) -> Result<()> {
-        let is_kernel = module.globals[function].function().is_some_and(|function| function.is_kernel);
+        let is_kernel = module.globals[function].is_entry_point();
         let loaded = if is_kernel { self.loaded[function].clone() } else { self.loaded[function].take() };
         match (loaded, &mut self.decoder) {
             (Some(loaded), _) => *body = *loaded,
@@ -205,7 +205,6 @@ impl Decoder<'_> {
         let verified = read.and_then(|()| self.verifier.body(module, body, &mut self.cfg));
         verified.map_err(|error| error.in_global(function).placed_in(module, body))?;
         tidy_blocks(body, &self.cfg);
-        print::dump("as read", print::body(module, body));
         Ok(())
     }
 }

@@ -5,7 +5,6 @@ use crate::ir::{
     Attachment, Block, Body, CastOp, Const, ConstKind, DebugKind, Expr, Features, Field, Flags, Inst, Location,
     Metadata, Module, Op, Type, TypeKind, Types, UNDEFINED_LANE, Value,
 };
-use crate::sort::Sort;
 
 /// Fills a body that was just reset, one block after another.
 pub struct BodyBuilder<'a> {
@@ -129,8 +128,8 @@ impl<'a> BodyBuilder<'a> {
             return Err(Error::invalid("a value is used but never defined"));
         }
         body.source.debug_records.truncate(self.placed_records);
-        body.source.attachments.order_by_key(|entry| entry.0);
-        body.source.param_names.order();
+        body.source.attachments.sort_by_key(|entry| entry.0);
+        body.source.param_names.sort();
         if self.has_forward_references {
             body.resolve_aliases();
             // A stand-in may have turned out to be a constant, whose features no instruction has noted.

@@ -6,7 +6,6 @@ mod builder;
 mod describe;
 mod encoding;
 mod mistaken;
-mod target;
 mod text;
 
 use std::borrow::Cow;
@@ -73,12 +72,10 @@ impl<'a> Input<'a> {
         fn boxed<'a>((module, bodies): (Module, impl Bodies + 'a)) -> (Module, Box<dyn Bodies + 'a>) {
             (module, Box::new(bodies))
         }
-        let (module, bodies) = match &self.0 {
+        Ok(match &self.0 {
             Form::Bitcode(bytes) => boxed(bitcode::open(bytes, options)?),
             Form::Text(text) => boxed(text::open(text, options)?),
-        };
-        target::check(&module)?;
-        Ok((module, bodies))
+        })
     }
 }
 

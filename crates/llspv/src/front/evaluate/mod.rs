@@ -19,13 +19,13 @@ pub use self::memory::Memory;
 pub use self::values::Outcome;
 use self::values::{Base, Datum, Scalar};
 use super::guards::GuardCall;
-use crate::builtins::Builtins;
 use crate::error::{Error, Result};
+use crate::front::builtins::Builtins;
+use crate::front::{calls, constant_expressions};
 use crate::ir::{
     Attribute, Block, Body, Const, Definition, Entity, Features, Global, GlobalKind, Inst, Instruction, Module, Op,
     SideTable, Type, Value,
 };
-use crate::legalize::{Intrinsics, calls, constant_expressions};
 use crate::options::Options;
 use crate::program::Program;
 
@@ -54,12 +54,15 @@ impl Stop {
     }
 }
 
+/// Expands the intrinsics of a body, as legalization does.
+pub type Expander = Box<dyn FnMut(&mut Module, &mut Body, &Options) -> Result<()>>;
+
 pub struct Machine<'p, 'a> {
     pub program: &'p mut Program<'a>,
     pub memory: Memory,
     lowered: SideTable<Global, Option<Rc<Body>>>,
     builtins: Builtins,
-    intrinsics: Intrinsics,
+    expander: Expander,
     frames: Vec<Frame>,
     /// Room for the operands of one instruction.
     args: Vec<Datum>,
@@ -93,13 +96,13 @@ impl Frame {
 
 impl<'p, 'a> Machine<'p, 'a> {
     /// Needs: all bodies are loaded, and no alias is used.
-    pub fn new(program: &'p mut Program<'a>) -> Self {
+    pub fn new(program: &'p mut Program<'a>, expander: Expander) -> Self {
         Self {
             program,
             memory: Memory::default(),
             lowered: SideTable::default(),
             builtins: Builtins::default(),
-            intrinsics: Intrinsics::default(),
+            expander,
             frames: Vec::new(),
             args: Vec::new(),
         }
@@ -302,13 +305,13 @@ impl<'p, 'a> Machine<'p, 'a> {
             return Err(format!("it calls `{}`", module.globals[function].display_name()));
         };
         self.memory.costs.step(original.insts.len() as u64)?;
-        let body = lower(module, original, &mut self.builtins, &mut self.intrinsics);
+        let body = lower(module, original, &mut self.builtins, &mut self.expander);
         let body = body.map_err(|error| error.message().to_owned())?;
         Ok(self.lowered[function].insert(Rc::new(body)).clone())
     }
 }
 
-fn lower(module: &mut Module, original: &Body, builtins: &mut Builtins, intrinsics: &mut Intrinsics) -> Result<Body> {
+fn lower(module: &mut Module, original: &Body, builtins: &mut Builtins, expand: &mut Expander) -> Result<Body> {
     // An unknown intrinsic matters only if it is reached.
     let options = Options { allowed_intrinsics: vec!["llvm.".into()], ..Options::default() };
     let mut body = module.budget.copy(original)?;
@@ -318,7 +321,7 @@ fn lower(module: &mut Module, original: &Body, builtins: &mut Builtins, intrinsi
     calls::adapt_or_keep(module, &mut body, true)?;
     constant_expressions::expand(module, &mut body)?;
     builtins.lower(module, &mut body, &options)?;
-    intrinsics.expand(module, &mut body, &options)?;
+    expand(module, &mut body, &options)?;
     Ok(body)
 }
 

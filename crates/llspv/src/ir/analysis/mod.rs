@@ -1,11 +1,17 @@
 //! Facts about a body or a whole program. An analysis changes nothing.
 
 mod call_graph;
+mod constants;
 mod control;
 mod cooperation;
+mod effects;
+mod speculation;
 mod uniformity;
 
 pub use self::call_graph::CallGraph;
+pub use self::constants::{constant_at, constant_offset, mask, sign_extend};
 pub use self::control::Control;
 pub use self::cooperation::{Cooperation, Group, Spread};
+pub use self::effects::{Effect, effect};
+pub use self::speculation::surely_used;
 pub use self::uniformity::Uniformity;

@@ -1,7 +1,9 @@
-//! Checks what was read, so that bad input is an error and never bad output. Passes rely on all of it.
+//! Checks what was read, so that bad input is an error and never bad output. Passes rely on all of it, and in a debug
+//! build what each pass leaves is checked again.
 
 mod constants;
 mod flow;
+mod lowered;
 mod operands;
 
 use super::{Body, Cfg, Const, Entity, GlobalData, GlobalKind, Module, TypeKind};
@@ -64,7 +66,7 @@ fn check_global(module: &Module, global: &GlobalData) -> Result<(), Fault> {
         GlobalKind::Function(function) => {
             let (result, params) = types.signature(global.value_type).ok_or("is a function with no function type")?;
             require(!(function.has_body && global.name.starts_with(b"llvm.")), "is an intrinsic with a body")?;
-            require(!function.is_kernel || result == super::Type::VOID, "is a kernel that returns a value")?;
+            require(!function.is_entry_point() || result == super::Type::VOID, "is a kernel that returns a value")?;
             let attributes = &module.attributes[function.attributes];
             params.iter().enumerate().try_for_each(|(index, &param)| {
                 let intrinsic_only = matches!(types.kind(param), Label | Metadata | Token);

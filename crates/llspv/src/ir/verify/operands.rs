@@ -1,11 +1,10 @@
 //! Checks the types of each instruction's operands and result. Constant expressions share the rules.
 
-use super::{Fault, require};
+use super::{Fault, lowered, require};
 use crate::ir::{
     Access, BinaryOp, Body, CastOp, ConstKind, Edge, Features, Instruction, Module, Op, Ordering, RmwOp, Type,
     TypeKind, Types, UNDEFINED_LANE, Value,
 };
-use crate::sort::Sort;
 
 #[inline]
 pub fn check(module: &Module, body: &Body, inst: &Instruction) -> Result<(), Fault> {
@@ -69,7 +68,6 @@ pub fn check(module: &Module, body: &Body, inst: &Instruction) -> Result<(), Fau
         Op::Branch { condition, .. } => require(of(condition) == Type::BOOL, "branches on a value that is no `i1`"),
         Op::Switch { value, cases, .. } => switch(module, of(value), &pools.edges[cases]),
         Op::Param(_) | Op::Alias(_) | Op::Forward => Err("is a placeholder"),
-        // Only passes make these, or they have no operands.
         Op::Math { .. }
         | Op::Glsl { .. }
         | Op::Spirv { .. }
@@ -77,7 +75,7 @@ pub fn check(module: &Module, body: &Body, inst: &Instruction) -> Result<(), Fau
         | Op::BuiltIn(_)
         | Op::View { .. }
         | Op::Element { .. }
-        | Op::Copy { .. } => Ok(()),
+        | Op::Copy { .. } => lowered::check(module, body, inst.op, ty),
         Op::Fence { .. } | Op::Jump(_) | Op::Unreachable | Op::Foreign { .. } => Ok(()),
     }
 }
@@ -280,6 +278,6 @@ fn switch(module: &Module, ty: Type, cases: &[Edge]) -> Result<(), Fault> {
     };
     require(cases.iter().all(is_case), "has a case that is no integer constant of the type it switches on")?;
     let mut values: Vec<Value> = cases.iter().map(|case| case.value).collect();
-    values.order();
+    values.sort();
     require(values.windows(2).all(|pair| pair[0] != pair[1]), "has the same case twice")
 }

@@ -94,7 +94,7 @@ impl Signatures {
     }
 
     fn receive_params(&mut self, cursor: &mut Cursor<'_>, storage: &mut Storage) -> Result<()> {
-        let is_kernel = is_kernel(cursor.module, cursor.body.function);
+        let is_kernel = cursor.module.globals[cursor.body.function].is_entry_point();
         for number in 0..cursor.body.params.len() {
             let old = cursor.body.params[number];
             let Instruction { op, ty, origin } = cursor.inst(old);
@@ -125,7 +125,7 @@ impl Signatures {
                 return Err(refuse(cursor.module, "an unknown intrinsic", cursor.module.globals[function].value_type));
             }
         }
-        let is_kernel = function.is_some_and(|function| is_kernel(cursor.module, function));
+        let is_kernel = function.is_some_and(|function| cursor.module.globals[function].is_entry_point());
         for (number, arg) in cursor.values(args).into_iter().enumerate() {
             let ty = cursor.type_of(arg);
             cursor.body.pools.values[args][number] =
@@ -149,7 +149,7 @@ impl Signatures {
 
     /// The type that a function must have, if that is not the one that it has.
     fn legal_type(&mut self, module: &mut Module, storage: &mut Storage, function: Global) -> Option<Type> {
-        let (ty, is_kernel) = (module.globals[function].value_type, is_kernel(module, function));
+        let (ty, is_kernel) = (module.globals[function].value_type, module.globals[function].is_entry_point());
         let types = &mut module.types;
         let TypeKind::Function { result, params, variadic } = types.kind(ty) else { return None };
         let is_suspect = |&ty: &Type| self.native.may_lack_in_memory(types.features(ty));
@@ -165,7 +165,8 @@ impl Signatures {
     /// Gives a function its legal type, and attributes to match.
     fn declare(&mut self, module: &mut Module, storage: &mut Storage, function: Global) {
         let Some(legal) = self.legal_type(module, storage, function) else { return };
-        let (mut attributes, is_kernel) = (module.attributes_of(function).clone(), is_kernel(module, function));
+        let (mut attributes, is_kernel) =
+            (module.attributes_of(function).clone(), module.globals[function].is_entry_point());
         let (types, data) = (&mut module.types, &mut module.globals[function]);
         let Some((result, params)) = types.signature(data.value_type) else { return };
         let params = params.to_vec();
@@ -269,8 +270,4 @@ impl Passing {
             Self::ByPointer => Type::PTR,
         }
     }
-}
-
-fn is_kernel(module: &Module, function: Global) -> bool {
-    module.globals[function].function().is_some_and(|function| function.is_kernel)
 }

@@ -1,7 +1,7 @@
 //! Does with values what a load does with the bytes of earlier stores.
 
+use crate::ir::analysis::constant_at;
 use crate::ir::{CastOp, Cursor, Type, TypeKind, Value};
-use crate::optimize::constants::constant_at;
 
 /// The value of type `ty` at `offset`, when each of `parts` lies at its own offset. Parts do not overlap, and are no
 /// aggregates. A byte that none covers has any value.

@@ -8,7 +8,6 @@ use rustc_hash::FxHashSet;
 use super::uses::{Kind, Place, Touch, Uses, best_type};
 use crate::error::Result;
 use crate::ir::{Access, Body, Cursor, Features, Growth, Module, Op, Rewrite, Type, Types, Value};
-use crate::sort::Sort;
 
 /// The steps that following uses through copies may take, for each instruction of the function.
 const STEPS_PER_INSTRUCTION: usize = 64;
@@ -91,7 +90,7 @@ fn hints(types: &Types, uses: &Uses, mut steps: usize) -> Vec<Vec<Touch>> {
         }
         steps = steps.saturating_sub(links[slot].len());
     }
-    hints.iter_mut().for_each(|hints| hints.order());
+    hints.iter_mut().for_each(|hints| hints.sort());
     hints
 }
 

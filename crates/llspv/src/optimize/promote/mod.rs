@@ -9,10 +9,9 @@ mod copies;
 mod records;
 mod uses;
 
-use super::ssa::{Lifetime, Variable, Variables};
 use crate::error::Result;
+use crate::ir::ssa::{Lifetime, Variable, Variables};
 use crate::ir::{Body, Cfg, Features, Inst, Module, Op, Rewrite, Type, Types, rewrite};
-use crate::sort::Sort;
 use bytes::gather;
 use uses::{Kind, Touch, Uses};
 
@@ -109,7 +108,7 @@ fn overlapping(pieces: &[Piece], start: u64, end: u64) -> &[Piece] {
 
 /// The pieces of the bytes that are stored to. `None` if the alloca must stay.
 fn cut(types: &Types, touches: &mut Vec<Touch>, variables: &mut Variables) -> Option<Vec<Piece>> {
-    touches.order();
+    touches.sort();
     touches.dedup();
     if touches.iter().any(|touch| touch.kind == Kind::Composite) || !uses::keeps_handles_whole(types, touches) {
         return None;
@@ -117,7 +116,7 @@ fn cut(types: &Types, touches: &mut Vec<Touch>, variables: &mut Variables) -> Op
     let stores = || touches.iter().filter(|touch| touch.kind != Kind::Load);
     let handles = touches.iter().filter(|touch| types.handle(touch.ty).is_some());
     let mut cuts: Vec<u64> = stores().chain(handles).flat_map(|touch| [touch.offset, touch.end]).collect();
-    cuts.order();
+    cuts.sort();
     let (mut pieces, mut at) = (Vec::new(), 0);
     for store in stores() {
         at = at.max(store.offset);

@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
+use crate::ir::analysis::constant_offset;
 use crate::ir::{Access, Body, CastOp, Inst, Module, Op, SideTable, Type, Types, Value};
-use crate::optimize::constants::constant_offset;
 
 /// The most bytes of a copy or an aggregate that are taken apart.
 const MAX_COMPOSITE_BYTES: u64 = 1024;

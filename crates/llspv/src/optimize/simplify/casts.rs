@@ -2,8 +2,8 @@
 
 use super::Simplifier;
 use crate::ir::CastOp::{AddrSpace, Bitcast, IntToPtr, PtrToInt, SExt, SiToFp, Trunc, UiToFp, ZExt};
+use crate::ir::analysis::{constant_at, mask, sign_extend};
 use crate::ir::{AddressSpace, BinaryOp, CastOp, Flags, Op, Type, Value};
-use crate::optimize::constants::{constant_at, mask, sign_extend};
 
 impl Simplifier<'_, '_, '_> {
     pub(super) fn cast(&mut self, op: CastOp, value: Value, ty: Type) -> Value {

@@ -3,8 +3,8 @@
 use super::Simplifier;
 use crate::ir::BinaryOp::{AShr, Add, And, LShr, Mul, Or, SDiv, SRem, Shl, Sub, UDiv, URem, Xor};
 use crate::ir::IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
+use crate::ir::analysis::mask;
 use crate::ir::{BinaryOp, CastOp, Flags, IntPredicate, Op, Type, Value};
-use crate::optimize::constants::mask;
 
 /// How many operations deep the bits of a value are looked into.
 const BITS_DEPTH: u32 = 3;

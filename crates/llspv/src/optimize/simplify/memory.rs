@@ -1,8 +1,8 @@
 //! Rules for addresses, and for what they are known to lead to.
 
 use super::{MAX_DEPTH, Simplifier};
+use crate::ir::analysis::{constant_at, constant_offset};
 use crate::ir::{CastOp, ConstKind, Expr, Features, Inst, List, Op, Type, Value};
-use crate::optimize::constants::{constant_at, constant_offset};
 
 impl Simplifier<'_, '_, '_> {
     pub(super) fn fold_address(&mut self, base: Value, indices: List<Value>, ty: Type) -> Option<Value> {

@@ -7,8 +7,8 @@ mod integers;
 mod memory;
 mod numbering;
 
-use super::{Effect, effect};
 use crate::error::Result;
+use crate::ir::analysis::{Effect, effect};
 use crate::ir::{
     Block, Body, Cfg, Cursor, Edge, Inst, Instruction, List, Module, Op, Rewrite, SideTable, Type, Value, rewrite,
     tidy_blocks,

@@ -3,10 +3,12 @@
 mod model;
 mod random;
 
-use super::calls::{Bodies, is_kernel};
+use super::calls::Bodies;
 use crate::error::{ErrorKind, Result};
+use crate::front::builtins::Builtins;
+use crate::front::{self, constant_expressions};
 use crate::ir::{Body, Cfg, Field, Module, Verifier, print};
-use crate::legalize::{Legalizer, Native};
+use crate::legalize::{Intrinsics, Native, TypeLegalizer};
 use crate::options::Options;
 use crate::program::Program;
 use crate::read::{Input, ReadOptions};
@@ -22,7 +24,7 @@ impl Outcome {
     }
 
     fn kernel(&self) -> &Body {
-        self.all().find(|body| is_kernel(&self.module, body.function)).unwrap()
+        self.all().find(|body| self.module.globals[body.function].is_entry_point()).unwrap()
     }
 
     fn text(&self) -> String {
@@ -39,13 +41,18 @@ impl Outcome {
 }
 
 fn run(text: &str, passes: impl FnOnce(&mut Program<'_>) -> Result<()>) -> Result<Outcome> {
-    let (input, options) = (Input::new(text.as_bytes())?, Options::default());
-    let (module, reader) = input.open(ReadOptions { debug_info: true })?;
-    let mut program = Program::new(module, reader)?;
+    let input = Input::new(text.as_bytes())?;
+    let options = Options::default();
+    let mut program = front::open(&input, ReadOptions { debug_info: true })?;
     program.load_all()?;
-    let mut legalizer = Legalizer::new(&mut program, &options, Native::opencl(&options.extensions))?;
+    let mut types = TypeLegalizer::new(&mut program, Native::opencl(&options.extensions))?;
     for function in program.definitions() {
-        legalizer.function(&mut program.module, program.bodies[function].as_mut().unwrap())?;
+        program.with_body(function, |module, body| {
+            constant_expressions::expand(module, body)?;
+            Builtins::default().lower(module, body, &options)?;
+            Intrinsics::default().expand(module, body, &options)?;
+            types.run(module, body)
+        })?;
     }
     passes(&mut program)?;
     let outcome = Outcome { module: program.module, bodies: program.bodies };

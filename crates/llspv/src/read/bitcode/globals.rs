@@ -6,8 +6,7 @@ use super::stream::{Block, Buffer};
 use super::types::Typed;
 use super::values::{self, Slot};
 use crate::error::Result;
-use crate::ir::{AddressSpace, Function, Global, GlobalData, GlobalKind, Linkage, Module, Variable};
-use crate::read::target;
+use crate::ir::{AddressSpace, Function, Global, GlobalData, GlobalKind, Linkage, Module, Role, Variable};
 
 pub const VARIABLE: u64 = 7;
 pub const FUNCTION: u64 = 8;
@@ -91,7 +90,7 @@ impl<'a> GlobalReader<'a> {
         };
         let typed_params = if types.has_typed_pointers() { params } else { &[] };
         let function = Function {
-            is_kernel: target::is_kernel(module, convention)?,
+            role: Role::of_convention(convention),
             has_body: is_declaration == 0,
             attributes: tables.attributes.get(attributes, ty, types, module)?,
             pointees: typed_params.iter().map(|&id| types.get(id).ok()?.pointee).collect(),

@@ -7,8 +7,7 @@ use super::names::Names;
 use super::types::{Written, is_type_keyword};
 use super::{Parser, constants};
 use crate::error::Result;
-use crate::ir::{Align, Attribute, AttributeList, AttributeSet, Attributes, Module};
-use crate::read::target;
+use crate::ir::{Align, Attribute, AttributeList, AttributeSet, Attributes, Convention, Module, Role};
 
 #[derive(Default)]
 pub struct State<'a> {
@@ -145,26 +144,25 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Reads a calling convention and the attributes of a result, up to the type. Gives the convention's number,
-    /// or zero for a name that is no kernel's.
-    pub(super) fn convention_and_result(&mut self, module: &mut Module, set: &mut AttributeSet) -> Result<u64> {
-        let mut convention = 0;
+    /// Reads a calling convention and the attributes of a result, up to the type. Gives what the convention marks.
+    pub(super) fn convention_and_result(&mut self, module: &mut Module, set: &mut AttributeSet) -> Result<Role> {
+        let mut role = Role::Callee;
         loop {
             match self.tokens.word() {
                 b"spir_func" | b"noundef" => {}
-                b"spir_kernel" | b"cc76" => convention = target::SPIR_KERNEL,
-                b"ptx_kernel" | b"cc71" => convention = target::PTX_KERNEL,
-                b"amdgpu_kernel" | b"cc91" => convention = target::AMDGPU_KERNEL,
+                b"spir_kernel" | b"cc76" => role = Role::Marked(Convention::SpirKernel),
+                b"ptx_kernel" | b"cc71" => role = Role::Marked(Convention::PtxKernel),
+                b"amdgpu_kernel" | b"cc91" => role = Role::Marked(Convention::AmdgpuKernel),
                 b"cc" => {
                     self.tokens.advance();
-                    convention = self.tokens.unsigned::<u32>()?.into();
+                    role = Role::of_convention(self.tokens.unsigned::<u32>()?.into());
                     continue;
                 }
                 // To skip a misspelled `spir_kernel` would be to lose the kernel.
                 word if word.starts_with(b"spir") => return Err(self.tokens.expected("`spir_func` or `spir_kernel`")),
-                word if word == b"addrspace" || is_type_keyword(word) => return Ok(convention),
+                word if word == b"addrspace" || is_type_keyword(word) => return Ok(role),
                 _ if self.attribute(module, set)? => continue,
-                _ => return Ok(convention),
+                _ => return Ok(role),
             }
             self.tokens.advance();
         }

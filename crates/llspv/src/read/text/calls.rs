@@ -10,7 +10,7 @@ use super::types::is_type_keyword;
 use crate::error::{Error, Result};
 use crate::ir::{
     AddressSpace, Attributes, ConstKind, Function, Global, GlobalData, GlobalKind, List, Metadata, Module, Node, Op,
-    Type, TypeKind, Value,
+    Role, Type, TypeKind, Value,
 };
 use crate::read::builder;
 
@@ -229,7 +229,7 @@ impl FunctionParser<'_, '_> {
 }
 
 fn declare_intrinsic(module: &mut Module, name: &[u8], ty: Type, offset: u32) -> Global {
-    let function = Function { is_kernel: false, has_body: false, attributes: Attributes::NONE, pointees: vec![] };
+    let function = Function { role: Role::Callee, has_body: false, attributes: Attributes::NONE, pointees: vec![] };
     let data = GlobalData::new(name, module.types.layout().program_space, ty, GlobalKind::Function(function));
     module.globals.push(GlobalData { offset: Some(offset), ..data })
 }

@@ -9,7 +9,6 @@ use crate::ir::{
     AddressSpace, Attachment, Const, Function, Global, GlobalKind, Linkage, List, Module, Type, TypeKind, Variable,
     print,
 };
-use crate::read::target;
 
 impl Parser<'_> {
     /// What follows `@name =`.
@@ -133,8 +132,7 @@ impl Parser<'_> {
         }
         module.globals[global].linkage = self.tokens.keyword(Linkage::from_keyword).unwrap_or(Linkage::External);
         let mut spelled = Spelled::default();
-        let convention = self.convention_and_result(module, &mut spelled.list.result)?;
-        let is_kernel = target::is_kernel(module, convention).map_err(|error| error.at_offset(self.tokens.offset()))?;
+        let role = self.convention_and_result(module, &mut spelled.list.result)?;
         let (offset, result) = (self.tokens.offset(), self.ty(module)?);
         self.tokens.expect_kind(Kind::Global, "a function's name")?;
         let first_param = self.params.mark();
@@ -145,7 +143,7 @@ impl Parser<'_> {
 
         let has_body = !module.globals[global].is_declaration();
         let attributes = self.intern_attributes(module, &spelled);
-        module.globals[global].kind = GlobalKind::Function(Function { is_kernel, has_body, attributes, pointees });
+        module.globals[global].kind = GlobalKind::Function(Function { role, has_body, attributes, pointees });
         if !has_body {
             return self.expect_end();
         }

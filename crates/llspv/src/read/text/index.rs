@@ -9,7 +9,7 @@ use super::lexer::{Kind, Name, Token};
 use super::tokens::mark;
 use crate::error::Result;
 use crate::ir::{
-    AddressSpace, Attributes, DataLayout, Function, Global, GlobalData, GlobalKind, Metadata, Module, Node, Type,
+    AddressSpace, Attributes, DataLayout, Function, Global, GlobalData, GlobalKind, Metadata, Module, Node, Role, Type,
     Variable,
 };
 
@@ -99,7 +99,7 @@ impl<'a> Parser<'a> {
             self.step()?;
         }
         let name = self.tokens.expect_kind(Kind::Global, "a function's name")?;
-        let function = Function { is_kernel: false, has_body, attributes: Attributes::NONE, pointees: Vec::new() };
+        let function = Function { role: Role::Callee, has_body, attributes: Attributes::NONE, pointees: Vec::new() };
         let global = self.add_global(module, name, GlobalKind::Function(function))?;
         Ok((Entity::Function(global), start..self.skim()?.end))
     }

@@ -12,7 +12,6 @@ use super::names::Names;
 use super::tokens::mark;
 use crate::error::{Error, Result};
 use crate::ir::{AddressSpace, FloatKind, Handle, List, Module, Type, TypeKind, TypeName};
-use crate::sort::Sort;
 
 #[derive(Default)]
 pub struct State<'a> {
@@ -107,7 +106,7 @@ impl Parser<'_> {
         let mut to_do: Vec<usize> = (0..self.types.named.len()).rev().collect();
         // Opaque structs go first, since their names tell whether a pointer to one is a handle.
         let text = self.tokens.whole();
-        to_do.order_by_key(|&index| text[self.types.named[index].part.start as usize..].starts_with(b"opaque"));
+        to_do.sort_by_key(|&index| text[self.types.named[index].part.start as usize..].starts_with(b"opaque"));
         while let Some(&index) = to_do.last() {
             if self.types.named[index].ty.is_none() {
                 self.types.named[index].is_waiting = true;

@@ -2,8 +2,8 @@
 
 use super::{FORMS, INSTRUCTIONS, OLD, WITH_DEBUG_INFO, code};
 use crate::error::{ErrorKind, Result};
+use crate::ir::{Body, Cfg, Verifier};
 use crate::limits;
-use crate::program::Program;
 use crate::read::Input;
 
 /// Checks each text's message, and that it points to where the text has a `▸`.
@@ -99,8 +99,18 @@ fn nesting_is_refused_just_past_its_limit() {
 
 fn read_and_verify(text: &[u8]) -> Result<()> {
     let input = Input::new(text)?;
-    let (module, bodies) = input.open(WITH_DEBUG_INFO)?;
-    Program::new(module, bodies)?.load_all()
+    let (mut module, mut bodies) = input.open(WITH_DEBUG_INFO)?;
+    let mut verifier = Verifier::default();
+    verifier.module(&module).map_err(|error| error.placed_among(&module))?;
+    for function in module.globals.keys() {
+        if module.globals[function].function().is_some_and(|function| function.has_body) {
+            let mut body = Body::default();
+            let read = bodies.read(function, &mut module, &mut body);
+            let verified = read.and_then(|()| verifier.body(&module, &body, &mut Cfg::default()));
+            verified.map_err(|error| error.in_global(function).placed_in(&module, &body))?;
+        }
+    }
+    Ok(())
 }
 
 #[test]

@@ -1,0 +1,127 @@
+//! The OpenCL target: a `Kernel` module with physical addressing.
+//!
+//! A pointer's pointee is fixed where it is defined, and a use that needs another gets a cast. So a poor guess at a
+//! pointee can cost an instruction, but never validity.
+
+mod atomics;
+mod booleans;
+mod contraction;
+mod decorations;
+mod exported_kernels;
+mod expressions;
+mod functions;
+mod globals;
+mod handles;
+mod kernels;
+mod language;
+mod local_users;
+mod loops;
+mod memory;
+mod pointers;
+mod select;
+mod signatures;
+mod spaces;
+mod vendors;
+
+use llspv_spirv::{AddressingModel, Builder, Id, MemoryModel};
+
+use crate::emit::{self, Dialect, Emitter};
+use crate::error::{Error, Result};
+use crate::ir::{AddressSpace, Block, Body, Const, Handle, Inst, Module, Op, Type, Value};
+use crate::options::Options;
+use crate::program::{Bodies, Program};
+
+#[derive(Default)]
+pub struct OpenCl {
+    functions: functions::Functions,
+    pointers: pointers::Pointers,
+    loops: loops::Loops,
+    contraction: contraction::Contraction,
+    local_users: local_users::LocalUsers,
+    hints: decorations::Hints,
+    /// Whether any instruction of the current function has `!spirv.Decorations`.
+    is_decorated: bool,
+    vendors: vendors::Vendors,
+}
+
+type OpenClEmitter<'a> = Emitter<'a, OpenCl>;
+
+/// Brings a body that was just read to legal IR.
+pub type Lower<'a> = &'a mut dyn FnMut(&mut Module, &mut Body) -> Result<()>;
+
+pub fn module(program: &mut Program<'_>, options: &Options, lower: Lower<'_>) -> Result<Vec<u32>> {
+    let vendors = vendors::Vendors::new(&mut program.module, options);
+    let (module, mut bodies) = program.parts();
+    let builder = Builder::new(emit::allowed_by(options), addressing_model(module)?, MemoryModel::OpenCL);
+    let mut e = Emitter::new(builder, module, options, OpenCl { vendors, ..OpenCl::default() });
+    e.dialect.hints = decorations::Hints::wanted_by(&e);
+    e.dialect.local_users = local_users::LocalUsers::new(e.module);
+    let has_language = e.stated_language();
+    e.exported_variables()?;
+    e.request_exported_functions()?;
+    define_functions(&mut e, &mut bodies, lower)?;
+    e.forbid_contraction();
+    if !has_language {
+        e.implied_language();
+    }
+    e.auxiliary_data()?;
+    e.describe_module();
+    e.allow_pointers_to_half();
+    let mut words = e.builder.finish().map_err(|error| emit::refusal(&error))?;
+    e.dialect.local_users.ask_for_inlining(&mut words);
+    Ok(words)
+}
+
+/// Takes each body from the reader to its final words before the next is read.
+fn define_functions(e: &mut OpenClEmitter<'_>, bodies: &mut Bodies<'_, '_>, lower: Lower<'_>) -> Result<()> {
+    let mut body = Body::default();
+    while let Some(request) = e.dialect.functions.next_request() {
+        bodies.take(request.function, e.module, &mut body)?;
+        e.find_marks(&mut body).map_err(|error| error.placed_in(e.module, &body))?;
+        lower(e.module, &mut body)?;
+        e.define_function(request, &body).map_err(|error| error.placed_in(e.module, &body))?;
+    }
+    bodies.check_unread(e.module, &mut body)
+}
+
+fn addressing_model(module: &Module) -> Result<AddressingModel> {
+    match module.types.layout().pointer_bits(AddressSpace::GLOBAL) {
+        32 => Ok(AddressingModel::Physical32),
+        64 => Ok(AddressingModel::Physical64),
+        bits => Err(Error::unsupported(format!("pointers have {bits} bits, and in SPIR-V they have 32 or 64"))),
+    }
+}
+
+impl Dialect for OpenCl {
+    fn pointer_type(e: &mut OpenClEmitter<'_>, space: AddressSpace) -> Result<Id> {
+        e.pointer_to(space, pointers::BYTES)
+    }
+
+    fn handle_type(e: &mut OpenClEmitter<'_>, handle: Handle) -> Result<Id> {
+        e.handle_type(handle)
+    }
+
+    fn address(e: &mut OpenClEmitter<'_>, constant: Const) -> Result<Id> {
+        e.address_or_expression(constant)
+    }
+
+    fn constant_pointer(e: &mut OpenClEmitter<'_>, constant: Const) -> Result<Id> {
+        e.constant_pointer(constant, pointers::BYTES)
+    }
+
+    fn pointer_operand(e: &mut OpenClEmitter<'_>, body: &Body, pointer: Value) -> Result<Id> {
+        e.pointer_operand(body, pointer)
+    }
+
+    #[inline]
+    fn select(e: &mut OpenClEmitter<'_>, body: &Body, block: Block, inst: Inst) -> Result<()> {
+        e.select_for_opencl(body, block, inst)
+    }
+
+    fn is_storage(e: &OpenClEmitter<'_>, body: &Body, pointer: Inst) -> bool {
+        match body.insts[pointer].op {
+            Op::Alloca { count, .. } => body.insts[pointer].ty == Type::PTR && e.module.as_bits(count).is_some(),
+            op => matches!(op, Op::Param(_)),
+        }
+    }
+}

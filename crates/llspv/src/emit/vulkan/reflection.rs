@@ -1,0 +1,174 @@
+//! Describes the interface in `NonSemantic.ClspvReflection` instructions, after the functions that they name.
+
+use llspv_spirv::{ClspvReflection as Note, Id, Operands};
+
+use super::VulkanEmitter;
+use crate::emit::{self, printable};
+use crate::error::Result;
+use crate::ir::{Global, Image, Module, Permission};
+use crate::limits;
+use crate::shader::builtins::{Fact, Printer};
+use crate::shader::interface::{Argument, Parameter, Pushed, Set, Slot, ValuesHome};
+
+const PUSHED: [(Pushed, Note); 6] = [
+    (Pushed::RegionOffset, Note::PushConstantRegionOffset),
+    (Pushed::RegionGroupOffset, Note::PushConstantRegionGroupOffset),
+    (Pushed::GlobalOffset, Note::PushConstantGlobalOffset),
+    (Pushed::GlobalSize, Note::PushConstantGlobalSize),
+    (Pushed::EnqueuedLocalSize, Note::PushConstantEnqueuedLocalSize),
+    (Pushed::NumWorkgroups, Note::PushConstantNumWorkgroups),
+];
+
+/// OpenCL's `CL_KERNEL_ARG_ADDRESS_*`, by address space: private, global, constant, local.
+const ADDRESS_QUALIFIERS: [u32; 4] = [0x119E, 0x119B, 0x119D, 0x119C];
+const ACCESS_QUALIFIERS: [(&[u8], u32); 3] = [(b"read_only", 0x11A0), (b"write_only", 0x11A1), (b"read_write", 0x11A2)];
+const NO_ACCESS_QUALIFIER: u32 = 0x11A3;
+/// In the order of their bits in `cl_kernel_arg_type_qualifier`.
+const TYPE_QUALIFIERS: [&[u8]; 4] = [b"const", b"restrict", b"volatile", b"pipe"];
+
+impl VulkanEmitter<'_> {
+    pub(super) fn reflect(&mut self) -> Result<()> {
+        let (group_size, work_dim) = (self.dialect.interface.group_size_ids, self.dialect.interface.work_dim_id);
+        group_size.into_iter().for_each(|ids| _ = self.note(Note::SpecConstantWorkgroupSize, (), &ids, ()));
+        work_dim.into_iter().for_each(|id| _ = self.note(Note::SpecConstantWorkDim, (), &[id], ()));
+        for (pushed, word) in self.dialect.interface.pushed.entries.clone() {
+            if let Some(&(_, note)) = PUSHED.iter().find(|row| row.0 == pushed) {
+                self.note(note, (), &[word * 4, pushed.words() * 4], ());
+            }
+        }
+        for (bits, binding) in self.dialect.interface.literal_samplers().to_vec().into_iter().zip(0..) {
+            let [set, binding] = self.set_and_binding(Slot { set: Set::Samplers, binding });
+            self.note(Note::LiteralSampler, (), &[set, binding, bits], ());
+        }
+        (0..self.dialect.interface.data.banks.len()).for_each(|number| self.reflect_bank(number));
+        (0..self.dialect.interface.kernels.len()).try_for_each(|number| self.reflect_kernel(number))
+    }
+
+    /// An instruction with `numbers` between its other operands.
+    fn note(&mut self, note: Note, before: impl Operands, numbers: &[u32], after: impl Operands) -> Id {
+        let numbers: Vec<Id> = numbers.iter().map(|&number| self.builder.constant_u32(number)).collect();
+        let void = self.builder.type_void();
+        self.builder.ext_inst(void, note, (before, &numbers[..], after))
+    }
+
+    fn reflect_bank(&mut self, number: usize) {
+        let bank = std::mem::take(&mut self.dialect.interface.data.banks[number]);
+        let pushed = self.dialect.interface.pushed.entries.iter().find(|entry| entry.0 == Pushed::Address(number));
+        let address = [pushed.map_or(0, |entry| entry.1 * 4), 8];
+        let note = match (bank.slot, bank.is_for_printf, bank.is_writable) {
+            (Some(_), true, _) => Note::PrintfBufferStorageBuffer,
+            (Some(_), _, true) => Note::ProgramScopeVariablesStorageBuffer,
+            (Some(_), _, false) => Note::ConstantDataStorageBuffer,
+            (None, true, _) => Note::PrintfBufferPointerPushConstant,
+            (None, _, true) => Note::ProgramScopeVariablePointerPushConstant,
+            (None, _, false) => Note::ConstantDataPointerPushConstant,
+        };
+        let [first, second] = bank.slot.map_or(address, |slot| self.set_and_binding(slot));
+        if bank.is_for_printf {
+            self.note(note, (), &[first, second, Printer::BUFFER_BYTES], ());
+            return self.reflect_formats();
+        }
+        for (bytes, page) in bank.bytes.chunks(limits::PAGE_BYTES as usize).zip(0..) {
+            let digits = |byte: &u8| [byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)]);
+            let text = self.builder.string(bytes.iter().flat_map(digits).collect::<Vec<u8>>());
+            self.note(note, (), &[first, second + page], text);
+        }
+        for (target, at) in bank.relocations {
+            self.note(Note::ProgramScopeVariablePointerRelocation, (), &[target, at, 8], ());
+        }
+    }
+
+    fn reflect_formats(&mut self) {
+        for (format, id) in
+            std::mem::take(&mut self.dialect.interface.resources.printer.formats.items).into_iter().zip(0..)
+        {
+            let head = (self.builder.constant_u32(id), self.builder.string(&format.text));
+            self.note(Note::PrintfInfo, head, &format.argument_sizes, ());
+        }
+    }
+
+    fn reflect_kernel(&mut self, number: usize) -> Result<()> {
+        let data = &self.dialect.interface.kernels[number];
+        let (function, arguments, values, size) =
+            (data.function, data.arguments.clone(), data.values, data.required_size);
+        let parameters = std::mem::take(&mut self.dialect.interface.kernels[number].parameters);
+        let name = self.builder.string(emit::entry_point_name(&self.module.globals[function])?);
+        let attributes = size.map(|[x, y, z]| format!("__attribute__((reqd_work_group_size({x}, {y}, {z})))"));
+        // Only the host can ask for a size of sub-group, when it makes the pipeline.
+        let width = self.module.attachment(function, "intel_reqd_sub_group_size");
+        let width = width.and_then(|node| self.module.metadata_number(self.module.metadata.operand(node, 0)?));
+        let width = width.map(|width| format!("__attribute__((intel_reqd_sub_group_size({width})))"));
+        let attributes = attributes.into_iter().chain(width).collect::<Vec<_>>().join(" ");
+        let (id, attributes) = (self.function_id(function), self.builder.string(attributes));
+        let may_print = self.dialect.interface.resources.printer.buffer.is_some();
+        let kernel = self.note(Note::Kernel, (id, name), &[arguments.len() as u32, may_print.into()], attributes);
+        size.into_iter().for_each(|size| _ = self.note(Note::PropertyRequiredWorkgroupSize, kernel, &size, ()));
+        for ((argument, Parameter { name, type_name }), ordinal) in arguments.into_iter().zip(parameters).zip(0..) {
+            let slot = |binding| self.set_and_binding(Slot { set: Set::Arguments, binding }).to_vec();
+            let among_values = |binding, offset, size| [slot(binding), vec![offset, size]].concat();
+            let (note, place) = match (argument, values) {
+                (Argument::Image { binding, image }, _) => (descriptor_of(image), slot(binding)),
+                (Argument::Sampler { binding }, _) => (Note::ArgumentSampler, slot(binding)),
+                (Argument::Buffer { binding }, _) => (Note::ArgumentStorageBuffer, slot(binding)),
+                (Argument::Local { spec_id, element_size }, _) => {
+                    (Note::ArgumentWorkgroup, vec![spec_id, element_size])
+                }
+                (Argument::Address { offset }, ValuesHome::Pushed) => {
+                    (Note::ArgumentPointerPushConstant, vec![offset, 8])
+                }
+                (Argument::Address { offset }, ValuesHome::Uniform { binding } | ValuesHome::Storage { binding }) => {
+                    (Note::ArgumentPointerUniform, among_values(binding, offset, 8))
+                }
+                (Argument::Value { offset, size }, ValuesHome::Pushed) => {
+                    (Note::ArgumentPodPushConstant, vec![offset, size])
+                }
+                (Argument::Value { offset, size }, ValuesHome::Uniform { binding }) => {
+                    (Note::ArgumentPodUniform, among_values(binding, offset, size))
+                }
+                (Argument::Value { offset, size }, ValuesHome::Storage { binding }) => {
+                    (Note::ArgumentPodStorageBuffer, among_values(binding, offset, size))
+                }
+            };
+            let info = self.argument_info(function, ordinal as usize, &name, type_name.as_deref());
+            self.note(note, kernel, &[&[ordinal], &place[..]].concat(), info);
+        }
+        for (fact, ordinal, word) in self.dialect.interface.facts(function) {
+            let note = match fact {
+                Fact::ChannelOrder => Note::ImageArgumentInfoChannelOrderPushConstant,
+                Fact::ChannelType => Note::ImageArgumentInfoChannelDataTypePushConstant,
+                Fact::SamplerBits => Note::NormalizedSamplerMaskPushConstant,
+            };
+            self.note(note, kernel, &[ordinal, word * 4, 4], ());
+        }
+        Ok(())
+    }
+
+    /// What `clGetKernelArgInfo` tells. Only a front end for OpenCL records more than the IR itself says.
+    fn argument_info(&mut self, kernel: Global, ordinal: usize, own_name: &[u8], own_type: Option<&str>) -> Id {
+        let module = &*self.module;
+        let node = |module: &Module, list: &str| module.metadata.operand(module.attachment(kernel, list)?, ordinal);
+        let text = |list: &str| module.metadata.string(node(module, list)?);
+        let name = self.builder.string(printable(text("kernel_arg_name").unwrap_or(own_name)));
+        let Some(type_name) = text("kernel_arg_type").or(own_type.map(str::as_bytes)) else {
+            return self.note(Note::ArgumentInfo, name, &[], ());
+        };
+        let space = node(module, "kernel_arg_addr_space").and_then(|space| module.metadata_number(space));
+        let address = ADDRESS_QUALIFIERS.get(space.unwrap_or(0) as usize).unwrap_or(&ADDRESS_QUALIFIERS[1]);
+        let access = ACCESS_QUALIFIERS.iter().find(|row| text("kernel_arg_access_qual") == Some(row.0));
+        let words = text("kernel_arg_type_qual").unwrap_or_default().split(|&byte| byte == b' ');
+        let bits = words.filter_map(|word| TYPE_QUALIFIERS.iter().position(|&known| known == word));
+        let numbers =
+            [*address, access.map_or(NO_ACCESS_QUALIFIER, |row| row.1), bits.fold(0, |all, bit| all | 1 << bit)];
+        let type_name = self.builder.string(printable(type_name));
+        self.note(Note::ArgumentInfo, (name, type_name), &numbers, ())
+    }
+}
+
+fn descriptor_of(image: Image) -> Note {
+    match (image.permission, image.dim) {
+        (Permission::Read, Image::DIM_BUFFER) => Note::ArgumentUniformTexelBuffer,
+        (Permission::Read, _) => Note::ArgumentSampledImage,
+        (_, Image::DIM_BUFFER) => Note::ArgumentStorageTexelBuffer,
+        _ => Note::ArgumentStorageImage,
+    }
+}

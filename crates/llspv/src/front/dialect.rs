@@ -1,0 +1,99 @@
+//! Tells which dialect of LLVM IR a module is in, and finds its entry points.
+//!
+//! A dialect is a numbering of address spaces, a way to mark kernels, and a set of calls. One that is not known is
+//! refused, since it would compile to a module that does something else.
+//!
+//! Needs: a module as it was read. Leaves: no function is only marked by a calling convention.
+//!
+//! ```text
+//! define spir_kernel void @k()     =>     an entry point of the compute stage
+//! target triple = "nvptx64"        =>     refused
+//! ```
+
+use crate::error::{Error, Result};
+use crate::ir::{Convention, GlobalData, GlobalKind, Module, Role, Stage};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// SPIR's address spaces and OpenCL's builtins. All others are brought to this one.
+    Spir,
+    /// Code for a processor: one flat address space, and kernels that `--kernel` names.
+    Host,
+}
+
+/// What a triple says: a dialect, or whom the module is for if that has none here.
+type Verdict = Result<Dialect, &'static str>;
+
+const OTHER_GPU: Verdict = Err("another GPU");
+
+/// By the start of the architecture. Any other is a host's.
+const ARCHITECTURES: &[(&str, Verdict)] = &[
+    ("spir", Ok(Dialect::Spir)),
+    ("nvptx", OTHER_GPU),
+    ("amdgcn", OTHER_GPU),
+    ("amdgpu", OTHER_GPU),
+    ("r600", OTHER_GPU),
+    ("amdil", OTHER_GPU),
+    ("hsail", OTHER_GPU),
+    ("dxil", OTHER_GPU),
+    ("air", OTHER_GPU),
+    ("pisa", OTHER_GPU),
+];
+
+const ADVICE: &str = "compile for `spirv64` or `spir64`";
+
+impl Dialect {
+    /// A module with no triple is taken for SPIR.
+    pub fn of(module: &Module) -> Result<Self> {
+        let triple = String::from_utf8_lossy(&module.triple);
+        let (architecture, rest) = triple.split_once('-').unwrap_or((&triple, ""));
+        // OpenCL C for Vulkan has the architecture `spirv32` or `spirv64`, and SPIR's address spaces.
+        let is_logical = architecture == "spirv" || architecture.starts_with("spirv1.");
+        let verdict = match ARCHITECTURES.iter().find(|(start, _)| architecture.starts_with(start)) {
+            _ if is_logical && rest.contains("vulkan") => Err("HLSL's shaders"),
+            Some(&(_, verdict)) => verdict,
+            None if triple.is_empty() => Ok(Self::Spir),
+            None => Ok(Self::Host),
+        };
+        verdict.map_err(|whom| {
+            Error::unsupported(format!("the triple `{triple}` is for {whom}, and is not supported; {ADVICE}"))
+        })
+    }
+}
+
+pub fn recognize(module: &mut Module) -> Result<()> {
+    Dialect::of(module)?;
+    // Only a module that says it is SPIR may keep the marks of the GPU that its front end was made for.
+    let claims_spir = module.triple.starts_with(b"spir");
+    for global in module.globals.keys() {
+        let GlobalKind::Function(function) = &mut module.globals[global].kind else { continue };
+        let Role::Marked(convention) = function.role else { continue };
+        if convention != Convention::SpirKernel && !claims_spir {
+            let message = format!("`{}` belongs to another GPU, and is not supported; {ADVICE}", convention.keyword());
+            return Err(Error::unsupported(message).in_global(global).placed_among(module));
+        }
+        function.role = Role::EntryPoint(Stage::Compute);
+    }
+    refuse_other_marks(module, claims_spir)
+}
+
+fn refuse_other_marks(module: &Module, claims_spir: bool) -> Result<()> {
+    let metadata = &module.metadata;
+    for annotation in metadata.named("nvvm.annotations") {
+        let subject = metadata.operand(annotation, 0).and_then(|subject| metadata.constant(subject));
+        let Some(subject) = subject.and_then(|subject| module.as_global(subject.into())) else { continue };
+        if !(claims_spir && module.globals[subject].is_entry_point()) {
+            let message = format!("`!nvvm.annotations` belongs to NVPTX, which is not supported; {ADVICE}");
+            return Err(Error::unsupported(message).in_global(subject).placed_among(module));
+        }
+    }
+    let is_shader = |data: &GlobalData| {
+        data.function().is_some_and(|it| module.attributes[it.attributes].function.string("hlsl.shader").is_some())
+    };
+    match module.globals.iter().find(|(_, data)| is_shader(data)) {
+        Some((shader, _)) => {
+            Err(Error::unsupported("HLSL's shaders are not supported").in_global(shader).placed_among(module))
+        }
+        None => Ok(()),
+    }
+}

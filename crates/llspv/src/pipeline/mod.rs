@@ -1,0 +1,9 @@
+//! From a program to the words of a module. `passes` lists the steps, and `runner` takes them.
+
+mod passes;
+mod runner;
+mod watch;
+
+pub use self::passes::{expander, pass_names};
+pub use self::runner::run;
+pub use self::watch::Watch;

@@ -1,0 +1,152 @@
+//! Every pass, in the order that it runs. A target's pipeline is the rows that name it.
+
+use std::sync::LazyLock;
+
+use super::runner::{Order, Pass, Targets, each, function, loaded, program, run_shared};
+use crate::error::{Error, Result};
+use crate::front::builtins::{self, Builtins};
+use crate::front::{self, Expander, aliases, arguments, calls, constant_expressions, constructors, convergence};
+use crate::front::{cxx, dispatch, globals, guards, spaces, traps, unsupported};
+use crate::ir::Features as F;
+use crate::kernel::{by_value, cycles, long_math, scopes, switches};
+use crate::legalize::{Intrinsics, Native, TypeLegalizer, allocas, atomics, bfloat, freeze, zeroing};
+use crate::options::{Options, Target};
+use crate::program::Program;
+use crate::shader::builtins::Lower;
+use crate::shader::{self, Shader, barriers, emulate};
+use crate::{emit, optimize};
+
+const OPENCL: Targets = Targets::OPENCL;
+const VULKAN: Targets = Targets::VULKAN;
+const BOTH: Targets = Targets::all();
+const ALWAYS: F = F::empty();
+
+/// A `program` pass sees the whole program, and a `loaded` one runs only if all bodies are in memory by then. `each` takes
+/// one body at a time through the `function` passes after it, each of which runs only on a body with one of its features.
+#[rustfmt::skip]
+pub(super) static PASSES: &[Pass] = &[
+    // The front: whatever the input's dialect, one is left.
+    program("load", BOTH, |s, p| front::load_if_needed(p, s.options)),
+    loaded("aliases", BOTH, |_, p| aliases::resolve(p)),
+    loaded("exit-handlers", BOTH, |_, p| cxx::remove_all_exit_handlers(p)),
+    loaded("constructors", BOTH, |s, p| constructors::settle(p, s.options.target, expander())),
+    loaded("guards", BOTH, |_, p| guards::evaluate(p, expander())),
+    loaded("dispatch", BOTH, |s, p| dispatch::lower_or_keep(p, s.options)),
+    program("handles", BOTH, |_, p| builtins::infer_handles(p)),
+    program("globals", BOTH, |_, p| globals::prepare(p)),
+    program("arguments", BOTH, |_, p| arguments::prepare(p)),
+    program("convergence", BOTH, |_, p| convergence::check(p)),
+    program("traps", BOTH, |s, p| traps::propagate(p, s.options)),
+    program("spaces", BOTH, |_, p| spaces::infer(p)),
+
+    // Legalization: only what SPIR-V can express is left.
+    program("zeroing", BOTH, |s, p| zeroing::clear_local_variables(p, s.options.target == Target::OpenCl)),
+    program("cycles", OPENCL, |_, p| cycles::cut(p)),
+    program("global-types", BOTH, |s, p| TypeLegalizer::new(p, s.native).map(|types| s.types = Some(types))),
+    each(OPENCL, Order::AsEmitted),
+    each(VULKAN, Order::FromKernels),
+    function("scopes", OPENCL, F::ATOMIC, |_, cx, body| scopes::narrow_default(cx, body)),
+    function("unwinding", BOTH, F::UNSUPPORTED, |_, cx, body| calls::remove_unwinding(cx, body, false)),
+    function("unsupported", BOTH, F::UNSUPPORTED, |s, cx, body| unsupported::refuse(cx, body, s.enables("SPV_INTEL_inline_assembly"))),
+    function("calls", BOTH, F::IRREGULAR_CALL, |s, cx, body| calls::adapt_or_keep(cx, body, s.enables("SPV_INTEL_function_pointers"))),
+    function("constant-expressions", BOTH, F::CONSTANT_EXPRESSION, |_, cx, body| constant_expressions::expand(cx, body)),
+    function("builtins", BOTH, ALWAYS, |s, cx, body| s.builtins.lower(cx, body, s.options)),
+    function("private-allocas", BOTH, F::ALLOCA, |_, cx, body| allocas::make_private(cx, body)),
+    function("looping-allocas", BOTH, F::ALLOCA, |s, cx, body| allocas::separate_iterations(cx, body, s.options)),
+    function("intrinsics", BOTH, F::INTRINSIC, |s, cx, body| s.intrinsics.expand(cx, body, s.options)),
+    function("atomics", BOTH, F::ATOMIC, |s, cx, body| atomics::expand(cx, body, s.options)),
+    function("bfloat", BOTH, F::BFLOAT, |s, cx, body| bfloat::compute_in_float(cx, body, s.options)),
+    function("freeze", BOTH, F::FREEZE, |_, cx, body| freeze::remove(cx, body)),
+    function("unreachable", BOTH, F::UNREACHABLE, |_, cx, body| traps::return_from_unreachable(cx, body)),
+    function("types", BOTH, ALWAYS, |s, cx, body| ready(&mut s.types)?.run(cx, body)),
+
+    // A kernel for OpenCL. Its body is then emitted, before the next is read.
+    function("by-value", OPENCL, ALWAYS, |_, cx, body| by_value::copy_if_written(cx, body)),
+    function("switch-edges", OPENCL, F::SWITCH, |_, cx, body| switches::separate_edges(cx, body)),
+    function("long-math", OPENCL, F::ODD_VECTOR, |_, cx, body| long_math::split(cx, body)),
+
+    // A shader for Vulkan.
+    program("shader-builtins", VULKAN, |s, p| shader::builtins::lower(p, &ready(&mut s.shader)?.device, library_legalizer)),
+    program("inline", VULKAN, |_, p| optimize::program(p)),
+    program("resources", VULKAN, |s, p| ready(&mut s.shader)?.lower_resources(p)),
+    program("small-floats", VULKAN, |s, p| emulate::floats(p, &ready(&mut s.shader)?.device)),
+    program("interface", VULKAN, |s, p| ready(&mut s.shader)?.lay_out_interface(p)),
+    program("memory", VULKAN, |s, p| ready(&mut s.shader)?.lower_memory(p, s.options)),
+    each(VULKAN, Order::CalleesFirst),
+    function("barriers", VULKAN, ALWAYS, |_, cx, body| barriers::lower(cx, body)),
+    function("work-items", VULKAN, ALWAYS, |s, cx, body| ready(&mut s.shader)?.lower_work_items(cx, body)),
+    function("simplify", VULKAN, ALWAYS, |_, cx, body| optimize::function(cx, body)),
+    program("small-integers", VULKAN, |s, p| emulate::integers(p, &ready(&mut s.shader)?.device)),
+    each(VULKAN, Order::CalleesFirst),
+    function("structurize", VULKAN, ALWAYS, |s, cx, body| ready(&mut s.shader)?.structurize(cx, body)),
+    program("emit", VULKAN, |s, p| s.emit_shader(p)),
+];
+
+/// What the passes keep from one to the next.
+pub(super) struct State<'a> {
+    pub options: &'a Options,
+    native: Native,
+    builtins: Builtins,
+    intrinsics: Intrinsics,
+    types: Option<TypeLegalizer>,
+    pub shader: Option<Shader>,
+    pub words: Vec<u32>,
+}
+
+impl<'a> State<'a> {
+    pub fn new(program: &Program<'_>, options: &'a Options) -> Result<Self> {
+        let shader = options.target.vulkan_minor().map(|_| Shader::new(options, &program.module)).transpose()?;
+        let native = match &shader {
+            Some(shader) => shader.device.native(),
+            None => long_math::native(&program.module, options),
+        };
+        Ok(Self {
+            options,
+            native,
+            builtins: Builtins::default(),
+            intrinsics: Intrinsics::default(),
+            types: None,
+            shader,
+            words: Vec::new(),
+        })
+    }
+
+    fn enables(&self, extension: &str) -> bool {
+        self.options.enables_on_opencl(extension)
+    }
+
+    fn emit_shader(&mut self, program: &mut Program<'_>) -> Result<()> {
+        let shader = self.shader.take().ok_or_else(out_of_order)?;
+        let device = shader.device;
+        self.words = emit::vulkan::module(program, shader.finish()?, self.options)?;
+        emulate::check_capabilities(&self.words, &device)
+    }
+}
+
+/// What an earlier pass was to leave.
+pub(super) fn ready<T>(slot: &mut Option<T>) -> Result<&mut T> {
+    slot.as_mut().ok_or_else(out_of_order)
+}
+
+fn out_of_order() -> Error {
+    Error::internal("a pass runs before one that it needs")
+}
+
+/// The expansion of intrinsics, for the front's evaluator.
+pub fn expander() -> Expander {
+    let mut intrinsics = Intrinsics::default();
+    Box::new(move |cx, body, options| intrinsics.expand(cx, body, options))
+}
+
+/// The function passes that both targets share, for the bodies of the math library. It needs no other.
+fn library_legalizer(library: &mut Program<'_>, native: Native) -> Result<Lower> {
+    static OPTIONS: LazyLock<Options> = LazyLock::new(Options::default);
+    let types = Some(TypeLegalizer::new(library, native)?);
+    let mut state = State { native, types, ..State::new(library, &OPTIONS)? };
+    Ok(Box::new(move |cx, body| run_shared(&mut state, cx, body)))
+}
+
+/// The passes of `target`, in order.
+pub fn pass_names(target: Target) -> impl Iterator<Item = &'static str> {
+    PASSES.iter().filter(move |pass| pass.serves(target)).filter_map(Pass::name)
+}

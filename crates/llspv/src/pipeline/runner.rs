@@ -1,0 +1,202 @@
+//! Runs a target's passes. It alone gates them on a body's features, places their errors, times them, prints what they
+//! leave, and in a debug build verifies it.
+
+use super::passes::{PASSES, State, ready};
+use super::watch::Watch;
+use crate::emit;
+use crate::error::{Error, Result};
+use crate::ir::{Body, Cfg, Features, Module, Verifier, print};
+use crate::options::{Options, Target};
+use crate::program::Program;
+use crate::shader::reach;
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy)]
+    pub(super) struct Targets: u8 {
+        const OPENCL = 1;
+        const VULKAN = 2;
+    }
+}
+
+type ProgramPass = fn(&mut State<'_>, &mut Program<'_>) -> Result<()>;
+type FunctionPass = fn(&mut State<'_>, &mut Module, &mut Body) -> Result<()>;
+
+pub(super) struct Pass {
+    targets: Targets,
+    step: Step,
+}
+
+#[derive(Clone, Copy)]
+enum Step {
+    Program { name: &'static str, needs_all_bodies: bool, run: ProgramPass },
+    Each(Order),
+    Function(Function),
+}
+
+#[derive(Clone, Copy)]
+struct Function {
+    name: &'static str,
+    gate: Features,
+    run: FunctionPass,
+}
+
+impl Function {
+    fn concerns(&self, body: &Body) -> bool {
+        self.gate.is_empty() || body.features.intersects(self.gate)
+    }
+}
+
+/// Which bodies go through a run of function passes, and when.
+#[derive(Clone, Copy)]
+pub(super) enum Order {
+    /// As the OpenCL emitter asks for them. Each is read, lowered and emitted in the same memory.
+    AsEmitted,
+    /// The kernels and what they turn out to call. The program keeps no other body.
+    FromKernels,
+    CalleesFirst,
+}
+
+pub(super) const fn program(name: &'static str, targets: Targets, run: ProgramPass) -> Pass {
+    Pass { targets, step: Step::Program { name, needs_all_bodies: false, run } }
+}
+
+pub(super) const fn loaded(name: &'static str, targets: Targets, run: ProgramPass) -> Pass {
+    Pass { targets, step: Step::Program { name, needs_all_bodies: true, run } }
+}
+
+pub(super) const fn each(targets: Targets, order: Order) -> Pass {
+    Pass { targets, step: Step::Each(order) }
+}
+
+/// With an empty `gate` it runs on every body.
+pub(super) const fn function(name: &'static str, targets: Targets, gate: Features, run: FunctionPass) -> Pass {
+    Pass { targets, step: Step::Function(Function { name, gate, run }) }
+}
+
+impl Pass {
+    pub(super) fn serves(&self, target: Target) -> bool {
+        self.targets.contains(if target == Target::OpenCl { Targets::OPENCL } else { Targets::VULKAN })
+    }
+
+    /// `None` for what leaves no IR to look at.
+    pub(super) fn name(&self) -> Option<&'static str> {
+        match self.step {
+            Step::Program { name: EMIT, .. } | Step::Each(_) => None,
+            Step::Program { name, .. } | Step::Function(Function { name, .. }) => Some(name),
+        }
+    }
+}
+
+const EMIT: &str = "emit";
+
+pub fn run(program: &mut Program<'_>, options: &Options, watch: &mut Watch<'_>) -> Result<Vec<u32>> {
+    let compiled = State::new(program, options).and_then(|state| {
+        let mut runner = Runner { state, watch, verifier: Verifier::default(), cfg: Cfg::default() };
+        runner.all(program)?;
+        Ok(runner.state.words)
+    });
+    compiled.map_err(|error| error.placed_among(&program.module))
+}
+
+/// Takes a body that is not the program's through the function passes of all targets, unwatched.
+pub(super) fn run_shared(state: &mut State<'_>, cx: &mut Module, body: &mut Body) -> Result<()> {
+    for pass in PASSES.iter().filter(|pass| pass.targets.is_all()) {
+        if let Step::Function(function) = pass.step
+            && function.concerns(body)
+        {
+            (function.run)(state, cx, body)?;
+        }
+    }
+    Ok(())
+}
+
+struct Runner<'a, 'w> {
+    state: State<'a>,
+    watch: &'a mut Watch<'w>,
+    verifier: Verifier,
+    cfg: Cfg,
+}
+
+impl Runner<'_, '_> {
+    fn all(&mut self, program: &mut Program<'_>) -> Result<()> {
+        if self.watch.prints_any() {
+            program.load_all()?;
+            self.watch.print_program(Watch::INPUT, program);
+        }
+        let target = self.state.options.target;
+        let mut steps = PASSES.iter().filter(|pass| pass.serves(target)).map(|pass| pass.step).peekable();
+        while let Some(step) = steps.next() {
+            match step {
+                Step::Program { needs_all_bodies: true, .. } if !program.is_loaded() => {}
+                Step::Program { name, run, .. } => self.program_pass(name, run, program)?,
+                Step::Each(order) => {
+                    let mut passes = Vec::new();
+                    while let Some(&Step::Function(pass)) = steps.peek() {
+                        passes.push(pass);
+                        steps.next();
+                    }
+                    self.each_body(order, &passes, program)?;
+                }
+                Step::Function(pass) => return Err(Error::internal(format!("`{}` follows no `each`", pass.name))),
+            }
+        }
+        Ok(())
+    }
+
+    fn program_pass(&mut self, name: &'static str, run: ProgramPass, program: &mut Program<'_>) -> Result<()> {
+        let start = self.watch.start();
+        run(&mut self.state, program)?;
+        self.watch.stop(name, start);
+        if name == EMIT {
+            return Ok(());
+        }
+        self.watch.print_program(name, program);
+        program.loaded_bodies().try_for_each(|body| self.verify(name, &program.module, body))
+    }
+
+    fn each_body(&mut self, order: Order, passes: &[Function], program: &mut Program<'_>) -> Result<()> {
+        let options = self.state.options;
+        let start = self.watch.start();
+        match order {
+            Order::AsEmitted => {
+                let words = emit::opencl::module(program, options, &mut |cx, body| self.body(passes, cx, body))?;
+                self.state.words = words;
+                self.watch.stop("read bodies and emit", start);
+            }
+            Order::FromKernels => {
+                reach::take_bodies(program, &mut |cx, body| self.body(passes, cx, body))?;
+                self.watch.stop("read bodies", start);
+            }
+            Order::CalleesFirst => {
+                for function in ready(&mut self.state.shader)?.callees_first()? {
+                    let (cx, body) = program.body_mut(function)?;
+                    self.body(passes, cx, body)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn body(&mut self, passes: &[Function], cx: &mut Module, body: &mut Body) -> Result<()> {
+        for pass @ &Function { name, run, .. } in passes {
+            if pass.concerns(body) {
+                let start = self.watch.start();
+                run(&mut self.state, cx, body).map_err(|error| error.placed_in(cx, body))?;
+                self.watch.stop(name, start);
+                self.verify(name, cx, body)?;
+            }
+            self.watch.print_body(name, cx, body);
+        }
+        Ok(())
+    }
+
+    fn verify(&mut self, pass: &str, module: &Module, body: &Body) -> Result<()> {
+        if !cfg!(debug_assertions) {
+            return Ok(());
+        }
+        self.verifier.body(module, body, &mut self.cfg).map_err(|error| {
+            let error = error.placed_in(module, body);
+            Error::internal(format!("after the pass `{pass}`: {error}\n{}", print::body(module, body)))
+        })
+    }
+}

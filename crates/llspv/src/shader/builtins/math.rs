@@ -1,0 +1,255 @@
+//! OpenCL's floating-point functions: the device's instruction where that is good enough, and else the library's.
+
+use std::f64::consts::{LOG2_10, LOG10_2, PI};
+
+use llspv_spirv::{GlslStd450 as Glsl, Op as Opcode, OpenClStd as Cl};
+
+use super::bits::{classify, copy_sign};
+use super::formula::*;
+use super::library::Library;
+use super::special::{self, dot};
+use super::{find, memory};
+use crate::ir::{Access, BinaryOp, CastOp, Cursor, Flags, FloatPredicate, Type, Value};
+use crate::legalize::numbers::{Format, flagged, to_bits, uniform_bits};
+use crate::legalize::resize_float;
+use crate::shader::device::Device;
+
+/// The functions that every device computes as OpenCL asks, on ordinary numbers.
+#[rustfmt::skip]
+const EXACT: &[(Cl, Glsl)] = &[
+    (Cl::Ceil, Glsl::Ceil), (Cl::Floor, Glsl::Floor), (Cl::Trunc, Glsl::Trunc), (Cl::Rint, Glsl::RoundEven),
+    (Cl::Fabs, Glsl::FAbs), (Cl::Fmax, Glsl::NMax), (Cl::Fmin, Glsl::NMin), (Cl::FmaxCommon, Glsl::FMax),
+    (Cl::FminCommon, Glsl::FMin), (Cl::FClamp, Glsl::NClamp), (Cl::Mad, Glsl::Fma),
+];
+
+/// The functions that a device approximates in one instruction.
+#[rustfmt::skip]
+const APPROXIMATE: &[(Cl, Glsl)] = &[
+    (Cl::Sin, Glsl::Sin), (Cl::Cos, Glsl::Cos), (Cl::Tan, Glsl::Tan), (Cl::Exp, Glsl::Exp), (Cl::Exp2, Glsl::Exp2),
+    (Cl::Log, Glsl::Log), (Cl::Log2, Glsl::Log2), (Cl::Sqrt, Glsl::Sqrt), (Cl::Rsqrt, Glsl::InverseSqrt),
+    (Cl::Length, Glsl::Length),
+];
+
+/// The functions of lower accuracy, each with the one that it stands for and whether the device's will do. For the
+/// `half_` functions it will not: they must be near also at their zeros, and right for special values.
+#[rustfmt::skip]
+const RELAXED: &[(Cl, (Cl, bool))] = &[
+    (Cl::NativeSin, (Cl::Sin, true)), (Cl::HalfSin, (Cl::Sin, false)),
+    (Cl::NativeCos, (Cl::Cos, true)), (Cl::HalfCos, (Cl::Cos, false)),
+    (Cl::NativeTan, (Cl::Tan, true)), (Cl::HalfTan, (Cl::Tan, false)),
+    (Cl::NativeExp, (Cl::Exp, true)), (Cl::HalfExp, (Cl::Exp, false)),
+    (Cl::NativeExp2, (Cl::Exp2, true)), (Cl::HalfExp2, (Cl::Exp2, false)),
+    (Cl::NativeExp10, (Cl::Exp10, true)), (Cl::HalfExp10, (Cl::Exp10, false)),
+    (Cl::NativeLog, (Cl::Log, true)), (Cl::HalfLog, (Cl::Log, false)),
+    (Cl::NativeLog2, (Cl::Log2, true)), (Cl::HalfLog2, (Cl::Log2, false)),
+    (Cl::NativeLog10, (Cl::Log10, true)), (Cl::HalfLog10, (Cl::Log10, false)),
+    (Cl::NativePowr, (Cl::Powr, true)), (Cl::HalfPowr, (Cl::Powr, false)),
+    (Cl::NativeSqrt, (Cl::Sqrt, true)), (Cl::HalfSqrt, (Cl::Sqrt, false)),
+    (Cl::NativeRsqrt, (Cl::Rsqrt, true)), (Cl::HalfRsqrt, (Cl::Rsqrt, false)),
+    (Cl::FastLength, (Cl::Length, true)), (Cl::FastDistance, (Cl::Distance, true)),
+    (Cl::FastNormalize, (Cl::Normalize, true)),
+];
+
+/// The library's functions that have a form of their own for half.
+const FOR_HALF: [&str; 3] = ["fma", "fract", "nextafter"];
+
+/// One floating-point operation, and how much error it may have.
+pub struct Math<'a> {
+    pub device: &'a Device,
+    pub library: &'a mut Library,
+    pub flags: Flags,
+    /// In ulp, from `!fpmath`. Without that, a division or a square root is correctly rounded.
+    pub tolerance: f32,
+}
+
+impl Math<'_> {
+    /// `None` unless it is a floating-point function.
+    pub fn function(&mut self, ir: &mut Cursor<'_>, function: Cl, args: &[Value], ty: Type) -> Option<Value> {
+        if let Some(glsl) = find(EXACT, function) {
+            let flags = if function == Cl::Mad { self.flags | Flags::CONTRACT } else { self.flags };
+            return Some(special::exactly(ir, self.device, glsl, args, flags));
+        }
+        if function == Cl::HalfSqrt {
+            self.tolerance = 3.0;
+        }
+        let (function, is_loose) = find(RELAXED, function).unwrap_or((function, false));
+        // Vulkan has next to no functions of double, and promises no more of them than of float.
+        let is_loose = (is_loose || self.flags.contains(Flags::APPROXIMATE)) && ir.module.types.scalar(ty) != Type::F64;
+        let (mut function, mut args) = (function, args.to_vec());
+        if let (Cl::Distance, &[x, y]) = (function, &args[..]) {
+            (function, args) = (Cl::Length, vec![fsub(ir, x, y)]);
+        }
+        let loose = if is_loose { self.approximate(ir, function, &args, ty) } else { None };
+        loose.or_else(|| self.by_formula(ir, function, &args, ty)).or_else(|| self.precise(ir, function, &args, ty))
+    }
+
+    fn approximate(&self, ir: &mut Cursor<'_>, function: Cl, args: &[Value], ty: Type) -> Option<Value> {
+        let device = |ir: &mut Cursor<'_>, function: Glsl, x: Value| ir.glsl(function, &[x], ty, self.flags);
+        let power = |ir: &mut Cursor<'_>, x: Value, y: Value| {
+            // The device's own `Pow` leaves out zero, and the logarithm makes NaN of 0 to the 0.
+            formula!(ir, select(feq(y, 0.0), like(x, 1.0), device({ Glsl::Exp2 }, fmul(y, device({ Glsl::Log2 }, x)))))
+        };
+        Some(match (function, args) {
+            (Cl::Exp10, &[x]) => formula!(ir, device({ Glsl::Exp2 }, fmul(x, LOG2_10))),
+            (Cl::Log10, &[x]) => formula!(ir, fmul(device({ Glsl::Log2 }, x), LOG10_2)),
+            (Cl::Fma, _) => special::exactly(ir, self.device, Glsl::Fma, args, self.flags),
+            (Cl::Powr, &[x, y]) => power(ir, x, y),
+            (Cl::Pow, &[x, y]) => {
+                let (magnitude, half) = (formula!(ir, power(fabs(x), y)), fmul(ir, y, 0.5));
+                let is_odd = formula!(ir, feq(fsub(half, device({ Glsl::Floor }, half)), 0.5));
+                formula!(ir, select(is_odd, copy_sign(magnitude, x), magnitude))
+            }
+            (Cl::Normalize, &[x]) => {
+                let square = dot(ir, x, x);
+                let (is_zero, factor) = (feq(ir, square, 0.0), glsl(ir, Glsl::InverseSqrt, square));
+                let factor = formula!(ir, select(is_zero, like(factor, 1.0), factor));
+                let factors = ir.splat(factor, ty);
+                flagged(ir, BinaryOp::FMul, x, factors, self.flags)
+            }
+            _ => ir.glsl(find(APPROXIMATE, function)?, args, ty, self.flags),
+        })
+    }
+
+    fn by_formula(&mut self, ir: &mut Cursor<'_>, function: Cl, args: &[Value], ty: Type) -> Option<Value> {
+        let flags = self.flags | Flags::CONTRACT;
+        let mad = |ir: &mut Cursor<'_>, x: Value, y: Value, z: Value| ir.glsl(Glsl::Fma, &[x, y, z], ty, flags);
+        Some(match (function, args) {
+            (Cl::Fma, _) if self.device.fused_multiply_add => ir.spirv(Opcode::FmaKHR, args, ty),
+            (Cl::Rsqrt, &[x]) if element_of(ir, x) == Type::F32 => inverse_root(ir, x),
+            (Cl::Copysign, &[x, sign]) => copy_sign(ir, x, sign),
+            (Cl::NativeDivide | Cl::HalfDivide, &[x, y]) => flagged(ir, BinaryOp::FDiv, x, y, flags),
+            (Cl::NativeRecip | Cl::HalfRecip, &[x]) => {
+                formula!(ir, flagged({ BinaryOp::FDiv }, like(x, 1.0), x, flags))
+            }
+            (Cl::Degrees, &[x]) => fmul(ir, x, 180.0 / PI),
+            (Cl::Radians, &[x]) => fmul(ir, x, PI / 180.0),
+            (Cl::Mix, &[x, y, share]) => special::mix(ir, [x, y, share]),
+            (Cl::Step, &[edge, x]) => formula!(ir, select(flt(x, edge), like(x, 0.0), 1.0)),
+            (Cl::Smoothstep, &[start, end, x]) => {
+                let (past, span) = (fsub(ir, x, start), fsub(ir, end, start));
+                self.tolerance = 2.5;
+                let bounded = [self.divide(ir, past, span), like(ir, x, 0.0), like(ir, x, 1.0)];
+                let t = special::exactly(ir, self.device, Glsl::NClamp, &bounded, flags);
+                formula!(ir, fmul(fmul(t, t), mad(t, like(x, { -2.0 }), like(x, 3.0))))
+            }
+            (Cl::Sign, &[x]) => {
+                let signed = formula!(ir, copy_sign(select(feq(x, 0.0), like(x, 0.0), 1.0), x));
+                formula!(ir, select(classify({ Opcode::IsNan }, x), like(x, 0.0), signed))
+            }
+            (Cl::Cross, &[x, y]) => special::cross(ir, x, y),
+            (Cl::Length, &[x]) if ir.type_of(x) == ty => special::exactly(ir, self.device, Glsl::FAbs, args, flags),
+            _ => return None,
+        })
+    }
+
+    fn precise(&mut self, ir: &mut Cursor<'_>, function: Cl, args: &[Value], ty: Type) -> Option<Value> {
+        let name = function.name().filter(|_| function <= Cl::Normalize)?;
+        Some(match (function, args) {
+            (Cl::Length | Cl::Normalize, &[x]) => self.geometric(ir, name, x, ty),
+            (Cl::Fract | Cl::Modf | Cl::Sincos | Cl::Frexp | Cl::LgammaR | Cl::Remquo, [args @ .., out]) => {
+                self.with_second_result(ir, name, args, *out, ty)
+            }
+            (Cl::Sqrt, _) if self.tolerance < 3.0 => self.lanewise(ir, "sqrt_exact", args, ty),
+            (Cl::Nan, &[code]) => {
+                let code = to_word(ir, code);
+                self.lanewise(ir, name, &[code], ty)
+            }
+            _ => self.lanewise(ir, name, args, ty),
+        })
+    }
+
+    pub fn divide(&mut self, ir: &mut Cursor<'_>, x: Value, y: Value) -> Value {
+        let (ty, flags) = (ir.type_of(x), self.flags);
+        if let Some(inverse) = exact_inverse(ir, y) {
+            return flagged(ir, BinaryOp::FMul, x, inverse, flags);
+        }
+        // A device promises no more of a double's quotient than of a float's, and no flag gives up that much.
+        if flags.intersects(Flags::RECIPROCAL | Flags::APPROXIMATE) && element_of(ir, x) != Type::F64 {
+            return flagged(ir, BinaryOp::FDiv, x, y, flags);
+        }
+        if self.tolerance < 2.5 || element_of(ir, x) != Type::F32 {
+            return self.lanewise(ir, "divide_exact", &[x, y], ty);
+        }
+        // A device's division is accurate only for divisors up to this. Where scaling loses the dividend, the quotient
+        // is lost as well. For a divisor that is not finite, either factor will do.
+        let limit = 2f32.powi(126);
+        if uniform_bits(ir, y).is_some_and(|bits| f32::from_bits(bits as u32).abs() <= limit) {
+            return flagged(ir, BinaryOp::FDiv, x, y, flags);
+        }
+        let factor = formula!(ir, select(fgt(fabs(y), { f64::from(limit) }), like(y, 0.25), 1.0));
+        formula!(ir, fdiv(fmul(x, factor), fmul(y, factor)))
+    }
+
+    /// Calls the library on scalars of type `real`, or on integers. Halves go as floats, and so does the result.
+    fn call(&mut self, ir: &mut Cursor<'_>, name: &str, real: Type, args: &[Value], result: Type) -> Value {
+        let widen =
+            |&arg: &Value| if ir.type_of(arg) == Type::F16 { ir.cast(CastOp::FpExt, arg, Type::F32) } else { arg };
+        let args: Vec<Value> = args.iter().map(widen).collect();
+        let suffixed = if real == Type::F16 && !FOR_HALF.contains(&name) { Type::F32 } else { real };
+        let name = format!("{name}_f{}", ir.module.types.bits(suffixed));
+        let types = &mut ir.module.types;
+        let result = if types.scalar(result) == Type::F16 { types.shaped_like(result, Type::F32) } else { result };
+        self.library.call(ir, &name, &args, result)
+    }
+
+    fn lanewise(&mut self, ir: &mut Cursor<'_>, name: &str, args: &[Value], ty: Type) -> Value {
+        let element = ir.module.types.scalar(ty);
+        let real = if element == Type::I32 { element_of(ir, args[0]) } else { element };
+        by_lanes(ir, args, ty, |ir, args| {
+            let result = self.call(ir, name, real, args, element);
+            resize_float(ir, result, element)
+        })
+    }
+
+    /// The library gives both results in one vector.
+    fn with_second_result(&mut self, ir: &mut Cursor<'_>, name: &str, args: &[Value], out: Value, ty: Type) -> Value {
+        let ((out, stored), real) = (memory::viewed(ir, out), ir.module.types.scalar(ty));
+        let (pair, second_type) = (ir.module.types.vector(real, 2), ir.module.types.scalar(stored));
+        let mut seconds = Vec::new();
+        let result = by_lanes(ir, args, ty, |ir, args| {
+            let both = self.call(ir, name, real, args, pair);
+            let (first, second) = (ir.member(both, 0), ir.member(both, 1));
+            seconds.push(match second_type {
+                Type::I32 => ir.cast(CastOp::FpToSi, second, Type::I32),
+                _ => resize_float(ir, second, real),
+            });
+            resize_float(ir, first, real)
+        });
+        let second = ir.construct(stored, &seconds);
+        ir.store(out, second, Access::aligned(ir.module.types.align(stored)));
+        result
+    }
+
+    /// `length` and `normalize` take four lanes.
+    fn geometric(&mut self, ir: &mut Cursor<'_>, name: &str, x: Value, ty: Type) -> Value {
+        let (real, mut lanes) = (element_of(ir, x), ir.lanes(x));
+        lanes.resize(4, ir.zero(real));
+        let result = if name == "length" { real } else { ir.module.types.vector(real, 4) };
+        let result = self.call(ir, name, real, &lanes, result);
+        let result = match ir.module.types.lanes(ty) {
+            Some(len) => ir.resize_vector(result, len),
+            None => ir.member(result, 0),
+        };
+        resize_float(ir, result, ty)
+    }
+}
+
+/// The device's own is accurate enough, but has no result for special values. A denormal counts as zero.
+fn inverse_root(ir: &mut Cursor<'_>, x: Value) -> Value {
+    let format = Format::of(ir, ir.type_of(x));
+    let [least, infinity, nan] =
+        [format.least_normal(), format.infinity(), format.infinity() | format.quiet()].map(|bits| bits as i64);
+    let (bits, zero) = (to_bits(ir, x), like(ir, x, 0.0));
+    let has_root = ir.fcmp(FloatPredicate::Oge, x, zero);
+    // Flipping the exponent makes infinity of zero, and zero of infinity.
+    let special = formula!(ir, reinterpret(select(has_root, xor(and(bits, { -least }), infinity), nan), { Type::F32 }));
+    formula!(ir, select(ult(sub(bits, least), { infinity - least }), glsl({ Glsl::InverseSqrt }, x), special))
+}
+
+/// The inverse of a constant power of two, if both are normal.
+fn exact_inverse(ir: &mut Cursor<'_>, divisor: Value) -> Option<Value> {
+    let (bits, format) = (uniform_bits(ir, divisor)?, Format::of(ir, ir.type_of(divisor)));
+    let (sign, magnitude, one) = (bits & format.sign(), bits & !format.sign(), format.power_of_two(0));
+    let is_power = magnitude % format.least_normal() == 0 && (1..2 * one).contains(&magnitude);
+    is_power.then(|| ir.bits(ir.type_of(divisor), sign | (2 * one - magnitude)))
+}

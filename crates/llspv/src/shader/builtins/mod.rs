@@ -1,0 +1,178 @@
+//! OpenCL's builtins in Vulkan's terms. `docs/math.md` and `docs/vulkan-builtins.md` say what a user can count on.
+
+mod bits;
+mod convert;
+mod formats;
+mod formula;
+mod handles;
+mod images;
+mod instructions;
+mod integer;
+mod library;
+mod math;
+mod matrix;
+mod memory;
+mod operator;
+mod origins;
+mod printf;
+mod resources;
+mod special;
+mod speculated;
+mod subgroup;
+mod workgroup;
+
+use llspv_spirv::{BuiltIn, GlslStd450, OpenClStd as Cl};
+
+pub use self::convert::{HALF, from_half_bits, to_short_float};
+pub use self::library::Lower;
+use self::library::{Legalizer, Library};
+use self::math::Math;
+pub use self::printf::Printer;
+pub use self::resources::{Fact, ImageView, Resources, Sampler, Texel, lower_resources};
+use self::workgroup::Scratch;
+use super::device::Device;
+use crate::error::{Error, Result};
+use crate::ir::{
+    BinaryOp, Body, Cursor, Features, Flags, Global, Handle, Inst, Instruction, Module, Op, Rewrite, Type, Value,
+    rewrite,
+};
+use crate::program::Program;
+
+/// Needs: legal IR. Leaves: no `Op::Math` but `printf`, no `frem`, no event, no `Op::Convert` but of a matrix, and of the
+/// instructions that are for kernels only, just those on images, pointers, barriers and atomics.
+///
+/// It adds the functions of the math library that are called, and the local memory that collectives need.
+pub fn lower(program: &mut Program<'_>, device: &Device, legalizer: Legalizer) -> Result<()> {
+    let mut lowering =
+        Lowering { device, library: Library::default(), scratch: Scratch::default(), is_in_library: false };
+    let own: Vec<Global> = program.module.globals.keys().collect();
+    lowering.functions(program, &own)?;
+    let added = lowering.library.define_all(program, device.native(), legalizer)?;
+    lowering.is_in_library = true;
+    lowering.functions(program, &added)
+}
+
+/// Lowers the few functions that splitting integers into words leaves behind.
+pub fn lower_word_functions(module: &mut Module, body: &mut Body) -> Result<()> {
+    rewrite(module, body, |ir, inst| {
+        let Instruction { op: Op::Math { function, args, flags }, ty, .. } = ir.inst(inst) else {
+            return Ok(Rewrite::Keep);
+        };
+        let args = ir.values(args);
+        let value = match function {
+            // The operands are whole numbers, for which the device's is exact.
+            Cl::Ldexp => Some(ir.glsl(GlslStd450::Ldexp, &args, ty, flags)),
+            _ => integer::function(ir, function, &args, ty),
+        };
+        Ok(replacement(value, ty))
+    })
+}
+
+struct Lowering<'a> {
+    device: &'a Device,
+    library: Library,
+    scratch: Scratch,
+    /// The library is written for the device's own division.
+    is_in_library: bool,
+}
+
+impl Lowering<'_> {
+    fn functions(&mut self, program: &mut Program<'_>, functions: &[Global]) -> Result<()> {
+        for &function in functions {
+            let (module, Some(body)) = (&mut program.module, &mut program.bodies[function]) else { continue };
+            self.body(module, body).map_err(|error| error.placed_in(module, body))?;
+        }
+        Ok(())
+    }
+
+    fn body(&mut self, module: &mut Module, body: &mut Body) -> Result<()> {
+        if has_builtins(body) {
+            special::loosen_roundings(body, self.is_in_library);
+            rewrite(module, body, |ir, inst| self.instruction(ir, inst))?;
+        }
+        speculated::bound_conversions(module, body)
+    }
+
+    fn instruction(&mut self, ir: &mut Cursor<'_>, inst: Inst) -> Result<Rewrite> {
+        let Instruction { op, ty, .. } = ir.inst(inst);
+        let is_ieee = matches!(ir.module.types.scalar(ty), Type::F16 | Type::F32 | Type::F64);
+        let value = match op {
+            Op::Math { function: Cl::Printf, .. } => None,
+            Op::Math { function: Cl::Prefetch, .. } => return Ok(Rewrite::Remove),
+            Op::Math { function, args, flags } => Some(self.function(ir, inst, function, &ir.values(args), flags)?),
+            Op::Binary { op: BinaryOp::FRem, flags, lhs, rhs } if is_ieee => {
+                Some(self.function(ir, inst, Cl::Fmod, &[lhs, rhs], flags)?)
+            }
+            Op::Binary { op: BinaryOp::FDiv, flags, lhs, rhs } if is_ieee && !self.is_in_library => {
+                Some(self.math(ir, inst, flags).divide(ir, lhs, rhs))
+            }
+            Op::Convert { opcode, value, rounding, saturate } if ir.module.types.handle(ty).is_none() => {
+                Some(convert::lower(ir, opcode, value, rounding, saturate, ty)?)
+            }
+            Op::Spirv { opcode, args } => return self.spirv(ir, inst, opcode, &ir.values(args)),
+            Op::BuiltIn(BuiltIn::NumEnqueuedSubgroups) => Some(subgroup::enqueued_count(ir)),
+            // A copy is complete when it returns, so one event is as good as another, and none need be kept.
+            Op::Store { value, .. } if is_event(ir.module, ir.type_of(value)) => return Ok(Rewrite::Remove),
+            Op::Store { pointer, value, .. } => matrix::element(ir, pointer, Some(value), ty),
+            Op::Load { pointer, .. } if !is_event(ir.module, ty) => matrix::element(ir, pointer, None, ty),
+            Op::Call { .. } => None,
+            _ => is_event(ir.module, ty).then(|| ir.zero(ty)),
+        };
+        Ok(replacement(value, ty))
+    }
+
+    fn function(
+        &mut self,
+        ir: &mut Cursor<'_>,
+        inst: Inst,
+        function: Cl,
+        args: &[Value],
+        flags: Flags,
+    ) -> Result<Value> {
+        let ty = ir.inst(inst).ty;
+        integer::function(ir, function, args, ty)
+            .or_else(|| bits::choice(ir, function, args, ty))
+            .or_else(|| memory::transfer(ir, function, args, ty))
+            .or_else(|| self.math(ir, inst, flags).function(ir, function, args, ty))
+            .ok_or_else(|| Error::unsupported(format!("Vulkan lacks `{}`", function.name().unwrap_or_default())))
+    }
+
+    fn math(&mut self, ir: &Cursor<'_>, inst: Inst, flags: Flags) -> Math<'_> {
+        let module = &*ir.module;
+        let stated = ir.body.attachment(module, inst, "fpmath").and_then(|node| module.metadata.operand(node, 0));
+        let tolerance =
+            stated.and_then(|ulp| module.metadata_number(ulp)).map_or(0.5, |bits| f32::from_bits(bits as u32));
+        Math { device: self.device, library: &mut self.library, flags, tolerance }
+    }
+}
+
+fn has_builtins(body: &Body) -> bool {
+    body.features.contains(Features::HANDLE)
+        || body.all_insts().any(|inst| {
+            matches!(
+                body.insts[inst].op,
+                Op::Math { .. }
+                    | Op::Spirv { .. }
+                    | Op::Convert { .. }
+                    | Op::BuiltIn(_)
+                    | Op::Binary { op: BinaryOp::FDiv | BinaryOp::FRem, .. }
+            )
+        })
+}
+
+fn is_event(module: &Module, ty: Type) -> bool {
+    module.types.handle(ty) == Some(Handle::Event)
+}
+
+/// What becomes of an instruction of type `ty`, if a value was computed in its place.
+fn replacement(value: Option<Value>, ty: Type) -> Rewrite {
+    match value {
+        None => Rewrite::Keep,
+        Some(_) if ty == Type::VOID => Rewrite::Remove,
+        Some(value) => Rewrite::Replace(value),
+    }
+}
+
+fn find<K: PartialEq, V: Copy>(rows: &[(K, V)], key: K) -> Option<V> {
+    rows.iter().find(|row| row.0 == key).map(|row| row.1)
+}

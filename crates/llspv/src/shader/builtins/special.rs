@@ -1,0 +1,143 @@
+//! The simplest functions of floats, with their results for NaN, infinity and signed zero.
+//!
+//! `SignedZeroInfNanPreserve` covers sums, products and selections, but nothing in GLSL.std.450. So one of that set's
+//! instructions stands alone only where such values do not matter.
+
+use llspv_spirv::{GlslStd450 as Glsl, OpenClStd as Cl};
+
+use super::bits::{Words, copy_sign};
+use super::formula::*;
+use crate::ir::{BinaryOp, Body, CastOp, Cursor, Flags, FloatPredicate, Inst, Op, SideTable, Type, Value};
+use crate::legalize::numbers::{Format, flagged, is_nan, uniform_bits};
+use crate::shader::device::Device;
+
+const FINITE: Flags = Flags::NO_NANS.union(Flags::NO_INFS);
+pub const ORDINARY: Flags = FINITE.union(Flags::NO_SIGNED_ZEROS);
+
+/// OpenCL bounds only the absolute error of its geometric sums, so a driver may fuse and reorder them.
+const LOOSE: Flags = Flags::CONTRACT.union(Flags::REASSOCIATE);
+
+/// Marks the roundings whose special values cannot matter: those that only become integers, and those of the library,
+/// which deals with such values before it rounds.
+pub fn loosen_roundings(body: &mut Body, is_in_library: bool) {
+    let is_rounding = |&inst: &Inst| {
+        matches!(body.insts[inst].op, Op::Math { function: Cl::Floor | Cl::Ceil | Cl::Trunc | Cl::Rint, .. })
+    };
+    let roundings: Vec<Inst> = body.all_insts().filter(is_rounding).collect();
+    let mut matters = SideTable::<Inst, bool>::default();
+    if !roundings.is_empty() && !is_in_library {
+        for op in body.all_insts().map(|inst| body.insts[inst].op) {
+            if !matches!(op, Op::Cast { op: CastOp::FpToSi | CastOp::FpToUi, .. }) {
+                op.for_each_operand(&body.pools, |operand| {
+                    if let Some(used) = operand.as_inst() {
+                        matters[used] = true;
+                    }
+                });
+            }
+        }
+    }
+    for rounding in roundings.into_iter().filter(|&rounding| !matters[rounding]) {
+        if let Op::Math { flags, .. } = &mut body.insts[rounding].op {
+            *flags |= ORDINARY;
+        }
+    }
+}
+
+/// What `function` gives, also for the special values that `flags` do not rule out.
+pub fn exactly(ir: &mut Cursor<'_>, device: &Device, function: Glsl, args: &[Value], flags: Flags) -> Value {
+    let needs_care = device.float_special_values && !device.fast_math_modes && !flags.contains(ORDINARY);
+    match (function, args) {
+        (Glsl::RoundEven | Glsl::Trunc, &[x]) if element_of(ir, x) == Type::F64 => whole(ir, function, x, flags),
+        (Glsl::FAbs, &[x]) if needs_care => magnitude(ir, x),
+        (Glsl::Floor | Glsl::Ceil | Glsl::Trunc | Glsl::RoundEven, &[x]) if needs_care => whole(ir, function, x, flags),
+        (Glsl::NMin | Glsl::NMax, &[x, y]) if needs_care => extremum(ir, function, [x, y], flags),
+        (Glsl::NClamp, &[x, low, high]) if needs_care => {
+            let raised = extremum(ir, Glsl::NMax, [x, low], flags);
+            extremum(ir, Glsl::NMin, [raised, high], flags)
+        }
+        (Glsl::Fma, &[x, y, z]) if needs_care => {
+            let product = flagged(ir, BinaryOp::FMul, x, y, flags);
+            flagged(ir, BinaryOp::FAdd, product, z, flags)
+        }
+        _ => ir.glsl(function, args, ir.type_of(args[0]), flags),
+    }
+}
+
+pub fn magnitude(ir: &mut Cursor<'_>, x: Value) -> Value {
+    let words = Words::of(ir, x);
+    let high = and(ir, words.high, words.format.sign() as i64 - 1);
+    words.with_high(ir, high, ir.type_of(x))
+}
+
+/// Each rounding keeps the sign, and leaves what is too large to have a fraction as it is.
+///
+/// Two are spelled out for doubles. Without AVX-512, lavapipe's `RoundEven` takes their ties toward zero, and its `Trunc`
+/// keeps the fraction of those above 2^24.
+pub fn whole(ir: &mut Cursor<'_>, rounding: Glsl, x: Value, flags: Flags) -> Value {
+    let ty = ir.type_of(x);
+    let format = Format::of(ir, ty);
+    let rounded = match (rounding, element_of(ir, x)) {
+        (Glsl::RoundEven, Type::F64) => {
+            let no_fraction = ir.bits(ty, format.power_of_two(format.fraction_bits));
+            formula!(ir, copy_sign(fsub(fadd(fabs(x), no_fraction), no_fraction), x))
+        }
+        (Glsl::Trunc, Type::F64) => formula!(ir, copy_sign(glsl({ Glsl::Floor }, fabs(x)), x)),
+        _ => {
+            let mut rounded = ir.glsl(rounding, &[x], ty, flags);
+            if !flags.contains(Flags::NO_SIGNED_ZEROS) {
+                rounded = copy_sign(ir, rounded, x);
+            }
+            if flags.contains(FINITE) {
+                return rounded;
+            }
+            rounded
+        }
+    };
+    let words = Words::of(ir, x);
+    let exponent = and(ir, words.high, words.format.infinity() as i64);
+    let may_have_fraction = ult(ir, exponent, words.format.power_of_two(format.fraction_bits) as i64);
+    select(ir, may_have_fraction, rounded, x)
+}
+
+/// `NMin` or `NMax`: a NaN loses to a number.
+pub fn extremum(ir: &mut Cursor<'_>, which: Glsl, operands: [Value; 2], flags: Flags) -> Value {
+    let format = Format::of(ir, ir.type_of(operands[0]));
+    let is_number = |value| uniform_bits(ir, value).is_some_and(|bits| bits & !format.sign() <= format.infinity());
+    // The second is chosen if the two are unordered, so it takes a test unless it is known to be a number.
+    let [x, y] = if is_number(operands[0]) { [operands[1], operands[0]] } else { operands };
+    let may_be_nan = !flags.contains(Flags::NO_NANS) && !is_number(y);
+    let mut first_wins = ir.fcmp(if which == Glsl::NMin { FloatPredicate::Olt } else { FloatPredicate::Ogt }, x, y);
+    if may_be_nan {
+        first_wins = formula!(ir, or(first_wins, is_nan(y)));
+    }
+    select(ir, first_wins, x, y)
+}
+
+/// Of two scalars or two vectors.
+pub fn dot(ir: &mut Cursor<'_>, x: Value, y: Value) -> Value {
+    let products = flagged(ir, BinaryOp::FMul, x, y, LOOSE);
+    let lanes = ir.lanes(products).into_iter();
+    lanes.reduce(|sum, product| flagged(ir, BinaryOp::FAdd, sum, product, LOOSE)).unwrap_or(products)
+}
+
+/// Of the first three lanes. A fourth is zero.
+pub fn cross(ir: &mut Cursor<'_>, x: Value, y: Value) -> Value {
+    let mut product = |of_x: &[u32], of_y: &[u32]| {
+        let factors = [ir.shuffle(x, x, of_x), ir.shuffle(y, y, of_y)];
+        flagged(ir, BinaryOp::FMul, factors[0], factors[1], LOOSE)
+    };
+    let forward = product(&[1, 2, 0], &[2, 0, 1]);
+    let backward = product(&[2, 0, 1], &[1, 2, 0]);
+    let normal = flagged(ir, BinaryOp::FSub, forward, backward, LOOSE);
+    if ir.type_of(normal) == ir.type_of(x) {
+        return normal;
+    }
+    let zeros = ir.zero(ir.type_of(normal));
+    ir.shuffle(normal, zeros, &[0, 1, 2, 3])
+}
+
+pub fn mix(ir: &mut Cursor<'_>, [x, y, share]: [Value; 3]) -> Value {
+    let span = fsub(ir, y, x);
+    let part = flagged(ir, BinaryOp::FMul, span, share, LOOSE);
+    flagged(ir, BinaryOp::FAdd, part, x, LOOSE)
+}

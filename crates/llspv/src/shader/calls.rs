@@ -1,0 +1,172 @@
+//! Which kernel each function runs for.
+//!
+//! An entry point may name only its own descriptors, even in code that it never runs. So a function that touches a
+//! kernel's arguments cannot be shared with another kernel.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+
+use super::reach;
+use crate::error::{Error, Result};
+use crate::ir::{Body, Global, Inst, Linkage, Module, Op, SideTable};
+use crate::optimize::CallGraph;
+use crate::program::Program;
+
+pub struct Calls {
+    /// The entry points. A kernel's number is its place here.
+    pub kernels: Vec<Global>,
+    /// The kernels and all that they call, callers first.
+    pub order: Vec<Global>,
+    facts: SideTable<Global, Facts>,
+}
+
+#[derive(Clone, Default)]
+struct Facts {
+    callees: Vec<Global>,
+    owner: Owner,
+    depth: u32,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Owner {
+    #[default]
+    Unreached,
+    Kernel(usize),
+    Shared,
+}
+
+impl Calls {
+    /// Refuses the calls that a shader cannot make.
+    pub fn new(program: &Program<'_>) -> Result<Self> {
+        let kernels = reach::kernels(&program.module);
+        if kernels.is_empty() {
+            return Err(Error::unsupported("a Vulkan module needs a kernel, and there is none; `--kernel` names one"));
+        }
+        let mut order = CallGraph::new(&program.module, &program.bodies)?.order;
+        order.reverse();
+        let mut facts = SideTable::<Global, Facts>::default();
+        kernels.iter().enumerate().for_each(|(number, &kernel)| facts[kernel].owner = Owner::Kernel(number));
+        for &function in &order {
+            let Facts { owner, depth, .. } = facts[function];
+            let callees = callees(&program.module, program.body(function)?)?;
+            for &callee in &callees {
+                let known = &mut facts[callee];
+                known.owner = if [Owner::Unreached, owner].contains(&known.owner) { owner } else { Owner::Shared };
+                known.depth = known.depth.max(depth + 1);
+            }
+            facts[function].callees = callees;
+        }
+        Ok(Self { kernels, order, facts })
+    }
+
+    /// The number of the one kernel that reaches `function`, if there is only one.
+    pub fn owner(&self, function: Global) -> Option<usize> {
+        match self.facts[function].owner {
+            Owner::Kernel(number) => Some(number),
+            Owner::Unreached | Owner::Shared => None,
+        }
+    }
+
+    /// The length of the longest chain of calls to it. Two functions of one depth never run at the same time.
+    pub fn depth(&self, function: Global) -> u32 {
+        self.facts[function].depth
+    }
+
+    /// The number of `function`, if it is a kernel.
+    pub fn entry_point(&self, function: Global) -> Option<usize> {
+        self.owner(function).filter(|&number| self.kernels[number] == function)
+    }
+
+    pub fn makes_calls(&self, function: Global) -> bool {
+        !self.facts[function].callees.is_empty()
+    }
+
+    /// Adds a function that calls none, and that these are about to call.
+    pub fn add_leaf(&mut self, leaf: Global, callers: &[Global]) {
+        let depth = callers.iter().map(|&caller| self.depth(caller) + 1).max().unwrap_or(1);
+        self.facts[leaf] = Facts { callees: Vec::new(), owner: Owner::Shared, depth };
+        callers.iter().for_each(|&caller| self.facts[caller].callees.push(leaf));
+        self.order.push(leaf);
+    }
+
+    /// Gives each function the marks of all that it calls.
+    pub fn spread_to_callers(&self, marks: &mut SideTable<Global, bool>) {
+        for &function in self.order.iter().rev() {
+            if self.facts[function].callees.iter().any(|&callee| marks[callee]) {
+                marks[function] = true;
+            }
+        }
+    }
+
+    /// Gives each kernel its own copy of the shared functions that are, or that call, one of `exclusive`.
+    /// Gives whether there were any; if so, `self` is out of date.
+    pub fn separate(&self, program: &mut Program<'_>, mut exclusive: SideTable<Global, bool>) -> Result<bool> {
+        self.spread_to_callers(&mut exclusive);
+        let needs_copies = |function: Global| exclusive[function] && self.facts[function].owner == Owner::Shared;
+        if !self.order.iter().copied().any(needs_copies) {
+            return Ok(false);
+        }
+        for &kernel in &self.kernels {
+            let mut stand_ins = FxHashMap::<Global, Global>::default();
+            let mut pending = vec![(kernel, kernel)];
+            while let Some((original, own)) = pending.pop() {
+                for &callee in self.facts[original].callees.iter().filter(|&&callee| exclusive[callee]) {
+                    if let Entry::Vacant(entry) = stand_ins.entry(callee) {
+                        let stand_in = if needs_copies(callee) { copy(program, callee, kernel)? } else { callee };
+                        entry.insert(stand_in);
+                        pending.push((callee, stand_in));
+                    }
+                }
+                let (module, body) = program.body_mut(own)?;
+                redirect(module, body, &stand_ins);
+            }
+        }
+        self.order.iter().filter(|&&function| needs_copies(function)).for_each(|&old| program.bodies[old] = None);
+        Ok(true)
+    }
+}
+
+/// Each once, in the order of their numbers.
+fn callees(module: &Module, body: &Body) -> Result<Vec<Global>> {
+    let callee = |inst: Inst| {
+        let Op::Call { callee, .. } = body.insts[inst].op else { return None };
+        let global = module.as_global(callee);
+        let refusal = match global.map(|global| (&module.globals[global], module.globals[global].function())) {
+            Some((_, Some(function))) if function.has_body && !function.is_entry_point() => return global.map(Ok),
+            Some((_, Some(function))) if function.has_body => Error::internal("an entry point is called"),
+            Some((data, Some(_))) => Error::unsupported(format!(
+                "`{}` is called but not defined, and a Vulkan module cannot import it",
+                data.display_name()
+            )),
+            _ => Error::unsupported("Vulkan has no calls through a pointer"),
+        };
+        Some(Err(refusal.at_inst(body.insts[inst].origin).placed_in(module, body)))
+    };
+    let mut callees = body.all_insts().filter_map(callee).collect::<Result<Vec<_>>>()?;
+    callees.sort();
+    callees.dedup();
+    Ok(callees)
+}
+
+fn copy(program: &mut Program<'_>, function: Global, kernel: Global) -> Result<Global> {
+    let (module, original) = program.body_mut(function)?;
+    let mut body = Box::new(module.budget.copy(original).map_err(|error| error.in_global(function))?);
+    let globals = &mut module.globals;
+    let mut data = globals[function].clone();
+    (data.name, data.linkage) = ([&*data.name, b".", &*globals[kernel].name].concat().into(), Linkage::Internal);
+    let copy = globals.push(data);
+    body.function = copy;
+    program.bodies[copy] = Some(body);
+    Ok(copy)
+}
+
+fn redirect(module: &mut Module, body: &mut Body, stand_ins: &FxHashMap<Global, Global>) {
+    for inst in body.insts.keys() {
+        if let Op::Call { callee, .. } = &mut body.insts[inst].op
+            && let Some(&stand_in) = module.as_global(*callee).and_then(|callee| stand_ins.get(&callee))
+        {
+            *callee = module.address_of(stand_in).into();
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! The buffers that a host makes once for the module: constants, and program-scope variables.
+//!
+//! They lie in banks. The reflection can describe only so many bytes of one buffer, so a larger bank has several, its
+//! pages. Those have no common address, and are bound by descriptors even under physical pointers.
+
+use super::{Set, Slot};
+use crate::error::{Error, Result};
+use crate::ir::{AddressSpace, Const, ConstKind, Global, Module, SideTable};
+use crate::limits;
+use crate::program::Program;
+use crate::shader::Device;
+use crate::shader::calls::Calls;
+
+/// Beyond this many banks, one that is there grows.
+pub const MOST_BANKS: usize = 32;
+/// The most addresses of banks that always fit in the push constants, beside the module's others.
+const MOST_ADDRESSES: usize = 6;
+
+#[derive(Default)]
+pub struct Data {
+    pub banks: Vec<Bank>,
+    /// The bank and the offset of each variable that is in one.
+    pub places: SideTable<Global, Option<(usize, u32)>>,
+    /// The variables that the kernels reach, in order. Those in local memory have no place.
+    pub reached: Vec<Global>,
+}
+
+#[derive(Default)]
+pub struct Bank {
+    pub is_writable: bool,
+    /// If so it is the last, and has no bytes: the host gives it its size.
+    pub is_for_printf: bool,
+    /// Where its first page is bound, and the others after it. `None` if its address is pushed.
+    pub slot: Option<Slot>,
+    /// Zeros, until memory lowering knows what the addresses in the initializers look like.
+    pub bytes: Vec<u8>,
+    /// Each is an offset whose device address the host stores, and the offset that it stores it at.
+    pub relocations: Vec<(u32, u32)>,
+}
+
+impl Bank {
+    pub fn pages(&self) -> u32 {
+        (self.bytes.len() as u32).div_ceil(limits::PAGE_BYTES).max(1)
+    }
+}
+
+impl Data {
+    pub(super) fn place(program: &Program<'_>, calls: &Calls, device: &Device, printf: Option<Global>) -> Result<Self> {
+        let (module, mut search) = (&program.module, Search::default());
+        for &function in &calls.order {
+            let body = program.body(function)?;
+            for inst in body.all_insts() {
+                body.insts[inst].op.for_each_operand(&body.pools, |operand| {
+                    operand.as_const().into_iter().for_each(|constant| search.visit(module, constant));
+                });
+            }
+        }
+        search.reached.retain(|&global| Some(global) != printf);
+        search.reached.sort();
+        // Hosts relocate only within the one buffer of variables. What does not fit there does without addresses.
+        let needs_relocations = device.physical && search.has_stored_address;
+        let mut this = Self::lay_out(module, search.reached, needs_relocations)?;
+        let mut addresses = if device.physical { MOST_ADDRESSES } else { 0 };
+        if needs_relocations && this.banks.iter().map(Bank::pages).sum::<u32>() > 1 {
+            this = Self::lay_out(module, this.reached, false)?;
+            addresses = 0;
+        }
+        this.bind(addresses);
+        if device.clvk && this.banks.iter().any(|bank| bank.is_writable) {
+            return Err(Error::forbidden(
+                "clvk has no program-scope variables, nor constants that hold device addresses",
+            ));
+        }
+        if let Some(printf) = printf {
+            let slot = (!device.physical).then_some(Slot { set: Set::Printf, binding: 0 });
+            this.places[printf] = Some((this.banks.len(), 0));
+            this.banks.push(Bank { is_writable: true, is_for_printf: true, slot, ..Bank::default() });
+        }
+        Ok(this)
+    }
+
+    /// Whether a bank is reached by its device address.
+    pub fn is_addressed(&self, bank: usize) -> bool {
+        self.banks[bank].slot.is_none()
+    }
+
+    fn lay_out(module: &Module, reached: Vec<Global>, all_are_writable: bool) -> Result<Self> {
+        let mut this = Self::default();
+        for &global in &reached {
+            this.add(module, global, all_are_writable).map_err(|error| error.in_global(global))?;
+        }
+        // A word that overhangs the end of a buffer is out of bounds.
+        for Bank { bytes, .. } in &mut this.banks {
+            bytes.resize(bytes.len().max(1).next_multiple_of(4), 0);
+        }
+        Ok(Self { reached, ..this })
+    }
+
+    /// Gives each bank its descriptors, but for the first few of one page, as many as may have `addresses`.
+    fn bind(&mut self, mut addresses: usize) {
+        let mut binding = 0;
+        for bank in &mut self.banks {
+            if addresses > 0 && bank.pages() == 1 {
+                addresses -= 1;
+            } else {
+                bank.slot = Some(Slot { set: Set::Data, binding });
+                binding += bank.pages();
+            }
+        }
+    }
+
+    fn add(&mut self, module: &Module, global: Global, all_are_writable: bool) -> Result<()> {
+        let data = &module.globals[global];
+        let Some(variable) = data.variable() else { return Ok(()) };
+        if variable.initializer.is_none() {
+            let name = data.display_name();
+            return Err(Error::unsupported(format!("`{name}` is not defined, and a Vulkan module cannot import it")));
+        }
+        if data.space == AddressSpace::LOCAL {
+            return Ok(());
+        }
+        let is_writable = all_are_writable || !(variable.is_constant || data.space == AddressSpace::CONSTANT);
+        let align = variable.align.unwrap_or_default().max(module.types.align(data.value_type));
+        let size = module.types.size(data.value_type);
+        let start = |bank: &Bank| align.pad(bank.bytes.len() as u64);
+        let end = |bank: &Bank| start(bank).saturating_add(size);
+        let is_alike = |bank: &Bank| bank.is_writable == is_writable;
+        let with_room = self.banks.iter().position(|bank| is_alike(bank) && end(bank) <= limits::PAGE_BYTES.into());
+        let to_grow = self.banks.iter().rposition(is_alike).filter(|_| self.banks.len() >= MOST_BANKS);
+        let number = with_room.or(to_grow).unwrap_or_else(|| {
+            self.banks.push(Bank { is_writable, ..Bank::default() });
+            self.banks.len() - 1
+        });
+        let total: u64 = self.banks.iter().map(|bank| bank.bytes.len() as u64).sum();
+        let bank = &mut self.banks[number];
+        if end(bank).saturating_add(total - bank.bytes.len() as u64) > limits::DATA_BYTES.into() {
+            let quantity = "on Vulkan, the size in bytes of all constants and program-scope variables";
+            return Err(Error::limit(quantity, limits::DATA_BYTES));
+        }
+        self.places[global] = Some((number, start(bank) as u32));
+        bank.bytes.resize(end(bank) as usize, 0);
+        Ok(())
+    }
+}
+
+/// Finds the variables that constants name, and those that their initializers name.
+#[derive(Default)]
+struct Search {
+    is_seen: SideTable<Const, bool>,
+    reached: Vec<Global>,
+    has_stored_address: bool,
+    initializer_parts: SideTable<Const, bool>,
+}
+
+impl Search {
+    #[inline]
+    fn visit(&mut self, module: &Module, constant: Const) {
+        if module.constants.as_bits(constant).is_none() && !self.is_seen[constant] {
+            self.visit_parts(module, constant);
+        }
+    }
+
+    fn visit_parts(&mut self, module: &Module, root: Const) {
+        let mut pending = vec![(root, false)];
+        while let Some((constant, is_stored)) = pending.pop() {
+            let is_new = !std::mem::replace(&mut self.is_seen[constant], true);
+            let is_newly_stored = is_stored && !std::mem::replace(&mut self.initializer_parts[constant], true);
+            match module.constants.kind(constant) {
+                ConstKind::Global(global) => {
+                    let Some(variable) = module.globals[global].variable() else { continue };
+                    self.has_stored_address |= is_stored;
+                    if is_new {
+                        self.reached.push(global);
+                        pending.extend(variable.initializer.map(|initializer| (initializer, true)));
+                    }
+                }
+                kind if is_new || is_newly_stored => {
+                    module.constants.for_each_part(kind, |part| pending.push((part, is_stored)));
+                }
+                _ => {}
+            }
+        }
+    }
+}

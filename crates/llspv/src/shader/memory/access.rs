@@ -1,0 +1,132 @@
+//! What goes through a pointer: a switch among the regions that it may reach, and in each an access of any type.
+
+use llspv_spirv::BuiltIn;
+
+use super::cells::Cell;
+use super::lower::Function;
+use super::pointer::Pointer;
+use super::sites::{Site, SiteKind};
+use super::switch::switch;
+use super::targets::{Doubts, Region};
+use crate::error::{Error, Result};
+use crate::ir::{Access, Cursor, Growth, IntPredicate, Op, Type, Value};
+
+impl Function<'_, '_> {
+    /// Gives the carrier of the result.
+    pub fn through(&mut self, ir: &mut Cursor<'_>, site: Site) -> Result<Value> {
+        if self.has_doubt(site.pointer, Doubts::FOREIGN) {
+            return Err(needs_physical_pointers());
+        }
+        let (analysis, pointer, ty) = (self.cx.analysis, self.pointer(ir, site.pointer)?, ir.inst(site.inst).ty);
+        let (targets, carrier) =
+            (analysis.targets(self.function, site.pointer), self.cx.carriers.of(&mut ir.module.types, ty));
+        let mut regions: Vec<Region> = targets.regions(&analysis.objects).collect();
+        regions.retain(|&region| self.cx.regions.memory(region, self.kernel).is_some());
+        // A device address has no number of its own, so it must be the default.
+        regions.sort_by_key(|&region| region == Region::Addressed);
+        let numbers: Vec<u32> = regions.iter().map(|&region| self.number(region)).collect();
+        self.check_region(ir, site, pointer, &numbers);
+        match *regions {
+            [] if targets.doubts.contains(Doubts::RECOVERED) && !self.cx.device.physical => {
+                Err(needs_physical_pointers())
+            }
+            // Only null is left, and no access to it has a meaning.
+            [] => Ok(ir.zero(if carrier == Type::VOID { Type::I32 } else { carrier })),
+            [only] => self.in_region(ir, site, only, pointer),
+            _ => {
+                let number = pointer.split(ir).0;
+                switch(ir, number, &numbers, carrier, |ir, case| self.in_region(ir, site, regions[case], pointer))
+            }
+        }
+    }
+
+    fn in_region(&mut self, ir: &mut Cursor<'_>, site: Site, region: Region, mut pointer: Pointer) -> Result<Value> {
+        if let (Region::Addressed, SiteKind::Read, Pointer::Address(address)) = (region, site.kind, pointer)
+            && self.may_be_no_address(site.pointer)
+        {
+            pointer = Pointer::Address(for_each_invocation(ir, address));
+        }
+        let cell =
+            self.cell(ir, region, pointer, site.access).ok_or_else(|| Error::internal("a region has no memory"))?;
+        match ir.inst(site.inst).op {
+            _ if site.is_typed() => self.typed(ir, site, cell),
+            Op::Store { value, .. } => {
+                let carried = self.carried(ir, value)?;
+                self.store(ir, cell, carried, site.ty).map(|()| carried)
+            }
+            _ => self.load(ir, cell, site.ty),
+        }
+    }
+
+    fn may_be_no_address(&self, pointer: Value) -> bool {
+        let analysis = self.cx.analysis;
+        let targets = analysis.targets(self.function, pointer);
+        targets.doubts.contains(Doubts::NOWHERE) || targets.regions(&analysis.objects).nth(1).is_some()
+    }
+
+    pub fn cell(&mut self, ir: &mut Cursor<'_>, region: Region, pointer: Pointer, access: Access) -> Option<Cell> {
+        Some(Cell::new(ir, self.cx.regions.memory(region, self.kernel)?, pointer, access))
+    }
+
+    /// Gives a carrier. Recursion is as deep as the type.
+    pub fn load(&mut self, ir: &mut Cursor<'_>, cell: Cell, ty: Type) -> Result<Value> {
+        ir.settle(Growth::Accesses)?;
+        let carrier = self.cx.carriers.of(&mut ir.module.types, ty);
+        if ir.module.types.is_aggregate(ty) {
+            let members = members(ir, cell, ty).into_iter().map(|(cell, ty)| self.load(ir, cell, ty));
+            let members = members.collect::<Result<Vec<_>>>()?;
+            return Ok(ir.construct(carrier, &members));
+        }
+        let stored = self.cx.carriers.stored(&mut ir.module.types, ty);
+        let value = self.cx.load_leaf(ir, cell, stored);
+        if stored == carrier {
+            return Ok(value);
+        }
+        let parts = Pointer::from_integer(ir, value, self.cx.regions.offset_bits).parts(ir);
+        Ok(ir.construct(carrier, &parts))
+    }
+
+    /// Takes a carrier for a value of type `ty`.
+    pub fn store(&mut self, ir: &mut Cursor<'_>, cell: Cell, mut value: Value, ty: Type) -> Result<()> {
+        ir.settle(Growth::Accesses)?;
+        if ir.module.types.is_aggregate(ty) {
+            return members(ir, cell, ty).into_iter().zip(0..).try_for_each(|((cell, ty), index)| {
+                let member = ir.member(value, index);
+                self.store(ir, cell, member, ty)
+            });
+        }
+        let stored = self.cx.carriers.stored(&mut ir.module.types, ty);
+        if stored != ir.type_of(value) {
+            value = Pointer::from_parts(&ir.lanes(value)).to_integer(ir, stored, self.cx.regions.offset_bits);
+        }
+        self.cx.store_leaf(ir, cell, value);
+        Ok(())
+    }
+}
+
+/// `address`, in a form that a driver cannot tell is the same for all. Lavapipe loads from such a one even where no
+/// invocation is active, and crashes if it is null or in another space.
+fn for_each_invocation(ir: &mut Cursor<'_>, address: Value) -> Value {
+    let id = ir.push(Op::BuiltIn(BuiltIn::SubgroupLocalInvocationId), Type::I32);
+    let low = ir.resize(address, Type::I32, false);
+    let no_id = ir.or(low, 1 << 31);
+    let never = ir.icmp(IntPredicate::Eq, id, no_id);
+    let zero = ir.resize(never, Type::I64, false);
+    ir.add(address, zero)
+}
+
+fn needs_physical_pointers() -> Error {
+    Error::forbidden(
+        "this pointer comes from the host or from an earlier launch, so it needs `--pointers physical` and \
+         `--target vulkan1.2` or later",
+    )
+}
+
+fn members(ir: &mut Cursor<'_>, cell: Cell, ty: Type) -> Vec<(Cell, Type)> {
+    let count = ir.module.types.member_count(ty);
+    let member = |index| {
+        let (offset, member) = (ir.module.types.offset(ty, index), ir.module.types.member(ty, index)?);
+        Some((cell.plus(ir, offset), member))
+    };
+    (0..count).map_while(member).collect()
+}

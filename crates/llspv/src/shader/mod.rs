@@ -1,0 +1,96 @@
+//! The passes that make a Vulkan shader of legal IR: its builtins, its interface, its memory and its control flow.
+//!
+//! They work on the whole program at once, whose `bodies` hold exactly the functions that the kernels reach.
+
+pub mod barriers;
+pub mod builtins;
+mod calls;
+mod device;
+pub mod emulate;
+pub mod interface;
+mod memory;
+pub mod reach;
+pub mod structurize;
+mod work_item;
+
+use self::builtins::Resources;
+use self::calls::Calls;
+pub use self::device::Device;
+use self::interface::Interface;
+use self::structurize::Structure;
+use crate::error::{Error, Result};
+use crate::ir::{Body, Global, Module, SideTable};
+use crate::options::Options;
+use crate::program::Program;
+
+/// What the passes find out, for those after them.
+pub struct Shader {
+    pub device: Device,
+    /// Until the interface takes them.
+    resources: Resources,
+    layout: Option<(Calls, Interface)>,
+    structures: SideTable<Global, Structure>,
+}
+
+/// All that the emitter needs beside the program.
+pub struct Lowered {
+    pub device: Device,
+    pub calls: Calls,
+    pub interface: Interface,
+    pub structures: SideTable<Global, Structure>,
+}
+
+impl Shader {
+    pub fn new(options: &Options, module: &Module) -> Result<Self> {
+        let device = Device::new(options, module)?;
+        Ok(Self { device, resources: Resources::default(), layout: None, structures: SideTable::default() })
+    }
+
+    pub fn lower_resources(&mut self, program: &mut Program<'_>) -> Result<()> {
+        self.resources = builtins::lower_resources(program)?;
+        Ok(())
+    }
+
+    pub fn lay_out_interface(&mut self, program: &mut Program<'_>) -> Result<()> {
+        let calls = Calls::new(program)?;
+        let interface = Interface::new(program, &calls, &self.device, std::mem::take(&mut self.resources))?;
+        self.layout = Some((calls, interface));
+        Ok(())
+    }
+
+    pub fn lower_memory(&mut self, program: &mut Program<'_>, options: &Options) -> Result<()> {
+        let (calls, interface) = self.layout.as_mut().ok_or_else(no_interface)?;
+        memory::lower(program, calls, interface, &self.device, options)?;
+        interface.read_facts(program)
+    }
+
+    pub fn callees_first(&self) -> Result<Vec<Global>> {
+        let (calls, _) = self.layout.as_ref().ok_or_else(no_interface)?;
+        Ok(calls.order.iter().rev().copied().collect())
+    }
+
+    /// Needs: callees come first, so that a kernel knows which of its push constants they read.
+    pub fn lower_work_items(&mut self, module: &mut Module, body: &mut Body) -> Result<()> {
+        let (calls, interface) = self.layout.as_mut().ok_or_else(no_interface)?;
+        let kernel = calls.entry_point(body.function);
+        work_item::lower(module, body, interface, kernel)?;
+        match kernel {
+            Some(kernel) if calls.makes_calls(body.function) => interface.fill_mirror(module, body, kernel),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn structurize(&mut self, module: &mut Module, body: &mut Body) -> Result<()> {
+        self.structures[body.function] = structurize::structurize(module, body)?;
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<Lowered> {
+        let (calls, interface) = self.layout.ok_or_else(no_interface)?;
+        Ok(Lowered { device: self.device, calls, interface, structures: self.structures })
+    }
+}
+
+fn no_interface() -> Error {
+    Error::internal("a pass needs the interface before it is laid out")
+}

@@ -1,0 +1,145 @@
+//! Makes the body follow its routes: new terminators, the selector, and SSA that holds in the new graph.
+//!
+//! The selector, each phi whose edges no longer arrive at once, and each value that no longer dominates a use, become
+//! variables for a moment.
+
+use super::route::{Link, Placed, Role, Routes};
+use crate::error::Result;
+use crate::ir::ssa::carry_values;
+use crate::ir::ssa::{Lifetime, Variable, Variables};
+use crate::ir::{Block, Body, Cfg, Inst, Instruction, IntPredicate, Module, Op, SideTable, Type, Value};
+
+struct Rewirer<'a> {
+    module: &'a mut Module,
+    body: &'a mut Body,
+    variables: Variables,
+    selector: Variable,
+    /// For the current switch, where each of its successors is now reached through.
+    renamed: SideTable<Block, Option<Block>>,
+}
+
+/// Leaves the new graph in `cfg`.
+pub fn rewire(module: &mut Module, body: &mut Body, routes: &Routes, cfg: &mut Cfg) -> Result<()> {
+    let mut variables = Variables::default();
+    let selector = variables.declare(Type::I32, Lifetime::Accesses);
+    body.layout.clear();
+    let mut rewirer = Rewirer { module, body, variables, selector, renamed: SideTable::default() };
+    let mut is_rerouted = SideTable::<Block, bool>::default();
+    for &Placed { block, role, ref links } in &routes.layout {
+        let links = &routes.links[links.clone()];
+        rewirer.body.layout.push(block);
+        match role {
+            Role::Original => rewirer.original(block, links, &mut is_rerouted),
+            Role::Empty => rewirer.fill(block, &[], links.first().map_or(Op::Unreachable, |link| Op::Jump(link.next))),
+            Role::Test(predicate, number) => rewirer.test(block, predicate, number, links),
+        }
+    }
+    cfg.compute(rewirer.body);
+    // With no selector the paths are the old ones, and so is dominance.
+    if routes.links.iter().any(|link| link.selector.is_some()) {
+        carry_values(rewirer.module, rewirer.body, cfg, &mut rewirer.variables);
+    }
+    routes.layout.iter().filter(|it| is_rerouted[it.block]).for_each(|it| rewirer.carry_phis(it.block));
+    rewirer.variables.resolve(rewirer.module, rewirer.body, cfg)
+}
+
+/// Terminators.
+impl Rewirer<'_> {
+    fn original(&mut self, block: Block, links: &[Link], is_rerouted: &mut SideTable<Block, bool>) {
+        let Some(terminator) = self.body.terminator(block) else { return };
+        let mut op = self.body.insts[terminator].op;
+        for link in links {
+            is_rerouted[link.successor] |= link.next != link.successor;
+        }
+        match (op, links) {
+            (_, []) => {}
+            (_, [only]) => {
+                self.set_selector(block, only.selector);
+                op = Op::Jump(only.next);
+            }
+            (Op::Branch { condition, .. }, [then, otherwise]) => {
+                match (then.selector, otherwise.selector) {
+                    (Some(then), Some(otherwise)) => self.choose_selector(block, condition, then, otherwise),
+                    // The edge that meets no test does not mind.
+                    (then, otherwise) => self.set_selector(block, then.or(otherwise)),
+                }
+                let (then, otherwise) = (then.next, otherwise.next);
+                op = if then == otherwise { Op::Jump(then) } else { Op::Branch { condition, then, otherwise } };
+            }
+            _ => {
+                for link in links {
+                    let case = self.case(link);
+                    is_rerouted[link.successor] |= case != link.successor;
+                    self.renamed[link.successor] = Some(case);
+                }
+                op.map_successors(&mut self.body.pools, |old| self.renamed[old].unwrap_or(old));
+            }
+        }
+        self.body.insts[terminator].op = op;
+    }
+
+    /// A switch goes only to its own cases and its merge, so any other edge needs a case to go through.
+    fn case(&mut self, link: &Link) -> Block {
+        if link.selector.is_none() && !link.is_abrupt {
+            return link.next;
+        }
+        let case = self.body.create_block();
+        self.body.layout.push(case);
+        self.fill(case, &[], Op::Jump(link.next));
+        self.set_selector(case, link.selector);
+        case
+    }
+
+    fn test(&mut self, block: Block, predicate: IntPredicate, number: u32, links: &[Link]) {
+        let (selector, rhs) = (self.create(Op::Forward, Type::I32), self.word(number));
+        self.variables.read(self.selector, block, selector);
+        let test = self.create(Op::ICmp { predicate, lhs: selector.into(), rhs }, Type::BOOL);
+        self.fill(block, &[test], Op::Branch { condition: test.into(), then: links[0].next, otherwise: links[1].next });
+    }
+
+    fn set_selector(&mut self, block: Block, number: Option<u32>) {
+        if let Some(number) = number {
+            let value = self.word(number);
+            self.variables.write(self.selector, block, value);
+        }
+    }
+
+    fn choose_selector(&mut self, block: Block, condition: Value, then: u32, otherwise: u32) {
+        let (then, otherwise) = (self.word(then), self.word(otherwise));
+        let choice = self.create(Op::Select { condition, then, otherwise }, Type::I32);
+        let mut insts = self.body.block(block).to_vec();
+        insts.insert(insts.len() - 1, choice);
+        self.body.set_block(block, &insts);
+        self.variables.write(self.selector, block, choice.into());
+    }
+
+    fn fill(&mut self, block: Block, insts: &[Inst], terminator: Op) {
+        let terminator = self.create(terminator, Type::VOID);
+        self.body.blocks[block] = self.body.order.collect(insts.iter().copied().chain([terminator]));
+    }
+
+    fn create(&mut self, op: Op, ty: Type) -> Inst {
+        self.body.create(self.module, op, ty, None)
+    }
+
+    fn word(&mut self, number: u32) -> Value {
+        self.module.constants.bits(&self.module.types, Type::I32, number.into()).into()
+    }
+}
+
+/// Values.
+impl Rewirer<'_> {
+    /// A predecessor may write whichever edge it takes: the last to write is the one that arrives.
+    fn carry_phis(&mut self, block: Block) {
+        let phis = self.body.phis(block);
+        for &phi in phis {
+            let Instruction { op: Op::Phi(incoming), ty, .. } = self.body.insts[phi] else { continue };
+            let variable = self.variables.declare(ty, Lifetime::Accesses);
+            self.variables.read(variable, block, phi);
+            for edge in &self.body.pools.edges[incoming] {
+                self.variables.write(variable, edge.block, edge.value);
+            }
+        }
+        self.body.blocks[block] = self.body.blocks[block].skip(phis.len());
+    }
+}
