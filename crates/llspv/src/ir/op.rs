@@ -22,6 +22,7 @@ macro_rules! keywords {
             }
 
             #[inline]
+            #[allow(dead_code, reason = "some kinds are only spelled in messages")]
             pub fn from_keyword(keyword: &[u8]) -> Option<Self> {
                 $(if keyword == $keyword.as_bytes() {
                     return Some(Self::$variant);

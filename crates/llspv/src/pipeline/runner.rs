@@ -194,7 +194,7 @@ impl Runner<'_, '_> {
         if !cfg!(debug_assertions) {
             return Ok(());
         }
-        self.verifier.body(module, body, &mut self.cfg).map_err(|error| {
+        self.verifier.lowered_body(module, body, &mut self.cfg).map_err(|error| {
             let error = error.placed_in(module, body);
             Error::internal(format!("after the pass `{pass}`: {error}\n{}", print::body(module, body)))
         })
