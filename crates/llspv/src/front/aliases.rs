@@ -23,7 +23,7 @@ pub fn resolve(program: &mut Program<'_>) -> Result<()> {
             variable.initializer = variable.initializer.map(replace);
         }
         let Some(body) = &mut program.bodies[global] else { continue };
-        rewrite(&mut program.module, body, |ir, inst| {
+        rewrite(program.module.context(), body, |ir, inst| {
             let mut op = ir.inst(inst).op;
             op.map_operands(&mut ir.body.pools, |value| value.as_const().map_or(value, |each| replace(each).into()));
             ir.set_op(inst, op);

@@ -10,8 +10,8 @@
 use crate::error::{Error, Result};
 use crate::front::calls;
 use crate::ir::{
-    AddressSpace, Attribute, Body, CastOp, Flags, Global, GlobalKind, Inst, Linkage, Module, Op, Rewrite, Role,
-    SideTable, Type, Value, rewrite,
+    AddressSpace, Attribute, Body, CastOp, Context, Flags, Global, GlobalKind, Inst, Linkage, Module, Op, Rewrite,
+    Role, SideTable, Type, Value, rewrite,
 };
 use crate::program::Program;
 
@@ -73,14 +73,14 @@ fn give_callers_copies(program: &mut Program<'_>, kernels: &[Global]) -> Result<
     }
     for kernel in copied {
         let (Some(copy), (module, body)) = (copies[kernel], program.body_mut(kernel)?) else { continue };
-        let mut body = Box::new(module.budget.copy(body)?);
+        let mut body = Box::new(module.budget().copy(body)?);
         body.function = copy;
         program.bodies[copy] = Some(body);
     }
     Ok(())
 }
 
-fn declare_copy(module: &mut Module, kernel: Global) -> Global {
+fn declare_copy(module: &mut Context, kernel: Global) -> Global {
     let mut data = module.globals[kernel].clone();
     // Runtimes merge functions of one name, and refuse two that share their debug information.
     (data.name, data.linkage) = ([&data.name, &b".called"[..]].concat().into(), Linkage::Internal);
@@ -88,10 +88,10 @@ fn declare_copy(module: &mut Module, kernel: Global) -> Global {
     if let GlobalKind::Function(function) = &mut data.kind {
         function.role = Role::Callee;
     }
-    module.globals.push(data)
+    module.add_global(data)
 }
 
-fn retype(module: &mut Module, body: &mut Body) -> Result<()> {
+fn retype(module: &mut Context, body: &mut Body) -> Result<()> {
     let kernel = body.function;
     let mut attributes = module.attributes_of(kernel).clone();
     let wanted = spaces_cast_to(module, body);
@@ -112,7 +112,7 @@ fn retype(module: &mut Module, body: &mut Body) -> Result<()> {
             }
         };
         // The old parameter becomes a cast of the new one, and so keeps its uses.
-        let ty = module.types.pointer(space);
+        let ty = module.types_mut().pointer(space);
         body.params[index] = body.create(module, Op::Param(index as u32), ty, None);
         let cast = Op::Cast { op: CastOp::AddrSpace, flags: Flags::empty(), value: body.params[index].into() };
         body.features |= body.features_of(module, &cast, body.insts[param].ty);
@@ -125,10 +125,9 @@ fn retype(module: &mut Module, body: &mut Body) -> Result<()> {
         make_private(module, body, is_private)?;
     }
     let params: Vec<Type> = body.params.iter().map(|&param| body.insts[param].ty).collect();
-    module.globals[kernel].value_type = module.types.function(Type::VOID, &params, false);
-    if let GlobalKind::Function(function) = &mut module.globals[kernel].kind {
-        function.attributes = module.attributes.push(attributes);
-    }
+    let ty = module.types_mut().function(Type::VOID, &params, false);
+    module.set_function_type(kernel, ty);
+    module.set_function_attributes(kernel, attributes);
     Ok(())
 }
 
@@ -152,7 +151,7 @@ fn spaces_cast_to(module: &Module, body: &Body) -> SideTable<Inst, Option<Addres
 
 /// Moves some parameters to private memory, with the pointers that are computed from them. No cast leads from there
 /// back to their old space, so such a pointer cannot meet another.
-fn make_private(module: &mut Module, body: &mut Body, mut is_private: SideTable<Inst, bool>) -> Result<()> {
+fn make_private(module: &mut Context, body: &mut Body, mut is_private: SideTable<Inst, bool>) -> Result<()> {
     let insts: Vec<Inst> = body.params.iter().copied().chain(body.all_insts()).collect();
     let mut was_elsewhere = SideTable::<Inst, bool>::default();
     for inst in insts {

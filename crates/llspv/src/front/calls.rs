@@ -4,8 +4,8 @@
 
 use crate::error::{Error, Result};
 use crate::ir::{
-    Access, Attribute, Body, CastOp, Cfg, ConstKind, Cursor, Expr, Foreign, Global, Inst, Instruction, Module, Op,
-    Rewrite, Type, TypeKind, Types, Value, rewrite, tidy_blocks,
+    Access, Attribute, Body, CastOp, Cfg, ConstKind, Context, Cursor, Expr, Foreign, Global, Inst, Instruction, Module,
+    Op, Rewrite, Type, TypeKind, Types, Value, rewrite, tidy_blocks,
 };
 
 /// The function whose address `callee` is, under a cast or two of its address space.
@@ -17,12 +17,12 @@ pub fn target(module: &Module, callee: Value) -> Option<Global> {
     module.as_global(uncast(uncast(callee))).filter(|&global| module.globals[global].function().is_some())
 }
 
-pub fn adapt(module: &mut Module, body: &mut Body) -> Result<()> {
+pub fn adapt(module: &mut Context, body: &mut Body) -> Result<()> {
     adapt_or_keep(module, body, false)
 }
 
 /// With `has_function_pointers`, a call that cannot be made to fit stays, and will go through a pointer.
-pub fn adapt_or_keep(module: &mut Module, body: &mut Body, has_function_pointers: bool) -> Result<()> {
+pub fn adapt_or_keep(module: &mut Context, body: &mut Body, has_function_pointers: bool) -> Result<()> {
     rewrite(module, body, |ir, inst| {
         let Op::Call { callee, .. } = ir.inst(inst).op else { return Ok(Rewrite::Keep) };
         // A call to an intrinsic is checked against the intrinsic's own signature.
@@ -127,7 +127,7 @@ fn reinterpretation(types: &Types, from: Type, to: Type) -> Option<CastOp> {
 }
 
 /// Makes a plain call of each `invoke` that cannot unwind, or with `ignore_unwinding` of every one.
-pub fn remove_unwinding(module: &mut Module, body: &mut Body, ignore_unwinding: bool) -> Result<()> {
+pub fn remove_unwinding(module: &mut Context, body: &mut Body, ignore_unwinding: bool) -> Result<()> {
     let mut previous = None;
     rewrite(module, body, |ir, inst| {
         let call = previous.replace(inst);

@@ -8,10 +8,10 @@
 use rustc_hash::FxHashMap;
 
 use crate::error::Result;
-use crate::ir::{Body, Const, ConstKind, Cursor, Expr, Features, Flags, Module, Op, Rewrite, Value, rewrite};
+use crate::ir::{Body, Const, ConstKind, Context, Cursor, Expr, Features, Flags, Module, Op, Rewrite, Value, rewrite};
 use crate::read::shuffle_mask;
 
-pub fn expand(module: &mut Module, body: &mut Body) -> Result<()> {
+pub fn expand(module: &mut Context, body: &mut Body) -> Result<()> {
     let mut expanded = Expanded::default();
     let mut pending = Vec::new();
     rewrite(module, body, |ir, inst| {

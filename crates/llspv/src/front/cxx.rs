@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::front::{calls, traps};
-use crate::ir::{Body, Features, GlobalData, GlobalKind, Linkage, Module, Op, Rewrite, Type, rewrite_calls};
+use crate::ir::{Body, Context, Features, GlobalData, GlobalKind, Linkage, Op, Rewrite, Type, rewrite_calls};
 use crate::program::Program;
 use crate::program::synthesize;
 
@@ -42,7 +42,7 @@ pub fn remove_all_exit_handlers(program: &mut Program<'_>) -> Result<()> {
 }
 
 /// Leaves: no call that registers a handler for the exit. Each has succeeded.
-pub fn remove_exit_handlers(module: &mut Module, body: &mut Body) -> Result<()> {
+pub fn remove_exit_handlers(module: &mut Context, body: &mut Body) -> Result<()> {
     if !body.features.contains(Features::EXTERNAL_CALL) {
         return Ok(());
     }

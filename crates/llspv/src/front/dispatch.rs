@@ -17,8 +17,8 @@ use super::{cxx, is_whole_program};
 use crate::error::Result;
 use crate::front::{calls, traps};
 use crate::ir::{
-    AddressSpace, Attribute, AttributeList, Body, CastOp, Const, ConstKind, Cursor, Edge, Entity, Expr, Features,
-    Global, GlobalData, Inst, Linkage, Module, Op, Rewrite, Role, SideTable, Type, Value, rewrite_calls,
+    AddressSpace, Attribute, AttributeList, Body, CastOp, Const, ConstKind, Context, Cursor, Edge, Entity, Expr,
+    Features, Global, GlobalData, Inst, Linkage, Module, Op, Rewrite, Role, SideTable, Type, Value, rewrite_calls,
 };
 use crate::options::{Options, Target};
 use crate::program::Program;
@@ -104,7 +104,7 @@ struct Family {
 }
 
 impl Dispatch {
-    pub fn note_calls(&mut self, module: &mut Module, body: &Body) {
+    pub fn note_calls(&mut self, module: &mut Context, body: &Body) {
         if !body.features.contains(Features::IRREGULAR_CALL) {
             return;
         }
@@ -220,14 +220,14 @@ impl Dispatch {
 }
 
 /// The type of the function that `inst` calls, if it does so through a pointer.
-fn type_called_by_pointer(module: &mut Module, body: &Body, inst: Inst) -> Option<Type> {
+fn type_called_by_pointer(module: &mut Context, body: &Body, inst: Inst) -> Option<Type> {
     let Op::Call { callee, args, .. } = body.insts[inst].op else { return None };
     let is_assembly = callee.as_const().is_some_and(|it| matches!(module.constants.kind(it), ConstKind::Foreign(_)));
     if is_assembly || calls::target(module, callee).is_some() {
         return None;
     }
     let params: Vec<Type> = body.pools.values[args].iter().map(|&arg| body.type_of(module, arg)).collect();
-    Some(module.types.function(body.insts[inst].ty, &params, false))
+    Some(module.types_mut().function(body.insts[inst].ty, &params, false))
 }
 
 /// Which functions of a type a switch has. Were there one switch for each type, a virtual function that calls another
@@ -283,21 +283,21 @@ impl Switches {
     }
 
     fn for_loose_functions(&mut self, module: &mut Module, ty: Type) -> Option<Global> {
-        self.members.contains_key(&(ty, Scope::Loose)).then(|| self.function(module, ty, Scope::Loose))
+        self.members.contains_key(&(ty, Scope::Loose)).then(|| self.function(module.context(), ty, Scope::Loose))
     }
 
-    fn function(&mut self, module: &mut Module, ty: Type, scope: Scope) -> Global {
+    fn function(&mut self, module: &mut Context, ty: Type, scope: Scope) -> Global {
         let count = self.functions.len();
         *self.functions.entry((ty, scope)).or_insert_with(|| {
             let (result, params) = module.types.signature(ty).unwrap_or((Type::VOID, &[]));
             let params = [&[Type::I32], params].concat();
-            let value_type = module.types.function(result, &params, false);
+            let value_type = module.types_mut().function(result, &params, false);
             let mut attributes = AttributeList::default();
             attributes.function.add(Attribute::Convergent);
-            let kind = synthesize::definition(Role::Callee, module.attributes.push(attributes), Vec::new());
+            let kind = synthesize::definition(Role::Callee, module.add_attributes(attributes), Vec::new());
             let name = format!("dispatch.{}", count + 1);
             let data = GlobalData::new(name.as_bytes(), AddressSpace::PRIVATE, value_type, kind);
-            let function = module.globals.push(GlobalData { linkage: Linkage::Internal, ..data });
+            let function = module.add_global(GlobalData { linkage: Linkage::Internal, ..data });
             self.undefined.push((ty, scope, function));
             function
         })

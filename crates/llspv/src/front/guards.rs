@@ -14,7 +14,8 @@ use super::Expander;
 use super::evaluate::{self, Machine};
 use crate::error::{Error, Result};
 use crate::ir::{
-    Body, Cfg, Const, ConstKind, Expr, Global, GlobalData, Inst, Module, Op, Rewrite, SideTable, rewrite, tidy_blocks,
+    Body, Cfg, Const, ConstKind, Context, Expr, Global, GlobalData, Inst, Module, Op, Rewrite, SideTable, rewrite,
+    tidy_blocks,
 };
 use crate::program::Program;
 
@@ -77,7 +78,7 @@ pub fn evaluate(program: &mut Program<'_>, expander: Expander) -> Result<()> {
 }
 
 /// Removes the code that runs under a guard that is set, since a device may be unable to run it.
-fn skip(module: &mut Module, body: &mut Body, is_set: &SideTable<Global, bool>) -> Result<()> {
+fn skip(module: &mut Context, body: &mut Body, is_set: &SideTable<Global, bool>) -> Result<()> {
     rewrite(module, body, |ir, inst| {
         if guard_call(ir.module, ir.body, inst).is_some_and(|(call, guard)| call == GuardCall::Acquire && is_set[guard])
         {

@@ -41,7 +41,7 @@ pub fn replace_data(program: &mut Program<'_>, replaced: &[Const]) -> Result<()>
             variable.initializer = Some(replaced[old.index()]);
         }
         let Some(body) = &mut program.bodies[global] else { continue };
-        rewrite(&mut program.module, body, |ir, inst| {
+        rewrite(program.module.context(), body, |ir, inst| {
             let old = ir.inst(inst).op;
             let (mut new, mut position) = (old, 0);
             new.map_operands(&mut ir.body.pools, |operand| {

@@ -35,7 +35,7 @@ macro_rules! binary_shorthands {
 impl Cursor<'_> {
     /// An integer of any width, sign-extended or cut to fit.
     pub fn int(&mut self, ty: Type, value: i64) -> Value {
-        self.module.constants.int(&self.module.types, ty, value).into()
+        self.module.int(ty, value).into()
     }
 
     pub fn word(&mut self, value: u32) -> Value {
@@ -44,17 +44,17 @@ impl Cursor<'_> {
 
     /// An integer or a float from its bits, zero-extended or cut to fit.
     pub fn bits(&mut self, ty: Type, bits: u64) -> Value {
-        let (types, constants) = (&self.module.types, &mut self.module.constants);
+        let (types, constants) = self.module.constants_mut();
         let element = constants.bits(types, types.scalar(ty), bits);
         constants.splat(types, ty, element).into()
     }
 
     pub fn zero(&mut self, ty: Type) -> Value {
-        self.module.constants.zero(&self.module.types, ty).into()
+        self.module.zero(ty).into()
     }
 
     pub fn undef(&mut self, ty: Type) -> Value {
-        self.module.constants.undef(&self.module.types, ty).into()
+        self.module.undef(ty).into()
     }
 }
 
@@ -135,7 +135,7 @@ impl Cursor<'_> {
     /// `element`, in a vector as long as `value` if that is one.
     pub fn shaped_like(&mut self, value: Value, element: Type) -> Type {
         let shape = self.type_of(value);
-        self.module.types.shaped_like(shape, element)
+        self.module.types_mut().shaped_like(shape, element)
     }
 
     /// A member of a vector, array or struct; a scalar's only member is itself. Looks through constants and
@@ -144,7 +144,7 @@ impl Cursor<'_> {
         let whole = self.type_of(value);
         let Some(ty) = self.module.types.member(whole, index.into()) else { return value };
         if let Some(constant) = value.as_const()
-            && let Some(member) = self.module.constants.member(&self.module.types, constant, index.into())
+            && let Some(member) = self.module.member(constant, index.into())
         {
             return member.into();
         }
@@ -172,7 +172,7 @@ impl Cursor<'_> {
             return scalar;
         }
         match members.iter().map(|member| member.as_const()).collect::<Option<Vec<_>>>() {
-            Some(members) => self.module.constants.aggregate(&self.module.types, ty, &members).into(),
+            Some(members) => self.module.aggregate(ty, &members).into(),
             None => {
                 let members = self.body.pools.values.add(members);
                 self.push(Op::Construct(members), ty)
@@ -185,7 +185,7 @@ impl Cursor<'_> {
         let element = self.type_of(value);
         match (self.module.types.lanes(element), self.module.types.lanes(shape)) {
             (None, Some(len)) => {
-                let ty = self.module.types.vector(element, len);
+                let ty = self.module.types_mut().vector(element, len);
                 self.construct(ty, &vec![value; len as usize])
             }
             _ => value,
@@ -194,7 +194,7 @@ impl Cursor<'_> {
 
     pub fn shuffle(&mut self, first: Value, second: Value, mask: &[u32]) -> Value {
         let element = self.module.types.scalar(self.type_of(first));
-        let ty = self.module.types.vector(element, mask.len() as u32);
+        let ty = self.module.types_mut().vector(element, mask.len() as u32);
         let mask = self.body.pools.numbers.add(mask);
         self.push(Op::Shuffle { first, second, mask }, ty)
     }
@@ -227,7 +227,7 @@ impl Cursor<'_> {
 
     /// The address `index` elements of type `element` past `base`.
     pub fn element_address(&mut self, element: Type, base: Value, index: impl Operand) -> Value {
-        let size_type = self.module.types.size_type();
+        let size_type = self.module.types_mut().size_type();
         let index = index.value(self, size_type);
         if self.module.as_bits(index) == Some(0) {
             return base;

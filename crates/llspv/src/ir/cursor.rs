@@ -1,6 +1,6 @@
 //! How passes change a body: they walk it once, and write a fresh sequence of instructions for each block.
 
-use super::{Align, Block, Body, Edge, Growth, Inst, Instruction, List, Module, Op, SideTable, Type, Value};
+use super::{Align, Block, Body, Context, Edge, Growth, Inst, Instruction, List, Op, SideTable, Type, Value};
 use crate::error::Result;
 
 /// What becomes of an instruction, after whatever was pushed for it.
@@ -15,7 +15,7 @@ pub enum Rewrite {
 
 /// Appends instructions to the block being rewritten. `build.rs` has the shorthands.
 pub struct Cursor<'a> {
-    pub module: &'a mut Module,
+    pub module: &'a mut Context,
     pub body: &'a mut Body,
     block: Block,
     /// Where `block` starts in the body's order.
@@ -31,7 +31,7 @@ pub struct Cursor<'a> {
 /// What is pushed is not visited. Pushing may split a block; the phis that name it are put right. An error is given
 /// the instruction as its place. What the body grows by is taken from the module's budget.
 pub fn rewrite(
-    module: &mut Module,
+    module: &mut Context,
     body: &mut Body,
     mut visit: impl FnMut(&mut Cursor<'_>, Inst) -> Result<Rewrite>,
 ) -> Result<()> {
@@ -40,7 +40,7 @@ pub fn rewrite(
 
 /// As [`rewrite`], for a pass that the budget's refusal names.
 pub fn expand(
-    module: &mut Module,
+    module: &mut Context,
     body: &mut Body,
     cause: Growth,
     mut visit: impl FnMut(&mut Cursor<'_>, Inst) -> Result<Rewrite>,
@@ -50,7 +50,7 @@ pub fn expand(
 
 /// As [`rewrite`], but keeps all that is not a call without a visit.
 pub fn rewrite_calls(
-    module: &mut Module,
+    module: &mut Context,
     body: &mut Body,
     mut visit: impl FnMut(&mut Cursor<'_>, Inst) -> Result<Rewrite>,
 ) -> Result<()> {
@@ -63,8 +63,8 @@ type Visitor<'a> = &'a mut dyn FnMut(&mut Cursor<'_>, Inst) -> Result<Rewrite>;
 const UNSETTLED: usize = 64;
 
 /// All passes share this one loop, which keeps the program small and the loop in the cache.
-fn walk(module: &mut Module, body: &mut Body, cause: Growth, only_calls: bool, visit: Visitor<'_>) -> Result<()> {
-    module.budget.settle(cause, body)?;
+fn walk(module: &mut Context, body: &mut Body, cause: Growth, only_calls: bool, visit: Visitor<'_>) -> Result<()> {
+    module.budget().settle(cause, body)?;
     let mut settle_at = body.insts.len() + UNSETTLED;
     let (first_new, mut expected_aliases) = (body.insts.next_key(), body.alias_count);
     let old_layout = std::mem::take(&mut body.layout);
@@ -117,7 +117,7 @@ fn walk(module: &mut Module, body: &mut Body, cause: Growth, only_calls: bool, v
     } else {
         body.resolve_aliases()
     }
-    module.budget.settle(cause, body)
+    module.budget().settle(cause, body)
 }
 
 impl Cursor<'_> {
@@ -163,7 +163,7 @@ impl Cursor<'_> {
 
     /// Pays for what has been pushed. A pass needs this only where one instruction may become very many.
     pub fn settle(&mut self, cause: Growth) -> Result<()> {
-        self.module.budget.settle(cause, self.body)
+        self.module.budget().settle(cause, self.body)
     }
 
     /// The block that is being written.

@@ -14,8 +14,8 @@ pub fn linear(ir: &mut Cursor<'_>, position: &[Value], size: &[Value]) -> Value 
 
 /// The three axes of an id or a size, in 32 bits each.
 pub fn words(ir: &mut Cursor<'_>, variable: BuiltIn) -> [Value; 3] {
-    let size = ir.module.types.size_type();
-    let ty = ir.module.types.vector(size, 3);
+    let size = ir.module.types_mut().size_type();
+    let ty = ir.module.types_mut().vector(size, 3);
     let vector = ir.push(Op::BuiltIn(variable), ty);
     [0, 1, 2].map(|axis| {
         let lane = ir.member(vector, axis);

@@ -9,10 +9,10 @@
 //!                                        store i32 1, ptr %own
 
 use crate::error::Result;
-use crate::ir::{Attribute, Body, CastOp, Inst, Module, Op, SideTable, Value};
+use crate::ir::{Attribute, Body, CastOp, Context, Inst, Module, Op, SideTable, Value};
 use crate::optimize::copy_by_value;
 
-pub fn copy_if_written(module: &mut Module, body: &mut Body) -> Result<()> {
+pub fn copy_if_written(module: &mut Context, body: &mut Body) -> Result<()> {
     let is_kernel = module.globals[body.function].is_entry_point();
     if is_kernel && may_write(module, body) {
         copy_by_value(module, body)?;

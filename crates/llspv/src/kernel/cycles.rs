@@ -51,7 +51,7 @@ pub fn cut(program: &mut Program<'_>) -> Result<()> {
     for entry in entries {
         let Some(body) = &mut program.bodies[entry] else { continue };
         let mut is_first = true;
-        rewrite(&mut program.module, body, |ir, _| {
+        rewrite(program.module.context(), body, |ir, _| {
             if std::mem::take(&mut is_first) {
                 synthesize::call(ir, fill, &[]);
             }
@@ -215,7 +215,7 @@ fn fill(ir: &mut Cursor<'_>, gap: &Gap) {
     let (ty, base) = (ir.module.constants.ty(gap.value), Value::from(ir.module.address_of(gap.variable)));
     let (pointer, access) = (ir.byte_address(base, gap.offset as i64), atomic(ir, ty, Ordering::AcqRel));
     let (expected, desired, pair) =
-        (gap.mark.into(), gap.value.into(), ir.module.types.structure(&[ty, Type::BOOL], false));
+        (gap.mark.into(), gap.value.into(), ir.module.types_mut().structure(&[ty, Type::BOOL], false));
     ir.push(Op::CmpXchg { pointer, expected, desired, access, failure: Ordering::Acquire }, pair);
 }
 

@@ -8,7 +8,7 @@
 //! ```
 
 use crate::error::Result;
-use crate::ir::{Body, Features, Instruction, Module, Op, Rewrite, Value, rewrite};
+use crate::ir::{Body, Context, Features, Instruction, Module, Op, Rewrite, Value, rewrite};
 use crate::legalize::Native;
 use crate::options::Options;
 
@@ -22,7 +22,7 @@ pub fn native(module: &Module, options: &Options) -> Native {
     Native { any_length: native.any_length || needs_any_length, ..native }
 }
 
-pub fn split(module: &mut Module, body: &mut Body) -> Result<()> {
+pub fn split(module: &mut Context, body: &mut Body) -> Result<()> {
     rewrite(module, body, |ir, inst| {
         let Instruction { op: Op::Math { function, args, flags }, ty, .. } = ir.inst(inst) else {
             return Ok(Rewrite::Keep);

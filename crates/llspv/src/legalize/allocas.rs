@@ -8,16 +8,16 @@ use llspv_spirv::Op as Opcode;
 
 use crate::error::{Error, Result};
 use crate::ir::{
-    AddressSpace, Attribute, Block, Body, CastOp, Cfg, Inst, Instruction, Module, Op, Rewrite, SideTable, Type, Value,
-    rewrite,
+    AddressSpace, Attribute, Block, Body, CastOp, Cfg, Context, Inst, Instruction, Module, Op, Rewrite, SideTable,
+    Type, Value, rewrite,
 };
 use crate::options::Options;
 
 const VARIABLE_LENGTH_ARRAYS: &str = "SPV_INTEL_variable_length_array";
 
 /// A generic pointer to new memory is a private one, cast.
-pub fn make_private(module: &mut Module, body: &mut Body) -> Result<()> {
-    let generic = module.types.pointer(AddressSpace::GENERIC);
+pub fn make_private(module: &mut Context, body: &mut Body) -> Result<()> {
+    let generic = module.types_mut().pointer(AddressSpace::GENERIC);
     let is_generic = |inst: &Instruction| inst.ty == generic && matches!(inst.op, Op::Alloca { .. });
     if !body.insts.iter().any(|(_, inst)| is_generic(inst)) {
         return Ok(());
@@ -31,7 +31,7 @@ pub fn make_private(module: &mut Module, body: &mut Body) -> Result<()> {
     })
 }
 
-pub fn separate_iterations(module: &mut Module, body: &mut Body, options: &Options) -> Result<()> {
+pub fn separate_iterations(module: &mut Context, body: &mut Body, options: &Options) -> Result<()> {
     let is_alloca = |inst: &Inst| matches!(body.insts[*inst].op, Op::Alloca { .. });
     if !body.layout.iter().skip(1).any(|&block| body.block(block).iter().any(is_alloca)) {
         return Ok(());

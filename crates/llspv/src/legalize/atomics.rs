@@ -9,12 +9,12 @@
 use super::intrinsics::{Extremum, NanRule, float_extremum, integer_extremum, saturating};
 use crate::error::{Error, Result};
 use crate::ir::{
-    Access, Align, BinaryOp, Body, CastOp, Cursor, Flags, IntPredicate, Module, Op, Ordering, Rewrite, RmwOp, Type,
+    Access, Align, BinaryOp, Body, CastOp, Context, Cursor, Flags, IntPredicate, Op, Ordering, Rewrite, RmwOp, Type,
     Value, rewrite,
 };
 use crate::options::{Options, Target};
 
-pub fn expand(module: &mut Module, body: &mut Body, options: &Options) -> Result<()> {
+pub fn expand(module: &mut Context, body: &mut Body, options: &Options) -> Result<()> {
     rewrite(module, body, |ir, inst| {
         let (op, ty) = (ir.inst(inst).op, ir.inst(inst).ty);
         let is_word = |ty: Type| matches!(ty, Type::I32 | Type::I64);
@@ -112,7 +112,7 @@ impl Place {
         if !matches!(bits, 8 | 16 | 32 | 64) || ir.module.types.is_aggregate(ty) {
             return Err(Error::unsupported(format!("SPIR-V has no atomic operations on {bits} bits")));
         }
-        let integer = ir.module.types.int(bits as u32);
+        let integer = ir.module.types_mut().int(bits as u32);
         if bits >= 32 {
             return Ok(Self { ty, integer, word: integer, pointer, access, field: None });
         }
@@ -159,7 +159,7 @@ impl Place {
 
     /// The type of a pointer, or of a vector of them, as integers.
     fn addresses(&self, ir: &mut Cursor<'_>) -> Type {
-        let types = &mut ir.module.types;
+        let types = ir.module.types_mut();
         let address = types.int(types.bits(types.scalar(self.ty)) as u32);
         types.shaped_like(self.ty, address)
     }
@@ -244,7 +244,7 @@ impl Place {
     }
 
     fn try_exchange(&self, ir: &mut Cursor<'_>, expected: Value, desired: Value, failure: Ordering) -> (Value, Value) {
-        let pair = ir.module.types.structure(&[self.word, Type::BOOL], false);
+        let pair = ir.module.types_mut().structure(&[self.word, Type::BOOL], false);
         let pair =
             ir.push(Op::CmpXchg { pointer: self.pointer, expected, desired, access: self.access, failure }, pair);
         (ir.member(pair, 0), ir.member(pair, 1))

@@ -10,11 +10,11 @@ use llspv_spirv::OpenClStd;
 use super::numbers::{self, integers_like, is_nan, to_bits, width, with_width};
 use crate::error::{Error, Result};
 use crate::ir::{
-    Body, CastOp, Cursor, Flags, FloatKind, FloatPredicate, IntPredicate, Module, Op, Rewrite, Type, Value, rewrite,
+    Body, CastOp, Context, Cursor, Flags, FloatKind, FloatPredicate, IntPredicate, Op, Rewrite, Type, Value, rewrite,
 };
 use crate::options::Options;
 
-pub fn compute_in_float(module: &mut Module, body: &mut Body, options: &Options) -> Result<()> {
+pub fn compute_in_float(module: &mut Context, body: &mut Body, options: &Options) -> Result<()> {
     let has_type = options.has_bfloat();
     rewrite(module, body, |ir, inst| {
         let (mut op, ty) = (ir.inst(inst).op, ir.inst(inst).ty);
@@ -41,7 +41,7 @@ pub fn compute_in_float(module: &mut Module, body: &mut Body, options: &Options)
                 _ => ir.push(op, ty),
             }));
         }
-        let float = ir.module.types.shaped_like(ty, Type::F32);
+        let float = ir.module.types_mut().shaped_like(ty, Type::F32);
         let result = match op {
             Op::Cast { op: CastOp::FpTrunc, value, .. } => shorten_to_odd(ir, value, float),
             Op::Cast { op, value, .. } => convert_to_odd(ir, value, op == CastOp::SiToFp, float),

@@ -13,11 +13,11 @@ use rustc_hash::FxHashMap;
 use super::numbers::hidden;
 use crate::error::Result;
 use crate::ir::{
-    Attribute, BinaryOp, Body, CastOp, Const, ConstKind, Cursor, Features, Flags, Inst, Module, Op, Rewrite, SideTable,
-    Type, UNDEFINED_LANE, Value, rewrite,
+    Attribute, BinaryOp, Body, CastOp, Const, ConstKind, Context, Cursor, Features, Flags, Inst, Module, Op, Rewrite,
+    SideTable, Type, UNDEFINED_LANE, Value, rewrite,
 };
 
-pub fn remove(module: &mut Module, body: &mut Body) -> Result<()> {
+pub fn remove(module: &mut Context, body: &mut Body) -> Result<()> {
     let Sources { frozen, doubtful } = Sources::find(module, body);
     let mut definite = Definite::default();
     rewrite(module, body, |ir, inst| {
@@ -133,17 +133,17 @@ struct Definite(FxHashMap<Const, Const>);
 
 impl Definite {
     /// Recurses no deeper than types nest.
-    fn of(&mut self, module: &mut Module, constant: Const) -> Const {
+    fn of(&mut self, module: &mut Context, constant: Const) -> Const {
         let ty = module.constants.ty(constant);
         match module.constants.kind(constant) {
             // Most handles have no zero, and none has bits that could differ.
             ConstKind::Undef | ConstKind::Poison if !module.types.features(ty).contains(Features::HANDLE) => {
-                module.constants.zero(&module.types, ty)
+                module.zero(ty)
             }
             ConstKind::Aggregate(members) => self.0.get(&constant).copied().unwrap_or_else(|| {
                 let mut members = module.constants.list(members).to_vec();
                 members.iter_mut().for_each(|member| *member = self.of(module, *member));
-                let definite = module.constants.aggregate(&module.types, ty, &members);
+                let definite = module.aggregate(ty, &members);
                 self.0.insert(constant, definite);
                 definite
             }),

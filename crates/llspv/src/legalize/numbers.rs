@@ -14,7 +14,7 @@ pub fn is_native(ir: &Cursor<'_>, value: Value) -> bool {
 
 /// Integers of `bits`, as many as `shape` has lanes.
 pub fn integers_like(ir: &mut Cursor<'_>, shape: Value, bits: u32) -> Type {
-    let element = ir.module.types.int(bits);
+    let element = ir.module.types_mut().int(bits);
     ir.shaped_like(shape, element)
 }
 
@@ -39,7 +39,7 @@ pub fn uniform_bits(ir: &Cursor<'_>, value: Value) -> Option<u64> {
 pub fn ones(ir: &mut Cursor<'_>, ty: Type, range: std::ops::Range<u32>) -> Value {
     let below = |end: u32, word: u32| u64::MAX.unbounded_shr((64 * (word + 1)).saturating_sub(end));
     let words = (0..range.end.div_ceil(64)).map(|word| below(range.end, word) & !below(range.start, word));
-    let (types, constants) = (&ir.module.types, &mut ir.module.constants);
+    let (types, constants) = ir.module.constants_mut();
     let element = constants.wide_bits(types, types.scalar(ty), &words.collect::<Vec<_>>(), false);
     constants.splat(types, ty, element).into()
 }

@@ -18,8 +18,8 @@ use crate::error::{Error, Result};
 use crate::ir::analysis::CallGraph;
 use crate::ir::work_items;
 use crate::ir::{
-    Access, AddressSpace, Align, Body, Const, Cursor, Entity, Features, Global, GlobalKind, Growth, IntPredicate,
-    Module, Rewrite, SideTable, Type, TypeKind, Value, rewrite,
+    Access, AddressSpace, Align, Body, Const, Context, Cursor, Entity, Features, Global, GlobalKind, Growth,
+    IntPredicate, Module, Rewrite, SideTable, Type, TypeKind, Value, rewrite,
 };
 use crate::program::Program;
 
@@ -126,7 +126,7 @@ fn functions_reaching(
     Ok(found)
 }
 
-fn clear_at_entry(module: &mut Module, body: &mut Body, variables: &[Global]) -> Result<()> {
+fn clear_at_entry(module: &mut Context, body: &mut Body, variables: &[Global]) -> Result<()> {
     let start = work_items::first_after_variables(body);
     rewrite(module, body, |ir, inst| {
         if Some(inst) == start {
@@ -169,8 +169,8 @@ fn clear(ir: &mut Cursor<'_>, variable: Global, first: Value, stride: Value) -> 
 }
 
 /// The elements' own type where that is a plain number, so that on Vulkan the variable keeps to one type.
-fn unit_of(module: &mut Module, ty: Type, align: Align) -> Type {
-    let types = &mut module.types;
+fn unit_of(module: &mut Context, ty: Type, align: Align) -> Type {
+    let types = module.types_mut();
     let mut element = ty;
     while let TypeKind::Array { element: inner, .. } = types.kind(element) {
         element = inner;

@@ -1,10 +1,10 @@
 //! Parameters that point to a copy which the callee owns.
 
 use crate::error::Result;
-use crate::ir::{Attribute, Body, CastOp, Global, GlobalKind, Module, Op, Rewrite, Type, rewrite};
+use crate::ir::{Attribute, Body, CastOp, Context, Global, Op, Rewrite, Type, rewrite};
 
 /// Makes `body` work on its own copy of what each `byval` parameter points to. Tells whether there is one.
-pub fn copy_by_value(module: &mut Module, body: &mut Body) -> Result<bool> {
+pub fn copy_by_value(module: &mut Context, body: &mut Body) -> Result<bool> {
     let attributes = module.attributes_of(body.function).params.iter().enumerate().take(body.params.len());
     let by_value = attributes.filter(|(_, said)| said.has(Attribute::ByVal));
     let mut copies: Vec<_> = by_value.filter_map(|(number, said)| Some((number, said.pointee?, said.align))).collect();
@@ -17,7 +17,7 @@ pub fn copy_by_value(module: &mut Module, body: &mut Body) -> Result<bool> {
             let (ty, align) = (ir.inst(old).ty, align.unwrap_or(natural));
             let source = ir.body.create(ir.module, Op::Param(number as u32), ty, Some(old));
             ir.body.params[number] = source;
-            let (size_type, bytes) = (ir.module.types.size_type(), ir.module.types.size(pointee));
+            let (size_type, bytes) = (ir.module.types_mut().size_type(), ir.module.types.size(pointee));
             let (target, size) = (ir.temporary(pointee, align.max(natural)), ir.bits(size_type, bytes));
             ir.push(Op::Copy { target, source: source.into(), size, align, volatile: false }, Type::VOID);
             let copy = ir.cast(CastOp::AddrSpace, target, ty);
@@ -30,10 +30,8 @@ pub fn copy_by_value(module: &mut Module, body: &mut Body) -> Result<bool> {
 }
 
 /// Once a function makes its own copies, its parameters are plain pointers.
-pub fn forget_by_value(module: &mut Module, function: Global) {
+pub fn forget_by_value(module: &mut Context, function: Global) {
     let mut attributes = module.attributes_of(function).clone();
     attributes.params.iter_mut().for_each(|said| said.remove(Attribute::ByVal));
-    if let GlobalKind::Function(function) = &mut module.globals[function].kind {
-        function.attributes = module.attributes.push(attributes);
-    }
+    module.set_function_attributes(function, attributes);
 }

@@ -22,7 +22,7 @@ pub use program::program;
 
 use crate::error::Result;
 use crate::ir::analysis::{Effect, effect};
-use crate::ir::{Body, Cfg, Module, remove_dead};
+use crate::ir::{Body, Cfg, Context, remove_dead};
 
 /// Promoting an alloca that held an address may free the alloca at that address, and so on.
 const MAX_ROUNDS: u32 = 16;
@@ -30,7 +30,7 @@ const MAX_ROUNDS: u32 = 16;
 /// Tidies a function whose memory has been lowered, and narrows its 64-bit arithmetic.
 ///
 /// Needs, and leaves: tidy blocks. What is not [`Effect::Pure`] stays in one block with the uses that it had there.
-pub fn function(module: &mut Module, body: &mut Body) -> Result<()> {
+pub fn function(module: &mut Context, body: &mut Body) -> Result<()> {
     // Each of the two passes gives work to the other.
     narrow::narrow(module, body);
     let mut cfg = Cfg::of(body);
@@ -43,7 +43,7 @@ pub fn function(module: &mut Module, body: &mut Body) -> Result<()> {
 }
 
 /// Promotes and simplifies until nothing more comes of it. A body that `is_simple` is simplified only after a promotion.
-fn clean(module: &mut Module, body: &mut Body, cfg: &mut Cfg, mut is_simple: bool) -> Result<()> {
+fn clean(module: &mut Context, body: &mut Body, cfg: &mut Cfg, mut is_simple: bool) -> Result<()> {
     for _ in 0..MAX_ROUNDS {
         cfg.compute(body);
         if !promote::promote(module, body, cfg)? && is_simple {
@@ -56,7 +56,7 @@ fn clean(module: &mut Module, body: &mut Body, cfg: &mut Cfg, mut is_simple: boo
 }
 
 /// Tells whether any branch was decided. Needs: `cfg` is that of `body`.
-fn tidy_up(module: &mut Module, body: &mut Body, cfg: &mut Cfg) -> Result<bool> {
+fn tidy_up(module: &mut Context, body: &mut Body, cfg: &mut Cfg) -> Result<bool> {
     let removed_edges = simplify::simplify(module, body, cfg)?;
     remove_dead(body, |body, inst| effect(module, body, inst) >= Effect::Observable);
     blocks::merge_blocks(body);

@@ -2,10 +2,10 @@
 
 use super::ranges::{Range, Ranges};
 use crate::ir::BinaryOp::{AShr, Add, And, LShr, Mul, Or, SDiv, SRem, Shl, Sub, UDiv, URem, Xor};
-use crate::ir::{Body, CastOp, Const, Flags, Inst, Instruction, Module, Op, SideTable, Type, Value};
+use crate::ir::{Body, CastOp, Const, Context, Flags, Inst, Instruction, Module, Op, SideTable, Type, Value};
 
 /// Tells whether anything changed. Needs: tidy blocks. Leaves: casts that do nothing, for `simplify` to remove.
-pub fn narrow(module: &mut Module, body: &mut Body) -> bool {
+pub fn narrow(module: &mut Context, body: &mut Body) -> bool {
     let involved: Vec<Inst> = body.all_insts().filter(|&inst| involves_wide(module, body, inst)).collect();
     if involved.is_empty() {
         return false;
@@ -117,7 +117,7 @@ fn narrow_form(module: &Module, body: &Body, ranges: &Ranges, inst: Inst) -> Opt
 }
 
 struct Narrower<'a> {
-    module: &'a mut Module,
+    module: &'a mut Context,
     body: &'a mut Body,
     ranges: Ranges,
     plan: Plan,
@@ -130,7 +130,7 @@ impl Narrower<'_> {
         let Some(op) = self.plan.0[inst] else { return };
         let Instruction { ty, .. } = &mut self.body.insts[inst];
         if is_wide(self.module, *ty) {
-            *ty = self.module.types.shaped_like(*ty, Type::I32);
+            *ty = self.module.types_mut().shaped_like(*ty, Type::I32);
         }
         self.body.insts[inst].op = op;
     }
@@ -163,7 +163,7 @@ impl Narrower<'_> {
         let cast = self.converted[inst].get_or_insert_with(|| {
             let Instruction { ty, origin, .. } = self.body.insts[inst];
             let op = Op::Cast { op, flags: Flags::empty(), value: inst.into() };
-            self.body.insts.push(Instruction { op, ty: self.module.types.shaped_like(ty, element), origin })
+            self.body.insts.push(Instruction { op, ty: self.module.types_mut().shaped_like(ty, element), origin })
         });
         (*cast).into()
     }
@@ -186,14 +186,15 @@ impl Narrower<'_> {
     }
 }
 
-fn low_word(module: &mut Module, constant: Const) -> Const {
-    let (types, constants) = (&mut module.types, &mut module.constants);
-    let ty = types.shaped_like(constants.ty(constant), Type::I32);
+fn low_word(module: &mut Context, constant: Const) -> Const {
+    let wide = module.constants.ty(constant);
+    let ty = module.types_mut().shaped_like(wide, Type::I32);
+    let (types, constants) = module.constants_mut();
     if constants.is_undefined(constant) {
         return constants.undef(types, ty);
     }
     let Some(len) = types.lanes(ty) else { return constants.bits(types, ty, constants.word(constant, 0)) };
     let lanes: Vec<Const> = (0..len).filter_map(|lane| constants.member(types, constant, lane.into())).collect();
     let lanes: Vec<Const> = lanes.into_iter().map(|lane| low_word(module, lane)).collect();
-    module.constants.aggregate(&module.types, ty, &lanes)
+    module.aggregate(ty, &lanes)
 }

@@ -9,7 +9,7 @@ use super::inline::{Callee, Inliner};
 use super::inlining::{Policy, needs_promotion, takes_private_pointer};
 use super::{blocks, clean};
 use crate::error::{Error, Result};
-use crate::ir::{Body, Cfg, Features, Global, GlobalKind, Linkage, Module, Op, Role, SideTable, tidy_blocks};
+use crate::ir::{Body, Cfg, Context, Features, Global, GlobalKind, Linkage, Module, Op, Role, SideTable, tidy_blocks};
 use crate::program::Program;
 
 /// Inlining may reveal what a call through a pointer calls, which may be inlined in its turn.
@@ -21,7 +21,7 @@ pub fn program(program: &mut Program<'_>) -> Result<()> {
     let (module, bodies) = (&mut program.module, &mut program.bodies);
     for function in module.globals.keys() {
         if let Some(body) = bodies[function].as_mut().filter(|_| !module.globals[function].is_entry_point()) {
-            take_own_copies(module, body)?;
+            take_own_copies(module.context(), body)?;
         }
     }
     let mut graph = call_graph(module, bodies)?;
@@ -51,9 +51,9 @@ fn call_graph(module: &mut Module, bodies: &mut Bodies) -> Result<CallGraph> {
     let mut stand_ins = SideTable::<Global, Option<Global>>::default();
     for &function in graph.order.iter().filter(|&&function| graph.call_counts[function] > 0) {
         if let Some(kernel) = bodies[function].as_deref().filter(|_| module.globals[function].is_entry_point()) {
-            let mut copy = Box::new(copy_function(module, kernel, b".called")?);
+            let mut copy = Box::new(copy_function(module.context(), kernel, b".called")?);
             let stand_in = copy.function;
-            take_own_copies(module, &mut copy)?;
+            take_own_copies(module.context(), &mut copy)?;
             stand_ins[function] = Some(stand_in);
             bodies[stand_in] = Some(copy);
         }
@@ -75,19 +75,19 @@ fn call_graph(module: &mut Module, bodies: &mut Bodies) -> Result<CallGraph> {
 }
 
 /// The body of a new function, which is internal and no kernel.
-fn copy_function(module: &mut Module, original: &Body, suffix: &[u8]) -> Result<Body> {
-    let mut body = module.budget.copy(original).map_err(|error| error.placed_in(module, original))?;
+fn copy_function(module: &mut Context, original: &Body, suffix: &[u8]) -> Result<Body> {
+    let mut body = module.budget().copy(original).map_err(|error| error.placed_in(module, original))?;
     let mut data = module.globals[original.function].clone();
     data.name = [&data.name, suffix].concat().into();
     data.linkage = Linkage::Internal;
     if let GlobalKind::Function(function) = &mut data.kind {
         function.role = Role::Callee;
     }
-    body.function = module.globals.push(data);
+    body.function = module.add_global(data);
     Ok(body)
 }
 
-fn take_own_copies(module: &mut Module, body: &mut Body) -> Result<()> {
+fn take_own_copies(module: &mut Context, body: &mut Body) -> Result<()> {
     if copy_by_value(module, body)? {
         forget_by_value(module, body.function);
     }
@@ -110,7 +110,7 @@ fn optimize_all(module: &mut Module, bodies: &mut Bodies, graph: &CallGraph) -> 
             continue;
         }
         let Some(mut body) = bodies[function].take() else { continue };
-        optimizer.optimize(module, bodies, &mut body).map_err(|error| error.placed_in(module, &body))?;
+        optimizer.optimize(module.context(), bodies, &mut body).map_err(|error| error.placed_in(module, &body))?;
         optimizer.is_inlined[function] = calls > 0 && policy.inlines(module, &body, calls);
         optimizer.takes_address[function] = takes_private_pointer(module, &body);
         bodies[function] = Some(body);
@@ -128,7 +128,7 @@ struct Optimizer<'a> {
 }
 
 impl Optimizer<'_> {
-    fn optimize(&mut self, module: &mut Module, bodies: &Bodies, body: &mut Body) -> Result<()> {
+    fn optimize(&mut self, module: &mut Context, bodies: &Bodies, body: &mut Body) -> Result<()> {
         // A callee that is as the input had it gains little here, and is simplified once its memory is lowered.
         let is_simple = !self.inline(module, bodies, body, false)? && !module.globals[body.function].is_entry_point();
         clean(module, body, &mut self.cfg, is_simple && !body.features.contains(Features::IRREGULAR_CALL))?;
@@ -142,7 +142,7 @@ impl Optimizer<'_> {
         Ok(())
     }
 
-    fn inline(&mut self, module: &mut Module, bodies: &Bodies, body: &mut Body, promotes: bool) -> Result<bool> {
+    fn inline(&mut self, module: &mut Context, bodies: &Bodies, body: &mut Body, promotes: bool) -> Result<bool> {
         let chosen = |callee: Global| {
             let body = bodies[callee]
                 .as_deref()

@@ -5,7 +5,7 @@ use super::passes::{PASSES, State, ready};
 use super::watch::Watch;
 use crate::emit;
 use crate::error::{Error, Result};
-use crate::ir::{Body, Cfg, Features, Module, Verifier, print};
+use crate::ir::{Body, Cfg, Context, Features, Module, Verifier, print};
 use crate::options::{Options, Target};
 use crate::program::Program;
 use crate::shader::reach;
@@ -19,7 +19,7 @@ bitflags::bitflags! {
 }
 
 type ProgramPass = fn(&mut State<'_>, &mut Program<'_>) -> Result<()>;
-type FunctionPass = fn(&mut State<'_>, &mut Module, &mut Body) -> Result<()>;
+type FunctionPass = fn(&mut State<'_>, &mut Context, &mut Body) -> Result<()>;
 
 pub(super) struct Pass {
     targets: Targets,
@@ -99,7 +99,7 @@ pub fn run(program: &mut Program<'_>, options: &Options, watch: &mut Watch<'_>) 
 }
 
 /// Takes a body that is not the program's through the function passes of all targets, unwatched.
-pub(super) fn run_shared(state: &mut State<'_>, cx: &mut Module, body: &mut Body) -> Result<()> {
+pub(super) fn run_shared(state: &mut State<'_>, cx: &mut Context, body: &mut Body) -> Result<()> {
     for pass in PASSES.iter().filter(|pass| pass.targets.is_all()) {
         if let Step::Function(function) = pass.step
             && function.concerns(body)
@@ -177,7 +177,7 @@ impl Runner<'_, '_> {
         Ok(())
     }
 
-    fn body(&mut self, passes: &[Function], cx: &mut Module, body: &mut Body) -> Result<()> {
+    fn body(&mut self, passes: &[Function], cx: &mut Context, body: &mut Body) -> Result<()> {
         for pass @ &Function { name, run, .. } in passes {
             if pass.concerns(body) {
                 let start = self.watch.start();

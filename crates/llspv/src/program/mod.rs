@@ -8,7 +8,7 @@ pub mod synthesize;
 
 pub use self::helpers::Helpers;
 use crate::error::{Error, Result};
-use crate::ir::{Body, Cfg, Features, Global, Module, SideTable, Verifier, tidy_blocks};
+use crate::ir::{Body, Cfg, Context, Features, Global, Module, SideTable, Verifier, tidy_blocks};
 use crate::read;
 
 pub struct Program<'a> {
@@ -119,16 +119,16 @@ impl<'a> Program<'a> {
         self.bodies[function].as_deref().ok_or_else(|| Error::internal("a function has no body"))
     }
 
-    pub fn body_mut(&mut self, function: Global) -> Result<(&mut Module, &mut Body)> {
+    pub fn body_mut(&mut self, function: Global) -> Result<(&mut Context, &mut Body)> {
         let body = self.bodies[function].as_deref_mut().ok_or_else(|| Error::internal("a function has no body"))?;
-        Ok((&mut self.module, body))
+        Ok((self.module.context(), body))
     }
 
     /// Runs a pass on a body that is in memory, and places its error there.
     pub fn with_body(
         &mut self,
         function: Global,
-        pass: impl FnOnce(&mut Module, &mut Body) -> Result<()>,
+        pass: impl FnOnce(&mut Context, &mut Body) -> Result<()>,
     ) -> Result<()> {
         let (module, body) = self.body_mut(function)?;
         pass(module, body).map_err(|error| error.placed_in(module, body))

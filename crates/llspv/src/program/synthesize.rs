@@ -22,7 +22,7 @@ pub fn define(
     let (entry, placeholder) = (body.create_block(), body.create(&program.module, Op::Return(None), Type::VOID, None));
     body.layout.push(entry);
     body.set_block(entry, &[placeholder]);
-    rewrite(&mut program.module, &mut body, |ir, inst| {
+    rewrite(program.module.context(), &mut body, |ir, inst| {
         let params = ir.body.params.iter().map(|&param| param.into()).collect();
         let result = build(ir, params);
         ir.set_op(inst, Op::Return(result));

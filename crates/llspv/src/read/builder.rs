@@ -2,8 +2,8 @@
 
 use crate::error::{Error, Result};
 use crate::ir::{
-    Attachment, Block, Body, CastOp, Const, ConstKind, DebugKind, Expr, Features, Field, Flags, Inst, Location,
-    Metadata, Module, Op, Type, TypeKind, Types, UNDEFINED_LANE, Value,
+    Attachment, Block, Body, CastOp, Const, ConstKind, Context, DebugKind, Expr, Features, Field, Flags, Inst,
+    Location, Metadata, Module, Op, Type, TypeKind, Types, UNDEFINED_LANE, Value,
 };
 
 /// Fills a body that was just reset, one block after another.
@@ -200,8 +200,8 @@ pub fn member_type(types: &Types, aggregate: Type, indices: &[u32]) -> Result<Ty
 }
 
 /// The lanes that the constant mask of a `shufflevector` picks.
-pub fn shuffle_mask(module: &mut Module, mask: Value) -> Result<Vec<u32>> {
-    let (types, constants) = (&module.types, &mut module.constants);
+pub fn shuffle_mask(module: &mut Context, mask: Value) -> Result<Vec<u32>> {
+    let (types, constants) = module.constants_mut();
     let lanes = mask.as_const().and_then(|mask| {
         let len = types.lanes(constants.ty(mask)).filter(|_| types.scalar(constants.ty(mask)) == Type::I32)?;
         let lane = |index: u32| {

@@ -5,7 +5,7 @@
 use llspv_spirv::{MemorySemantics as Semantics, Op as Opcode, Scope};
 
 use crate::error::{Error, Result};
-use crate::ir::{Body, Cursor, Inst, Module, Op, Ordering, Rewrite, SyncScope, Type, Value, atomics, rewrite};
+use crate::ir::{Body, Context, Cursor, Inst, Module, Op, Ordering, Rewrite, SyncScope, Type, Value, atomics, rewrite};
 
 /// Each kind of memory in a kernel, and in a shader.
 const MEMORIES: [(Semantics, Semantics); 4] = [
@@ -15,7 +15,7 @@ const MEMORIES: [(Semantics, Semantics); 4] = [
     (Semantics::ImageMemory, Semantics::ImageMemory),
 ];
 
-pub fn lower(module: &mut Module, body: &mut Body) -> Result<()> {
+pub fn lower(module: &mut Context, body: &mut Body) -> Result<()> {
     if body.all_insts().all(|inst| Barrier::at(module, body, inst).is_none()) {
         return Ok(());
     }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::reach;
 use crate::error::{Error, Result};
-use crate::ir::{Body, Global, Inst, Linkage, Module, Op, SideTable};
+use crate::ir::{Body, Context, Global, Inst, Linkage, Module, Op, SideTable};
 use crate::optimize::CallGraph;
 use crate::program::Program;
 
@@ -151,17 +151,17 @@ fn callees(module: &Module, body: &Body) -> Result<Vec<Global>> {
 
 fn copy(program: &mut Program<'_>, function: Global, kernel: Global) -> Result<Global> {
     let (module, original) = program.body_mut(function)?;
-    let mut body = Box::new(module.budget.copy(original).map_err(|error| error.in_global(function))?);
-    let globals = &mut module.globals;
-    let mut data = globals[function].clone();
-    (data.name, data.linkage) = ([&*data.name, b".", &*globals[kernel].name].concat().into(), Linkage::Internal);
-    let copy = globals.push(data);
+    let mut body = Box::new(module.budget().copy(original).map_err(|error| error.in_global(function))?);
+    let mut data = module.globals[function].clone();
+    data.name = [&*data.name, b".", &*module.globals[kernel].name].concat().into();
+    data.linkage = Linkage::Internal;
+    let copy = module.add_global(data);
     body.function = copy;
     program.bodies[copy] = Some(body);
     Ok(copy)
 }
 
-fn redirect(module: &mut Module, body: &mut Body, stand_ins: &FxHashMap<Global, Global>) {
+fn redirect(module: &mut Context, body: &mut Body, stand_ins: &FxHashMap<Global, Global>) {
     for inst in body.insts.keys() {
         if let Op::Call { callee, .. } = &mut body.insts[inst].op
             && let Some(&stand_in) = module.as_global(*callee).and_then(|callee| stand_ins.get(&callee))

@@ -19,7 +19,7 @@ pub use self::device::Device;
 use self::interface::Interface;
 use self::structurize::Structure;
 use crate::error::{Error, Result};
-use crate::ir::{Body, Global, Module, SideTable};
+use crate::ir::{Body, Context, Global, Module, SideTable};
 use crate::options::Options;
 use crate::program::Program;
 
@@ -70,7 +70,7 @@ impl Shader {
     }
 
     /// Needs: callees come first, so that a kernel knows which of its push constants they read.
-    pub fn lower_work_items(&mut self, module: &mut Module, body: &mut Body) -> Result<()> {
+    pub fn lower_work_items(&mut self, module: &mut Context, body: &mut Body) -> Result<()> {
         let (calls, interface) = self.layout.as_mut().ok_or_else(no_interface)?;
         let kernel = calls.entry_point(body.function);
         work_item::lower(module, body, interface, kernel)?;
@@ -80,7 +80,7 @@ impl Shader {
         }
     }
 
-    pub fn structurize(&mut self, module: &mut Module, body: &mut Body) -> Result<()> {
+    pub fn structurize(&mut self, module: &mut Context, body: &mut Body) -> Result<()> {
         self.structures[body.function] = structurize::structurize(module, body)?;
         Ok(())
     }

@@ -1,13 +1,13 @@
 //! Finds what the kernels call, and brings that alone into legal IR.
 
 use crate::error::Result;
-use crate::ir::{Body, Global, Module, Op, SideTable};
+use crate::ir::{Body, Context, Global, Module, Op, SideTable};
 use crate::program::Program;
 
 /// Leaves: in `program.bodies`, the kernels and all that they call once `lower` has had them, and no other body.
 pub fn take_bodies(
     program: &mut Program<'_>,
-    lower: &mut dyn FnMut(&mut Module, &mut Body) -> Result<()>,
+    lower: &mut dyn FnMut(&mut Context, &mut Body) -> Result<()>,
 ) -> Result<()> {
     let mut reach = Reach::default();
     kernels(&program.module).into_iter().rev().for_each(|kernel| reach.add(&program.module, kernel));
@@ -16,7 +16,7 @@ pub fn take_bodies(
     while let Some(function) = reach.pending.pop() {
         let body = legal[function].insert(Box::default());
         bodies.take(function, module, body)?;
-        lower(module, body)?;
+        lower(module.context(), body)?;
         reach.add_callees(module, body);
     }
     bodies.check_unread(module, &mut Body::default())?;

@@ -6,12 +6,12 @@ use llspv_spirv::{BuiltIn, Op as Opcode};
 
 use super::interface::{Interface, Pushed};
 use crate::error::{Error, Result};
-use crate::ir::{BinaryOp, Body, Cursor, Instruction, Module, Op, Rewrite, Type, Value, rewrite};
+use crate::ir::{BinaryOp, Body, Context, Cursor, Instruction, Op, Rewrite, Type, Value, rewrite};
 
 type Axes = [Value; 3];
 
 /// `kernel` is the function's number, if it is an entry point.
-pub fn lower(module: &mut Module, body: &mut Body, interface: &mut Interface, kernel: Option<usize>) -> Result<()> {
+pub fn lower(module: &mut Context, body: &mut Body, interface: &mut Interface, kernel: Option<usize>) -> Result<()> {
     if !body.all_insts().any(|inst| matches!(body.insts[inst].op, Op::BuiltIn(_))) {
         return Ok(());
     }
@@ -61,7 +61,7 @@ impl WorkItem<'_, '_> {
     }
 
     fn native(&mut self, variable: BuiltIn) -> Axes {
-        let ty = self.ir.module.types.vector(Type::I32, 3);
+        let ty = self.ir.module.types_mut().vector(Type::I32, 3);
         let whole = self.ir.push(Op::BuiltIn(variable), ty);
         [0, 1, 2].map(|axis| self.ir.member(whole, axis))
     }

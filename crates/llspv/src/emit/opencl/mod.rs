@@ -27,7 +27,7 @@ use llspv_spirv::{AddressingModel, Builder, Id, MemoryModel};
 
 use crate::emit::{self, Dialect, Emitter};
 use crate::error::{Error, Result};
-use crate::ir::{AddressSpace, Block, Body, Const, Handle, Inst, Module, Op, Type, Value};
+use crate::ir::{AddressSpace, Block, Body, Const, Context, Handle, Inst, Module, Op, Type, Value};
 use crate::options::Options;
 use crate::program::{Bodies, Program};
 
@@ -47,7 +47,7 @@ pub struct OpenCl {
 type OpenClEmitter<'a> = Emitter<'a, OpenCl>;
 
 /// Brings a body that was just read to legal IR.
-pub type Lower<'a> = &'a mut dyn FnMut(&mut Module, &mut Body) -> Result<()>;
+pub type Lower<'a> = &'a mut dyn FnMut(&mut Context, &mut Body) -> Result<()>;
 
 pub fn module(program: &mut Program<'_>, options: &Options, lower: Lower<'_>) -> Result<Vec<u32>> {
     let vendors = vendors::Vendors::new(&mut program.module, options);
@@ -78,7 +78,7 @@ fn define_functions(e: &mut OpenClEmitter<'_>, bodies: &mut Bodies<'_, '_>, lowe
     while let Some(request) = e.dialect.functions.next_request() {
         bodies.take(request.function, e.module, &mut body)?;
         e.find_marks(&mut body).map_err(|error| error.placed_in(e.module, &body))?;
-        lower(e.module, &mut body)?;
+        lower(e.module.context(), &mut body)?;
         e.define_function(request, &body).map_err(|error| error.placed_in(e.module, &body))?;
     }
     bodies.check_unread(e.module, &mut body)

@@ -12,7 +12,7 @@ pub fn lower(cursor: &mut Cursor<'_>, inst: Inst) -> Result<Rewrite> {
             Ok(Rewrite::Replace(cast(cursor, value, cursor.inst(inst).ty)?))
         }
         Op::ICmp { predicate, lhs, rhs } if is_handle(lhs) => {
-            let size = cursor.module.types.size_type();
+            let size = cursor.module.types_mut().size_type();
             let (lhs, rhs) = (reinterpret(cursor, lhs, size), reinterpret(cursor, rhs, size));
             Ok(Rewrite::Replace(cursor.icmp(predicate, lhs, rhs)))
         }
@@ -64,7 +64,7 @@ pub fn cast(cursor: &mut Cursor<'_>, value: Value, ty: Type) -> Result<Value> {
             Ok(cursor.zero(ty))
         }
         _ => {
-            let size = cursor.module.types.size_type();
+            let size = cursor.module.types_mut().size_type();
             let resized = |cursor: &mut Cursor<'_>, value, from, to| match cursor.module.types.int_bits(from) {
                 Some(_) => cursor.resize(value, to, false),
                 None => value,
@@ -113,6 +113,6 @@ fn literal_sampler(cursor: &mut Cursor<'_>, bits: i64) -> Result<Value> {
     }
     let filter = if bits & LINEAR == 0 { SamplerFilterMode::Nearest } else { SamplerFilterMode::Linear };
     let args = [addressing.0, (bits & 1) as u32, filter.0].map(|word| cursor.word(word));
-    let ty = cursor.module.types.intern(TypeKind::Handle(Handle::Sampler));
+    let ty = cursor.module.types_mut().intern(TypeKind::Handle(Handle::Sampler));
     Ok(cursor.spirv(Opcode::ConstantSampler, &args, ty))
 }

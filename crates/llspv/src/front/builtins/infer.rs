@@ -11,8 +11,8 @@ use super::table::Family;
 use super::{family_of, signature};
 use crate::error::Result;
 use crate::ir::{
-    Body, CastOp, ConstKind, Cursor, Entity, Expr, Global, Handle, Image, Inst, Module, Op, Permission, Rewrite,
-    SideTable, Type, TypeKind, Value, rewrite,
+    Body, CastOp, ConstKind, Context, Cursor, Entity, Expr, Global, Handle, Image, Inst, Module, Op, Permission,
+    Rewrite, SideTable, Type, TypeKind, Value, rewrite,
 };
 use crate::program::Program;
 
@@ -44,14 +44,14 @@ pub fn infer_handles(program: &mut Program<'_>) -> Result<()> {
     facts.sort_by_key(|fact| fact.1.is_guess);
     facts.into_iter().for_each(|(node, seed)| classes.assign(node, seed.ty));
     for body in module.globals.keys().filter_map(|function| bodies[function].as_deref()) {
-        classes.assign_sampled_images(module, body);
+        classes.assign_sampled_images(module.context(), body);
     }
     for function in module.globals.keys() {
         classes.retype_signature(module, function);
     }
     for function in module.globals.keys() {
         if let Some(body) = bodies[function].as_deref_mut() {
-            classes.retype_body(module, body)?;
+            classes.retype_body(module.context(), body)?;
         }
     }
     Ok(())
@@ -309,7 +309,7 @@ impl Classes {
     }
 
     /// The type of `__spirv_SampledImage` follows from that of its image.
-    fn assign_sampled_images(&mut self, module: &mut Module, body: &Body) {
+    fn assign_sampled_images(&mut self, module: &mut Context, body: &Body) {
         for inst in body.all_insts().filter(|&inst| module.types.is_pointer(body.insts[inst].ty)).collect::<Vec<_>>() {
             let op = body.insts[inst].op;
             if let Op::Call { args, .. } = op
@@ -320,7 +320,7 @@ impl Classes {
                     module.types.handle(self.handle(self.node(body, image)).unwrap_or(body.insts[image].ty))
             {
                 let root = self.root(self.node(body, inst));
-                self.handles[root] = Some(module.types.intern(TypeKind::Handle(Handle::SampledImage(image))));
+                self.handles[root] = Some(module.types_mut().intern(TypeKind::Handle(Handle::SampledImage(image))));
             }
         }
     }
@@ -336,7 +336,7 @@ impl Classes {
         module.globals[function].value_type = module.types.function(types[0], &types[1..], variadic);
     }
 
-    fn retype_body(&mut self, module: &mut Module, body: &mut Body) -> Result<()> {
+    fn retype_body(&mut self, module: &mut Context, body: &mut Body) -> Result<()> {
         // All is planned first, because the flows follow from the old types.
         let mut plans = SideTable::<Inst, Plan>::default();
         for inst in body.params.iter().copied().chain(body.all_insts()) {
@@ -402,7 +402,7 @@ impl Plan {
                 }
                 (Some(value), Some(ty)) => {
                     let cast = ConstKind::Expr(Expr::Cast { op: CastOp::Bitcast, value });
-                    *operand = cursor.module.constants.intern(&cursor.module.types, ty, cast).into();
+                    *operand = cursor.module.intern(ty, cast).into();
                 }
                 // A phi's operand that is yet to be visited gets its cast where it is defined.
                 (None, Some(ty)) if !matches!(op, Op::Phi(_)) => *operand = cursor.bitcast(*operand, ty),

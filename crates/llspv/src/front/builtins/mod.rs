@@ -22,7 +22,7 @@ pub use infer::infer_handles;
 
 use crate::error::{Error, Result};
 use crate::ir::{
-    Attribute, Body, Cursor, Features, Global, Inst, Module, Op, Rewrite, SideTable, Type, Value, rewrite,
+    Attribute, Body, Context, Cursor, Features, Global, Inst, Module, Op, Rewrite, SideTable, Type, Value, rewrite,
 };
 use crate::options::Options;
 use call::{Call, Refusal};
@@ -52,7 +52,7 @@ enum Callee {
 impl Builtins {
     /// Needs: no constant expression in the body. Leaves: no call to a builtin, no use of a built-in variable, and no
     /// cast or comparison of a handle.
-    pub fn lower(&mut self, module: &mut Module, body: &mut Body, options: &Options) -> Result<()> {
+    pub fn lower(&mut self, module: &mut Context, body: &mut Body, options: &Options) -> Result<()> {
         self.variables.get_or_insert_with(|| Variables::find(module)).lower(module, body)?;
         if !body.features.intersects(Features::EXTERNAL_CALL | Features::HANDLE) {
             return Ok(());
@@ -106,9 +106,10 @@ fn replace(cursor: &mut Cursor<'_>, call: Inst, value: Value, start: usize) -> R
 }
 
 impl Callee {
-    fn resolve(module: &mut Module, function: Global) -> Self {
+    fn resolve(module: &mut Context, function: Global) -> Self {
         let Some(family) = family_of(module, function) else { return Self::Ordinary };
-        Self::Builtin(family, signature(&module.globals[function].name, &mut module.types).unwrap_or_default())
+        let name = module.globals[function].name.clone();
+        Self::Builtin(family, signature(&name, module.types_mut()).unwrap_or_default())
     }
 }
 

@@ -157,7 +157,7 @@ impl Call<'_, '_> {
                 // No builtin takes the storage classes of USM.
                 let own = self.space_of(arg)?.without_usm();
                 let space = if matches!(slot, Slot::Generic(_)) { AddressSpace::GENERIC } else { own };
-                let wanted = self.cursor.module.types.pointer(space);
+                let wanted = self.cursor.module.types_mut().pointer(space);
                 arg = self.cursor.cast(CastOp::AddrSpace, arg, wanted);
                 let pointee = self.type_in(*pointee, t)?;
                 return Ok(self.cursor.view(arg, pointee));
@@ -178,7 +178,7 @@ impl Call<'_, '_> {
 
     /// The type of a slot that has just one.
     fn type_in(&mut self, slot: Slot, t: Type) -> Lowered<Type> {
-        let types = &mut self.cursor.module.types;
+        let types = self.cursor.module.types_mut();
         let lanes_of = |types: &mut Types, bits: u64| {
             let element = types.int(bits as u32);
             types.shaped_like(t, element)

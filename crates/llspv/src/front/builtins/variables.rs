@@ -6,8 +6,8 @@ use llspv_spirv::BuiltIn;
 
 use crate::error::{Error, Result};
 use crate::ir::{
-    Access, AddressSpace, Body, CastOp, Cursor, Global, Inst, Module, Op, Rewrite, SideTable, Type, Types, Value,
-    rewrite,
+    Access, AddressSpace, Body, CastOp, Context, Cursor, Global, Inst, Module, Op, Rewrite, SideTable, Type, Types,
+    Value, rewrite,
 };
 
 /// The type that SPIR-V gives a built-in variable of a kernel.
@@ -26,7 +26,7 @@ pub fn type_of(variable: BuiltIn, types: &mut Types) -> Option<Type> {
 
 /// Reads a whole variable as `ty`, whose integers may have another width than its own, or be an array.
 pub fn read(cursor: &mut Cursor<'_>, variable: BuiltIn, ty: Type) -> Option<Value> {
-    let types = &mut cursor.module.types;
+    let types = cursor.module.types_mut();
     let own = type_of(variable, types).unwrap_or(ty);
     let element = types.member(ty, 0).unwrap_or(ty);
     let is_list = types.fields(ty).is_empty() && types.member_count(ty) == types.member_count(own);
@@ -62,7 +62,7 @@ impl Variables {
         Self(variables)
     }
 
-    pub fn lower(&self, module: &mut Module, body: &mut Body) -> Result<()> {
+    pub fn lower(&self, module: &mut Context, body: &mut Body) -> Result<()> {
         if self.0.is_empty() {
             return Ok(());
         }

@@ -5,12 +5,12 @@ use llspv_spirv::Op as Opcode;
 use super::memory::Memory;
 use super::operations;
 use super::values::{Datum, Outcome};
-use crate::ir::{BinaryOp, Body, Module, Op, RmwOp, Type};
+use crate::ir::{BinaryOp, Body, Context, Op, RmwOp, Type};
 
 /// `None` if `op` does not touch memory. `args` are its operands, and `ty` is the type of its result.
 pub fn perform(
     memory: &mut Memory,
-    module: &mut Module,
+    module: &mut Context,
     body: &Body,
     op: Op,
     args: &[Datum],
@@ -65,7 +65,7 @@ pub fn perform(
 /// Gives the old value.
 fn update(
     memory: &mut Memory,
-    module: &mut Module,
+    module: &mut Context,
     op: RmwOp,
     pointer: &Datum,
     operand: &Datum,

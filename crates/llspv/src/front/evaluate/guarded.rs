@@ -17,7 +17,7 @@ impl Machine<'_, '_> {
         self.memory.costs.step(frame.body.insts.len() as u64)?;
         (frame.block, frame.at) = find_call(&frame.body, acquire).ok_or("it never runs")?;
         let guard = Scalar::start_of(Base::Global(guard));
-        while self.memory.load(&mut self.program.module, guard, Type::I8)?.number()? == 0 {
+        while self.memory.load(self.program.module.context(), guard, Type::I8)?.number()? == 0 {
             self.step()?;
             if self.frames.is_empty() {
                 return Err("its function returns before it ends".into());

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::operations;
 use super::values::{ADDRESS_AS_NUMBER, Base, Costs, Datum, Outcome, Scalar, width};
-use crate::ir::{CastOp, Const, ConstKind, Expr, Flags, Module, Type, Types, data_element_size};
+use crate::ir::{CastOp, Const, ConstKind, Context, Expr, Flags, Module, Type, Types, data_element_size};
 
 #[derive(Clone, Default)]
 pub struct Image {
@@ -98,14 +98,14 @@ impl Image {
         self.addresses.extend(part.addresses.iter().map(|(start, &address)| (at + start, address)));
     }
 
-    pub fn of_constant(module: &mut Module, constant: Const, costs: &mut Costs) -> Outcome<Self> {
+    pub fn of_constant(module: &mut Context, constant: Const, costs: &mut Costs) -> Outcome<Self> {
         let mut image = Self::zeroed(module.types.size(module.constants.ty(constant)), costs)?;
         image.write_constant(module, 0, constant, costs)?;
         Ok(image)
     }
 
     /// Needs: the bytes are zero. Recurses no deeper than types nest.
-    fn write_constant(&mut self, module: &mut Module, at: usize, constant: Const, costs: &mut Costs) -> Outcome<()> {
+    fn write_constant(&mut self, module: &mut Context, at: usize, constant: Const, costs: &mut Costs) -> Outcome<()> {
         let ty = module.constants.ty(constant);
         match module.constants.kind(constant) {
             _ if module.types.size(ty) == 0 => {}
@@ -130,7 +130,7 @@ impl Image {
     /// The image as a constant of type `ty`, or else as one of bytes and addresses, as a union may need.
     pub fn to_constant(&self, module: &mut Module, ty: Type) -> Outcome<Const> {
         if let Ok(typed) = self.typed(module, 0, ty)
-            && let Ok(again) = Self::of_constant(module, typed, &mut Costs::default())
+            && let Ok(again) = Self::of_constant(module.context(), typed, &mut Costs::default())
             && again.bytes == self.bytes
             && again.addresses.keys().eq(self.addresses.keys())
         {

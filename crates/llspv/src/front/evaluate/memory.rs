@@ -2,7 +2,7 @@
 
 use super::image::Image;
 use super::values::{Base, Costs, Datum, Outcome, Scalar};
-use crate::ir::{AddressSpace, Const, Global, Module, SideTable, Type};
+use crate::ir::{AddressSpace, Const, Context, Global, Module, SideTable, Type};
 
 #[derive(Default)]
 pub struct Memory {
@@ -42,19 +42,19 @@ struct Place<'a> {
 }
 
 impl Memory {
-    pub fn load(&mut self, module: &mut Module, pointer: Scalar, ty: Type) -> Outcome<Datum> {
+    pub fn load(&mut self, module: &mut Context, pointer: Scalar, ty: Type) -> Outcome<Datum> {
         let size = module.types.store_size(ty);
         let Place { image, at, costs } = self.place(module, pointer, size, Use::Read)?;
         image.read(&module.types, at, ty, costs)
     }
 
-    pub fn store(&mut self, module: &mut Module, pointer: Scalar, ty: Type, datum: &Datum) -> Outcome<()> {
+    pub fn store(&mut self, module: &mut Context, pointer: Scalar, ty: Type, datum: &Datum) -> Outcome<()> {
         let size = module.types.store_size(ty);
         let Place { image, at, costs } = self.place(module, pointer, size, Use::Write)?;
         image.write(&module.types, at, ty, datum, costs)
     }
 
-    pub fn copy(&mut self, module: &mut Module, target: Scalar, source: Scalar, size: u64) -> Outcome<()> {
+    pub fn copy(&mut self, module: &mut Context, target: Scalar, source: Scalar, size: u64) -> Outcome<()> {
         if size == 0 {
             return Ok(());
         }
@@ -103,7 +103,7 @@ impl Memory {
         results
     }
 
-    fn place(&mut self, module: &mut Module, pointer: Scalar, size: u64, how: Use) -> Outcome<Place<'_>> {
+    fn place(&mut self, module: &mut Context, pointer: Scalar, size: u64, how: Use) -> Outcome<Place<'_>> {
         let image = match pointer.base {
             Some(Base::Global(global)) => {
                 self.admit(module, global, how)?;
@@ -125,7 +125,7 @@ impl Memory {
     }
 
     /// Gives a variable its image, if it may be used so.
-    fn admit(&mut self, module: &mut Module, global: Global, how: Use) -> Outcome<()> {
+    fn admit(&mut self, module: &mut Context, global: Global, how: Use) -> Outcome<()> {
         let data = &module.globals[global];
         let is_constant = data.variable().is_some_and(|variable| variable.is_constant);
         let is_fixed = is_constant && data.variable().is_some_and(|variable| !variable.externally_initialized);

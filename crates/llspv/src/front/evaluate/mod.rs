@@ -23,8 +23,8 @@ use crate::error::{Error, Result};
 use crate::front::builtins::Builtins;
 use crate::front::{calls, constant_expressions};
 use crate::ir::{
-    Attribute, Block, Body, Const, Definition, Entity, Features, Global, GlobalKind, Inst, Instruction, Module, Op,
-    SideTable, Type, Value,
+    Attribute, Block, Body, Const, Context, Definition, Entity, Features, Global, GlobalKind, Inst, Instruction,
+    Module, Op, SideTable, Type, Value,
 };
 use crate::options::Options;
 use crate::program::Program;
@@ -55,7 +55,7 @@ impl Stop {
 }
 
 /// Expands the intrinsics of a body, as legalization does.
-pub type Expander = Box<dyn FnMut(&mut Module, &mut Body, &Options) -> Result<()>>;
+pub type Expander = Box<dyn FnMut(&mut Context, &mut Body, &Options) -> Result<()>>;
 
 pub struct Machine<'p, 'a> {
     pub program: &'p mut Program<'a>,
@@ -179,7 +179,7 @@ impl<'p, 'a> Machine<'p, 'a> {
 
     fn compute(&mut self, body: &Body, inst: Inst, args: &[Datum]) -> Outcome<Datum> {
         let (Instruction { op, ty, .. }, module) = (body.insts[inst], &mut self.program.module);
-        if let Some(result) = effects::perform(&mut self.memory, module, body, op, args, ty)? {
+        if let Some(result) = effects::perform(&mut self.memory, module.context(), body, op, args, ty)? {
             return Ok(result);
         }
         let result = operations::compute(module, body, op, args, ty)?;
@@ -202,7 +202,7 @@ impl<'p, 'a> Machine<'p, 'a> {
     fn operand(&mut self, body: &Body, value: Value, depth: u32) -> Outcome<Datum> {
         let inst = match value.definition() {
             Definition::Const(constant) => {
-                return operations::constant(&mut self.program.module, constant, &mut self.memory.costs);
+                return operations::constant(self.program.module.context(), constant, &mut self.memory.costs);
             }
             Definition::Inst(inst) => inst,
         };
@@ -255,11 +255,11 @@ impl<'p, 'a> Machine<'p, 'a> {
         }
         match (GuardCall::of(data), args) {
             (Some(GuardCall::Acquire), [_, guard]) => {
-                let is_set = self.memory.load(module, guard.scalar()?, Type::I8)?.number()? != 0;
+                let is_set = self.memory.load(module.context(), guard.scalar()?, Type::I8)?.number()? != 0;
                 Ok(Some(u128::from(!is_set).into()))
             }
             (Some(GuardCall::Release), [_, guard]) => {
-                self.memory.store(module, guard.scalar()?, Type::I8, &1.into())?;
+                self.memory.store(module.context(), guard.scalar()?, Type::I8, &1.into())?;
                 Ok(Some(Datum::default()))
             }
             _ if data.is_declaration() && *data.name == *STREAMS_CONSTRUCTOR => Ok(Some(Datum::default())),
@@ -277,7 +277,7 @@ impl<'p, 'a> Machine<'p, 'a> {
                 Some(pointee) => {
                     let size = module.types.size(pointee);
                     let copy = self.memory.allocate(size)?;
-                    self.memory.copy(module, copy, arg.scalar()?, size)?;
+                    self.memory.copy(module.context(), copy, arg.scalar()?, size)?;
                     Datum::Scalar(copy)
                 }
                 None => arg.clone(),
@@ -305,16 +305,16 @@ impl<'p, 'a> Machine<'p, 'a> {
             return Err(format!("it calls `{}`", module.globals[function].display_name()));
         };
         self.memory.costs.step(original.insts.len() as u64)?;
-        let body = lower(module, original, &mut self.builtins, &mut self.expander);
+        let body = lower(module.context(), original, &mut self.builtins, &mut self.expander);
         let body = body.map_err(|error| error.message().to_owned())?;
         Ok(self.lowered[function].insert(Rc::new(body)).clone())
     }
 }
 
-fn lower(module: &mut Module, original: &Body, builtins: &mut Builtins, expand: &mut Expander) -> Result<Body> {
+fn lower(module: &mut Context, original: &Body, builtins: &mut Builtins, expand: &mut Expander) -> Result<Body> {
     // An unknown intrinsic matters only if it is reached.
     let options = Options { allowed_intrinsics: vec!["llvm.".into()], ..Options::default() };
-    let mut body = module.budget.copy(original)?;
+    let mut body = module.budget().copy(original)?;
     if body.features.contains(Features::UNSUPPORTED) {
         calls::remove_unwinding(module, &mut body, true)?;
     }

@@ -4,24 +4,24 @@ use super::floats::{self, Format};
 use super::math;
 use super::values::{ADDRESS_AS_NUMBER, Base, Costs, Datum, Outcome, Scalar, width};
 use crate::ir::{
-    BinaryOp, Body, CastOp, Const, ConstKind, Expr, IntPredicate, Linkage, Module, Offset, Op, Type, Types, Value,
-    print, signed,
+    BinaryOp, Body, CastOp, Const, ConstKind, Context, Expr, IntPredicate, Linkage, Module, Offset, Op, Type, Types,
+    Value, print, signed,
 };
 
 /// How deeply expressions may nest in an initializer. Those in bodies have become instructions.
 const EXPRESSION_DEPTH: u32 = 32;
 
-pub fn constant(module: &mut Module, constant: Const, costs: &mut Costs) -> Outcome<Datum> {
+pub fn constant(module: &mut Context, constant: Const, costs: &mut Costs) -> Outcome<Datum> {
     nested_constant(module, constant, costs, 0)
 }
 
-fn nested_constant(module: &mut Module, constant: Const, costs: &mut Costs, depth: u32) -> Outcome<Datum> {
+fn nested_constant(module: &mut Context, constant: Const, costs: &mut Costs, depth: u32) -> Outcome<Datum> {
     let (ty, kind) = (module.constants.ty(constant), module.constants.kind(constant));
     if let ConstKind::Bits(bits) = kind {
         return Ok(u128::from(bits).into());
     }
     costs.step(1)?;
-    let mut part = |module: &mut Module, part: Const| nested_constant(module, part, costs, depth + 1);
+    let mut part = |module: &mut Context, part: Const| nested_constant(module, part, costs, depth + 1);
     match kind {
         _ if depth > EXPRESSION_DEPTH => Err("it uses a constant that is nested too deeply".into()),
         ConstKind::Global(global) if module.globals[global].linkage != Linkage::ExternWeak => {
@@ -52,7 +52,7 @@ fn nested_constant(module: &mut Module, constant: Const, costs: &mut Costs, dept
         _ => {
             let count = module.types.member_count(ty);
             costs.make_members(count)?;
-            let member = |index| match module.constants.member(&module.types, constant, index) {
+            let member = |index| match module.member(constant, index) {
                 Some(member) => nested_constant(module, member, costs, depth + 1),
                 None => Ok(Datum::default()),
             };

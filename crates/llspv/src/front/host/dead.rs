@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::ir::analysis::{Effect, effect};
-use crate::ir::{Body, Global, GlobalKind, Inst, Module, Op, Rewrite, SideTable, Type, Value, rewrite};
+use crate::ir::{Body, Context, Global, GlobalKind, Inst, Module, Op, Rewrite, SideTable, Type, Value, rewrite};
 use crate::program::Program;
 
 /// The intrinsics that do nothing but write where one argument points, and which argument that is.
@@ -16,7 +16,7 @@ enum Position {
 }
 
 /// A write to a private variable counts only once something else uses the variable's address.
-pub fn remove(module: &mut Module, body: &mut Body) -> Result<()> {
+pub fn remove(module: &mut Context, body: &mut Body) -> Result<()> {
     let mut variables = SideTable::<Inst, Option<Inst>>::default();
     let mut writes = SideTable::<Inst, Vec<Inst>>::default();
     let mut pending = Vec::new();
@@ -49,14 +49,14 @@ pub fn remove_arguments(program: &mut Program<'_>) -> Result<()> {
     let mut ignored = SideTable::<Global, Vec<usize>>::default();
     for function in callees_first(program) {
         let (module, Some(body)) = (&mut program.module, &mut program.bodies[function]) else { continue };
-        rewrite(module, body, |ir, inst| {
+        rewrite(module.context(), body, |ir, inst| {
             let Op::Call { callee, args, .. } = ir.inst(inst).op else { return Ok(Rewrite::Keep) };
             for &index in ir.module.as_global(callee).map_or(&[][..], |callee| &ignored[callee]) {
                 ir.body.pools.values[args][index] = ir.zero(Type::PTR);
             }
             Ok(Rewrite::Keep)
         })?;
-        remove(module, body)?;
+        remove(module.context(), body)?;
         let mut is_used = SideTable::<Inst, bool>::default();
         for inst in body.all_insts() {
             let note = |operand: Value| operand.as_inst().into_iter().for_each(|used| is_used[used] = true);

@@ -159,7 +159,7 @@ impl Passing {
             Self::Flag => ir.icmp(IntPredicate::Ne, params.next()?, 0),
             Self::Bytes(align) => {
                 // The value has padding at its end that the argument lacks.
-                let (size_type, types) = (ir.module.types.size_type(), &ir.module.types);
+                let (size_type, types) = (ir.module.types_mut().size_type(), &ir.module.types);
                 let (size, access) = (used_size(types, ty), Access::aligned(types.align(ty).max(*align)));
                 let (target, size) = (ir.temporary(ty, access.align), ir.bits(size_type, size));
                 ir.push(Op::Copy { target, source: params.next()?, size, align: *align, volatile: false }, Type::VOID);

@@ -193,7 +193,8 @@ fn bytes(module: &mut Module, start: Const, len: u64) -> Vec<u8> {
 
 fn load(module: &mut Module, pointer: Const, offset: u64, ty: Type) -> Option<Const> {
     let (variable, start) = address(module, pointer)?;
-    constant_at(module, module.globals[variable].value()?, start.wrapping_add(offset), ty)
+    let whole = module.globals[variable].value()?;
+    constant_at(module.context(), whole, start.wrapping_add(offset), ty)
 }
 
 /// The constant variable that `pointer` points into, and where.

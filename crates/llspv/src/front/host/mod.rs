@@ -22,8 +22,8 @@ use crate::front::cxx;
 use crate::front::dispatch::Dispatch;
 use crate::front::guards::GuardCall;
 use crate::ir::{
-    AddressSpace, Body, ConstKind, Features, ForeignConst, Global, GlobalKind, Linkage, Module, Op, Rewrite, Type,
-    rewrite_calls,
+    AddressSpace, Body, ConstKind, Context, Features, ForeignConst, Global, GlobalKind, Linkage, Module, Op, Rewrite,
+    Type, rewrite_calls,
 };
 use crate::link::{Linker, Reference, Symbol};
 use crate::program::Program;
@@ -41,8 +41,8 @@ pub fn link(
         constructed.initialize(&mut linker, global)?;
         let Program { module, bodies, .. } = &mut linker.program;
         if let Some(body) = &mut bodies[global] {
-            prune(module, body, &mut panics).map_err(|error| error.placed_in(module, body))?;
-            dispatch.note_calls(module, body);
+            prune(module.context(), body, &mut panics).map_err(|error| error.placed_in(module, body))?;
+            dispatch.note_calls(module.context(), body);
         }
         for reference in linker.references(global) {
             let module = &linker.program.module;
@@ -75,7 +75,7 @@ pub fn link(
     Ok(program)
 }
 
-fn prune(module: &mut Module, body: &mut Body, panics: &mut Panics) -> Result<()> {
+fn prune(module: &mut Context, body: &mut Body, panics: &mut Panics) -> Result<()> {
     panics.lower(module, body)?;
     cxx::remove_exit_handlers(module, body)?;
     dead::remove(module, body)?;
@@ -87,7 +87,7 @@ fn prune(module: &mut Module, body: &mut Body, panics: &mut Panics) -> Result<()
 }
 
 /// Such assembly, as in `black_box`, was meant for the host's optimizer.
-fn remove_empty_assembly(module: &mut Module, body: &mut Body) -> Result<()> {
+fn remove_empty_assembly(module: &mut Context, body: &mut Body) -> Result<()> {
     rewrite_calls(module, body, |ir, inst| {
         let Op::Call { callee, .. } = ir.inst(inst).op else { return Ok(Rewrite::Keep) };
         Ok(match callee.as_const().map(|callee| ir.module.constants.kind(callee)) {

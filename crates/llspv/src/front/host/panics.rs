@@ -5,8 +5,8 @@ use super::messages::{Evidence, is_zig_panic};
 use crate::error::Result;
 use crate::front::{calls, traps};
 use crate::ir::{
-    Attribute, Block, Body, Cfg, Cursor, Features, Global, Linkage, Module, Op, Rewrite, SideTable, Type, Value,
-    rewrite, tidy_blocks,
+    Attribute, Block, Body, Cfg, Context, Cursor, Features, Global, Linkage, Module, Op, Rewrite, SideTable, Type,
+    Value, rewrite, tidy_blocks,
 };
 use crate::program::synthesize;
 
@@ -33,7 +33,7 @@ pub struct Panics {
 
 impl Panics {
     /// Leaves: no unwinding, a trap in place of each failure, and no message on the way to one.
-    pub fn lower(&mut self, module: &mut Module, body: &mut Body) -> Result<()> {
+    pub fn lower(&mut self, module: &mut Context, body: &mut Body) -> Result<()> {
         if body.features.contains(Features::UNSUPPORTED) {
             calls::remove_unwinding(module, body, true)?;
         }
@@ -81,7 +81,7 @@ impl Panics {
         for (trap, evidence) in &self.traps {
             let message = evidence.message(module);
             let place = evidence.place(module);
-            traps::set_message(module, *trap, &message, place.as_deref());
+            traps::set_message(module.context(), *trap, &message, place.as_deref());
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::flow::Solution;
 use super::new_home;
-use crate::ir::{AddressSpace, CastOp, Const, ConstKind, Entity, Expr, Module, SideTable, Type, TypeKind};
+use crate::ir::{AddressSpace, CastOp, Const, ConstKind, Context, Entity, Expr, Module, SideTable, Type, TypeKind};
 
 pub struct Mapping {
     /// The type of a flat pointer that is stored.
@@ -30,7 +30,7 @@ impl Mapping {
     }
 
     /// The type of a value that is stored, or is no pointer.
-    pub fn ty(&mut self, module: &mut Module, ty: Type) -> Type {
+    pub fn ty(&mut self, module: &mut Context, ty: Type) -> Type {
         if let Some(known) = self.types[ty] {
             return known;
         }
@@ -41,11 +41,11 @@ impl Mapping {
             TypeKind::Struct { packed, name, .. } => {
                 let fields = module.types.fields(ty).to_vec();
                 let fields: Vec<Type> = fields.into_iter().map(|field| self.ty(module, field)).collect();
-                TypeKind::Struct { fields: module.types.intern_list(&fields), packed, name }
+                TypeKind::Struct { fields: module.types_mut().intern_list(&fields), packed, name }
             }
             kind => kind,
         };
-        *self.types[ty].insert(module.types.intern(kind))
+        *self.types[ty].insert(module.types_mut().intern(kind))
     }
 
     /// A constant that was made since is its own new form.
@@ -56,7 +56,7 @@ impl Mapping {
     /// The new form of a constant that is stored.
     pub fn stored_constant(&self, module: &mut Module, constant: Const) -> Const {
         match module.constants.ty(constant) {
-            Type::PTR => cast(module, self.constant(constant), self.stored),
+            Type::PTR => cast(module.context(), self.constant(constant), self.stored),
             _ => self.constant(constant),
         }
     }
@@ -65,7 +65,7 @@ impl Mapping {
         let old_type = module.constants.ty(constant);
         let ty = match old_type {
             Type::PTR => module.types.pointer(solution.of_constant(constant)),
-            _ => self.ty(module, old_type),
+            _ => self.ty(module.context(), old_type),
         };
         let kind = match module.constants.kind(constant) {
             ConstKind::Global(global) if module.globals[global].variable().is_some() => {
@@ -76,7 +76,7 @@ impl Mapping {
                         if old_type == Type::PTR { solution.of_constant(constant) } else { AddressSpace::GLOBAL };
                 }
                 let address = module.address_of(global);
-                return cast(module, address, ty);
+                return cast(module.context(), address, ty);
             }
             ConstKind::Aggregate(members) => {
                 let members = module.constants.list(members).to_vec();
@@ -85,7 +85,7 @@ impl Mapping {
                 return module.constants.aggregate(&module.types, ty, &members);
             }
             ConstKind::Expr(Expr::Cast { op: CastOp::AddrSpace, value }) => {
-                return cast(module, self.constant(value), ty);
+                return cast(module.context(), self.constant(value), ty);
             }
             ConstKind::Expr(Expr::Gep { flags, source, base, indices }) => {
                 let base = if old_type == Type::PTR { self.constant(base) } else { self.stored_constant(module, base) };
@@ -102,7 +102,7 @@ impl Mapping {
 }
 
 /// A constant pointer in the address space of `ty`.
-pub fn cast(module: &mut Module, pointer: Const, ty: Type) -> Const {
+pub fn cast(module: &mut Context, pointer: Const, ty: Type) -> Const {
     let kind = match module.constants.kind(pointer) {
         _ if module.constants.ty(pointer) == ty => return pointer,
         kind @ (ConstKind::Null | ConstKind::Undef | ConstKind::Poison) => kind,
@@ -113,5 +113,5 @@ pub fn cast(module: &mut Module, pointer: Const, ty: Type) -> Const {
         }
         _ => ConstKind::Expr(Expr::Cast { op: CastOp::AddrSpace, value: pointer }),
     };
-    module.constants.intern(&module.types, ty, kind)
+    module.intern(ty, kind)
 }

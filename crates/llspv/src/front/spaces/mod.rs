@@ -34,10 +34,10 @@ pub fn infer(program: &mut Program<'_>) -> Result<()> {
     for &function in &definitions {
         let (module, Some(body)) = (&mut program.module, &mut program.bodies[function]) else { continue };
         if body.features.contains(Features::IRREGULAR_CALL) {
-            calls::adapt(module, body).map_err(|error| error.placed_in(module, body))?;
+            calls::adapt(module.context(), body).map_err(|error| error.placed_in(module, body))?;
         }
         if is_flat {
-            slots::promote(module, body).map_err(|error| error.placed_in(module, body))?;
+            slots::promote(module.context(), body).map_err(|error| error.placed_in(module, body))?;
         }
     }
     let solution = match is_flat {

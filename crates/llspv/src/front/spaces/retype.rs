@@ -6,8 +6,8 @@ use super::constants::{self, Mapping};
 use super::flow::{Solution, is_overloaded, stored_operands};
 use crate::error::Result;
 use crate::ir::{
-    AddressSpace, Align, Attribute, Block, Body, CastOp, Cursor, Edge, Global, GlobalData, GlobalKind, Inst, List,
-    Module, Node, Op, Rewrite, SideTable, Type, TypeKind, Value, rewrite,
+    AddressSpace, Align, Attribute, Block, Body, CastOp, Context, Cursor, Edge, Global, GlobalData, GlobalKind, Inst,
+    List, Module, Node, Op, Rewrite, SideTable, Type, TypeKind, Value, rewrite,
 };
 use crate::program::Program;
 
@@ -29,7 +29,7 @@ pub fn apply(program: &mut Program<'_>, solution: &Solution) -> Result<()> {
     }
     for function in definitions {
         if let Some(body) = &mut program.bodies[function] {
-            retyper.body(module, body)?;
+            retyper.body(module.context(), body)?;
         }
     }
     Ok(())
@@ -47,8 +47,8 @@ struct Retyper<'a> {
 
 impl Retyper<'_> {
     /// The new type of a value that, if it is a flat pointer, is in `space`.
-    fn ty(&mut self, module: &mut Module, ty: Type, space: AddressSpace) -> Type {
-        if ty == Type::PTR { module.types.pointer(space) } else { self.mapping.ty(module, ty) }
+    fn ty(&mut self, module: &mut Context, ty: Type, space: AddressSpace) -> Type {
+        if ty == Type::PTR { module.types_mut().pointer(space) } else { self.mapping.ty(module, ty) }
     }
 
     fn global(&mut self, module: &mut Module, global: Global) {
@@ -56,14 +56,14 @@ impl Retyper<'_> {
         module.globals[global].value_type = match module.types.kind(old_type) {
             TypeKind::Function { .. } if is_overloaded(module, global) => old_type,
             TypeKind::Function { result, params, variadic } => {
-                let result = self.ty(module, result, self.solution.of_result(global));
+                let result = self.ty(module.context(), result, self.solution.of_result(global));
                 let mut params = module.types.list(params).to_vec();
                 for (index, param) in params.iter_mut().enumerate() {
-                    *param = self.ty(module, *param, self.solution.of_param(global, index));
+                    *param = self.ty(module.context(), *param, self.solution.of_param(global, index));
                 }
                 module.types.function(result, &params, variadic)
             }
-            _ => self.mapping.ty(module, old_type),
+            _ => self.mapping.ty(module.context(), old_type),
         };
         if let Some(old) = module.globals[global].variable().and_then(|variable| variable.initializer) {
             let new = self.mapping.stored_constant(module, old);
@@ -73,7 +73,7 @@ impl Retyper<'_> {
         }
     }
 
-    fn body(&mut self, module: &mut Module, body: &mut Body) -> Result<()> {
+    fn body(&mut self, module: &mut Context, body: &mut Body) -> Result<()> {
         // Which operands were flat pointers is known only before they are retyped.
         let mut stores_pointer = SideTable::<Inst, bool>::default();
         self.flat_arguments.clear();
@@ -134,7 +134,7 @@ impl Retyper<'_> {
             Op::Select { then, otherwise, .. } => (vec![then, otherwise], ty),
             Op::Gep { base, .. } if ir.module.types.is_pointer(ty) => (vec![base], ty),
             Op::ICmp { lhs, rhs, .. } if ir.type_of(*lhs) != ir.type_of(*rhs) => {
-                (vec![lhs, rhs], ir.module.types.pointer(self.solution.of_inst(ir.body.function, inst)))
+                (vec![lhs, rhs], ir.module.types_mut().pointer(self.solution.of_inst(ir.body.function, inst)))
             }
             Op::Return(Some(value)) => {
                 let signature = ir.module.types.signature(ir.module.globals[ir.body.function].value_type);
@@ -177,13 +177,13 @@ impl Retyper<'_> {
         let values = ir.values(args.take(params.len()));
         if is_overloaded(ir.module, function) {
             let params: Vec<Type> = values.iter().map(|&arg| ir.type_of(arg)).collect();
-            let value_type = ir.module.types.function(result, &params, variadic);
-            let globals = &mut ir.module.globals;
-            let overload =
-                *self.overloads.entry((function, value_type)).or_insert_with(|| match globals[function].clone() {
+            let value_type = ir.module.types_mut().function(result, &params, variadic);
+            let overload = *self.overloads.entry((function, value_type)).or_insert_with(|| {
+                match ir.module.globals[function].clone() {
                     data if data.value_type == value_type => function,
-                    data => globals.push(GlobalData { value_type, ..data }),
-                });
+                    data => ir.module.add_global(GlobalData { value_type, ..data }),
+                }
+            });
             return ir.module.address_of(overload).into();
         }
         for (index, arg) in values.into_iter().enumerate() {
@@ -198,7 +198,7 @@ impl Retyper<'_> {
 }
 
 fn private_copy(ir: &mut Cursor<'_>, source: Value, pointee: Type) -> Value {
-    let (size_type, types) = (ir.module.types.size_type(), &ir.module.types);
+    let (size_type, types) = (ir.module.types_mut().size_type(), &ir.module.types);
     let (size, align) = (types.size(pointee), types.align(pointee));
     let (target, size) = (ir.temporary(pointee, align), ir.bits(size_type, size));
     ir.push(Op::Copy { target, source, size, align: Align::ONE, volatile: false }, Type::VOID);
@@ -216,7 +216,7 @@ fn cast(ir: &mut Cursor<'_>, value: Value, ty: Type) -> Value {
         }
         // Only a null or made-up pointer is left private though it flows to another space.
         _ if points_nowhere => {
-            let size_type = ir.module.types.size_type();
+            let size_type = ir.module.types_mut().size_type();
             let address = ir.cast(CastOp::PtrToInt, value, size_type);
             ir.cast(CastOp::IntToPtr, address, ty)
         }

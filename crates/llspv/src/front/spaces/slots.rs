@@ -2,10 +2,10 @@
 
 use crate::error::Result;
 use crate::ir::ssa::{Lifetime, Variables};
-use crate::ir::{Body, Cfg, Features, Inst, Module, Op, Rewrite, SideTable, Type, Value, rewrite};
+use crate::ir::{Body, Cfg, Context, Features, Inst, Module, Op, Rewrite, SideTable, Type, Value, rewrite};
 
 /// Makes values of the private variables that are only ever loaded and stored as one flat pointer.
-pub fn promote(module: &mut Module, body: &mut Body) -> Result<()> {
+pub fn promote(module: &mut Context, body: &mut Body) -> Result<()> {
     if !body.features.contains(Features::ALLOCA) {
         return Ok(());
     }

@@ -11,9 +11,9 @@ use llspv_spirv::BuiltIn;
 
 use crate::error::Result;
 use crate::ir::work_items;
-use crate::ir::{Body, IntPredicate, Module, Op, Rewrite, Type, rewrite};
+use crate::ir::{Body, Context, IntPredicate, Op, Rewrite, Type, rewrite};
 
-pub fn add(module: &mut Module, body: &mut Body) -> Result<()> {
+pub fn add(module: &mut Context, body: &mut Body) -> Result<()> {
     let start = work_items::first_after_variables(body);
     rewrite(module, body, |ir, inst| {
         if Some(inst) != start {

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use crate::front::builtins;
 use crate::front::entry_points::CLANG_PREFIX;
 use crate::ir::{
-    AddressSpace, AttributeList, Attributes, Body, Cursor, Function, Global, GlobalData, GlobalKind, Inst, Module,
-    Role, Type,
+    AddressSpace, AttributeList, Attributes, Body, Context, Cursor, Function, Global, GlobalData, GlobalKind, Inst,
+    Module, Role, Type,
 };
 use crate::program::synthesize;
 
@@ -27,22 +27,20 @@ pub fn fail(ir: &mut Cursor<'_>, message: &str) {
 }
 
 /// Declares a trap. Its arguments mean nothing, and only keep what they name alive.
-pub fn failure(module: &mut Module, params: &[Type]) -> Global {
-    let ty = module.types.function(Type::VOID, params, false);
+pub fn failure(module: &mut Context, params: &[Type]) -> Global {
+    let ty = module.types_mut().function(Type::VOID, params, false);
     let function = Function { role: Role::Callee, has_body: false, attributes: Attributes::NONE, pointees: Vec::new() };
-    module.globals.push(GlobalData::new(b"llvm.trap", AddressSpace::PRIVATE, ty, GlobalKind::Function(function)))
+    module.add_global(GlobalData::new(b"llvm.trap", AddressSpace::PRIVATE, ty, GlobalKind::Function(function)))
 }
 
 /// With no `place`, the report names that of the call.
-pub fn set_message(module: &mut Module, trap: Global, message: &str, place: Option<&str>) {
+pub fn set_message(module: &mut Context, trap: Global, message: &str, place: Option<&str>) {
     let mut attributes = AttributeList::default();
     attributes.function.add_string(MESSAGE.as_bytes(), message.as_bytes());
     if let Some(place) = place {
         attributes.function.add_string(PLACE.as_bytes(), place.as_bytes());
     }
-    if let GlobalKind::Function(function) = &mut module.globals[trap].kind {
-        function.attributes = module.attributes.push(attributes);
-    }
+    module.set_function_attributes(trap, attributes);
 }
 
 /// The format by which `printf` reports `message`.

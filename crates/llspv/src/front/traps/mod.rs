@@ -28,7 +28,7 @@ use super::entry_points::starts_kernel;
 use crate::error::Result;
 use crate::ir::analysis::{CallGraph, Group};
 use crate::ir::work_items;
-use crate::ir::{Body, Const, Cursor, Entity, Features, Global, Module, Op, SideTable, Type, Value};
+use crate::ir::{Body, Const, Context, Cursor, Entity, Features, Global, Module, Op, SideTable, Type, Value};
 use crate::options::{Options, Target};
 use crate::program::Program;
 
@@ -112,10 +112,10 @@ pub fn global_id(ir: &mut Cursor<'_>) -> [Value; 3] {
 }
 
 /// Leaves: no `unreachable`.
-pub fn return_from_unreachable(module: &mut Module, body: &mut Body) -> Result<()> {
+pub fn return_from_unreachable(module: &mut Context, body: &mut Body) -> Result<()> {
     let signature = module.types.signature(module.globals[body.function].value_type);
     let result = signature.map(|signature| signature.0).filter(|&result| result != Type::VOID);
-    let result = result.map(|result| module.constants.undef(&module.types, result).into());
+    let result = result.map(|result| module.undef(result).into());
     for at in 0..body.layout.len() {
         if let Some(last) = body.terminator(body.layout[at]).filter(|&last| body.insts[last].op == Op::Unreachable) {
             body.insts[last].op = Op::Return(result);

@@ -12,7 +12,7 @@ use super::votes::STOPPED;
 use crate::error::Result;
 use crate::front::entry_points::inherit_modes;
 use crate::ir::{
-    Access, AddressSpace, Attribute, AttributeList, Body, Cursor, Edge, Flags, Global, GlobalData, GlobalKind,
+    Access, AddressSpace, Attribute, AttributeList, Body, Context, Cursor, Edge, Flags, Global, GlobalData, GlobalKind,
     IntPredicate, Linkage, Module, Op, Ordering, Rewrite, RmwOp, Role, SyncScope, Type, Value, Variable, rewrite,
 };
 use crate::limits;
@@ -53,7 +53,13 @@ impl Reporter {
     }
 }
 
-fn call_at_exit(module: &mut Module, body: &mut Body, exit: Exit, callee: Global, buffer: Option<Value>) -> Result<()> {
+fn call_at_exit(
+    module: &mut Context,
+    body: &mut Body,
+    exit: Exit,
+    callee: Global,
+    buffer: Option<Value>,
+) -> Result<()> {
     let end = body.terminator(exit.block);
     rewrite(module, body, |ir, inst| {
         if Some(inst) == end {
@@ -77,20 +83,20 @@ fn can_have_twin(program: &Program<'_>, function: Global) -> Result<bool> {
 /// A copy of `kernel` with a buffer as its last parameter, and no debug information.
 fn add_twin(program: &mut Program<'_>, kernel: Global) -> Result<Global> {
     let (module, body) = program.body_mut(kernel)?;
-    let mut body = Box::new(module.budget.copy(body)?);
+    let mut body = Box::new(module.budget().copy(body)?);
     body.source.locations.clear();
     body.source.debug_records.clear();
-    let buffer = module.types.pointer(AddressSpace::GLOBAL);
+    let buffer = module.types_mut().pointer(AddressSpace::GLOBAL);
     let param = body.create(module, Op::Param(body.params.len() as u32), buffer, None);
     body.params.push(param);
 
     let mut data = module.globals[kernel].clone();
     let params: Vec<Type> = body.params.iter().map(|&param| body.insts[param].ty).collect();
     let result = module.types.signature(data.value_type).map_or(Type::VOID, |signature| signature.0);
-    data.value_type = module.types.function(result, &params, false);
+    data.value_type = module.types_mut().function(result, &params, false);
     data.name = [CHECKED_PREFIX.as_bytes(), &data.name].concat().into();
-    let twin = module.globals.push(data);
-    inherit_modes(module, kernel, twin);
+    let twin = module.add_global(data);
+    inherit_modes(&mut program.module, kernel, twin);
     body.function = twin;
     program.bodies[twin] = Some(body);
     Ok(twin)
@@ -105,12 +111,12 @@ fn declare(module: &mut Module, name: &str, params: &[Type]) -> Global {
     module.globals.push(GlobalData { linkage: Linkage::Internal, ..data })
 }
 
-fn constant_text(module: &mut Module, name: &str, bytes: &[u8]) -> Value {
-    let ty = module.types.array(Type::I8, bytes.len() as u64);
-    let initializer = Some(module.constants.data(&module.types, ty, bytes));
+fn constant_text(module: &mut Context, name: &str, bytes: &[u8]) -> Value {
+    let ty = module.types_mut().array(Type::I8, bytes.len() as u64);
+    let initializer = Some(module.data(ty, bytes));
     let kind = GlobalKind::Variable(Variable { initializer, is_constant: true, ..Variable::default() });
     let data = GlobalData::new(name.as_bytes(), AddressSpace::CONSTANT, ty, kind);
-    let global = module.globals.push(GlobalData { linkage: Linkage::Private, ..data });
+    let global = module.add_global(GlobalData { linkage: Linkage::Private, ..data });
     module.address_of(global).into()
 }
 
@@ -139,7 +145,7 @@ fn define_writer(program: &mut Program<'_>, messages: &Messages) -> Result<Globa
     let module = &mut program.module;
     let buffer = module.types.pointer(AddressSpace::GLOBAL);
     let writer = declare(module, "llspv.write_failure", &[Type::I32, Type::I32, Type::I32, Type::I32, buffer]);
-    let table = constant_text(module, "llspv.failures", messages.table());
+    let table = constant_text(module.context(), "llspv.failures", messages.table());
     let mut written = Ok(());
     synthesize::define(program, writer, |ir, args| {
         written = write_first(ir, table, args[0], &args[1..4], args[4]);

@@ -8,8 +8,8 @@ use super::is_trap;
 use super::messages::Messages;
 use crate::error::Result;
 use crate::ir::{
-    Access, Align, Attribute, Block, Body, Cfg, Cursor, Global, GlobalKind, IntPredicate, Linkage, Module, Op, Rewrite,
-    Role, SideTable, Type, TypeKind, Value, rewrite, tidy_blocks,
+    Access, Align, Attribute, Block, Body, Cfg, Context, Cursor, Global, GlobalKind, IntPredicate, Linkage, Op,
+    Rewrite, Role, SideTable, Type, TypeKind, Value, rewrite, tidy_blocks,
 };
 use crate::program::Program;
 use crate::program::synthesize;
@@ -68,7 +68,7 @@ pub fn add_state(program: &mut Program<'_>, function: Global, has_address_taken:
 
 /// An outer function has a state of its own. `inner` has the function that each call goes to instead.
 pub fn leave_on_failure(
-    module: &mut Module,
+    module: &mut Context,
     body: &mut Body,
     is_outer: bool,
     inner: &SideTable<Global, Option<Global>>,
@@ -116,7 +116,7 @@ pub fn leave_on_failure(
 }
 
 fn new_state(ir: &mut Cursor<'_>) -> Value {
-    let ty = ir.module.types.array(Type::I32, 2);
+    let ty = ir.module.types_mut().array(Type::I32, 2);
     let state = ir.temporary(ty, word_access().align);
     let clear = ir.word(0);
     ir.push_at_entry(Op::Store { pointer: state, value: clear, access: word_access() }, Type::VOID);
@@ -124,12 +124,10 @@ fn new_state(ir: &mut Cursor<'_>) -> Value {
 }
 
 /// The function now writes, and returns, where it did neither.
-fn forget_promises(module: &mut Module, function: Global) {
+fn forget_promises(module: &mut Context, function: Global) {
     let mut attributes = module.attributes_of(function).clone();
     for attribute in [Attribute::NoReturn, Attribute::ReadNone, Attribute::ReadOnly] {
         attributes.function.remove(attribute);
     }
-    if let GlobalKind::Function(details) = &mut module.globals[function].kind {
-        details.attributes = module.attributes.push(attributes);
-    }
+    module.set_function_attributes(function, attributes);
 }

@@ -29,8 +29,9 @@ use crate::ir::analysis::{CallGraph, Control, Uniformity};
 use crate::ir::ssa::repair_dominance;
 use crate::ir::work_items;
 use crate::ir::{
-    Access, AddressSpace, Block, Body, Cfg, Cursor, Edge, Global, GlobalData, GlobalKind, Inst, IntPredicate, Linkage,
-    List, Module, Op, Ordering, Rewrite, RmwOp, SideTable, SyncScope, Type, Value, Variable, rewrite, tidy_blocks,
+    Access, AddressSpace, Block, Body, Cfg, Context, Cursor, Edge, Global, GlobalData, GlobalKind, Inst, IntPredicate,
+    Linkage, List, Module, Op, Ordering, Rewrite, RmwOp, SideTable, SyncScope, Type, Value, Variable, rewrite,
+    tidy_blocks,
 };
 use crate::program::Program;
 
@@ -111,7 +112,7 @@ impl Votes {
         Ok(Self { collectives, uniformity, is_entered_apart, first: None, functions: Vec::new() })
     }
 
-    fn add(&mut self, module: &mut Module, body: &mut Body, exit: Exit) -> Result<()> {
+    fn add(&mut self, module: &mut Context, body: &mut Body, exit: Exit) -> Result<()> {
         let mut ways = ways_by_point(module, body, exit, self)?;
         if ways.is_empty() {
             return Ok(());
@@ -149,7 +150,7 @@ impl Votes {
     }
 
     /// Prepares a kernel that reaches a vote.
-    fn open(&mut self, module: &mut Module, body: &mut Body, exit: Exit) -> Result<()> {
+    fn open(&mut self, module: &mut Context, body: &mut Body, exit: Exit) -> Result<()> {
         let first = self.variable(module);
         let start = work_items::first_after_variables(body);
         rewrite(module, body, |ir, inst| {
@@ -172,13 +173,13 @@ impl Votes {
         is_builtin || !self.is_entered_apart[body.function] && !self.uniformity.is_divergent(body.function, block)
     }
 
-    fn variable(&mut self, module: &mut Module) -> Value {
+    fn variable(&mut self, module: &mut Context) -> Value {
         let first = *self.first.get_or_insert_with(|| {
-            let initializer = Some(module.constants.undef(&module.types, Type::I32));
+            let initializer = Some(module.undef(Type::I32));
             let align = Some(word_access().align);
             let kind = GlobalKind::Variable(Variable { initializer, align, ..Variable::default() });
             let data = GlobalData::new(b"llspv.first_failure", AddressSpace::LOCAL, Type::I32, kind);
-            module.globals.push(GlobalData { linkage: Linkage::Internal, ..data })
+            module.add_global(GlobalData { linkage: Linkage::Internal, ..data })
         });
         module.address_of(first).into()
     }
@@ -210,7 +211,7 @@ fn is_local_barrier(ir: &Cursor<'_>, op: Op) -> bool {
 
 /// The ways out of a function, by the instruction before which their work-items meet the others.
 fn ways_by_point(
-    module: &mut Module,
+    module: &mut Context,
     body: &mut Body,
     exit: Exit,
     votes: &Votes,
@@ -220,7 +221,7 @@ fn ways_by_point(
     for &block in &body.layout {
         points[block] = body.block(block).iter().copied().find(|&inst| votes.collectives.is_call(module, body, inst));
     }
-    let control = Control::new(body, &cfg, &mut module.budget, |block| points[block].is_some())?;
+    let control = Control::new(body, &cfg, module.budget(), |block| points[block].is_some())?;
     let is_collective_branch = add_branches(body, &control, &mut points);
     add_loops(body, &cfg, &control, &is_collective_branch, &mut points);
 
@@ -315,7 +316,7 @@ fn vote(ir: &mut Cursor<'_>, first: Value, exit: Exit, way: Value, ways: &[WayOu
 }
 
 /// Leads each way through its meeting. Values may then be used where their definitions do not dominate.
-fn connect(module: &mut Module, body: &mut Body, meetings: &[Meeting]) {
+fn connect(module: &mut Context, body: &mut Body, meetings: &[Meeting]) {
     let mut homes = SideTable::<Inst, Option<Block>>::default();
     for &block in &body.layout {
         if let Some(last) = body.terminator(block) {
@@ -325,7 +326,7 @@ fn connect(module: &mut Module, body: &mut Body, meetings: &[Meeting]) {
     let cfg = Cfg::of(body);
     let mut resumed = SideTable::<Block, Vec<(Block, Block)>>::default();
     for meeting in meetings {
-        let zero = module.constants.bits(&module.types, Type::I32, 0).into();
+        let zero = module.bits(Type::I32, 0).into();
         let came = cfg.predecessors(meeting.block).iter().map(|&block| Edge { block, value: zero });
         body.insts[meeting.way].op = Op::Phi(body.pools.edges.collect(came));
         for phi in body.phis(meeting.block).to_vec() {
@@ -333,8 +334,8 @@ fn connect(module: &mut Module, body: &mut Body, meetings: &[Meeting]) {
             let mut edges = body.pools.edges[incoming].to_vec();
             for (number, way) in (1..).zip(&meeting.ways) {
                 let value = match phi == meeting.way {
-                    true => module.constants.bits(&module.types, Type::I32, number),
-                    false => module.constants.undef(&module.types, body.insts[phi].ty),
+                    true => module.bits(Type::I32, number),
+                    false => module.undef(body.insts[phi].ty),
                 };
                 edges.push(Edge { block: way.detour, value: value.into() });
             }
@@ -361,7 +362,7 @@ fn connect(module: &mut Module, body: &mut Body, meetings: &[Meeting]) {
 }
 
 /// Lets a work-item go straight on to the exit if a callee has voted already.
-fn skip_agreed(module: &mut Module, body: &mut Body, exit: Exit, meetings: &[Meeting]) -> Result<()> {
+fn skip_agreed(module: &mut Context, body: &mut Body, exit: Exit, meetings: &[Meeting]) -> Result<()> {
     let mut is_tested = SideTable::<Block, bool>::default();
     for way in meetings.iter().flat_map(|meeting| &meeting.ways) {
         is_tested[way.detour] = way.may_be_agreed;

@@ -1,6 +1,6 @@
 //! Reads numbers out of constants.
 
-use crate::ir::{Body, Const, ConstKind, List, Module, Type, TypeKind, Value};
+use crate::ir::{Body, Const, ConstKind, Context, List, Module, Type, TypeKind, Value};
 
 /// The number whose lowest `width` bits are set.
 pub fn mask(width: u32) -> u64 {
@@ -24,9 +24,9 @@ pub fn constant_offset(module: &Module, body: &Body, source: Type, indices: List
 }
 
 /// What a load of `ty` finds `offset` bytes into a constant. `None` if a scalar would span several members.
-pub fn constant_at(module: &mut Module, mut whole: Const, mut offset: u64, ty: Type) -> Option<Const> {
+pub fn constant_at(module: &mut Context, mut whole: Const, mut offset: u64, ty: Type) -> Option<Const> {
     loop {
-        let (types, constants) = (&module.types, &mut module.constants);
+        let (types, constants) = module.constants_mut();
         let (outer, size) = (constants.ty(whole), types.store_size(ty));
         if outer == ty && offset == 0 {
             return Some(whole);
@@ -38,7 +38,7 @@ pub fn constant_at(module: &mut Module, mut whole: Const, mut offset: u64, ty: T
             let stride = types.size(element);
             let lane = |lane: u64| constant_at(module, whole, offset + lane * stride, element);
             let lanes = (0..len.into()).map(lane).collect::<Option<Vec<_>>>()?;
-            return Some(module.constants.aggregate(&module.types, ty, &lanes));
+            return Some(module.aggregate(ty, &lanes));
         }
         let bits = match constants.kind(whole) {
             ConstKind::Null => 0,

@@ -14,7 +14,7 @@ use self::dominance::Dominance;
 pub use self::repair::{carry_values, repair_dominance};
 use self::sites::{Site, Sites};
 use crate::error::Result;
-use crate::ir::{Block, Body, Cfg, Edge, Features, Growth, Inst, List, Module, Op, Table, Type, Value, entity};
+use crate::ir::{Block, Body, Cfg, Context, Edge, Features, Growth, Inst, List, Op, Table, Type, Value, entity};
 
 /// What a phi costs beside its edges, which cost one each.
 const PHI_COST: usize = 4;
@@ -74,12 +74,12 @@ impl Variables {
     ///
     /// Needs: `cfg` is that of `body`, and all accesses are in reachable blocks.
     /// Leaves: new phis and allocas, and every use of a read replaced. What was never written is undefined.
-    pub fn resolve_or_keep(mut self, module: &mut Module, body: &mut Body, cfg: &Cfg) -> Result<bool> {
+    pub fn resolve_or_keep(mut self, module: &mut Context, body: &mut Body, cfg: &Cfg) -> Result<bool> {
         if self.accesses.is_empty() {
             return Ok(false);
         }
         self.accesses.sort_by_key(|access| (access.variable, cfg.dominated(access.block).start));
-        let dominance = Dominance::new(cfg, &mut module.budget)?;
+        let dominance = Dominance::new(cfg, module.budget())?;
         let mut resolver = Resolver { module, body, cfg, dominance, made: Vec::new() };
         let mut sites = Sites::default();
         let is_crowded = resolver.is_crowded(&mut sites, &self)?;
@@ -102,7 +102,7 @@ impl Variables {
     }
 
     /// As [`Self::resolve_or_keep`].
-    pub fn resolve(self, module: &mut Module, body: &mut Body, cfg: &Cfg) -> Result<()> {
+    pub fn resolve(self, module: &mut Context, body: &mut Body, cfg: &Cfg) -> Result<()> {
         self.resolve_or_keep(module, body, cfg).map(drop)
     }
 
@@ -120,7 +120,7 @@ fn by_block(accesses: &[Access]) -> impl Iterator<Item = &[Access]> {
 }
 
 struct Resolver<'a> {
-    module: &'a mut Module,
+    module: &'a mut Context,
     body: &'a mut Body,
     cfg: &'a Cfg,
     dominance: Dominance,
@@ -194,7 +194,7 @@ impl Resolver<'_> {
             if cost > most {
                 return Ok(None);
             }
-            self.module.budget.spend_steps(Growth::Phis, frontier.len())?;
+            self.module.budget().spend_steps(Growth::Phis, frontier.len())?;
             for &join in frontier {
                 let may_be_live = !starts_at_top || join != top && self.cfg.dominates(top, join);
                 if may_be_live && !std::mem::replace(&mut sites.at(join).may_have_phi, true) {
@@ -228,7 +228,7 @@ impl Resolver<'_> {
     fn through_memory(&mut self, sites: &Sites, exposed: &[(Block, Inst)], ty: Type) {
         let align = self.module.types.align(ty);
         let access = crate::ir::Access::aligned(align);
-        let count = self.module.constants.int(&self.module.types, Type::I32, 1).into();
+        let count = self.module.int(Type::I32, 1).into();
         let alloca = Op::Alloca { allocated: ty, count, align };
         let pointer = self.add(self.body.layout[0], Place::AmongAllocas, alloca, Type::PTR).into();
         for reads in exposed.chunk_by(|a, b| a.0 == b.0) {
@@ -254,7 +254,7 @@ impl Resolver<'_> {
             let incoming: Vec<Edge> = predecessors.iter().map(edge).collect();
             self.body.insts[phi].op = Op::Phi(self.body.pools.edges.add(&incoming));
             self.made.push((block, Place::AmongPhis, phi));
-            self.module.budget.settle(Growth::Phis, self.body)?;
+            self.module.budget().settle(Growth::Phis, self.body)?;
         }
         Ok(())
     }
@@ -289,7 +289,7 @@ impl Resolver<'_> {
     fn on_exit(&mut self, sites: &mut Sites, block: Option<Block>, ty: Type) -> Value {
         match block.and_then(|block| sites.dominating(self.cfg, block)) {
             Some(site) => sites.all[site].last_write.unwrap_or_else(|| self.phi(sites, site, ty)),
-            None => self.module.constants.undef(&self.module.types, ty).into(),
+            None => self.module.undef(ty).into(),
         }
     }
 

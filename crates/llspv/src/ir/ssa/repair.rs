@@ -11,9 +11,9 @@
 
 use super::{Lifetime, Variable, Variables};
 use crate::error::Result;
-use crate::ir::{Block, Body, Cfg, Edge, Inst, Module, Op, SideTable, Value};
+use crate::ir::{Block, Body, Cfg, Context, Edge, Inst, Module, Op, SideTable, Value};
 
-pub fn repair_dominance(module: &mut Module, body: &mut Body, cfg: &Cfg) -> Result<()> {
+pub fn repair_dominance(module: &mut Context, body: &mut Body, cfg: &Cfg) -> Result<()> {
     let mut variables = Variables::default();
     carry_values(module, body, cfg, &mut variables);
     variables.resolve(module, body, cfg)

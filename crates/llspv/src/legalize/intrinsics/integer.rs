@@ -106,7 +106,7 @@ fn with_overflow(ir: &mut Cursor<'_>, op: BinaryOp, signed: bool, call: &Call<'_
     // For a scalar, a comparison costs less than SPIR-V's instruction, which some runtimes lack.
     let is_vector = ir.module.types.lanes(ty).is_some();
     let results = if !signed && op != Mul && is_vector && stays_whole && is_native(ir, a) {
-        let pair = ir.module.types.structure(&[ty, ty], false);
+        let pair = ir.module.types_mut().structure(&[ty, ty], false);
         let pair = ir.spirv(if op == Add { Opcode::IAddCarry } else { Opcode::ISubBorrow }, &[a, b], pair);
         let (result, carry) = (ir.member(pair, 0), ir.member(pair, 1));
         [result, ir.icmp(IntPredicate::Ne, carry, 0)]

@@ -82,7 +82,7 @@ impl Lane {
 }
 
 fn lanes(ir: &mut Cursor<'_>, layout: Layout, ty: Type, [base, mask]: [Value; 2], align: Align) -> Result<Vec<Lane>> {
-    let (element, size_type) = (ir.module.types.scalar(ty), ir.module.types.size_type());
+    let (element, size_type) = (ir.module.types.scalar(ty), ir.module.types_mut().size_type());
     let size = ir.module.types.size(element);
     if matches!(layout, Consecutive) && !ir.module.types.bits(element).is_multiple_of(8) {
         return Err(Error::unsupported("the lanes of a masked access are not whole bytes"));
@@ -175,7 +175,7 @@ fn predicated_store(ir: &mut Cursor<'_>, layout: Layout, call: &Call<'_>) -> Res
 fn load_first(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<Value> {
     let [base, mask, len] = call.first();
     let (&[ty, count], shape) = (ir.module.types.fields(call.ty), ir.type_of(mask)) else { return Err(misfit()) };
-    if count != ir.type_of(len) || ir.module.types.shaped_like(ty, Type::BOOL) != shape {
+    if count != ir.type_of(len) || ir.module.types_mut().shaped_like(ty, Type::BOOL) != shape {
         return Err(misfit());
     }
     let one = ir.int(count, 1);

@@ -56,7 +56,7 @@ fn multiply(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<Value> {
 /// Where each element lies. From `first` on, the arguments are the address, the stride, `volatile` and the shape.
 fn places(ir: &mut Cursor<'_>, ty: Type, call: &Call<'_>, first: usize) -> Result<Vec<(Value, Access)>> {
     let [rows, columns] = shape(ir, ty, call, [first + 3, first + 4])?;
-    let (element, size_type) = (ir.module.types.scalar(ty), ir.module.types.size_type());
+    let (element, size_type) = (ir.module.types.scalar(ty), ir.module.types_mut().size_type());
     let align = call.align(ir, first).at_offset(ir.module.types.size(element));
     let access = Access { volatile: call.literal(ir, first + 2) != 0, ..Access::aligned(align) };
     let stride = ir.resize(call.args[first + 1], size_type, UNSIGNED);

@@ -56,7 +56,7 @@ impl Region {
             _ => call.align(ir, 0),
         };
         let access = Access { volatile: call.literal(ir, call.args.len() - 1) != 0, ..Access::aligned(align) };
-        let (size_type, unit) = (ir.module.types.size_type(), align.bytes().min(LARGEST_UNIT));
+        let (size_type, unit) = (ir.module.types_mut().size_type(), align.bytes().min(LARGEST_UNIT));
         let unit = if size.as_const().is_some() { unit } else { unit.min(known_factor(ir, size)) };
         Self { target, source, size: ir.resize(size, size_type, UNSIGNED), access, unit }
     }
@@ -152,8 +152,8 @@ impl Region {
     /// Vectors of words need no capability, as 64-bit integers do.
     fn unit_type(self, ir: &mut Cursor<'_>, unit: u64) -> Type {
         match unit {
-            8.. if self.access.ordering.is_none() => ir.module.types.vector(Type::I32, unit as u32 / 4),
-            _ => ir.module.types.int(unit as u32 * 8),
+            8.. if self.access.ordering.is_none() => ir.module.types_mut().vector(Type::I32, unit as u32 / 4),
+            _ => ir.module.types_mut().int(unit as u32 * 8),
         }
     }
 
@@ -180,7 +180,7 @@ impl Piece {
     /// The data layout may put padding after a `ty`, where units have none.
     fn address(self, ir: &mut Cursor<'_>, ty: Type, base: Value) -> Value {
         let stride =
-            if ir.module.types.size(ty) == self.unit { ty } else { ir.module.types.array(Type::I8, self.unit) };
+            if ir.module.types.size(ty) == self.unit { ty } else { ir.module.types_mut().array(Type::I8, self.unit) };
         ir.element_address(stride, base, self.index)
     }
 }
@@ -206,7 +206,7 @@ fn are_apart(ir: &Cursor<'_>, a: Value, b: Value) -> bool {
 }
 
 fn is_above(ir: &mut Cursor<'_>, a: Value, b: Value) -> Value {
-    let (same_space, generic) = (ir.type_of(a) == ir.type_of(b), ir.module.types.pointer(AddressSpace::GENERIC));
+    let (same_space, generic) = (ir.type_of(a) == ir.type_of(b), ir.module.types_mut().pointer(AddressSpace::GENERIC));
     let [a, b] = [a, b].map(|address| if same_space { address } else { ir.cast(CastOp::AddrSpace, address, generic) });
     ir.icmp(IntPredicate::Ugt, a, b)
 }
@@ -248,7 +248,7 @@ fn repeat_byte(ir: &mut Cursor<'_>, byte: Value, ty: Type) -> Value {
 
 fn fill_with_pattern(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<()> {
     let [target, pattern, count] = call.first();
-    let (ty, size_type) = (ir.type_of(pattern), ir.module.types.size_type());
+    let (ty, size_type) = (ir.type_of(pattern), ir.module.types_mut().size_type());
     if !ir.module.types.is_sized(ty) {
         return Err(Error::invalid("the pattern to fill memory with has no size"));
     }

@@ -34,8 +34,8 @@ pub use self::integer::{Extremum, extremum as integer_extremum, saturating};
 use self::signature::Signature;
 use crate::error::{Error, Result};
 use crate::ir::{
-    Align, Attributes, Body, ConstKind, Cursor, Features, Flags, Global, Module, Op, Rewrite, Rounding, Type, Value,
-    rewrite_calls,
+    Align, Attributes, Body, ConstKind, Context, Cursor, Features, Flags, Global, Module, Op, Rewrite, Rounding, Type,
+    Value, rewrite_calls,
 };
 use crate::options::Options;
 
@@ -194,7 +194,7 @@ impl Intrinsic {
 pub struct Intrinsics(FxHashMap<Global, Option<Intrinsic>>);
 
 impl Intrinsics {
-    pub fn expand(&mut self, module: &mut Module, body: &mut Body, options: &Options) -> Result<()> {
+    pub fn expand(&mut self, module: &mut Context, body: &mut Body, options: &Options) -> Result<()> {
         let has_dynamic_allocas = body.features.contains(Features::ALLOCA) && super::allocas::has_dynamic(body);
         rewrite_calls(module, body, |ir, inst| {
             let Op::Call { callee, args, flags, attributes } = ir.inst(inst).op else { return Ok(Rewrite::Keep) };

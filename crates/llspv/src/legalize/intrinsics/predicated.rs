@@ -32,7 +32,7 @@ pub fn active_lanes(ir: &mut Cursor<'_>, mask: Value, len: Value) -> Value {
 pub(super) fn without_mask(ir: &mut Cursor<'_>, name: &str, call: &Call<'_>) -> Option<Vec<Value>> {
     let (&[ref args @ .., mask, len], lanes) = (call.args, ir.module.types.lanes(call.ty)?) else { return None };
     let has_integer_length = matches!(ir.module.types.kind(ir.type_of(len)), TypeKind::Int(_));
-    if ir.type_of(mask) != ir.module.types.vector(Type::BOOL, lanes) || !has_integer_length {
+    if ir.type_of(mask) != ir.module.types_mut().vector(Type::BOOL, lanes) || !has_integer_length {
         return None;
     }
     let mut args = args.to_vec();

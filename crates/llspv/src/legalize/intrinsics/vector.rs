@@ -79,7 +79,7 @@ impl Scratch {
     pub fn new(ir: &mut Cursor<'_>, vectors: &[Value]) -> Self {
         let lanes: Vec<Value> = vectors.iter().flat_map(|&vector| ir.lanes(vector)).collect();
         let element = ir.type_of(lanes[0]);
-        let array = ir.module.types.array(element, lanes.len() as u64 + 1);
+        let array = ir.module.types_mut().array(element, lanes.len() as u64 + 1);
         let scratch =
             Self { element, address: ir.temporary(array, ir.module.types.align(array)), last: lanes.len() as i64 };
         for (index, lane) in (0..).zip(lanes) {
@@ -257,7 +257,7 @@ fn lanes_below(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
 /// The lanes that lie before the second address, counted from the first, or all if no lane can meet it. A read that
 /// follows a write is hindered `both_ways`. The addresses are pointers until LLVM 22, and then integers.
 fn independent_lanes(ir: &mut Cursor<'_>, both_ways: bool, call: &Call<'_>) -> Value {
-    let size_type = ir.module.types.size_type();
+    let size_type = ir.module.types_mut().size_type();
     let [first, second] = call.first().map(|address| match ir.module.types.is_pointer(ir.type_of(address)) {
         true => ir.cast(CastOp::PtrToInt, address, size_type),
         false => ir.resize(address, size_type, UNSIGNED),

@@ -7,11 +7,11 @@ use super::Native;
 use super::parts::expand;
 use super::storage::Storage;
 use crate::error::Result;
-use crate::ir::{BinaryOp, Body, CastOp, Cursor, Flags, Inst, Instruction, Module, Offset, Op, Rewrite, Type, Value};
+use crate::ir::{BinaryOp, Body, CastOp, Context, Cursor, Flags, Inst, Instruction, Offset, Op, Rewrite, Type, Value};
 use crate::limits;
 
-pub fn run(module: &mut Module, body: &mut Body, native: Native, storage: &mut Storage) -> Result<()> {
-    let mut pass = Addresses { native, size_type: module.types.size_type(), storage };
+pub fn run(module: &mut Context, body: &mut Body, native: Native, storage: &mut Storage) -> Result<()> {
+    let mut pass = Addresses { native, size_type: module.types_mut().size_type(), storage };
     expand(module, body, |cursor, inst| Ok(pass.visit(cursor, inst)))
 }
 
@@ -26,12 +26,12 @@ impl Addresses<'_> {
         let Instruction { mut op, ty, .. } = cursor.inst(inst);
         match &mut op {
             Op::Alloca { allocated, count, .. } => {
-                *allocated = self.storage.of(&mut cursor.module.types, *allocated);
+                *allocated = self.storage.of(cursor.module.types_mut(), *allocated);
                 *count = self.integer(cursor, *count, false);
             }
             // A view of a vector is split with the operation that takes it.
             Op::View { pointee, .. } if cursor.module.types.lanes(*pointee).is_none() => {
-                *pointee = self.storage.of(&mut cursor.module.types, *pointee);
+                *pointee = self.storage.of(cursor.module.types_mut(), *pointee);
             }
             Op::ExtractElement { index: value, .. }
             | Op::InsertElement { index: value, .. }
@@ -78,7 +78,7 @@ impl Addresses<'_> {
     fn is_legal_gep(&mut self, cursor: &mut Cursor<'_>, source: Type, indices: &[Value]) -> bool {
         indices.len() <= limits::GEP_INDICES as usize
             && indices.iter().all(|&index| self.is_native(cursor, cursor.type_of(index)))
-            && self.storage.is_regular(&mut cursor.module.types, source)
+            && self.storage.is_regular(cursor.module.types_mut(), source)
     }
 
     fn gep(

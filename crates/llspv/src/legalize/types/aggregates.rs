@@ -11,7 +11,7 @@ use super::parts::{Parts, Splitter, Walk, constant_member, expand, no_rule, oper
 use super::storage::is_empty;
 use super::{Native, lanewise};
 use crate::error::Result;
-use crate::ir::{Body, Const, Cursor, Inst, Instruction, List, Module, Op, Rewrite, Type, TypeKind, Types, Value};
+use crate::ir::{Body, Const, Context, Cursor, Inst, Instruction, List, Op, Rewrite, Type, TypeKind, Types, Value};
 use crate::limits;
 
 /// The parts of an illegal aggregate are those of its members. A legal member is one part, and an empty one is none.
@@ -82,7 +82,13 @@ impl Aggregates {
         members.into_iter().try_for_each(|member| self.flatten_type(types, member, walk, parts))
     }
 
-    fn flatten(&mut self, module: &mut Module, constant: Const, walk: &mut Walk, parts: &mut Vec<Const>) -> Result<()> {
+    fn flatten(
+        &mut self,
+        module: &mut Context,
+        constant: Const,
+        walk: &mut Walk,
+        parts: &mut Vec<Const>,
+    ) -> Result<()> {
         let ty = module.constants.ty(constant);
         if !self.splits(&module.types, ty) {
             parts.push(constant);
@@ -121,7 +127,7 @@ impl Splitter for Aggregates {
         Ok(self.shape(types, ty)?.parts.clone())
     }
 
-    fn constant_parts(&mut self, module: &mut Module, constant: Const) -> Result<Vec<Const>> {
+    fn constant_parts(&mut self, module: &mut Context, constant: Const) -> Result<Vec<Const>> {
         let mut parts = Vec::new();
         self.flatten(module, constant, &mut Walk::default(), &mut parts).map(|()| parts)
     }
@@ -163,7 +169,7 @@ fn is_vector_pair(types: &Types, ty: Type) -> bool {
 
 /// The two results of an instruction such as `OpIAddCarry` on vectors.
 fn pair_by_lanes(cursor: &mut Cursor<'_>, op: Op, ty: Type) -> Vec<Value> {
-    let types = &mut cursor.module.types;
+    let types = cursor.module.types_mut();
     let vector = types.fields(ty)[0];
     let (pair, len) = (types.structure(&[types.scalar(vector); 2], false), types.member_count(vector) as u32);
     let whole = operands(cursor, op);
@@ -180,7 +186,7 @@ fn pair_by_lanes(cursor: &mut Cursor<'_>, op: Op, ty: Type) -> Vec<Value> {
 const SELECTED_MEMBERS: u64 = 8;
 
 /// Needs: only legal aggregates. Leaves: no `select` on an aggregate or a handle.
-pub fn expand_selects(module: &mut Module, body: &mut Body) -> Result<()> {
+pub fn expand_selects(module: &mut Context, body: &mut Body) -> Result<()> {
     let is_composite = |types: &Types, ty| types.is_aggregate(ty) || types.handle(ty).is_some();
     expand(module, body, |cursor, inst| {
         let (Instruction { op, ty, .. }, types) = (cursor.inst(inst), &cursor.module.types);

@@ -8,9 +8,9 @@
 use super::Native;
 use super::parts::expand;
 use crate::error::Result;
-use crate::ir::{BinaryOp, Body, CastOp, Cursor, Instruction, IntPredicate, Module, Op, Rewrite, Type, Types, Value};
+use crate::ir::{BinaryOp, Body, CastOp, Context, Cursor, Instruction, IntPredicate, Op, Rewrite, Type, Types, Value};
 
-pub fn run(module: &mut Module, body: &mut Body, native: Native) -> Result<()> {
+pub fn run(module: &mut Context, body: &mut Body, native: Native) -> Result<()> {
     expand(module, body, |cursor, inst| {
         let Instruction { op: Op::Cast { op: CastOp::Bitcast, value, .. }, ty: to, .. } = cursor.inst(inst) else {
             return Ok(Rewrite::Keep);
@@ -37,21 +37,21 @@ pub fn run(module: &mut Module, body: &mut Body, native: Native) -> Result<()> {
 /// The bits of a number, or of a vector of numbers.
 pub fn fields(cursor: &mut Cursor<'_>, native: Native, value: Value) -> Vec<Value> {
     let ty = cursor.type_of(value);
-    if let Some(words) = as_words(&mut cursor.module.types, native, ty) {
+    if let Some(words) = as_words(cursor.module.types_mut(), native, ty) {
         let words = cursor.bitcast(value, words);
         return cursor.lanes(words);
     }
     if cursor.module.types.lanes(ty).is_some() {
         return cursor.lanes(value).into_iter().flat_map(|lane| fields(cursor, native, lane)).collect();
     }
-    let integer = as_integer(&mut cursor.module.types, ty);
-    let (integer, field_types) = (cursor.bitcast(value, integer), field_types(&mut cursor.module.types, native, ty));
+    let integer = as_integer(cursor.module.types_mut(), ty);
+    let (integer, field_types) = (cursor.bitcast(value, integer), field_types(cursor.module.types_mut(), native, ty));
     regroup(cursor, &[integer], &field_types)
 }
 
 /// The value of type `ty` that has the first bits of `fields`.
 pub fn assemble(cursor: &mut Cursor<'_>, native: Native, fields: &[Value], ty: Type) -> Value {
-    let field_types = field_types(&mut cursor.module.types, native, ty);
+    let field_types = field_types(cursor.module.types_mut(), native, ty);
     let fields = regroup(cursor, fields, &field_types);
     from_own_fields(cursor, native, &fields, ty)
 }
@@ -110,7 +110,7 @@ fn field_types(types: &mut Types, native: Native, ty: Type) -> Vec<Type> {
 
 /// The inverse of [`fields`].
 fn from_own_fields(cursor: &mut Cursor<'_>, native: Native, fields: &[Value], ty: Type) -> Value {
-    let types = &mut cursor.module.types;
+    let types = cursor.module.types_mut();
     let whole = if let Some(words) = as_words(types, native, ty) {
         cursor.construct(words, fields)
     } else if let Some(lanes) = types.lanes(ty) {

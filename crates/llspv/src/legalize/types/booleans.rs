@@ -4,9 +4,11 @@
 //! equality, operations that merely move values, and conversions from it.
 
 use crate::error::Result;
-use crate::ir::{BinaryOp, Body, CastOp, Cursor, Instruction, IntPredicate, Module, Op, Rewrite, Type, Value, rewrite};
+use crate::ir::{
+    BinaryOp, Body, CastOp, Context, Cursor, Instruction, IntPredicate, Op, Rewrite, Type, Value, rewrite,
+};
 
-pub fn run(module: &mut Module, body: &mut Body) -> Result<()> {
+pub fn run(module: &mut Context, body: &mut Body) -> Result<()> {
     rewrite(module, body, |cursor, inst| {
         let Instruction { op, ty, .. } = cursor.inst(inst);
         if cursor.module.types.scalar(ty) != Type::BOOL {

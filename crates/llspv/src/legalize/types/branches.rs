@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 use super::Native;
 use super::parts::expand;
 use crate::error::Result;
-use crate::ir::{Block, Body, Cursor, Edge, IntPredicate, List, Module, Op, Rewrite, Type, Value};
+use crate::ir::{Block, Body, Context, Cursor, Edge, IntPredicate, List, Module, Op, Rewrite, Type, Value};
 use crate::limits;
 
-pub fn legalize_switches(module: &mut Module, body: &mut Body, native: Native) -> Result<()> {
+pub fn legalize_switches(module: &mut Context, body: &mut Body, native: Native) -> Result<()> {
     let is_foreign =
         |module: &Module, body: &Body, value| !native.has_in_memory(&module.types, body.type_of(module, value));
     if switches(body).any(|(value, _)| is_foreign(module, body, value)) {

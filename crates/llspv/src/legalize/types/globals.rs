@@ -77,7 +77,9 @@ impl Initializers<'_> {
 
     fn members(&mut self, constant: Const) -> Result<Vec<Const>> {
         let count = self.module.types.member_count(self.module.constants.ty(constant));
-        (0..count).map(|index| constant_member(self.module, constant, index).and_then(|it| self.stored(it))).collect()
+        (0..count)
+            .map(|index| constant_member(self.module.context(), constant, index).and_then(|it| self.stored(it)))
+            .collect()
     }
 
     /// A vector that is stored as its lanes, and then as many more as fill its size.

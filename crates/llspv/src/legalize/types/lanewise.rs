@@ -73,7 +73,7 @@ fn each_piece(cursor: &mut Cursor<'_>, pieces: Pieces<'_>, op: Op, args: &[Value
     let cut = if agree { own } else { Cut { longest: 1, ..own } };
     let compute = |piece: Piece| {
         let args: Vec<Value> = args.iter().map(|&arg| operand(cursor, pieces, arg, own.len, piece)).collect();
-        let ty = piece.ty(&mut cursor.module.types, ty);
+        let ty = piece.ty(cursor.module.types_mut(), ty);
         match (op, &args[..]) {
             // On a scalar, this function tests the whole of its condition and not just the sign.
             (Op::Math { function: OpenClStd::Select, .. }, &[otherwise, then, signs]) if piece.len == 1 => {
@@ -90,7 +90,7 @@ fn each_piece(cursor: &mut Cursor<'_>, pieces: Pieces<'_>, op: Op, args: &[Value
 /// What a piece of an operation on `len` lanes takes for `arg`. A function's second result goes through a view.
 fn operand(cursor: &mut Cursor<'_>, pieces: Pieces<'_>, arg: Value, len: u32, piece: Piece) -> Value {
     if let (Some(view), Some(Op::View { pointer, pointee })) = (arg.as_inst(), cursor.body.op_of(arg)) {
-        let (element, piece_type) = (cursor.module.types.scalar(pointee), piece.ty(&mut cursor.module.types, pointee));
+        let (element, piece_type) = (cursor.module.types.scalar(pointee), piece.ty(cursor.module.types_mut(), pointee));
         // The whole view is left unused, but it must have a legal type.
         cursor.set_op(view, Op::View { pointer, pointee: element });
         let pointer = cursor.element_address(element, pointer, i64::from(piece.start));
@@ -160,7 +160,7 @@ fn transfer(cursor: &mut Cursor<'_>, pieces: Pieces<'_>, op: Op, ty: Type) -> Op
             push_with(cursor, op, &args, ty);
         } else {
             (args[0], args[2]) = (offset, cursor.word(piece.len));
-            let ty = piece.ty(&mut cursor.module.types, ty);
+            let ty = piece.ty(cursor.module.types_mut(), ty);
             loaded.push(push_with(cursor, op, &args, ty));
         }
     }
@@ -184,7 +184,7 @@ fn block_transfer(cursor: &mut Cursor<'_>, pieces: Pieces<'_>, op: Op, ty: Type)
             let part = pieces.piece(cursor, data, piece);
             push_with(cursor, op, &[view, part], ty);
         } else {
-            let ty = piece.ty(&mut cursor.module.types, ty);
+            let ty = piece.ty(cursor.module.types_mut(), ty);
             loaded.push(push_with(cursor, op, &[view], ty));
         }
     }
@@ -197,7 +197,8 @@ fn print(cursor: &mut Cursor<'_>, pieces: Pieces<'_>, op: Op, args: &[Value], ty
         cut if cut.len <= cut.longest && cursor.module.types.lanes(cursor.type_of(arg)) != Some(1) => Some(arg),
         cut @ Cut { len: 8 | 16, longest: 4 } => {
             let parts: Vec<Value> = cut.pieces().map(|piece| pieces.piece(cursor, arg, piece)).collect();
-            let array = cursor.module.types.array(cursor.type_of(parts[0]), parts.len() as u64);
+            let piece = cursor.type_of(parts[0]);
+            let array = cursor.module.types_mut().array(piece, parts.len() as u64);
             Some(cursor.construct(array, &parts))
         }
         _ => None,

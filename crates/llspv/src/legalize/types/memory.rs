@@ -6,9 +6,9 @@ use super::parts::{Walk, expand};
 use super::storage::{Storage, is_empty, is_foreign_pointer};
 use super::{Native, bits, refuse};
 use crate::error::Result;
-use crate::ir::{Access, Body, Cursor, Instruction, Module, Op, Rewrite, Type, Value};
+use crate::ir::{Access, Body, Context, Cursor, Instruction, Module, Op, Rewrite, Type, Value};
 
-pub fn run(module: &mut Module, body: &mut Body, native: Native, storage: &mut Storage) -> Result<()> {
+pub fn run(module: &mut Context, body: &mut Body, native: Native, storage: &mut Storage) -> Result<()> {
     let mut pass = Memory { native, storage, walk: Walk::default() };
     expand(module, body, |cursor, inst| {
         pass.walk = Walk::default();
@@ -63,7 +63,7 @@ struct Memory<'a> {
 impl Memory<'_> {
     /// Whether an access stays in one piece. It is an error if it can be neither that nor split.
     fn is_whole(&mut self, cursor: &mut Cursor<'_>, ty: Type, access: Access) -> Result<bool> {
-        let types = &mut cursor.module.types;
+        let types = cursor.module.types_mut();
         if is_foreign_pointer(types, ty) {
             return Err(refuse(cursor.module, "with pointers of several widths, an access to memory", ty));
         }
@@ -103,7 +103,7 @@ impl Memory<'_> {
         if self.is_whole(cursor, ty, place.access)? {
             place.store(cursor, value);
         } else if self.is_large_blank(cursor, value) {
-            let stored = self.storage.of(&mut cursor.module.types, ty);
+            let stored = self.storage.of(cursor.module.types_mut(), ty);
             let zero = cursor.zero(stored);
             place.store(cursor, zero);
         } else if !is_empty(&cursor.module.types, ty) {
@@ -126,14 +126,15 @@ impl Memory<'_> {
     /// Whether a value is all zero or undefined, and has too many members to store one by one.
     fn is_large_blank(&self, cursor: &Cursor<'_>, value: Value) -> bool {
         const MOST_SPLIT_BYTES: u64 = 256;
-        let (Module { types, constants, .. }, ty) = (&*cursor.module, cursor.type_of(value));
+        let Module { types, constants, .. } = &**cursor.module;
+        let ty = cursor.type_of(value);
         let is_blank = value.as_const().is_some_and(|it| constants.is_zero(it) || constants.is_undefined(it));
         is_blank && types.is_aggregate(ty) && (MOST_SPLIT_BYTES..=u32::MAX.into()).contains(&types.size(ty))
     }
 
     /// The offsets and types of the fewest integers that cover the store size of `ty`.
     fn units(&self, cursor: &mut Cursor<'_>, ty: Type) -> (Vec<u64>, Vec<Type>) {
-        let (types, mut offset) = (&mut cursor.module.types, 0);
+        let (types, mut offset) = (cursor.module.types_mut(), 0);
         let size = types.store_size(ty);
         let next = || {
             let bytes = (1 << (size - offset).checked_ilog2()?).min(self.native.word_bits() / 8);

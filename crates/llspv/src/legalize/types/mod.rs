@@ -24,7 +24,7 @@ mod words;
 pub use native::Native;
 
 use crate::error::{Error, Result};
-use crate::ir::{Body, Features, Global, Growth, Module, Type, print};
+use crate::ir::{Body, Context, Features, Global, Growth, Module, Type, print};
 use crate::program::Program;
 use aggregates::Aggregates;
 use signatures::Signatures;
@@ -43,7 +43,7 @@ impl TypeLegalizer {
         let mut storage = Storage::new(native);
         let signatures = Signatures::new(program, native, &mut storage)?;
         globals::legalize(&mut program.module, &mut storage)?;
-        storage.legalize_attributes(&mut program.module);
+        storage.legalize_attributes(program.module.context());
         Ok(Self { native, storage, aggregates: Aggregates::new(native), signatures })
     }
 
@@ -55,10 +55,10 @@ impl TypeLegalizer {
     }
 
     /// Needs: no intrinsics, builtin calls, constant expressions or `freeze`. Leaves: only legal types.
-    pub fn run(&mut self, module: &mut Module, body: &mut Body) -> Result<()> {
+    pub fn run(&mut self, module: &mut Context, body: &mut Body) -> Result<()> {
         let (native, first_new) = (self.native, body.insts.next_key());
         // Each body passes here, so that even one that no pass rewrites adds to the budget.
-        module.budget.settle(Growth::Lowering, body)?;
+        module.budget().settle(Growth::Lowering, body)?;
         self.storage.legalize_attributes(module);
         if self.signatures.any_illegal() || native.may_lack(body.features) {
             self.signatures.run(module, body, &mut self.storage)?;

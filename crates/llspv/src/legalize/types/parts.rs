@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::refuse;
 use crate::error::{Error, Result};
 use crate::ir::{
-    Body, Const, Cursor, Definition, Growth, Inst, Instruction, List, Module, Op, Pool, Rewrite, SideTable, Type,
+    Body, Const, Context, Cursor, Definition, Growth, Inst, Instruction, List, Op, Pool, Rewrite, SideTable, Type,
     Types, Value,
 };
 use crate::limits;
@@ -16,7 +16,7 @@ pub trait Splitter {
 
     fn part_types(&mut self, types: &mut Types, ty: Type) -> Result<Vec<Type>>;
 
-    fn constant_parts(&mut self, module: &mut Module, constant: Const) -> Result<Vec<Const>>;
+    fn constant_parts(&mut self, module: &mut Context, constant: Const) -> Result<Vec<Const>>;
 
     /// Rewrites an instruction, other than a phi, whose result or some operand is split. Gives the parts of the
     /// result; or the result alone, if it is not split; or nothing, if there is none.
@@ -47,7 +47,7 @@ impl Parts {
     }
 
     /// Whether `value` is split. If it is a constant, this splits it.
-    fn note(&mut self, module: &mut Module, splitter: &mut impl Splitter, value: Value) -> Result<bool> {
+    fn note(&mut self, module: &mut Context, splitter: &mut impl Splitter, value: Value) -> Result<bool> {
         let constant = match value.definition() {
             Definition::Inst(inst) => return Ok(self.of_insts[inst].is_some()),
             Definition::Const(constant) => constant,
@@ -55,7 +55,7 @@ impl Parts {
         let splits = splitter.splits(&module.types, module.constants.ty(constant));
         if splits && !self.of_constants.contains_key(&constant) {
             let parts = splitter.constant_parts(module, constant)?;
-            module.budget.spend_steps(Growth::Splitting, parts.len())?;
+            module.budget().spend_steps(Growth::Splitting, parts.len())?;
             self.of_constants.insert(constant, self.pool.collect(parts.into_iter().map(Value::from)));
         }
         Ok(splits)
@@ -63,7 +63,7 @@ impl Parts {
 }
 
 /// Needs: no parameter of a type that is split. Leaves: no value of one.
-pub fn split(module: &mut Module, body: &mut Body, splitter: &mut impl Splitter) -> Result<()> {
+pub fn split(module: &mut Context, body: &mut Body, splitter: &mut impl Splitter) -> Result<()> {
     let (mut parts, mut phis, mut operands) = (Parts::default(), Vec::new(), Vec::new());
     expand(module, body, |cursor, inst| {
         let Instruction { op, ty, .. } = cursor.inst(inst);
@@ -74,7 +74,7 @@ pub fn split(module: &mut Module, body: &mut Body, splitter: &mut impl Splitter)
                 phis.push((inst, incoming));
                 // The edges keep their old values until those have been split too.
                 let incoming = cursor.body.pools.edges[incoming].to_vec();
-                let types = splitter.part_types(&mut cursor.module.types, ty)?;
+                let types = splitter.part_types(cursor.module.types_mut(), ty)?;
                 let part = |ty| cursor.settle(Growth::Splitting).map(|()| cursor.phi(ty, &incoming));
                 types.into_iter().map(part).collect::<Result<_>>()?
             }
@@ -94,7 +94,7 @@ pub fn split(module: &mut Module, body: &mut Body, splitter: &mut impl Splitter)
             return Ok(results.first().map_or(Rewrite::Remove, |&result| Rewrite::Replace(result)));
         }
         parts.of_insts[inst] = Some(parts.pool.add(&results));
-        cursor.module.budget.spend_steps(Growth::Splitting, results.len())?;
+        cursor.module.budget().spend_steps(Growth::Splitting, results.len())?;
         Ok(Rewrite::Remove)
     })?;
     for (phi, incoming) in phis {
@@ -113,7 +113,7 @@ pub fn split(module: &mut Module, body: &mut Body, splitter: &mut impl Splitter)
 
 /// The walk of each pass over types.
 pub fn expand(
-    module: &mut Module,
+    module: &mut Context,
     body: &mut Body,
     visit: impl FnMut(&mut Cursor<'_>, Inst) -> Result<Rewrite>,
 ) -> Result<()> {
@@ -145,8 +145,8 @@ impl Walk {
 }
 
 /// A member of a constant that is no expression.
-pub fn constant_member(module: &mut Module, constant: Const, index: u64) -> Result<Const> {
-    let member = module.constants.member(&module.types, constant, index);
+pub fn constant_member(module: &mut Context, constant: Const, index: u64) -> Result<Const> {
+    let member = module.member(constant, index);
     member.ok_or_else(|| refuse(module, "a constant expression", module.constants.ty(constant)))
 }
 

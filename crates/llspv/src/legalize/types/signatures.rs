@@ -13,8 +13,8 @@ use super::storage::{Storage, is_empty};
 use super::{Native, refuse};
 use crate::error::Result;
 use crate::ir::{
-    Access, Attribute, AttributeSet, BinaryOp, Body, Cursor, Global, GlobalKind, Inst, Instruction, Module, Op,
-    Rewrite, Type, TypeKind, Types, Value,
+    Access, Attribute, AttributeSet, BinaryOp, Body, Context, Cursor, Global, GlobalKind, Inst, Instruction, Module,
+    Op, Rewrite, Type, TypeKind, Types, Value,
 };
 use crate::program::Program;
 
@@ -42,13 +42,13 @@ impl Signatures {
         for global in module.globals.keys() {
             let data = &module.globals[global];
             if data.function().is_some() && !data.name.starts_with(b"llvm.") {
-                this.any_illegal |= this.legal_type(module, storage, global).is_some();
+                this.any_illegal |= this.legal_type(module.context(), storage, global).is_some();
             }
         }
         if this.any_illegal {
             program.load_all()?;
             for function in program.definitions() {
-                this.declare(&mut program.module, storage, function);
+                this.declare(program.module.context(), storage, function);
             }
         }
         let Module { types, globals, .. } = &mut program.module;
@@ -64,7 +64,7 @@ impl Signatures {
     pub fn of_functions(module: &mut Module, functions: &[Global], native: Native, storage: &mut Storage) -> Self {
         let aggregates = Aggregates::new(native);
         let mut this = Self { native, aggregates, carriers: FxHashMap::default(), any_illegal: true };
-        functions.iter().for_each(|&function| this.declare(module, storage, function));
+        functions.iter().for_each(|&function| this.declare(module.context(), storage, function));
         this
     }
 
@@ -72,7 +72,7 @@ impl Signatures {
         self.any_illegal
     }
 
-    pub fn run(&mut self, module: &mut Module, body: &mut Body, storage: &mut Storage) -> Result<()> {
+    pub fn run(&mut self, module: &mut Context, body: &mut Body, storage: &mut Storage) -> Result<()> {
         let mut at_entry = true;
         expand(module, body, |cursor, inst| {
             if std::mem::take(&mut at_entry) {
@@ -83,7 +83,7 @@ impl Signatures {
                 Op::Call { .. } => return self.call(cursor, storage, inst),
                 Op::Return(Some(value)) => {
                     let ty = cursor.type_of(value);
-                    let carrier = self.carrier(&mut cursor.module.types, ty);
+                    let carrier = self.carrier(cursor.module.types_mut(), ty);
                     let value = self.convert(cursor, value, carrier, &mut Walk::default())?;
                     cursor.set_op(inst, Op::Return(Some(value)));
                 }
@@ -98,7 +98,7 @@ impl Signatures {
         for number in 0..cursor.body.params.len() {
             let old = cursor.body.params[number];
             let Instruction { op, ty, origin } = cursor.inst(old);
-            let passing = self.passing(&mut cursor.module.types, storage, ty, is_kernel);
+            let passing = self.passing(cursor.module.types_mut(), storage, ty, is_kernel);
             if passing == Passing::In(ty) {
                 continue;
             }
@@ -129,7 +129,7 @@ impl Signatures {
         for (number, arg) in cursor.values(args).into_iter().enumerate() {
             let ty = cursor.type_of(arg);
             cursor.body.pools.values[args][number] =
-                match self.passing(&mut cursor.module.types, storage, ty, is_kernel) {
+                match self.passing(cursor.module.types_mut(), storage, ty, is_kernel) {
                     Passing::In(carrier) => self.convert(cursor, arg, carrier, &mut Walk::default())?,
                     Passing::ByPointer => {
                         let align = cursor.module.types.align(ty);
@@ -139,7 +139,7 @@ impl Signatures {
                     }
                 };
         }
-        let carrier = self.carrier(&mut cursor.module.types, result);
+        let carrier = self.carrier(cursor.module.types_mut(), result);
         if carrier == result {
             return Ok(Rewrite::Keep);
         }
@@ -148,9 +148,9 @@ impl Signatures {
     }
 
     /// The type that a function must have, if that is not the one that it has.
-    fn legal_type(&mut self, module: &mut Module, storage: &mut Storage, function: Global) -> Option<Type> {
+    fn legal_type(&mut self, module: &mut Context, storage: &mut Storage, function: Global) -> Option<Type> {
         let (ty, is_kernel) = (module.globals[function].value_type, module.globals[function].is_entry_point());
-        let types = &mut module.types;
+        let types = module.types_mut();
         let TypeKind::Function { result, params, variadic } = types.kind(ty) else { return None };
         let is_suspect = |&ty: &Type| self.native.may_lack_in_memory(types.features(ty));
         if !is_suspect(&result) && !types.list(params).iter().any(is_suspect) {
@@ -163,12 +163,13 @@ impl Signatures {
     }
 
     /// Gives a function its legal type, and attributes to match.
-    fn declare(&mut self, module: &mut Module, storage: &mut Storage, function: Global) {
+    fn declare(&mut self, module: &mut Context, storage: &mut Storage, function: Global) {
         let Some(legal) = self.legal_type(module, storage, function) else { return };
         let (mut attributes, is_kernel) =
             (module.attributes_of(function).clone(), module.globals[function].is_entry_point());
-        let (types, data) = (&mut module.types, &mut module.globals[function]);
-        let Some((result, params)) = types.signature(data.value_type) else { return };
+        let declared = module.globals[function].value_type;
+        let types = module.types_mut();
+        let Some((result, params)) = types.signature(declared) else { return };
         let params = params.to_vec();
         for (number, ty) in params.into_iter().enumerate() {
             let passing = self.passing(types, storage, ty, is_kernel);
@@ -184,10 +185,8 @@ impl Signatures {
         if self.carrier(types, result) != result {
             attributes.result = AttributeSet::default();
         }
-        data.value_type = legal;
-        if let GlobalKind::Function(function) = &mut data.kind {
-            function.attributes = module.attributes.push(attributes);
-        }
+        module.set_function_type(function, legal);
+        module.set_function_attributes(function, attributes);
     }
 
     fn passing(&mut self, types: &mut Types, storage: &mut Storage, ty: Type, is_kernel: bool) -> Passing {

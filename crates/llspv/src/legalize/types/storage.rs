@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Native;
-use crate::ir::{Align, Attributes, Entity, Module, Type, TypeKind, Types};
+use crate::ir::{Align, Attributes, Context, Entity, Type, TypeKind, Types};
 use crate::limits;
 
 /// Arrays that are too long are cut into rows of this length, and structs into groups.
@@ -42,12 +42,13 @@ impl Storage {
     }
 
     /// Makes the types of `byval`, `sret` and `byref` regular, in the lists that are new since the last call.
-    pub fn legalize_attributes(&mut self, module: &mut Module) {
+    pub fn legalize_attributes(&mut self, module: &mut Context) {
         for index in self.legal_attributes..module.attributes.len() {
-            for param in &mut module.attributes[Attributes::new(index)].params {
-                if let Some(pointee) = param.pointee.filter(|&ty| !self.is_regular(&mut module.types, ty)) {
-                    param.align.get_or_insert(module.types.align(pointee));
-                    param.pointee = Some(self.of(&mut module.types, pointee));
+            let (types, params) = module.params_mut(Attributes::new(index));
+            for param in params {
+                if let Some(pointee) = param.pointee.filter(|&ty| !self.is_regular(types, ty)) {
+                    param.align.get_or_insert(types.align(pointee));
+                    param.pointee = Some(self.of(types, pointee));
                 }
             }
         }

@@ -8,7 +8,7 @@ use super::parts::{Parts, Splitter, constant_member, no_rule};
 use super::{Native, lanewise};
 use crate::error::Result;
 use crate::ir::{
-    BinaryOp, Const, Cursor, Inst, Instruction, IntPredicate, Module, Op, Type, Types, UNDEFINED_LANE, Value,
+    BinaryOp, Const, Context, Cursor, Inst, Instruction, IntPredicate, Op, Type, Types, UNDEFINED_LANE, Value,
 };
 
 pub struct Vectors(pub Native);
@@ -88,13 +88,13 @@ impl Splitter for Vectors {
         Ok(cut(self.0, types, ty).pieces().map(|piece| piece.ty(types, ty)).collect())
     }
 
-    fn constant_parts(&mut self, module: &mut Module, constant: Const) -> Result<Vec<Const>> {
+    fn constant_parts(&mut self, module: &mut Context, constant: Const) -> Result<Vec<Const>> {
         let ty = module.constants.ty(constant);
         let pieces = cut(self.0, &module.types, ty).pieces();
         let part = |piece: Piece| {
             let lanes = piece.lanes().map(|lane| constant_member(module, constant, lane.into()));
-            let (lanes, ty) = (lanes.collect::<Result<Vec<_>>>()?, piece.ty(&mut module.types, ty));
-            Ok(if piece.len == 1 { lanes[0] } else { module.constants.aggregate(&module.types, ty, &lanes) })
+            let (lanes, ty) = (lanes.collect::<Result<Vec<_>>>()?, piece.ty(module.types_mut(), ty));
+            Ok(if piece.len == 1 { lanes[0] } else { module.aggregate(ty, &lanes) })
         };
         pieces.map(part).collect()
     }
@@ -117,7 +117,7 @@ impl Splitter for Vectors {
             Op::Load { pointer, access } => {
                 let all = pieces.cut(cursor, ty).pieces();
                 let load = |piece: Piece| {
-                    let piece_type = piece.ty(&mut cursor.module.types, ty);
+                    let piece_type = piece.ty(cursor.module.types_mut(), ty);
                     Place::new(pointer, access).after(offset(cursor, ty, piece)).load(cursor, piece_type)
                 };
                 all.map(load).collect()
@@ -159,7 +159,7 @@ impl Pieces<'_> {
     pub fn regroup(self, cursor: &mut Cursor<'_>, ty: Type, lanes: &[Value]) -> Vec<Value> {
         let all = self.cut(cursor, ty).pieces();
         let construct = |piece: Piece| {
-            let ty = piece.ty(&mut cursor.module.types, ty);
+            let ty = piece.ty(cursor.module.types_mut(), ty);
             cursor.construct(ty, &lanes[piece.start as usize..][..piece.len as usize])
         };
         all.map(construct).collect()
@@ -200,7 +200,7 @@ impl Pieces<'_> {
     /// One piece of a shuffle's result. It is a legal shuffle if its lanes come from two like parts.
     fn shuffle(self, cursor: &mut Cursor<'_>, sources: [Value; 2], mask: &[u32]) -> Value {
         let source_type = cursor.type_of(sources[0]);
-        let ty = Piece { start: 0, len: mask.len() as u32 }.ty(&mut cursor.module.types, source_type);
+        let ty = Piece { start: 0, len: mask.len() as u32 }.ty(cursor.module.types_mut(), source_type);
         let len = self.cut(cursor, source_type).len;
         let pick = |&lane: &u32| {
             let (part, piece) = self.holder(cursor, *sources.get((lane / len) as usize)?, lane % len);

@@ -10,7 +10,7 @@ use super::parts::{Parts, Splitter, constant_member, no_rule, operands, push_wit
 use super::{Native, refuse};
 use crate::error::Result;
 use crate::ir::{
-    BinaryOp, CastOp, Const, ConstKind, Cursor, Inst, Instruction, Module, Op, SideTable, Type, Types, Value,
+    BinaryOp, CastOp, Const, ConstKind, Context, Cursor, Inst, Instruction, Op, SideTable, Type, Types, Value,
 };
 
 pub struct Widen {
@@ -50,26 +50,26 @@ impl Widen {
         if self.is_clear(cursor, value) {
             return Ok(part);
         }
-        let ones = cursor.module.constants.int(&cursor.module.types, ty, -1);
+        let ones = cursor.module.int(ty, -1);
         let mask = self.constant(cursor.module, ones)?;
         Ok(cursor.fold(BinaryOp::And, part, Value::from(mask)))
     }
 
     /// Zero-extends a constant. An undefined one becomes zero, so that the added bits of every constant are clear.
-    fn constant(&self, module: &mut Module, constant: Const) -> Result<Const> {
+    fn constant(&self, module: &mut Context, constant: Const) -> Result<Const> {
         let narrow = module.constants.ty(constant);
-        let ty = self.widened(&mut module.types, narrow);
+        let ty = self.widened(module.types_mut(), narrow);
         if let Some(len) = module.types.lanes(ty) {
             let lane = |lane| constant_member(module, constant, lane).and_then(|lane| self.constant(module, lane));
             let lanes = (0..len.into()).map(lane).collect::<Result<Vec<_>>>()?;
-            return Ok(module.constants.aggregate(&module.types, ty, &lanes));
+            return Ok(module.aggregate(ty, &lanes));
         }
         if matches!(module.constants.kind(constant), ConstKind::Expr(_)) {
             return Err(refuse(module, "a constant expression", narrow));
         }
         let count = module.types.bits(ty).div_ceil(64) as usize;
         let words: Vec<u64> = (0..count).map(|index| module.constants.word(constant, index)).collect();
-        Ok(module.constants.wide_bits(&module.types, ty, &words, false))
+        Ok(module.wide_bits(ty, &words, false))
     }
 
     /// The result, and whether its added bits are clear.
@@ -109,13 +109,13 @@ impl Splitter for Widen {
         Ok(vec![self.widened(types, ty)])
     }
 
-    fn constant_parts(&mut self, module: &mut Module, constant: Const) -> Result<Vec<Const>> {
+    fn constant_parts(&mut self, module: &mut Context, constant: Const) -> Result<Vec<Const>> {
         Ok(vec![self.constant(module, constant)?])
     }
 
     fn lower(&mut self, cursor: &mut Cursor<'_>, parts: &Parts, inst: Inst) -> Result<Vec<Value>> {
         let Instruction { op, ty, .. } = cursor.inst(inst);
-        let ty = self.widened(&mut cursor.module.types, ty);
+        let ty = self.widened(cursor.module.types_mut(), ty);
         let (result, is_clear) = match op {
             Op::Binary { op, lhs, rhs, .. } => self.binary(cursor, parts, op, lhs, rhs)?,
             Op::ICmp { predicate, lhs, rhs } => {

@@ -8,7 +8,7 @@ use self::source::{CallSite, Description};
 use super::calls::callee;
 use crate::error::Result;
 use crate::ir::{
-    Block, Body, Edge, Entity, Global, Growth, Inst, Instruction, List, Module, Op, Pools, SideTable, Type, Value,
+    Block, Body, Context, Edge, Entity, Global, Growth, Inst, Instruction, List, Op, Pools, SideTable, Type, Value,
 };
 
 /// A body to inline.
@@ -43,7 +43,7 @@ impl Inliner {
     /// Needs: no recursion, and no `byval` in the chosen bodies. Leaves: blocks that may be unreachable, or want merging.
     pub fn inline_calls<'a>(
         &mut self,
-        module: &mut Module,
+        module: &mut Context,
         body: &mut Body,
         chosen: impl Fn(Global) -> Option<Callee<'a>>,
     ) -> Result<bool> {
@@ -60,7 +60,7 @@ impl Inliner {
             let entry = self.copy(module, body, source, call, rest);
             body.order[insts][at] = body.create(module, Op::Jump(entry), Type::VOID, Some(origin));
             body.blocks[block] = insts.take(at + 1);
-            module.budget.settle(Growth::Inlining, body).map_err(|error| error.at_inst(origin))?;
+            module.budget().settle(Growth::Inlining, body).map_err(|error| error.at_inst(origin))?;
         }
         if last_piece.is_empty() {
             return Ok(false);
@@ -71,7 +71,7 @@ impl Inliner {
     }
 
     /// Copies `callee` so that it returns to `rest`, and gives its entry.
-    fn copy(&mut self, module: &mut Module, body: &mut Body, callee: Callee<'_>, call: Inst, rest: Block) -> Block {
+    fn copy(&mut self, module: &mut Context, body: &mut Body, callee: Callee<'_>, call: Inst, rest: Block) -> Block {
         let Callee { body: source, is_repeated } = callee;
         let Instruction { op, ty, origin } = body.insts[call];
         if let Op::Call { args, .. } = op {
@@ -91,7 +91,7 @@ impl Inliner {
 
         let description =
             self.descriptions.entry(source.function).or_insert_with(|| Description::of(module, source, is_repeated));
-        let mut site = CallSite::new(&mut module.metadata, body.source.locations[origin], description);
+        let mut site = CallSite::new(module.metadata_mut(), body.source.locations[origin], description);
         let mut results = Vec::new();
         for &block in &source.layout {
             let start = body.order.mark();
@@ -108,17 +108,17 @@ impl Inliner {
                 let copy =
                     body.insts.push(Instruction { op, ty: source.insts[inst].ty, origin: body.insts.next_key() });
                 body.order.push(copy);
-                site.describe(&mut module.metadata, body, copy, source, source.insts[inst].origin);
+                site.describe(module.metadata_mut(), body, copy, source, source.insts[inst].origin);
             }
             body.blocks[new_block(block)] = body.order.since(start);
         }
         body.features |= source.features;
-        site.copy_records(&mut module.metadata, body, new_value);
+        site.copy_records(module.metadata_mut(), body, new_value);
 
         let start = body.order.mark();
         match results[..] {
             [] if ty == Type::VOID => {}
-            [] => body.alias(call, module.constants.undef(&module.types, ty).into()),
+            [] => body.alias(call, module.undef(ty).into()),
             [only] => body.alias(call, only.value),
             _ => {
                 body.insts[call].op = Op::Phi(body.pools.edges.add(&results));

@@ -66,7 +66,8 @@ fn combine(ir: &mut Cursor<'_>, ty: Type, offset: u64, parts: &[(u64, Value)]) -
 }
 
 fn integer_like(ir: &mut Cursor<'_>, ty: Type) -> Type {
-    ir.module.types.int(ir.module.types.bits(ty) as u32)
+    let bits = ir.module.types.bits(ty);
+    ir.module.types_mut().int(bits as u32)
 }
 
 /// The same bits as another type of the same size.

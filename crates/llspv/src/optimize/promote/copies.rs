@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::uses::{Kind, Place, Touch, Uses, best_type};
 use crate::error::Result;
-use crate::ir::{Access, Body, Cursor, Features, Growth, Module, Op, Rewrite, Type, Types, Value};
+use crate::ir::{Access, Body, Context, Cursor, Features, Growth, Module, Op, Rewrite, Type, Types, Value};
 
 /// The steps that following uses through copies may take, for each instruction of the function.
 const STEPS_PER_INSTRUCTION: usize = 64;
@@ -34,7 +34,7 @@ pub fn keep_within_budget(module: &Module, uses: &mut Uses) {
     }
 }
 
-pub fn expand(module: &mut Module, body: &mut Body, uses: &Uses) -> Result<()> {
+pub fn expand(module: &mut Context, body: &mut Body, uses: &Uses) -> Result<()> {
     let hints = hints(&module.types, uses, body.insts.len() * STEPS_PER_INSTRUCTION);
     crate::ir::expand(module, body, Growth::Accesses, |ir, inst| {
         let (ty, is_promotable) = (ir.inst(inst).ty, |pointer| uses.promotable_place(pointer).is_some());

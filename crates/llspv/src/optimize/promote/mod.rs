@@ -11,12 +11,12 @@ mod uses;
 
 use crate::error::Result;
 use crate::ir::ssa::{Lifetime, Variable, Variables};
-use crate::ir::{Body, Cfg, Features, Inst, Module, Op, Rewrite, Type, Types, rewrite};
+use crate::ir::{Body, Cfg, Context, Features, Inst, Op, Rewrite, Type, Types, rewrite};
 use bytes::gather;
 use uses::{Kind, Touch, Uses};
 
 /// Tells whether any variable left memory. Needs: `cfg` is that of `body`, whose blocks are tidy.
-pub fn promote(module: &mut Module, body: &mut Body, cfg: &Cfg) -> Result<bool> {
+pub fn promote(module: &mut Context, body: &mut Body, cfg: &Cfg) -> Result<bool> {
     if !body.features.contains(Features::ALLOCA) {
         return Ok(false);
     }

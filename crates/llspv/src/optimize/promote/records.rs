@@ -1,7 +1,7 @@
 //! Keeps a source variable in sight when its memory goes: each store to it becomes a debug record of its value.
 
 use super::uses::Uses;
-use crate::ir::{Body, DebugKind, DebugRecord, Field, FieldValue, Metadata, MetadataTable, Module, Node, Op};
+use crate::ir::{Body, Context, DebugKind, DebugRecord, Field, FieldValue, Metadata, MetadataTable, Node, Op};
 
 /// Inlining can give one alloca several names.
 const MAX_NAMES: usize = 4;
@@ -12,7 +12,7 @@ const DW_OP_XDEREF: u64 = 0x18;
 const DW_OP_LLVM_FRAGMENT: u64 = 0x1000;
 
 /// Replaces the records that declare a variable in a slot that `is_promoted`.
-pub fn follow_stores(module: &mut Module, body: &mut Body, uses: &Uses, is_promoted: impl Fn(usize) -> bool) {
+pub fn follow_stores(module: &mut Context, body: &mut Body, uses: &Uses, is_promoted: impl Fn(usize) -> bool) {
     if body.source.debug_records.is_empty() {
         return;
     }
@@ -30,10 +30,10 @@ pub fn follow_stores(module: &mut Module, body: &mut Body, uses: &Uses, is_promo
         let Some(place) = uses.place(pointer).filter(|place| !declared[place.slot].is_empty()) else { continue };
         let size = module.types.size(body.type_of(module, value));
         let expression = match size >= uses.slots[place.slot].size {
-            true => *whole.get_or_insert_with(|| expression(&mut module.metadata, &[])),
+            true => *whole.get_or_insert_with(|| expression(module.metadata_mut(), &[])),
             false => {
                 let bytes = module.types.store_size(body.type_of(module, value));
-                expression(&mut module.metadata, &[DW_OP_LLVM_FRAGMENT, place.offset.saturating_mul(8), bytes * 8])
+                expression(module.metadata_mut(), &[DW_OP_LLVM_FRAGMENT, place.offset.saturating_mul(8), bytes * 8])
             }
         };
         let (before, value) = (body.insts[store].origin, Some(value));

@@ -74,7 +74,7 @@ impl Simplifier<'_, '_, '_> {
         if let Some(len) = module.types.lanes(ty) {
             let element = module.types.scalar(ty);
             let lane = |lane| {
-                let lane = self.ir.module.constants.member(&self.ir.module.types, constant, lane)?;
+                let lane = self.ir.module.member(constant, lane)?;
                 self.cast_constant(op, lane.into(), element)
             };
             let lanes = (0..len.into()).map(lane).collect::<Option<Vec<_>>>()?;

@@ -10,7 +10,7 @@ impl Simplifier<'_, '_, '_> {
     /// A member that is at hand, with no instruction to extract it.
     fn known_member(&mut self, whole: Value, index: u64) -> Option<Value> {
         match self.ir.body.op_of(whole) {
-            None => Some(self.ir.module.constants.member(&self.ir.module.types, whole.as_const()?, index)?.into()),
+            None => Some(self.ir.module.member(whole.as_const()?, index)?.into()),
             Some(Op::Construct(members)) => self.ir.body.pools.values[members].get(index as usize).copied(),
             Some(_) => None,
         }

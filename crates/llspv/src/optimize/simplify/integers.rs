@@ -144,7 +144,7 @@ impl Simplifier<'_, '_, '_> {
         if !self.is_high_word(packed, BITS_DEPTH) {
             return None;
         }
-        let word = self.ir.module.types.shaped_like(ty, Type::I32);
+        let word = self.ir.module.types_mut().shaped_like(ty, Type::I32);
         let high = self.high_word(packed, word)?;
         let high = self.with_number(op, high, amount.saturating_sub(32));
         let extended = self.cast(if op == AShr { CastOp::SExt } else { CastOp::ZExt }, high, ty);

@@ -10,7 +10,7 @@ mod numbering;
 use crate::error::Result;
 use crate::ir::analysis::{Effect, effect};
 use crate::ir::{
-    Block, Body, Cfg, Cursor, Edge, Inst, Instruction, List, Module, Op, Rewrite, SideTable, Type, Value, rewrite,
+    Block, Body, Cfg, Context, Cursor, Edge, Inst, Instruction, List, Op, Rewrite, SideTable, Type, Value, rewrite,
     tidy_blocks,
 };
 pub use integers::swapped;
@@ -22,7 +22,7 @@ const MAX_DEPTH: u32 = 8;
 /// Tells whether any edge was removed.
 ///
 /// Needs: `cfg` is that of `body`, which has no unreachable blocks. Leaves: tidy blocks, and dead code.
-pub fn simplify(module: &mut Module, body: &mut Body, cfg: &mut Cfg) -> Result<bool> {
+pub fn simplify(module: &mut Context, body: &mut Body, cfg: &mut Cfg) -> Result<bool> {
     body.layout.clear();
     body.layout.extend(cfg.reverse_postorder());
     let mut state = State::new(body, cfg);

@@ -74,7 +74,7 @@ fn optimize(text: &str) -> Result<Outcome> {
         module
             .globals
             .keys()
-            .try_for_each(|it| bodies[it].as_mut().map_or(Ok(()), |body| super::function(module, body)))
+            .try_for_each(|it| bodies[it].as_mut().map_or(Ok(()), |body| super::function(module.context(), body)))
     })
 }
 

@@ -226,7 +226,7 @@ impl FunctionParser<'_, '_> {
     fn shuffle(&mut self) -> Made {
         let (first, second, mask) = (self.typed_value()?, self.next_value()?, self.next_value()?);
         let element = self.builder.module.types.scalar(self.shape_of(first)?);
-        let lanes = builder::shuffle_mask(self.builder.module, mask)?;
+        let lanes = builder::shuffle_mask(self.builder.module.context(), mask)?;
         let ty = self.builder.module.types.checked(TypeKind::Vector { element, len: lanes.len() as u32 })?;
         Ok((Op::Shuffle { first, second, mask: self.builder.body.pools.numbers.add(&lanes) }, ty))
     }

@@ -21,7 +21,7 @@ impl Words {
         if element_of(ir, x) != Type::F64 {
             return Self { high: to_bits(ir, x), low: None, format };
         }
-        let (ty, pair) = (ir.shaped_like(x, Type::I32), ir.module.types.vector(Type::I32, 2));
+        let (ty, pair) = (ir.shaped_like(x, Type::I32), ir.module.types_mut().vector(Type::I32, 2));
         let pairs: Vec<Value> = ir.lanes(x).into_iter().map(|lane| ir.bitcast(lane, pair)).collect();
         let [low, high] = [0, 1].map(|at| {
             let lanes: Vec<Value> = pairs.iter().map(|&pair| ir.member(pair, at)).collect();
@@ -39,7 +39,7 @@ impl Words {
     /// The float of type `ty` that has another high word.
     pub fn with_high(self, ir: &mut Cursor<'_>, high: Value, ty: Type) -> Value {
         let Some(low) = self.low else { return ir.bitcast(high, ty) };
-        let pair = ir.module.types.vector(Type::I32, 2);
+        let pair = ir.module.types_mut().vector(Type::I32, 2);
         by_lanes(ir, &[low, high], ty, |ir, words| {
             let words = ir.construct(pair, words);
             ir.bitcast(words, Type::F64)

@@ -12,7 +12,7 @@ use llspv_spirv::OpenClStd;
 use super::formula::eq;
 use super::origins::Origins;
 use crate::error::Result;
-use crate::ir::{Body, CastOp, ConstKind, Global, Instruction, Module, Offset, Op, Rewrite, Value, rewrite};
+use crate::ir::{Body, CastOp, ConstKind, Context, Global, Instruction, Module, Offset, Op, Rewrite, Value, rewrite};
 use crate::optimize::printf_format;
 use crate::program::Program;
 
@@ -54,7 +54,7 @@ fn is_nowhere(pointer: ConstKind) -> bool {
     matches!(pointer, ConstKind::Null | ConstKind::Undef | ConstKind::Poison)
 }
 
-fn choose_formats(module: &mut Module, body: &mut Body, origins: &Origins<Literal>) -> Result<()> {
+fn choose_formats(module: &mut Context, body: &mut Body, origins: &Origins<Literal>) -> Result<()> {
     rewrite(module, body, |ir, inst| {
         let Instruction { op: Op::Math { args, flags, .. }, ty, .. } = ir.inst(inst) else { return Ok(Rewrite::Keep) };
         let Some(format) = printf_format(ir.body, inst) else { return Ok(Rewrite::Keep) };

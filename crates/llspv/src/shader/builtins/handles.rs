@@ -23,8 +23,8 @@ use super::replacement;
 use super::resources::Resources;
 use crate::error::{Error, Result};
 use crate::ir::{
-    AddressSpace, Body, Cursor, Features, Global, Growth, Handle, Image, Inst, Instruction, Module, Op, Rewrite,
-    SideTable, Type, Value, rewrite,
+    AddressSpace, Body, Context, Cursor, Features, Global, Growth, Handle, Image, Inst, Instruction, Module, Op,
+    Rewrite, SideTable, Type, Value, rewrite,
 };
 use crate::optimize::becomes_number;
 use crate::program::Program;
@@ -186,8 +186,8 @@ impl Uses {
         Ok(uses)
     }
 
-    fn note(&mut self, module: &mut Module, access: (Global, Inst), origins: &[Origin]) -> Result<()> {
-        module.budget.spend_steps(Growth::Lowering, origins.len())?;
+    fn note(&mut self, module: &mut Context, access: (Global, Inst), origins: &[Origin]) -> Result<()> {
+        module.budget().spend_steps(Growth::Lowering, origins.len())?;
         let params = module.types.signature(module.globals[self.kernel].value_type).map_or(&[][..], |it| it.1);
         let mut found = Candidates::default();
         for &origin in origins {
@@ -209,7 +209,7 @@ impl Uses {
         Ok(())
     }
 
-    fn lower(&self, module: &mut Module, body: &mut Body, resources: &mut Resources) -> Result<()> {
+    fn lower(&self, module: &mut Context, body: &mut Body, resources: &mut Resources) -> Result<()> {
         let mut is_involved = SideTable::<Inst, bool>::default();
         body.all_insts().for_each(|inst| is_involved[inst] = involves_handle(module, body, inst));
         // A debugger would show the number as the handle.
@@ -291,11 +291,13 @@ fn numbered(module: &Module, ty: Type) -> Type {
 }
 
 /// Gives a function numbers as its parameters and its result, where it had handles.
-fn take_numbers(module: &mut Module, body: &mut Body) {
+fn take_numbers(module: &mut Context, body: &mut Body) {
     let Some((result, params)) = module.types.signature(module.globals[body.function].value_type) else { return };
     let params: Vec<Type> = params.iter().map(|&ty| numbered(module, ty)).collect();
     body.params.iter().zip(&params).for_each(|(&param, &ty)| body.insts[param].ty = ty);
-    module.globals[body.function].value_type = module.types.function(numbered(module, result), &params, false);
+    let result = numbered(module, result);
+    let ty = module.types_mut().function(result, &params, false);
+    module.set_function_type(body.function, ty);
 }
 
 /// The number of a handle. Any other value, and a handle that is passed on, stays as it is.

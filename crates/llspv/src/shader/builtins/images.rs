@@ -54,7 +54,7 @@ impl<'a> Details<'a> {
             Some(_) => (Texel::Float, Type::F32),
             None => (if self.is_unsigned { Texel::Unsigned } else { Texel::Signed }, Type::I32),
         };
-        (texel, ir.module.types.vector(element, 4))
+        (texel, ir.module.types_mut().vector(element, 4))
     }
 
     /// Cuts or pads a texel, and converts its lanes.
@@ -113,7 +113,7 @@ impl Argument<'_> {
 
     fn size(&mut self, ir: &mut Cursor<'_>, level: Option<Value>) -> Value {
         let (view, lanes) = (self.view(ir, None), self.lanes());
-        let ty = if lanes == 1 { Type::I32 } else { ir.module.types.vector(Type::I32, lanes) };
+        let ty = if lanes == 1 { Type::I32 } else { ir.module.types_mut().vector(Type::I32, lanes) };
         if !self.has_levels() {
             return ir.spirv(Opcode::ImageQuerySize, &[view], ty);
         }
@@ -192,7 +192,7 @@ impl Argument<'_> {
                 *lane = normalized(ir, *lane, size, bits);
             }
         }
-        let at = if lanes.len() == 1 { Type::F32 } else { ir.module.types.vector(Type::F32, lanes.len() as u32) };
+        let at = if lanes.len() == 1 { Type::F32 } else { ir.module.types_mut().vector(Type::F32, lanes.len() as u32) };
         let ((texel, four), operands) = (details.texel(ir, ty), details.operands(ir));
         let sampler = self.resources.sampler(ir, self.kernel, bound);
         let head = [self.view(ir, Some(texel)), sampler, ir.construct(at, &lanes)];

@@ -100,7 +100,7 @@ fn high_product(ir: &mut Cursor<'_>, x: Value, y: Value, signed: bool) -> Value 
     let ty = ir.type_of(x);
     match i64::from(width(ir, x)) {
         32 => {
-            let pair = ir.module.types.structure(&[ty, ty], false);
+            let pair = ir.module.types_mut().structure(&[ty, ty], false);
             let pair = ir.spirv(if signed { Opcode::SMulExtended } else { Opcode::UMulExtended }, &[x, y], pair);
             ir.member(pair, 1)
         }

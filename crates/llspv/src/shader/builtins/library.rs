@@ -4,7 +4,9 @@ use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result};
 use crate::ir::import::{Copies, Importer};
-use crate::ir::{AddressSpace, Attributes, Body, Cursor, Global, GlobalData, Linkage, Module, Role, Type, Value};
+use crate::ir::{
+    AddressSpace, Attributes, Body, Context, Cursor, Global, GlobalData, Linkage, Module, Role, Type, Value,
+};
 use crate::legalize::Native;
 use crate::program::Program;
 use crate::program::synthesize;
@@ -17,7 +19,7 @@ const PREFIX: &str = "llspv.";
 
 /// The library's functions that a program calls.
 /// Brings a body to legal IR.
-pub type Lower = Box<dyn FnMut(&mut Module, &mut Body) -> Result<()>>;
+pub type Lower = Box<dyn FnMut(&mut Context, &mut Body) -> Result<()>>;
 /// Makes one for the bodies of a program.
 pub type Legalizer = fn(&mut Program<'_>, Native) -> Result<Lower>;
 
@@ -32,18 +34,18 @@ impl Library {
     /// Calls a function by its full name, such as `exp_f32`.
     pub fn call(&mut self, ir: &mut Cursor<'_>, name: &str, args: &[Value], result: Type) -> Value {
         let params: Vec<Type> = args.iter().map(|&arg| ir.type_of(arg)).collect();
-        let ty = ir.module.types.function(result, &params, false);
+        let ty = ir.module.types_mut().function(result, &params, false);
         let function = self.declare(ir.module, name, ty);
         synthesize::call(ir, function, args).unwrap_or_else(|| ir.undef(result))
     }
 
-    fn declare(&mut self, module: &mut Module, name: &str, ty: Type) -> Global {
+    fn declare(&mut self, module: &mut Context, name: &str, ty: Type) -> Global {
         if let Some(&function) = self.declared.get(name) {
             return function;
         }
         let kind = synthesize::definition(Role::Callee, Attributes::NONE, Vec::new());
         let data = GlobalData::new(format!("{PREFIX}{name}").as_bytes(), AddressSpace::PRIVATE, ty, kind);
-        let function = module.globals.push(GlobalData { linkage: Linkage::Internal, ..data });
+        let function = module.add_global(GlobalData { linkage: Linkage::Internal, ..data });
         self.declared.insert(name.into(), function);
         self.pending.push((name.into(), function));
         function
@@ -69,10 +71,11 @@ impl Library {
             let (original, _) = original.ok_or_else(|| Error::internal(format!("the math library lacks `{name}`")))?;
             let mut body = Box::<Body>::default();
             source.take_body(original, &mut body)?;
-            legalize(&mut source.module, &mut body)?;
+            legalize(source.module.context(), &mut body)?;
             // The library has no variables.
             let from = &source.module;
-            let resolve = &mut |to: &mut Module, callee, ty| self.declare(to, &from.globals[callee].display_name(), ty);
+            let resolve =
+                &mut |to: &mut Module, callee, ty| self.declare(to.context(), &from.globals[callee].display_name(), ty);
             (body.function, body.source) = (function, Default::default());
             Importer { from, to: &mut program.module, copies: &mut copies, resolve }.body(&mut body);
             program.bodies[function] = Some(body);

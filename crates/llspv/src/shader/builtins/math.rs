@@ -187,7 +187,7 @@ impl Math<'_> {
         let args: Vec<Value> = args.iter().map(widen).collect();
         let suffixed = if real == Type::F16 && !FOR_HALF.contains(&name) { Type::F32 } else { real };
         let name = format!("{name}_f{}", ir.module.types.bits(suffixed));
-        let types = &mut ir.module.types;
+        let types = ir.module.types_mut();
         let result = if types.scalar(result) == Type::F16 { types.shaped_like(result, Type::F32) } else { result };
         self.library.call(ir, &name, &args, result)
     }
@@ -204,7 +204,7 @@ impl Math<'_> {
     /// The library gives both results in one vector.
     fn with_second_result(&mut self, ir: &mut Cursor<'_>, name: &str, args: &[Value], out: Value, ty: Type) -> Value {
         let ((out, stored), real) = (memory::viewed(ir, out), ir.module.types.scalar(ty));
-        let (pair, second_type) = (ir.module.types.vector(real, 2), ir.module.types.scalar(stored));
+        let (pair, second_type) = (ir.module.types_mut().vector(real, 2), ir.module.types.scalar(stored));
         let mut seconds = Vec::new();
         let result = by_lanes(ir, args, ty, |ir, args| {
             let both = self.call(ir, name, real, args, pair);
@@ -224,7 +224,7 @@ impl Math<'_> {
     fn geometric(&mut self, ir: &mut Cursor<'_>, name: &str, x: Value, ty: Type) -> Value {
         let (real, mut lanes) = (element_of(ir, x), ir.lanes(x));
         lanes.resize(4, ir.zero(real));
-        let result = if name == "length" { real } else { ir.module.types.vector(real, 4) };
+        let result = if name == "length" { real } else { ir.module.types_mut().vector(real, 4) };
         let result = self.call(ir, name, real, &lanes, result);
         let result = match ir.module.types.lanes(ty) {
             Some(len) => ir.resize_vector(result, len),

@@ -26,7 +26,7 @@ pub fn transfer(ir: &mut Cursor<'_>, function: Cl, args: &[Value], ty: Type) -> 
             ir.load(ty, pointer, access)
         }
         (Cl::VloadHalf | Cl::VloadHalfn | Cl::VloadaHalfn, &[offset, view, ..]) => {
-            let shorts = ir.module.types.shaped_like(ty, Type::I16);
+            let shorts = ir.module.types_mut().shaped_like(ty, Type::I16);
             let (pointer, access) = locate(ir, view, offset, shorts, is_aligned);
             let bits = ir.load(shorts, pointer, access);
             formula!(ir, resize_float(from_half_bits(to_word(bits)), ty))
@@ -47,7 +47,7 @@ pub fn transfer(ir: &mut Cursor<'_>, function: Cl, args: &[Value], ty: Type) -> 
 
 /// Where the vector numbered `offset` lies. Unless they are aligned, vectors follow one another with no padding.
 fn locate(ir: &mut Cursor<'_>, view: Value, offset: Value, ty: Type, is_aligned: bool) -> (Value, Access) {
-    let ((base, _), types) = (viewed(ir, view), &mut ir.module.types);
+    let ((base, _), types) = (viewed(ir, view), ir.module.types_mut());
     let step = match types.kind(ty) {
         TypeKind::Vector { element, len } if !is_aligned => types.array(element, len.into()),
         _ => ty,
@@ -88,7 +88,7 @@ pub fn group_copy(ir: &mut Cursor<'_>, scope: Scope, [target, source, count, str
 
 /// The legal type that an element is copied in. A vector of three is copied with its padding, as OpenCL says.
 fn copied_unit(ir: &mut Cursor<'_>, mut element: Type) -> Type {
-    let types = &mut ir.module.types;
+    let types = ir.module.types_mut();
     while let Some(member) = types.member(element, 0).filter(|_| types.is_aggregate(element)) {
         element = member;
     }
@@ -118,7 +118,7 @@ pub fn compare(ir: &mut Cursor<'_>, opcode: Opcode, [first, second]: [Value; 2],
         Opcode::PtrEqual => eq(ir, first, second),
         Opcode::PtrNotEqual => ne(ir, first, second),
         _ => {
-            let (size_type, size) = (ir.module.types.size_type(), ir.module.types.size(element) as i64);
+            let (size_type, size) = (ir.module.types_mut().size_type(), ir.module.types.size(element) as i64);
             let [first, second] = [first, second].map(|pointer| ir.cast(CastOp::PtrToInt, pointer, size_type));
             let bytes = sub(ir, first, second);
             let elements = ir.binary(BinaryOp::SDiv, bytes, size);

@@ -33,8 +33,8 @@ use self::workgroup::Scratch;
 use super::device::Device;
 use crate::error::{Error, Result};
 use crate::ir::{
-    BinaryOp, Body, Cursor, Features, Flags, Global, Handle, Inst, Instruction, Module, Op, Rewrite, Type, Value,
-    rewrite,
+    BinaryOp, Body, Context, Cursor, Features, Flags, Global, Handle, Inst, Instruction, Module, Op, Rewrite, Type,
+    Value, rewrite,
 };
 use crate::program::Program;
 
@@ -53,7 +53,7 @@ pub fn lower(program: &mut Program<'_>, device: &Device, legalizer: Legalizer) -
 }
 
 /// Lowers the few functions that splitting integers into words leaves behind.
-pub fn lower_word_functions(module: &mut Module, body: &mut Body) -> Result<()> {
+pub fn lower_word_functions(module: &mut Context, body: &mut Body) -> Result<()> {
     rewrite(module, body, |ir, inst| {
         let Instruction { op: Op::Math { function, args, flags }, ty, .. } = ir.inst(inst) else {
             return Ok(Rewrite::Keep);
@@ -80,12 +80,12 @@ impl Lowering<'_> {
     fn functions(&mut self, program: &mut Program<'_>, functions: &[Global]) -> Result<()> {
         for &function in functions {
             let (module, Some(body)) = (&mut program.module, &mut program.bodies[function]) else { continue };
-            self.body(module, body).map_err(|error| error.placed_in(module, body))?;
+            self.body(module.context(), body).map_err(|error| error.placed_in(module, body))?;
         }
         Ok(())
     }
 
-    fn body(&mut self, module: &mut Module, body: &mut Body) -> Result<()> {
+    fn body(&mut self, module: &mut Context, body: &mut Body) -> Result<()> {
         if has_builtins(body) {
             special::loosen_roundings(body, self.is_in_library);
             rewrite(module, body, |ir, inst| self.instruction(ir, inst))?;

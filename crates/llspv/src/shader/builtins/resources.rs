@@ -9,7 +9,7 @@ use super::formats;
 use super::handles::{self, Origin};
 use super::printf::Printer;
 use crate::error::Result;
-use crate::ir::{Body, Cursor, Global, Image, Module, Op, Rewrite, Type, Value, rewrite};
+use crate::ir::{Body, Context, Cursor, Global, Image, Op, Rewrite, Type, Value, rewrite};
 use crate::optimize;
 use crate::program::Program;
 
@@ -98,7 +98,7 @@ pub fn lower_resources(program: &mut Program<'_>) -> Result<Resources> {
     formats::name_literals(program)?;
     for function in program.module.globals.keys() {
         let (module, Some(body)) = (&mut program.module, &mut program.bodies[function]) else { continue };
-        resources.function(module, body).map_err(|error| error.placed_in(module, body))?;
+        resources.function(module.context(), body).map_err(|error| error.placed_in(module, body))?;
     }
     handles::lower(program, &mut resources)?;
     Ok(resources)
@@ -119,7 +119,7 @@ impl Resources {
         ir.spirv(Opcode::ImageQueryFormat, &[place], Type::I32)
     }
 
-    fn function(&mut self, module: &mut Module, body: &mut Body) -> Result<()> {
+    fn function(&mut self, module: &mut Context, body: &mut Body) -> Result<()> {
         if body.all_insts().any(|inst| matches!(body.insts[inst].op, Op::Math { .. })) {
             rewrite(module, body, |ir, inst| match ir.inst(inst).op {
                 Op::Math { function: Cl::Printf, args, .. } => {

@@ -12,10 +12,10 @@ use super::bits::Words;
 use super::formula::*;
 use crate::error::Result;
 use crate::ir::analysis::surely_used;
-use crate::ir::{Body, CastOp, Cursor, Flags, Inst, Module, Op, Rewrite, Value, rewrite};
+use crate::ir::{Body, CastOp, Context, Cursor, Flags, Inst, Op, Rewrite, Value, rewrite};
 use crate::legalize::numbers::{Format, width};
 
-pub fn bound_conversions(module: &mut Module, body: &mut Body) -> Result<()> {
+pub fn bound_conversions(module: &mut Context, body: &mut Body) -> Result<()> {
     if !body.all_insts().any(|inst| may_overflow(body, inst)) {
         return Ok(());
     }

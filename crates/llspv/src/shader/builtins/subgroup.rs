@@ -137,7 +137,7 @@ fn combine_in_turn(
     x: Value,
     cluster: Option<Value>,
 ) -> Result<Value> {
-    let (ballot_type, truth) = (ir.module.types.vector(Type::I32, 4), ir.int(Type::BOOL, 1));
+    let (ballot_type, truth) = (ir.module.types_mut().vector(Type::I32, 4), ir.int(Type::BOOL, 1));
     let active = instruction(ir, Opcode::GroupNonUniformBallot, &[truth], ballot_type);
     let (id, places, initial) = (own_id(ir), max_size(ir), [operator.identity(ir, x), ir.word(0)]);
     let last = ir.repeat(&initial, |ir, state| {

@@ -13,14 +13,14 @@ use crate::legalize::numbers::{to_bits, width};
 const SLOTS: i64 = 128;
 
 pub fn own_id(ir: &mut Cursor<'_>) -> Value {
-    let ty = ir.module.types.size_type();
+    let ty = ir.module.types_mut().size_type();
     let id = ir.push(Op::BuiltIn(BuiltIn::LocalInvocationIndex), ty);
     to_word(ir, id)
 }
 
 fn extents(ir: &mut Cursor<'_>, variable: BuiltIn) -> [Value; 3] {
-    let size_type = ir.module.types.size_type();
-    let ty = ir.module.types.vector(size_type, 3);
+    let size_type = ir.module.types_mut().size_type();
+    let ty = ir.module.types_mut().vector(size_type, 3);
     let sizes = ir.push(Op::BuiltIn(variable), ty);
     [0, 1, 2].map(|axis| {
         let size = ir.member(sizes, axis);
@@ -62,7 +62,7 @@ impl Slots {
         match ir.module.types.bits(self.ty) {
             1 => ne(ir, cell, 0),
             bits @ ..32 => {
-                let narrow = ir.module.types.int(bits as u32);
+                let narrow = ir.module.types_mut().int(bits as u32);
                 formula!(ir, reinterpret(resize(cell, narrow, false), { self.ty }))
             }
             _ => ir.bitcast(cell, self.ty),
@@ -85,11 +85,11 @@ impl Scratch {
         let module = &mut *ir.module;
         let cell = if module.types.bits(ty) <= 32 { Type::I32 } else { ty };
         let global = find(&self.0, cell).unwrap_or_else(|| {
-            let array = module.types.array(cell, SLOTS as u64);
-            let initializer = Some(module.constants.undef(&module.types, array));
+            let array = module.types_mut().array(cell, SLOTS as u64);
+            let initializer = Some(module.undef(array));
             let kind = GlobalKind::Variable(Variable { initializer, ..Variable::default() });
             let data = GlobalData::new(b"llspv.collective", AddressSpace::LOCAL, array, kind);
-            let global = module.globals.push(GlobalData { linkage: Linkage::Internal, ..data });
+            let global = module.add_global(GlobalData { linkage: Linkage::Internal, ..data });
             self.0.push((cell, global));
             global
         });

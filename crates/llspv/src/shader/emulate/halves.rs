@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::involves;
 use crate::error::{Error, Result};
 use crate::ir::{
-    Body, CastOp, Const, ConstKind, Cursor, Inst, Instruction, Module, Op, Rewrite, Rounding, Type, TypeKind, Types,
+    Body, CastOp, Const, ConstKind, Context, Cursor, Inst, Instruction, Op, Rewrite, Rounding, Type, TypeKind, Types,
     Value, rewrite,
 };
 use crate::shader::builtins::{HALF, from_half_bits, to_short_float};
@@ -21,13 +21,14 @@ pub struct Halves {
 }
 
 impl Halves {
-    pub fn remove(&mut self, module: &mut Module, body: &mut Body) -> Result<()> {
+    pub fn remove(&mut self, module: &mut Context, body: &mut Body) -> Result<()> {
         rewrite(module, body, compute_in_float)?;
-        let signature = &mut module.globals[body.function].value_type;
-        *signature = self.ty(&mut module.types, *signature);
+        let signature = module.globals[body.function].value_type;
+        let signature = self.ty(module.types_mut(), signature);
+        module.set_function_type(body.function, signature);
         for inst in body.params.iter().copied().chain(body.all_insts()).collect::<Vec<_>>() {
             let Instruction { op, ty, .. } = &mut body.insts[inst];
-            *ty = self.ty(&mut module.types, *ty);
+            *ty = self.ty(module.types_mut(), *ty);
             op.map_operands(&mut body.pools, |operand| {
                 operand.as_const().map_or(operand, |it| self.constant(module, it).into())
             });
@@ -57,20 +58,20 @@ impl Halves {
         *self.types.entry(ty).or_insert(types.intern(kind))
     }
 
-    fn constant(&mut self, module: &mut Module, constant: Const) -> Const {
+    fn constant(&mut self, module: &mut Context, constant: Const) -> Const {
         let old = module.constants.ty(constant);
-        let ty = self.ty(&mut module.types, old);
+        let ty = self.ty(module.types_mut(), old);
         if let Some(known) = (ty == old).then_some(constant).or_else(|| self.constants.get(&constant).copied()) {
             return known;
         }
         let new = match module.constants.kind(constant) {
-            ConstKind::Bits(bits) => module.constants.bits(&module.types, ty, bits),
+            ConstKind::Bits(bits) => module.bits(ty, bits),
             ConstKind::Aggregate(members) => {
                 let mut members = module.constants.list(members).to_vec();
                 members.iter_mut().for_each(|member| *member = self.constant(module, *member));
-                module.constants.aggregate(&module.types, ty, &members)
+                module.aggregate(ty, &members)
             }
-            kind => module.constants.intern(&module.types, ty, kind),
+            kind => module.intern(ty, kind),
         };
         *self.constants.entry(constant).or_insert(new)
     }
@@ -101,7 +102,7 @@ fn compute_in_float(ir: &mut Cursor<'_>, inst: Inst) -> Result<Rewrite> {
     let mut widened = operands.into_iter().map(|operand| widen(ir, operand)).collect::<Vec<_>>().into_iter();
     op.map_operands(&mut ir.body.pools, |operand| widened.next().unwrap_or(operand));
     let gives_half = ir.module.types.scalar(ty) == Type::F16;
-    let wide = if gives_half { ir.module.types.shaped_like(ty, Type::F32) } else { ty };
+    let wide = if gives_half { ir.module.types_mut().shaped_like(ty, Type::F32) } else { ty };
     let result = match op {
         Op::Cast { op: CastOp::FpTrunc, value, .. } => value,
         Op::Cast { op, value, .. } => ir.cast(op, value, wide),

@@ -2,7 +2,7 @@
 
 use super::involves;
 use crate::error::{Error, Result};
-use crate::ir::{BinaryOp, Body, CastOp, Global, Inst, Module, Op, Type};
+use crate::ir::{BinaryOp, Body, CastOp, Context, Global, Inst, Module, Op, Type};
 use crate::legalize::{Native, TypeLegalizer};
 use crate::optimize;
 use crate::program::Program;
@@ -38,13 +38,13 @@ pub fn integers(program: &mut Program<'_>, device: &Device) -> Result<()> {
             return Err(error.at_inst(body.insts[atomic].origin).placed_in(module, body));
         }
         if has_param || body.all_insts().any(|inst| involves(module, body, inst, may_lack)) {
-            emulate(module, body, &mut legalizer).map_err(|error| error.placed_in(module, body))?;
+            emulate(module.context(), body, &mut legalizer).map_err(|error| error.placed_in(module, body))?;
         }
     }
     Ok(())
 }
 
-fn emulate(module: &mut Module, body: &mut Body, legalizer: &mut TypeLegalizer) -> Result<()> {
+fn emulate(module: &mut Context, body: &mut Body, legalizer: &mut TypeLegalizer) -> Result<()> {
     legalizer.run(module, body)?;
     lower_word_functions(module, body)?;
     optimize::function(module, body)

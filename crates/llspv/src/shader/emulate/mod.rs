@@ -25,7 +25,7 @@ pub fn floats(program: &mut Program<'_>, device: &Device) -> Result<()> {
             return Err(error.at_inst(body.insts[inst].origin).placed_in(module, body));
         }
         if !device.float16 {
-            halves.remove(module, body).map_err(|error| error.placed_in(module, body))?;
+            halves.remove(module.context(), body).map_err(|error| error.placed_in(module, body))?;
         }
     }
     Ok(())

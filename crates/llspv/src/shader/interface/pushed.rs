@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Data, Home, Interface, Variable};
 use crate::error::{Error, Result};
-use crate::ir::{Access, Align, Body, Cursor, Module, Rewrite, Type, Value, rewrite};
+use crate::ir::{Access, Align, Body, Context, Cursor, Rewrite, Type, Value, rewrite};
 use crate::shader::Device;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,7 +113,7 @@ impl Interface {
     }
 
     /// Needs: all called functions have been lowered.
-    pub fn fill_mirror(&mut self, module: &mut Module, body: &mut Body, kernel: usize) -> Result<()> {
+    pub fn fill_mirror(&mut self, module: &mut Context, body: &mut Body, kernel: usize) -> Result<()> {
         let mut words = self.pushed.mirrored.clone();
         if words.is_empty() {
             return Ok(());

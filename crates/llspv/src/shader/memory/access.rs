@@ -19,7 +19,7 @@ impl Function<'_, '_> {
         }
         let (analysis, pointer, ty) = (self.cx.analysis, self.pointer(ir, site.pointer)?, ir.inst(site.inst).ty);
         let (targets, carrier) =
-            (analysis.targets(self.function, site.pointer), self.cx.carriers.of(&mut ir.module.types, ty));
+            (analysis.targets(self.function, site.pointer), self.cx.carriers.of(ir.module.types_mut(), ty));
         let mut regions: Vec<Region> = targets.regions(&analysis.objects).collect();
         regions.retain(|&region| self.cx.regions.memory(region, self.kernel).is_some());
         // A device address has no number of its own, so it must be the default.
@@ -71,13 +71,13 @@ impl Function<'_, '_> {
     /// Gives a carrier. Recursion is as deep as the type.
     pub fn load(&mut self, ir: &mut Cursor<'_>, cell: Cell, ty: Type) -> Result<Value> {
         ir.settle(Growth::Accesses)?;
-        let carrier = self.cx.carriers.of(&mut ir.module.types, ty);
+        let carrier = self.cx.carriers.of(ir.module.types_mut(), ty);
         if ir.module.types.is_aggregate(ty) {
             let members = members(ir, cell, ty).into_iter().map(|(cell, ty)| self.load(ir, cell, ty));
             let members = members.collect::<Result<Vec<_>>>()?;
             return Ok(ir.construct(carrier, &members));
         }
-        let stored = self.cx.carriers.stored(&mut ir.module.types, ty);
+        let stored = self.cx.carriers.stored(ir.module.types_mut(), ty);
         let value = self.cx.load_leaf(ir, cell, stored);
         if stored == carrier {
             return Ok(value);
@@ -95,7 +95,7 @@ impl Function<'_, '_> {
                 self.store(ir, cell, member, ty)
             });
         }
-        let stored = self.cx.carriers.stored(&mut ir.module.types, ty);
+        let stored = self.cx.carriers.stored(ir.module.types_mut(), ty);
         if stored != ir.type_of(value) {
             value = Pointer::from_parts(&ir.lanes(value)).to_integer(ir, stored, self.cx.regions.offset_bits);
         }

@@ -12,8 +12,8 @@ use super::sites::Site;
 use super::targets::{Doubts, MOST_BUFFERS, MOST_LOCAL_ARGUMENTS, Object, ObjectData, Objects, Region, Targets};
 use crate::error::{Error, Result};
 use crate::ir::{
-    AddressSpace, Body, CastOp, Const, ConstKind, Definition, Flags, Global, Inst, Instruction, Module, Offset, Op,
-    SideTable, Table, Type, Value, entity,
+    AddressSpace, Body, CastOp, Const, ConstKind, Context, Definition, Flags, Global, Inst, Instruction, Module,
+    Offset, Op, SideTable, Table, Type, Value, entity,
 };
 use crate::limits;
 use crate::program::Program;
@@ -75,8 +75,8 @@ pub struct Function {
 }
 
 /// What one function is analyzed in.
-struct Context<'a> {
-    module: &'a mut Module,
+struct Scope<'a> {
+    module: &'a mut Context,
     carriers: &'a mut Carriers,
     interface: &'a Interface,
     kernel: Option<Global>,
@@ -115,13 +115,12 @@ impl Analysis {
         for &function in calls.order.iter().rev() {
             let (module, body) = program.body_mut(function)?;
             let number = calls.owner(function);
-            let mut context =
-                Context { module, carriers, interface, kernel: number.map(|number| calls.kernels[number]) };
+            let mut context = Scope { module, carriers, interface, kernel: number.map(|number| calls.kernels[number]) };
             let arguments = calls.entry_point(function).map(|number| &interface.kernels[number].arguments[..]);
             let analyzed = this.function(&mut context, body, arguments);
             this.functions[function] = analyzed.map_err(|error| error.placed_in(context.module, body))?;
         }
-        let mut context = Context { module: &mut program.module, carriers, interface, kernel: None };
+        let mut context = Scope { module: program.module.context(), carriers, interface, kernel: None };
         for &global in &interface.data.reached {
             let initializer = context.module.globals[global].variable().and_then(|variable| variable.initializer);
             let node = initializer.map(|initializer| this.constant(&mut context, initializer));
@@ -230,14 +229,14 @@ impl Analysis {
         self.flows[from].push((to, AddressSpace::GENERIC));
     }
 
-    fn function(&mut self, cx: &mut Context<'_>, body: &Body, arguments: Option<&[Argument]>) -> Result<Function> {
+    fn function(&mut self, cx: &mut Scope<'_>, body: &Body, arguments: Option<&[Argument]>) -> Result<Function> {
         let mut own = Function::default();
         let (mut buffers, mut locals) = (0..MOST_BUFFERS, 0..MOST_LOCAL_ARGUMENTS);
         for (number, &param) in body.params.iter().enumerate() {
             let ty = body.insts[param].ty;
             let too_many = |what: &str, most| Error::limit(&format!("the number of a kernel's {what}"), most);
             own.nodes[param] = match arguments.and_then(|arguments| arguments.get(number)) {
-                _ if !cx.carriers.holds_pointers(&mut cx.module.types, ty) => None,
+                _ if !cx.carriers.holds_pointers(cx.module.types_mut(), ty) => None,
                 None => Some(self.node(Targets::default())),
                 Some(Argument::Buffer { .. }) => {
                     let number = buffers.next().ok_or_else(|| too_many("buffers", MOST_BUFFERS))?;
@@ -257,7 +256,7 @@ impl Analysis {
         for inst in body.all_insts() {
             match body.insts[inst].op {
                 Op::Binary { .. } | Op::FCmp { .. } | Op::Jump(_) | Op::Branch { .. } => {}
-                Op::Phi(_) if cx.carriers.holds_pointers(&mut cx.module.types, body.insts[inst].ty) => {
+                Op::Phi(_) if cx.carriers.holds_pointers(cx.module.types_mut(), body.insts[inst].ty) => {
                     let node = self.node(Targets::default());
                     own.nodes[inst] = Some(node);
                     phis.push((inst, node));
@@ -272,13 +271,13 @@ impl Analysis {
         Ok(own)
     }
 
-    fn instruction(&mut self, cx: &mut Context<'_>, own: &mut Function, body: &Body, inst: Inst) -> Result<()> {
+    fn instruction(&mut self, cx: &mut Scope<'_>, own: &mut Function, body: &Body, inst: Inst) -> Result<()> {
         let Instruction { op, ty, .. } = body.insts[inst];
         if let Some(site) = Site::at(cx.module, body, inst) {
             self.operand(cx, own, site.pointer);
             own.sites.push(site);
         }
-        let space_of = |cx: &Context<'_>, value| cx.module.types.space(body.type_of(cx.module, value));
+        let space_of = |cx: &Scope<'_>, value| cx.module.types.space(body.type_of(cx.module, value));
         match op {
             Op::Store { value, .. } | Op::Cast { op: CastOp::PtrToInt, value, .. } => {
                 let node = self.operand(cx, own, value);
@@ -317,10 +316,10 @@ impl Analysis {
                         self.flow(arg, param);
                     }
                 }
-                let returns_pointers = cx.carriers.holds_pointers(&mut cx.module.types, ty);
+                let returns_pointers = cx.carriers.holds_pointers(cx.module.types_mut(), ty);
                 own.nodes[inst] = returns_pointers.then(|| self.functions[callee].result.unwrap_or(NOTHING));
             }
-            _ if !cx.carriers.holds_pointers(&mut cx.module.types, ty) => {
+            _ if !cx.carriers.holds_pointers(cx.module.types_mut(), ty) => {
                 // An aggregate that is taken apart still needs a node for each constant in it.
                 if let Op::ExtractValue { aggregate, .. } = op {
                     self.operand(cx, own, aggregate);
@@ -399,7 +398,7 @@ impl Analysis {
     }
 
     /// The node for a generic pointer, cast to `ty`. It is nowhere if it was in another space.
-    fn narrowed(&mut self, cx: &mut Context<'_>, own: &Function, generic: Value, ty: Type) -> Node {
+    fn narrowed(&mut self, cx: &mut Scope<'_>, own: &Function, generic: Value, ty: Type) -> Node {
         let node = self.node(Targets::doubting(Doubts::NOWHERE));
         if let Some(generic) = self.operand(cx, own, generic) {
             self.flows[generic].push((node, cx.module.types.space(ty).unwrap_or(AddressSpace::GENERIC)));
@@ -407,7 +406,7 @@ impl Analysis {
         node
     }
 
-    fn join_operands(&mut self, cx: &mut Context<'_>, own: &Function, body: &Body, inst: Inst, node: Node) {
+    fn join_operands(&mut self, cx: &mut Scope<'_>, own: &Function, body: &Body, inst: Inst, node: Node) {
         body.insts[inst].op.for_each_operand(&body.pools, |operand| {
             if let Some(operand) = self.operand(cx, own, operand) {
                 self.flow(operand, node);
@@ -415,18 +414,18 @@ impl Analysis {
         });
     }
 
-    fn operand(&mut self, cx: &mut Context<'_>, own: &Function, value: Value) -> Option<Node> {
+    fn operand(&mut self, cx: &mut Scope<'_>, own: &Function, value: Value) -> Option<Node> {
         match value.definition() {
             Definition::Inst(inst) => own.nodes[inst],
             Definition::Const(constant) => {
                 let ty = cx.module.constants.ty(constant);
-                cx.carriers.holds_pointers(&mut cx.module.types, ty).then(|| self.constant(cx, constant))
+                cx.carriers.holds_pointers(cx.module.types_mut(), ty).then(|| self.constant(cx, constant))
             }
         }
     }
 
     /// The node for all the addresses that are part of a constant.
-    fn constant(&mut self, cx: &mut Context<'_>, root: Const) -> Node {
+    fn constant(&mut self, cx: &mut Scope<'_>, root: Const) -> Node {
         // Another kernel's use is followed again, for the sake of the variables' frames.
         if let Some(&(node, _)) = self.constants.get(&root).filter(|known| known.1.is_none() || known.1 == cx.kernel) {
             return node;
@@ -456,7 +455,7 @@ impl Analysis {
     }
 
     /// Also notes that the current kernel reaches it.
-    fn region_of(&mut self, cx: &Context<'_>, global: Global) -> Region {
+    fn region_of(&mut self, cx: &Scope<'_>, global: Global) -> Region {
         let data = &cx.module.globals[global];
         let Some(variable) = data.variable() else { return Region::Code };
         match cx.interface.data.places[global] {

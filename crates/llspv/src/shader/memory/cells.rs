@@ -135,7 +135,7 @@ impl Lowering<'_> {
             Pointer::Logical { position, .. } => position.index(ir, size, is_exact),
             Pointer::Address(address) => {
                 let address = if is_exact { address } else { ir.and(address, -(size as i64)) };
-                let ty = if self.device.int64 { Type::I64 } else { ir.module.types.vector(Type::I32, 2) };
+                let ty = if self.device.int64 { Type::I64 } else { ir.module.types_mut().vector(Type::I32, 2) };
                 ir.bitcast(address, ty)
             }
         };
@@ -164,7 +164,7 @@ impl Lowering<'_> {
 
     /// An integer that only buffers have is loaded into a word, and stored from one.
     fn held_as(&self, ir: &mut Cursor<'_>, element: Type) -> Type {
-        let types = &mut ir.module.types;
+        let types = ir.module.types_mut();
         if self.device.has_scalar(types.scalar(element)) { element } else { types.shaped_like(element, Type::I32) }
     }
 
@@ -260,7 +260,8 @@ fn cells(ir: &mut Cursor<'_>, first: Cell, size: u64, step: u64) -> Vec<Cell> {
 }
 
 pub fn integer_like(ir: &mut Cursor<'_>, scalar: Type) -> Type {
-    ir.module.types.int(ir.module.types.bits(scalar) as u32)
+    let bits = ir.module.types.bits(scalar);
+    ir.module.types_mut().int(bits as u32)
 }
 
 fn mask(bytes: u64) -> i64 {
@@ -273,7 +274,7 @@ fn to_pieces(ir: &mut Cursor<'_>, value: Value, piece: u64) -> Vec<Value> {
     let width = ir.module.types.size(scalar);
     let mut words = Vec::new();
     for lane in ir.lanes(value) {
-        let ty = if width == 8 { ir.module.types.vector(Type::I32, 2) } else { integer_like(ir, scalar) };
+        let ty = if width == 8 { ir.module.types_mut().vector(Type::I32, 2) } else { integer_like(ir, scalar) };
         let bits = ir.bitcast(lane, ty);
         words.extend(ir.lanes(bits).into_iter().map(|part| ir.resize(part, Type::I32, false)));
     }
@@ -289,7 +290,7 @@ fn from_pieces(ir: &mut Cursor<'_>, pieces: &[Value], piece: u64, ty: Type) -> V
             let integer = integer_like(ir, scalar);
             ir.resize(word, integer, false)
         } else {
-            let pair = ir.module.types.vector(Type::I32, 2);
+            let pair = ir.module.types_mut().vector(Type::I32, 2);
             ir.construct(pair, words)
         };
         ir.bitcast(bits, scalar)

@@ -240,7 +240,8 @@ impl Function<'_, '_> {
                 self.set_flag(ir, Flag::HasStopped, 1);
             }
         }
-        let ty = self.cx.carriers.of(&mut ir.module.types, ir.module.globals[self.function].value_type);
+        let declared = ir.module.globals[self.function].value_type;
+        let ty = self.cx.carriers.of(ir.module.types_mut(), declared);
         let result = ir.module.types.signature(ty).map_or(Type::VOID, |parts| parts.0);
         let result = (result != Type::VOID && self.entry_point.is_none()).then(|| ir.zero(result));
         ir.continue_in(Op::Return(result), rest);

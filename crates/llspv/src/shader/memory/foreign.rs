@@ -32,9 +32,9 @@ pub fn mark(program: &mut Program<'_>, calls: &Calls, analysis: &mut Analysis, c
     let mut facts = Facts::default();
     for &function in &calls.order {
         let (module, body) = program.body_mut(function)?;
-        let context = Context { analysis, body, kernel: calls.owner(function) };
+        let context = Scope { analysis, body, kernel: calls.owner(function) };
         for site in &analysis.of(function).sites {
-            let holds_pointers = carriers.holds_pointers(&mut module.types, site.ty);
+            let holds_pointers = carriers.holds_pointers(module.types_mut(), site.ty);
             facts.note_site(module, context, site, holds_pointers);
         }
         let is_kernel = calls.entry_point(function).is_some();
@@ -80,13 +80,13 @@ pub fn solitary_kernels(program: &Program<'_>, calls: &Calls, analysis: &Analysi
 }
 
 #[derive(Clone, Copy)]
-struct Context<'a> {
+struct Scope<'a> {
     analysis: &'a Analysis,
     body: &'a Body,
     kernel: Option<usize>,
 }
 
-impl Context<'_> {
+impl Scope<'_> {
     fn places(self, pointer: Value) -> Vec<Place> {
         let regions = self.analysis.targets(self.body.function, pointer).regions(&self.analysis.objects);
         regions.map(|region| Place::new(region, self.kernel)).collect()
@@ -120,7 +120,7 @@ struct Facts {
 }
 
 impl Facts {
-    fn note_site(&mut self, module: &Module, cx: Context<'_>, site: &Site, holds_pointers: bool) {
+    fn note_site(&mut self, module: &Module, cx: Scope<'_>, site: &Site, holds_pointers: bool) {
         let stored = match cx.body.insts[site.inst].op {
             Op::Store { value, .. } | Op::AtomicRmw { value, .. } | Op::CmpXchg { desired: value, .. } => value,
             _ if site.kind != SiteKind::Read => return,
@@ -147,7 +147,7 @@ impl Facts {
         }
     }
 
-    fn note_stored(&mut self, cx: Context<'_>, pointer: Value, places: Vec<Place>) {
+    fn note_stored(&mut self, cx: Scope<'_>, pointer: Value, places: Vec<Place>) {
         let keeper = cx.kernel.filter(|_| cx.analysis.targets(cx.body.function, pointer).has_arguments());
         for place in &places {
             if let (Region::Data(number), Some(kernel)) = (place.region, keeper) {
@@ -158,7 +158,7 @@ impl Facts {
         self.with_pointers.extend(places);
     }
 
-    fn note_cast(&mut self, module: &Module, cx: Context<'_>, inst: Inst, is_kernel: bool) {
+    fn note_cast(&mut self, module: &Module, cx: Scope<'_>, inst: Inst, is_kernel: bool) {
         let Op::Cast { op: CastOp::IntToPtr, value, .. } = cx.body.insts[inst].op else { return };
         let doubts = match origin(cx.body, value) {
             Some(Op::Cast { op: CastOp::PtrToInt, .. }) => return,
@@ -173,7 +173,7 @@ impl Facts {
         self.doubts.push((cx.body.function, inst, doubts));
     }
 
-    fn note_recovered(&mut self, cx: Context<'_>, inst: Inst, address: Value) {
+    fn note_recovered(&mut self, cx: Scope<'_>, inst: Inst, address: Value) {
         let function = cx.body.function;
         let is_vague = cx.analysis.targets(function, address).doubts.contains(Doubts::RECOVERED);
         self.recovered.push(Recovered { function, inst, places: cx.places(address), is_vague });

@@ -12,8 +12,8 @@ use super::usage::check_value_size;
 use super::values::Lowered;
 use crate::error::{Error, Result};
 use crate::ir::{
-    Access, AddressSpace, Align, BinaryOp, Body, CastOp, Cursor, Edge, Flags, Global, Growth, Inst, Instruction,
-    IntPredicate, List, Module, Offset, Op, Rewrite, SideTable, Type, Value, expand, print,
+    Access, AddressSpace, Align, BinaryOp, Body, CastOp, Context, Cursor, Edge, Flags, Global, Growth, Inst,
+    Instruction, IntPredicate, List, Offset, Op, Rewrite, SideTable, Type, Value, expand, print,
 };
 use crate::shader::calls::Calls;
 use crate::shader::interface::{Argument, Variable};
@@ -32,7 +32,7 @@ pub struct Function<'a, 'b> {
     phis: Vec<(List<Edge>, usize)>,
 }
 
-pub fn run(cx: &mut Lowering<'_>, module: &mut Module, body: &mut Body, calls: &Calls) -> Result<()> {
+pub fn run(cx: &mut Lowering<'_>, module: &mut Context, body: &mut Body, calls: &Calls) -> Result<()> {
     let function = body.function;
     let mut this = Function {
         cx,
@@ -60,20 +60,21 @@ pub fn run(cx: &mut Lowering<'_>, module: &mut Module, body: &mut Body, calls: &
             body.pools.edges[edges][at].value = body.resolve(value);
         }
     }
+    let declared = module.globals[function].value_type;
     let ty = match this.entry_point {
-        Some(_) => module.types.function(Type::VOID, &[], false),
-        None => this.cx.carriers.of(&mut module.types, module.globals[function].value_type),
+        Some(_) => module.types_mut().function(Type::VOID, &[], false),
+        None => this.cx.carriers.of(module.types_mut(), declared),
     };
-    module.globals[function].value_type = ty;
+    module.set_function_type(function, ty);
     Ok(())
 }
 
 impl Function<'_, '_> {
     /// Gives those that are constants.
-    fn note_phi_operands(&mut self, module: &mut Module, body: &Body) -> Vec<Value> {
+    fn note_phi_operands(&mut self, module: &mut Context, body: &Body) -> Vec<Value> {
         let mut constants = Vec::new();
         for &phi in body.layout.iter().flat_map(|&block| body.phis(block)) {
-            if self.cx.carriers.holds_pointers(&mut module.types, body.insts[phi].ty) {
+            if self.cx.carriers.holds_pointers(module.types_mut(), body.insts[phi].ty) {
                 body.insts[phi].op.for_each_operand(&body.pools, |operand| match operand.as_inst() {
                     Some(inst) => self.feeds_phi[inst] = true,
                     None => constants.push(operand),
@@ -92,7 +93,7 @@ impl Function<'_, '_> {
         let (mut buffers, mut locals) = ((0..=u8::MAX).map(Region::Buffer), (0..=u8::MAX).map(Region::LocalArgument));
         for (number, param) in std::mem::take(&mut ir.body.params).into_iter().enumerate() {
             let Instruction { op, ty, origin } = ir.inst(param);
-            let carrier = self.cx.carriers.of(&mut ir.module.types, ty);
+            let carrier = self.cx.carriers.of(ir.module.types_mut(), ty);
             let mut start = |this: &mut Self, region: Option<Region>| this.argument(ir, region.unwrap_or(Region::Code));
             let lowered = match self.entry_point.map(|kernel| self.cx.interface.kernels[kernel].arguments[number]) {
                 None if carrier == ty => {
@@ -156,7 +157,7 @@ impl Function<'_, '_> {
             return Ok(Rewrite::Keep);
         }
         self.note_escape(ir, op);
-        let carrier = self.cx.carriers.of(&mut ir.module.types, ty);
+        let carrier = self.cx.carriers.of(ir.module.types_mut(), ty);
         let result = match (Site::at(ir.module, ir.body, inst), op) {
             (Some(site), _) if site.kind == SiteKind::Query => self.query(ir, site)?,
             (Some(site), _) => self.through(ir, site)?,
@@ -164,7 +165,7 @@ impl Function<'_, '_> {
             (_, Op::Phi(incoming)) => return self.phi(ir, inst, incoming),
             (_, Op::Return(Some(_))) if self.entry_point.is_some() => ir.push(Op::Return(None), Type::VOID),
             (_, Op::Cast { op: CastOp::PtrToInt, value, .. }) => {
-                let size_type = ir.module.types.size_type();
+                let size_type = ir.module.types_mut().size_type();
                 let integer = self.pointer(ir, value)?.to_integer(ir, size_type, self.cx.regions.offset_bits);
                 ir.resize(integer, ty, false)
             }
@@ -245,7 +246,7 @@ impl Function<'_, '_> {
 
     fn phi(&mut self, ir: &mut Cursor<'_>, inst: Inst, incoming: List<Edge>) -> Result<Rewrite> {
         let (ty, incoming) = (ir.inst(inst).ty, ir.body.pools.edges[incoming].to_vec());
-        let (carrier, is_pointer) = (self.cx.carriers.of(&mut ir.module.types, ty), ir.module.types.is_pointer(ty));
+        let (carrier, is_pointer) = (self.cx.carriers.of(ir.module.types_mut(), ty), ir.module.types.is_pointer(ty));
         let types = if is_pointer && carrier != Type::I64 { vec![Type::I32; 2] } else { vec![carrier] };
         let new_phi = |(part, ty)| {
             let edges = ir.body.pools.edges.add(&incoming);
@@ -263,12 +264,11 @@ impl Function<'_, '_> {
         let Instruction { mut op, ty, .. } = ir.inst(inst);
         // A callee is named, and not pointed to.
         let callee = if let Op::Call { callee, .. } = op { Some(callee) } else { None };
-        let (carriers, Module { types, constants, .. }) = (&mut self.cx.carriers, &mut *ir.module);
+        let carriers = &mut self.cx.carriers;
         let (mut position, mut affected) = (0, Vec::new());
         op.for_each_operand(&ir.body.pools, |operand| {
-            let ty =
-                operand.as_inst().map(|inst| ir.body.insts[inst].ty).or(operand.as_const().map(|it| constants.ty(it)));
-            if ty.is_some_and(|ty| carriers.holds_pointers(types, ty)) && (callee.is_none() || position > 0) {
+            let ty = ir.body.type_of(ir.module, operand);
+            if carriers.holds_pointers(ir.module.types_mut(), ty) && (callee.is_none() || position > 0) {
                 affected.push((position, operand));
             }
             position += 1;
@@ -318,7 +318,7 @@ impl Function<'_, '_> {
         };
         let mut parts = self.converted(ir, pointer, ty).parts(ir);
         parts.iter_mut().for_each(|part| *part = ir.fold_select(is_inside, *part, 0));
-        let carrier = self.cx.carriers.of(&mut ir.module.types, ty);
+        let carrier = self.cx.carriers.of(ir.module.types_mut(), ty);
         Ok(ir.construct(carrier, &parts))
     }
 

@@ -11,7 +11,8 @@ use super::targets::{Region, Targets};
 use super::versions;
 use crate::error::Result;
 use crate::ir::{
-    AddressSpace, Attribute, BinaryOp, Body, CastOp, Global, Growth, Inst, Instruction, Module, Op, SideTable, Value,
+    AddressSpace, Attribute, BinaryOp, Body, CastOp, Context, Global, Growth, Inst, Instruction, Module, Op, SideTable,
+    Value,
 };
 use crate::program::Program;
 use crate::shader::calls::Calls;
@@ -124,7 +125,7 @@ impl<'a> Search<'a> {
         own.regions(objects).filter(|&one| others.regions(objects).any(|other| may_be_one(one, other))).collect()
     }
 
-    fn function(&mut self, module: &mut Module, body: &Body, found: &mut Dependences) -> Result<()> {
+    fn function(&mut self, module: &mut Context, body: &Body, found: &mut Dependences) -> Result<()> {
         let mut integers = FxHashMap::<Value, Address>::default();
         let mut other_uses: Option<SideTable<Inst, bool>> = None;
         for inst in body.all_insts() {
@@ -133,7 +134,7 @@ impl<'a> Search<'a> {
                 continue;
             }
             let [left, right] = [lhs, rhs].map(|side| side.buffers.regions(&self.analysis.objects).count());
-            module.budget.spend_steps(Growth::Accesses, left * right)?;
+            module.budget().spend_steps(Growth::Accesses, left * right)?;
             let side = |own: Address, other: Address| Side {
                 buffers: self.with_partner(&own.buffers, &other.buffers),
                 is_negated: own.is_negated,

@@ -54,7 +54,7 @@ fn computes_with_a_load(module: &Module, body: &Body, inst: Inst) -> bool {
 fn in_words(ir: &mut Cursor<'_>, inst: Inst) -> Result<Rewrite> {
     let Some(Site { pointer, ty, access, .. }) = wide_site(ir.module, ir.body, inst) else { return Ok(Rewrite::Keep) };
     let len = ir.module.types.store_size(ty) as u32 / 4;
-    let words = ir.module.types.vector(Type::I32, len);
+    let words = ir.module.types_mut().vector(Type::I32, len);
     if let Op::Store { value, .. } = ir.inst(inst).op {
         let value = ir.bitcast(value, words);
         ir.store(pointer, value, access);

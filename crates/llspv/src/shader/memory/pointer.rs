@@ -193,7 +193,7 @@ impl Pointer {
         let ((own_number, own), (other_number, other)) = (self.split(ir), other.split(ir));
         let (own, other) = (own.offset(ir), other.offset(ir));
         let for_offsets = match predicate.unsigned() {
-            unsigned if ir.module.types.size_type() == Type::I64 => unsigned,
+            unsigned if ir.module.types_mut().size_type() == Type::I64 => unsigned,
             Ugt => Sgt,
             Uge => Sge,
             Ult => Slt,

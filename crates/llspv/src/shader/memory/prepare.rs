@@ -4,8 +4,8 @@
 
 use crate::error::{Error, Result};
 use crate::ir::{
-    Access, Align, BinaryOp, Body, CastOp, Cursor, Inst, Instruction, IntPredicate, Module, Offset, Op, Rewrite,
-    SideTable, Type, Value, rewrite,
+    Access, Align, BinaryOp, Body, CastOp, Context, Cursor, Inst, Instruction, IntPredicate, Module, Offset, Op,
+    Rewrite, SideTable, Type, Value, rewrite,
 };
 use crate::shader::interface::{Kernel, ValuesHome, passed_by_value};
 
@@ -16,7 +16,7 @@ const ALWAYS_UNROLLED: u64 = 2;
 /// What one unit comes to, here and when its accesses are lowered.
 const STEP_INSTRUCTIONS: u64 = 12;
 
-pub fn run(module: &mut Module, body: &mut Body, kernel: Option<&Kernel>) -> Result<()> {
+pub fn run(module: &mut Context, body: &mut Body, kernel: Option<&Kernel>) -> Result<()> {
     let by_value = |number| passed_by_value(module, body.function, number).map(|(ty, align)| (number, ty, align));
     let mut copied: Vec<_> = (0..body.params.len()).filter_map(by_value).collect();
     if kernel.is_some() && !copied.is_empty() {
@@ -162,7 +162,7 @@ impl Transfer {
 
     fn step(self, ir: &mut Cursor<'_>, unit: u64, index: Value) {
         let (ty, access) =
-            (ir.module.types.int(unit as u32 * 8), Access { align: Align::covering(unit), ..self.access });
+            (ir.module.types_mut().int(unit as u32 * 8), Access { align: Align::covering(unit), ..self.access });
         let value = match self.source.map(|source| ir.element_address(ty, source, index)) {
             Some(source) => ir.load(ty, source, access),
             None => ir.zero(ty),

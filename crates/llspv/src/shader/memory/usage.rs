@@ -3,7 +3,7 @@
 use super::carriers::Carriers;
 use super::sites::{Site, SiteKind};
 use crate::error::{Error, Result};
-use crate::ir::{Align, Global, Module, Type, TypeKind, Types, print};
+use crate::ir::{Align, Context, Global, Module, Type, TypeKind, Types, print};
 use crate::limits;
 use crate::shader::Device;
 
@@ -37,7 +37,7 @@ pub struct Usage {
 }
 
 impl Usage {
-    pub fn note(&mut self, module: &mut Module, carriers: &mut Carriers, function: Global, site: &Site) -> Result<()> {
+    pub fn note(&mut self, module: &mut Context, carriers: &mut Carriers, function: Global, site: &Site) -> Result<()> {
         let ty = site.ty;
         check_value_size(module, ty)?;
         if module.types.features(ty).contains(crate::ir::Features::HANDLE) {
@@ -47,7 +47,7 @@ impl Usage {
         self.is_volatile |= site.access.volatile;
         let user = self.user.get_or_insert((function, false));
         user.1 |= user.0 != function;
-        let types = &mut module.types;
+        let types = module.types_mut();
         if site.is_typed() {
             self.typed = Some(match self.typed {
                 Some(known) if known != ty => integer_around(types, types.size(known).max(types.size(ty))),

@@ -19,7 +19,7 @@ pub enum Lowered {
 impl Function<'_, '_> {
     pub fn holds_pointers(&mut self, ir: &mut Cursor<'_>, value: Value) -> bool {
         let ty = ir.type_of(value);
-        self.cx.carriers.holds_pointers(&mut ir.module.types, ty)
+        self.cx.carriers.holds_pointers(ir.module.types_mut(), ty)
     }
 
     pub fn pointer(&mut self, ir: &mut Cursor<'_>, value: Value) -> Result<Pointer> {
@@ -35,7 +35,7 @@ impl Function<'_, '_> {
     /// Any value, as it goes into a call or an aggregate.
     pub fn carried(&mut self, ir: &mut Cursor<'_>, value: Value) -> Result<Value> {
         let ty = ir.type_of(value);
-        let carrier = self.cx.carriers.of(&mut ir.module.types, ty);
+        let carrier = self.cx.carriers.of(ir.module.types_mut(), ty);
         let members = match value.as_inst().map(|inst| self.lowered[inst]) {
             _ if carrier == ty => return Ok(value),
             _ if ir.module.types.is_pointer(ty) => self.pointer(ir, value)?.parts(ir),
@@ -132,7 +132,7 @@ impl Function<'_, '_> {
     }
 
     pub fn pointer_at(&mut self, ir: &mut Cursor<'_>, integer: Value, ty: Type) -> Pointer {
-        let size_type = ir.module.types.size_type();
+        let size_type = ir.module.types_mut().size_type();
         match ir.resize(integer, size_type, false) {
             integer if size_type == Type::I64 => self.converted(ir, Pointer::Address(integer), ty),
             integer => Pointer::from_integer(ir, integer, self.cx.regions.offset_bits),
@@ -150,7 +150,7 @@ impl Function<'_, '_> {
             (Region::Data(bank), offset) if self.cx.interface.data.is_addressed(bank.into()) => {
                 let mut word =
                     |lane| self.cx.interface.read_pushed(ir, self.entry_point, Pushed::Address(bank.into()), lane);
-                let (words, pair) = ([word(0)?, word(1)?], ir.module.types.vector(Type::I32, 2));
+                let (words, pair) = ([word(0)?, word(1)?], ir.module.types_mut().vector(Type::I32, 2));
                 let words = ir.construct(pair, &words);
                 Pointer::Address(ir.bitcast(words, Type::I64)).plus(ir, offset.into())
             }

@@ -7,11 +7,11 @@ use rustc_hash::FxHashMap;
 
 use super::check_depth;
 use crate::error::{Error, Result};
-use crate::ir::{Block, Body, Cfg, Edge, Growth, Inst, IntPredicate, List, Module, Op, SideTable, Type, Value};
+use crate::ir::{Block, Body, Cfg, Context, Edge, Growth, Inst, IntPredicate, List, Op, SideTable, Type, Value};
 use crate::limits;
 
 /// Says whether anything changed. New blocks come last in the layout.
-pub fn add_headers(module: &mut Module, body: &mut Body, cfg: &Cfg) -> Result<bool> {
+pub fn add_headers(module: &mut Context, body: &mut Body, cfg: &Cfg) -> Result<bool> {
     if is_reducible(cfg) {
         return Ok(false);
     }
@@ -100,7 +100,7 @@ impl Components {
 }
 
 struct Headers<'a> {
-    module: &'a mut Module,
+    module: &'a mut Context,
     body: &'a mut Body,
     cfg: &'a Cfg,
     /// For each edge to an entry, the block through which it now goes to the header.
@@ -115,7 +115,7 @@ impl Headers<'_> {
         let header = self.body.create_block();
         let (mut incoming, mut cases) = (Vec::new(), Vec::new());
         for (number, &entry) in entries.iter().enumerate() {
-            let value = self.module.constants.int(&self.module.types, Type::I32, number as i64).into();
+            let value = self.module.int(Type::I32, number as i64).into();
             cases.push(Edge { block: entry, value });
             for &from in self.cfg.predecessors(entry) {
                 let (block, jump) = (self.body.create_block(), self.create(Op::Jump(header), Type::VOID));
@@ -146,12 +146,12 @@ impl Headers<'_> {
                 let (Op::Phi(old), ty) = (self.body.insts[phi].op, self.body.insts[phi].ty) else { continue };
                 let slot = (ty, *taken.entry(ty).and_modify(|count| *count += 1).or_default());
                 let (moved, edges) = *shared.entry(slot).or_insert_with(|| {
-                    let value = self.module.constants.undef(&self.module.types, ty).into();
+                    let value = self.module.undef(ty).into();
                     let edges = self.body.pools.edges.collect(incoming.iter().map(|&edge| Edge { value, ..edge }));
                     made.push(self.create(Op::Phi(edges), ty));
                     (made[made.len() - 1], edges)
                 });
-                self.module.budget.settle(Growth::Phis, self.body)?;
+                self.module.budget().settle(Growth::Phis, self.body)?;
                 for at in 0..old.len() {
                     let Edge { block, value } = self.body.pools.edges[old][at];
                     self.body.pools.edges[edges][places[&self.detours[&(block, entry)]]].value = value;

@@ -17,7 +17,7 @@ mod route;
 mod tests;
 
 use crate::error::{Error, Result};
-use crate::ir::{Block, Body, Cfg, Metadata, Module, SideTable, tidy_blocks};
+use crate::ir::{Block, Body, Cfg, Context, Metadata, SideTable, tidy_blocks};
 use crate::limits;
 
 /// What a header block declares, just before its terminator.
@@ -40,7 +40,7 @@ pub type Structure = SideTable<Block, Option<Construct>>;
 /// Needs: legal IR in which no pointer or handle is used outside its own block, unless the entry block defines it.
 /// Leaves: a layout that is a valid order for SPIR-V. Its only unreachable blocks are merges that hold nothing but
 /// `Op::Unreachable`. No pass that changes blocks may follow.
-pub fn structurize(module: &mut Module, body: &mut Body) -> Result<Structure> {
+pub fn structurize(module: &mut Context, body: &mut Body) -> Result<Structure> {
     if body.layout.len() == 1 {
         return Ok(Structure::default());
     }

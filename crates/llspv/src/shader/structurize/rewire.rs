@@ -7,10 +7,10 @@ use super::route::{Link, Placed, Role, Routes};
 use crate::error::Result;
 use crate::ir::ssa::carry_values;
 use crate::ir::ssa::{Lifetime, Variable, Variables};
-use crate::ir::{Block, Body, Cfg, Inst, Instruction, IntPredicate, Module, Op, SideTable, Type, Value};
+use crate::ir::{Block, Body, Cfg, Context, Inst, Instruction, IntPredicate, Op, SideTable, Type, Value};
 
 struct Rewirer<'a> {
-    module: &'a mut Module,
+    module: &'a mut Context,
     body: &'a mut Body,
     variables: Variables,
     selector: Variable,
@@ -19,7 +19,7 @@ struct Rewirer<'a> {
 }
 
 /// Leaves the new graph in `cfg`.
-pub fn rewire(module: &mut Module, body: &mut Body, routes: &Routes, cfg: &mut Cfg) -> Result<()> {
+pub fn rewire(module: &mut Context, body: &mut Body, routes: &Routes, cfg: &mut Cfg) -> Result<()> {
     let mut variables = Variables::default();
     let selector = variables.declare(Type::I32, Lifetime::Accesses);
     body.layout.clear();
@@ -123,7 +123,7 @@ impl Rewirer<'_> {
     }
 
     fn word(&mut self, number: u32) -> Value {
-        self.module.constants.bits(&self.module.types, Type::I32, number.into()).into()
+        self.module.bits(Type::I32, number.into()).into()
     }
 }
 

@@ -70,7 +70,7 @@ impl OpenClEmitter<'_> {
             return Ok(());
         }
         let mut found = Found::default();
-        rewrite(self.module, body, |ir, inst| {
+        rewrite(self.module.context(), body, |ir, inst| {
             if cache_controls
                 && let Some(list) = ir.body.attachment(ir.module, inst, "spirv.DecorationCacheControlINTEL")
             {

@@ -194,7 +194,7 @@ fn for_writing(ordering: Ordering) -> Ordering {
 
 /// The integer as wide as a cell's type.
 fn bits_of(call: &mut Call<'_, '_>, ty: Type) -> Type {
-    let types = &mut call.cursor.module.types;
+    let types = call.cursor.module.types_mut();
     types.int(types.bits(ty) as u32)
 }
 
@@ -285,7 +285,7 @@ impl Cell {
         let access = self.access(call, ty, self.ordering)?;
         require(call.type_of(expected) == ty)?;
         let (bits, cursor) = (bits_of(call, ty), &mut *call.cursor);
-        let outcome = cursor.module.types.structure(&[bits, Type::BOOL], false);
+        let outcome = cursor.module.types_mut().structure(&[bits, Type::BOOL], false);
         let [expected, desired] = [expected, desired].map(|value| cursor.cast(CastOp::Bitcast, value, bits));
         let failure = for_reading(self.failure);
         let outcome = cursor.push(Op::CmpXchg { pointer: self.pointer, expected, desired, access, failure }, outcome);

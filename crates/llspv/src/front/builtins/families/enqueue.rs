@@ -10,7 +10,7 @@ const MAX_LOCAL_SIZES: u32 = 254;
 
 /// The type of `ndrange_t`: its dimensions, then its offsets, global sizes and local sizes.
 fn range_type(call: &mut Call<'_, '_>) -> Type {
-    let types = &mut call.cursor.module.types;
+    let types = call.cursor.module.types_mut();
     let size = types.size_type();
     let sizes = types.array(size, 3);
     types.structure(&[Type::I32, sizes, sizes, sizes], false)
@@ -18,8 +18,8 @@ fn range_type(call: &mut Call<'_, '_>) -> Type {
 
 pub fn nd_range(call: &mut Call<'_, '_>, dimensions: u64) -> Lowered {
     let (&target, given) = call.args.split_first().ok_or(Refusal::Misfit)?;
-    let size = call.cursor.module.types.size_type();
-    let ty = if dimensions == 1 { size } else { call.cursor.module.types.array(size, dimensions) };
+    let size = call.cursor.module.types_mut().size_type();
+    let ty = if dimensions == 1 { size } else { call.cursor.module.types_mut().array(size, dimensions) };
     let read = |&arg| if dimensions == 1 { call.coerce(arg, ty) } else { call.load(ty, arg) };
     let (given, zero) = (given.iter().map(read).collect::<Lowered<Vec<_>>>()?, call.cursor.zero(ty));
     let args = match *given {
@@ -66,7 +66,7 @@ pub fn kernel(call: &mut Call<'_, '_>, has_events: bool) -> Lowered {
     let (events, rest) = match (has_events, rest) {
         (true, &[count, waited, returned, ref rest @ ..]) => ([count, waited, returned], rest),
         _ => {
-            let generic = call.cursor.module.types.pointer(AddressSpace::GENERIC);
+            let generic = call.cursor.module.types_mut().pointer(AddressSpace::GENERIC);
             let null = call.cursor.zero(generic);
             ([call.word(0), null, null], rest)
         }
@@ -76,7 +76,7 @@ pub fn kernel(call: &mut Call<'_, '_>, has_events: bool) -> Lowered {
     args.extend(events);
     args.extend(block(call, kernel, literal)?);
     if let &[count, sizes] = locals {
-        let (count, size) = (call.literal(count)?, call.cursor.module.types.size_type());
+        let (count, size) = (call.literal(count)?, call.cursor.module.types_mut().size_type());
         require(count <= MAX_LOCAL_SIZES && call.space_of(sizes).is_ok())?;
         for index in 0..count {
             let address = call.cursor.element_address(size, sizes, i64::from(index));

@@ -92,9 +92,9 @@ pub fn broadcast(call: &mut Call<'_, '_>, scope: Scope) -> Lowered {
     let id = match *ids {
         [id] => id,
         [_, _] | [_, _, _] if scope == Scope::Workgroup => {
-            let size = call.cursor.module.types.size_type();
+            let size = call.cursor.module.types_mut().size_type();
             let ids = ids.iter().map(|&id| call.coerce(id, size)).collect::<Lowered<Vec<_>>>()?;
-            let ty = call.cursor.module.types.vector(size, ids.len() as u32);
+            let ty = call.cursor.module.types_mut().vector(size, ids.len() as u32);
             call.cursor.construct(ty, &ids)
         }
         _ => return Err(Refusal::Misfit),

@@ -36,7 +36,7 @@ fn has_levels(image: Image) -> bool {
 pub fn literal_sampler(call: &mut Call<'_, '_>) -> Lowered {
     let [bits] = call.exactly()?;
     call.literal(bits)?;
-    let ty = call.cursor.module.types.intern(TypeKind::Handle(Handle::Sampler));
+    let ty = call.cursor.module.types_mut().intern(TypeKind::Handle(Handle::Sampler));
     call.coerce(bits, ty)
 }
 
@@ -77,7 +77,7 @@ fn texel_operands(call: &mut Call<'_, '_>, image: Value, index: &[Value]) -> Low
 pub fn combine(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
     let &[image, sampler] = args else { return Err(Refusal::Misfit) };
     let handles = [Handle::Sampler, Handle::SampledImage(image_of(call, image)?)];
-    let [sampler_type, ty] = handles.map(|handle| call.cursor.module.types.intern(TypeKind::Handle(handle)));
+    let [sampler_type, ty] = handles.map(|handle| call.cursor.module.types_mut().intern(TypeKind::Handle(handle)));
     let sampler = call.coerce(sampler, sampler_type)?;
     Ok(call.cursor.spirv(Opcode::SampledImage, &[image, sampler], ty))
 }
@@ -134,7 +134,7 @@ pub fn access(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value], unsigned:
 fn sample(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
     // The instruction gives four lanes even for a depth.
     let (wanted, element) = (call.result, call.types().scalar(call.result));
-    call.result = call.cursor.module.types.vector(element, 4);
+    call.result = call.cursor.module.types_mut().vector(element, 4);
     let texel = call.instruction(Opcode::ImageSampleExplicitLod, args)?;
     call.result = wanted;
     Ok(match call.types().lanes(wanted) {
@@ -173,7 +173,7 @@ pub fn query(call: &mut Call<'_, '_>, query: Query) -> Lowered {
 /// The size along each axis, then the number of layers.
 fn size(call: &mut Call<'_, '_>, value: Value, image: Image) -> Value {
     let (lanes, level) = (image.axes() + u32::from(image.arrayed), call.word(0));
-    let ty = if lanes == 1 { Type::I32 } else { call.cursor.module.types.vector(Type::I32, lanes) };
+    let ty = if lanes == 1 { Type::I32 } else { call.cursor.module.types_mut().vector(Type::I32, lanes) };
     if has_levels(image) {
         call.cursor.spirv(Opcode::ImageQuerySizeLod, &[value, level], ty)
     } else {

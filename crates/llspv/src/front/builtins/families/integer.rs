@@ -42,7 +42,7 @@ pub fn dot(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Lowered {
     let (args, ty) = call.conform(shapes::of_instruction(opcode).ok_or(Refusal::Misfit)?, args)?;
     let (values, format) = args.split_at(if opcode == opcodes[0] { 2 } else { 3 });
     let (input, accumulator) = (call.type_of(args[0]), values.get(2).copied());
-    let lanes = if input == Type::I32 { call.cursor.module.types.vector(Type::I8, 4) } else { input };
+    let lanes = if input == Type::I32 { call.cursor.module.types_mut().vector(Type::I8, 4) } else { input };
     let types = call.types();
     require(format.len() == usize::from(input == Type::I32) && types.lanes(lanes).is_some())?;
     require(types.int_bits(lanes) <= types.int_bits(ty) && accumulator.is_none_or(|sum| call.type_of(sum) == ty))?;
@@ -56,7 +56,7 @@ pub fn dot(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Lowered {
         return call.instruction(opcode, &args);
     }
     let cursor = &mut *call.cursor;
-    let wide = cursor.module.types.shaped_like(lanes, ty);
+    let wide = cursor.module.types_mut().shaped_like(lanes, ty);
     let [lhs, rhs] = [0, 1].map(|at| {
         let vector = cursor.bitcast(args[at], lanes);
         cursor.resize(vector, wide, signed[at])

@@ -60,7 +60,7 @@ pub fn prefetch(call: &mut Call<'_, '_>) -> Lowered {
 }
 
 pub fn async_copy(call: &mut Call<'_, '_>) -> Lowered {
-    let size = call.cursor.module.types.size_type();
+    let size = call.cursor.module.types_mut().size_type();
     let (scope, one) = (call.word(Scope::Workgroup.0), call.cursor.int(size, 1));
     match *call.args {
         [target, source, count, event] => group_copy(call, &[scope, target, source, count, one, event]),
@@ -94,7 +94,7 @@ pub fn to_space(call: &mut Call<'_, '_>, space: AddressSpace) -> Lowered {
         (AddressSpace::LOCAL, StorageClass::Workgroup),
     ];
     let (&[pointer] | &[pointer, _]) = call.args else { return Err(Refusal::Misfit) };
-    require(call.result == call.cursor.module.types.pointer(space))?;
+    require(call.result == call.cursor.module.types_mut().pointer(space))?;
     let class = call.word(find(&classes, space).ok_or(Refusal::Misfit)?.0);
     call.instruction(Opcode::GenericCastToPtrExplicit, &[pointer, class])
 }

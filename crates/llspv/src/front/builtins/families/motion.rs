@@ -91,7 +91,7 @@ fn with_sampler_in_images(call: &mut Call<'_, '_>) -> Vec<Value> {
 }
 
 fn handle_type(call: &mut Call<'_, '_>, name: &str, params: &[Type]) -> Type {
-    let types = &mut call.cursor.module.types;
+    let types = call.cursor.module.types_mut();
     let handle = Handle::from_target(name.as_bytes(), params, &[], types);
     types.intern(TypeKind::Handle(handle))
 }

@@ -70,7 +70,7 @@ impl Format {
 
 pub fn lower(call: &mut Call<'_, '_>, Recoding { formats: [from, to], clamps }: Recoding) -> Lowered {
     let ([value], result) = (call.exactly()?, call.result);
-    let (given, types) = (call.type_of(value), &mut call.cursor.module.types);
+    let (given, types) = (call.type_of(value), call.cursor.module.types_mut());
     let (source, ty) = (from.unpacked(types, given), to.unpacked(types, result));
     let elements = elements(types, source, ty)?;
     require(from.is_held_in(types, elements.0) && to.is_held_in(types, elements.1))?;

@@ -75,7 +75,7 @@ impl Wide {
     /// The bits of a `double`, or of any other float as a `float`.
     fn float_bits(self, cursor: &mut Cursor<'_>, value: Value) -> Vec<Value> {
         if cursor.type_of(value) == Type::F64 {
-            let ty = if self.bits == 64 { self.word } else { cursor.module.types.vector(self.word, 2) };
+            let ty = if self.bits == 64 { self.word } else { cursor.module.types_mut().vector(self.word, 2) };
             let words = cursor.bitcast(value, ty);
             return cursor.lanes(words);
         }

@@ -9,7 +9,7 @@ mod floats;
 use super::Native;
 use super::parts::{Parts, Splitter, no_rule};
 use crate::error::Result;
-use crate::ir::{BinaryOp, CastOp, Const, Cursor, Inst, Instruction, Module, Op, Type, Types, Value};
+use crate::ir::{BinaryOp, CastOp, Const, Context, Cursor, Inst, Instruction, Op, Type, Types, Value};
 use arithmetic::Wide;
 
 pub struct Words(pub Native);
@@ -29,8 +29,8 @@ impl Splitter for Words {
         Ok(vec![self.0.word(); self.count(types, ty)])
     }
 
-    fn constant_parts(&mut self, module: &mut Module, constant: Const) -> Result<Vec<Const>> {
-        let Module { types, constants, .. } = module;
+    fn constant_parts(&mut self, module: &mut Context, constant: Const) -> Result<Vec<Const>> {
+        let (types, constants) = module.constants_mut();
         let starts = (0..types.bits(constants.ty(constant)) as usize).step_by(self.0.word_bits() as usize);
         let word = |start: usize| {
             let bits = constants.word(constant, start / 64) >> (start % 64);

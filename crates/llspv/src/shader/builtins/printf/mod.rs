@@ -126,7 +126,7 @@ impl Printer {
         let ty = ir.type_of(arg);
         if ir.module.types.is_pointer(ty) {
             if !is_string {
-                let size = ir.module.types.size_type();
+                let size = ir.module.types_mut().size_type();
                 return Ok(Some(ir.cast(CastOp::PtrToInt, arg, size)));
             }
             return Ok(literals(ir, arg).map(|texts| self.id(ir, arg, texts, &[])));
@@ -169,9 +169,9 @@ impl Printer {
     fn buffer_address(&mut self, ir: &mut Cursor<'_>) -> Value {
         let module = &mut *ir.module;
         let buffer = *self.buffer.get_or_insert_with(|| {
-            let ty = module.types.array(Type::I32, (Self::BUFFER_BYTES / 4).into());
+            let ty = module.types_mut().array(Type::I32, (Self::BUFFER_BYTES / 4).into());
             let kind = GlobalKind::Variable(Variable::default());
-            module.globals.push(GlobalData::new(b"llspv.printf", AddressSpace::GLOBAL, ty, kind))
+            module.add_global(GlobalData::new(b"llspv.printf", AddressSpace::GLOBAL, ty, kind))
         });
         module.address_of(buffer).into()
     }
@@ -267,7 +267,7 @@ fn append_words(ir: &mut Cursor<'_>, value: Value, words: &mut Vec<Value>) {
     }
     let (lanes, bits) = (ir.lanes(value), i64::from(width(ir, value)));
     if element_of(ir, value) == Type::F64 {
-        let pair = ir.module.types.vector(Type::I32, 2);
+        let pair = ir.module.types_mut().vector(Type::I32, 2);
         for lane in lanes {
             let both = ir.bitcast(lane, pair);
             words.extend(ir.lanes(both));
