@@ -9,7 +9,7 @@ use crate::options::{DebugFormat, Options, same_extension};
 pub fn allowed_by(options: &Options) -> Target {
     let mut target = Target::new();
     let version = |numbers: Option<(u8, u8)>| numbers.and_then(|(major, minor)| Version::new(major, minor));
-    if let Some(version) = version(options.min_version).filter(|_| options.target == crate::Target::OpenCl) {
+    if let Some(version) = version(options.min_version).filter(|_| options.target == crate::options::Target::OpenCl) {
         target = target.min_version(version);
     }
     if let Some(version) = version(options.max_version) {

@@ -12,5 +12,7 @@ mod types;
 pub mod zeroing;
 
 pub use self::atomics::updated_by;
+#[cfg(test)]
+pub use self::intrinsics::tests::sample_calls;
 pub use self::intrinsics::{Intrinsics, resize_float, saturated_integer};
 pub use self::types::{Native, TypeLegalizer};

@@ -2,6 +2,8 @@
 
 mod passes;
 mod runner;
+#[cfg(test)]
+mod tests;
 mod watch;
 
 pub use self::passes::{expander, pass_names};

@@ -21,7 +21,7 @@ mod predicated;
 mod reduce;
 mod signature;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod vector;
 
 use llspv_spirv::OpenClStd;

@@ -1,8 +1,7 @@
-//! Whatever types a call to an intrinsic has, the outcome is a valid module or a refusal.
+//! Tests of the names of intrinsics, and random calls to each for the pipeline's tests.
 
 use super::signature::{Class, Slot};
 use super::*;
-use crate::ErrorKind;
 
 fn stem(name: &str) -> Option<&'static str> {
     Some(Intrinsic::named(name.as_bytes())?.rows[0].name)
@@ -107,26 +106,20 @@ impl Caller {
     }
 }
 
-#[test]
-fn any_call_is_expanded_to_valid_code_or_refused() {
+/// The text of a function for each call.
+pub fn sample_calls() -> Vec<String> {
     const TRIES: usize = 12;
     let plain = FAMILIES.iter().copied().flatten().map(|row| ("", row, &[][..]));
     let computing = || [integer::ROWS, float::ROWS, instructions::ROWS].into_iter().flatten();
     let predicated = computing().map(|row| ("vp.", row, &[Slot::Mask, Slot::Integer][..]));
     let constrained = computing().map(|row| ("experimental.constrained.", row, &[Slot::Metadata][..]));
-    let compile =
-        |text: &str| crate::compile(format!("target triple = \"spir64\"\n{text}").as_bytes(), &Options::default());
-    let (mut seeds, mut accepted) = (0.., Vec::new());
+    let mut seeds = 0..;
+    let mut functions = Vec::new();
     for (prefix, Row { name, signature, .. }, more) in plain.chain(predicated).chain(constrained) {
         for seed in seeds.by_ref().take(TRIES) {
             let (name, slots) = (format!("{prefix}{name}"), [signature.params, more].concat());
-            let function = Caller::new(seed, signature.class).function(seed, &name, signature.result, &slots);
-            match compile(&function) {
-                Ok(_) => accepted.push(function),
-                Err(error) => assert_ne!(error.kind(), ErrorKind::Internal, "{error} in\n{function}"),
-            }
+            functions.push(Caller::new(seed, signature.class).function(seed, &name, signature.result, &slots));
         }
     }
-    assert!(accepted.len() > 3000, "only {} calls were accepted", accepted.len());
-    llspv_testkit::spirv_val(&compile(&accepted.concat()).unwrap(), "spv1.6");
+    functions
 }

@@ -161,7 +161,11 @@ fn read_group(mut record: Record, types: &TypeTable) -> Result<AttributeSet> {
                 (0..count).try_for_each(|_| record.skip_range(bits))?;
             }
             // Its length is unknown, and what follows it may bear on the calling convention.
-            _ => return Err(crate::Error::unsupported(format!("an attribute has an unknown form, of code {form}"))),
+            _ => {
+                return Err(crate::error::Error::unsupported(format!(
+                    "an attribute has an unknown form, of code {form}"
+                )));
+            }
         }
     }
     Ok(set)
