@@ -40,16 +40,11 @@ fn refusal(inputs: &[Input], kernels: &[&str]) -> Error {
 
 /// Runs `check` on both OpenCL runtimes, and on Vulkan with both kinds of pointers.
 #[track_caller]
-fn on_each_device(inputs: &[Input], kernels: &[&str], check: impl FnMut(&Program)) {
-    on_devices(inputs, kernels, &[Pointers::Logical, Pointers::Physical], check);
-}
-
-#[track_caller]
-fn on_devices(inputs: &[Input], kernels: &[&str], modes: &[Pointers], mut check: impl FnMut(&Program)) {
+fn on_each_device(inputs: &[Input], kernels: &[&str], mut check: impl FnMut(&Program)) {
     let mut options = options(kernels);
     let opencl = build(inputs, &options, "spv1.6");
     let mut runs = vec![(intel(), None, opencl.clone()), (pocl(), None, opencl)];
-    for &pointers in modes {
+    for pointers in [Pointers::Logical, Pointers::Physical] {
         (options.target, options.pointers) = (Target::Vulkan1_2, pointers);
         runs.push((lavapipe(), Some(pointers), build(inputs, &options, "vulkan1.2")));
     }

@@ -100,6 +100,42 @@ fn local_memory_has_atomics_on_floats_beside_integers_and_bytes() {
 }
 
 #[test]
+fn private_memory_has_atomic_minima_and_maxima() {
+    let cases = [
+        ("min", "i32", [3, -2i32 as u32], 1),
+        ("max", "i32", [3, -2i32 as u32], 0),
+        ("umin", "i32", [3, u32::MAX], 0),
+        ("umax", "i32", [3, u32::MAX], 1),
+        ("fmin", "float", [-1.0, -2.0].map(f32::to_bits), 1),
+        ("fmax", "float", [-1.0, -2.0].map(f32::to_bits), 0),
+        ("fmin", "float", [f32::NAN, 2.0].map(f32::to_bits), 1),
+        ("fmax", "float", [2.0, f32::NAN].map(f32::to_bits), 0),
+    ];
+    for (operation, ty, operands, winner) in cases {
+        // The index keeps the cell in memory.
+        let input = ir(&format!(
+            "define spir_kernel void @test(ptr addrspace(1) %out, {ty} %first, {ty} %second, i32 %at) {{
+              %cells = alloca [4 x {ty}]
+              %cell = getelementptr {ty}, ptr %cells, i32 %at
+              store {ty} %first, ptr %cell
+              %old = atomicrmw {operation} ptr %cell, {ty} %second monotonic
+              %new = load {ty}, ptr %cell
+              %next = getelementptr {ty}, ptr addrspace(1) %out, i32 1
+              store {ty} %old, ptr addrspace(1) %out
+              store {ty} %new, ptr addrspace(1) %next
+              ret void
+            }}"
+        ));
+        on_vulkan(&input, |program| {
+            let mut out = [0u32; 2];
+            let arguments = [Arg::buffer(&mut out), Arg::value(operands[0]), Arg::value(operands[1]), Arg::value(2)];
+            program.run("test", Range::new([1]), arguments).unwrap();
+            assert_eq!(out, [operands[0], operands[winner]], "{operation}");
+        });
+    }
+}
+
+#[test]
 fn a_pair_of_words_is_moved_without_int64() {
     let source = "
         typedef struct { int a, b; } Pair;

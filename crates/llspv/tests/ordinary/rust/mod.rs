@@ -7,11 +7,11 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::atomic::AtomicU32;
 
-use llspv::{Input, Pointers};
+use llspv::Input;
 use llspv_kernel::{AtomicF32, Output, Shared, cpu};
 use llspv_testkit::run::{Arg, Program, Range};
 
-use crate::{folder, on_devices, on_each_device, refusal, run};
+use crate::{folder, on_each_device, refusal, run};
 
 const KERNELS: [&str; 4] = ["language", "panics", "reduce", "floats"];
 const INPUT: [u64; 8] =
@@ -42,9 +42,8 @@ fn core_library() -> Vec<u8> {
 #[test]
 fn a_debug_build_gives_the_results_of_the_cpu() {
     let (ir, core) = (compile("debug", "llvm-bc", &["-g"]), core_library());
-    // Lavapipe crashes on this with physical pointers: see docs/ordinary-code.md.
     let inputs = [Input::new("kernels.bc", &ir), Input::new("libcore.rlib", &core)];
-    on_devices(&inputs, &KERNELS, &[Pointers::Logical], check_all);
+    on_each_device(&inputs, &KERNELS, check_all);
 }
 
 #[test]
