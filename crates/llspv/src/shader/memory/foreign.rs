@@ -29,23 +29,22 @@ pub fn mark(program: &mut Program<'_>, calls: &Calls, analysis: &mut Analysis, c
     if !analysis.recovers_pointers {
         return Ok(());
     }
-    let mut facts = Facts::default();
-    for &function in &calls.order {
-        let (module, body) = program.body_mut(function)?;
-        let context = Scope { analysis, body, kernel: calls.owner(function) };
-        for site in &analysis.of(function).sites {
-            let holds_pointers = carriers.holds_pointers(module.types_mut(), site.ty);
-            facts.note_site(module, context, site, holds_pointers);
-        }
-        let is_kernel = calls.entry_point(function).is_some();
-        body.all_insts().for_each(|inst| facts.note_cast(module, context, inst, is_kernel));
-        facts.has_host_integers |=
-            is_kernel && body.params.iter().any(|&it| could_be_address(module, body.insts[it].ty));
-    }
+    let facts = Facts::gather(program, calls, analysis, carriers)?;
     let keeps_arguments = analysis.escaped().has_arguments();
     let doubts = facts.judge(calls, keeps_arguments);
     analysis.distrust(&doubts);
     Ok(())
+}
+
+/// The places that a pointer is stored in, and all that they are copied to.
+pub fn places_with_pointers(
+    program: &mut Program<'_>,
+    calls: &Calls,
+    analysis: &Analysis,
+    carriers: &mut Carriers,
+) -> Result<FxHashSet<Place>> {
+    let facts = Facts::gather(program, calls, analysis, carriers)?;
+    Ok(facts.with_copies(facts.with_pointers.iter().copied()))
 }
 
 /// By kernel: whether it follows a suspect pointer, and its work-items have no way to hand one to each other.
@@ -120,6 +119,23 @@ struct Facts {
 }
 
 impl Facts {
+    fn gather(program: &mut Program<'_>, calls: &Calls, analysis: &Analysis, carriers: &mut Carriers) -> Result<Self> {
+        let mut facts = Self::default();
+        for &function in &calls.order {
+            let (module, body) = program.body_mut(function)?;
+            let context = Scope { analysis, body, kernel: calls.owner(function) };
+            for site in &analysis.of(function).sites {
+                let holds_pointers = carriers.holds_pointers(module.types_mut(), site.ty);
+                facts.note_site(module, context, site, holds_pointers);
+            }
+            let is_kernel = calls.entry_point(function).is_some();
+            body.all_insts().for_each(|inst| facts.note_cast(module, context, inst, is_kernel));
+            facts.has_host_integers |=
+                is_kernel && body.params.iter().any(|&it| could_be_address(module, body.insts[it].ty));
+        }
+        Ok(facts)
+    }
+
     fn note_site(&mut self, module: &Module, cx: Scope<'_>, site: &Site, holds_pointers: bool) {
         let stored = match cx.body.insts[site.inst].op {
             Op::Store { value, .. } | Op::AtomicRmw { value, .. } | Op::CmpXchg { desired: value, .. } => value,
@@ -244,7 +260,7 @@ fn is_from_values(body: &Body, value: Value, steps: usize) -> bool {
 }
 
 /// The operation that an integer comes from, as far as a short look can tell.
-fn origin(body: &Body, mut value: Value) -> Option<Op> {
+pub fn origin(body: &Body, mut value: Value) -> Option<Op> {
     for _ in 0..MOST_STEPS {
         value = match body.op_of(value)? {
             op @ Op::Cast { op: CastOp::PtrToInt | CastOp::IntToPtr, .. } => return Some(op),

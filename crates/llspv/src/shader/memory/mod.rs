@@ -78,7 +78,7 @@ pub fn lower(
     let mut checks = Checks::default();
     if !device.physical {
         foreign::mark(program, calls, &mut analysis, &mut carriers)?;
-        let dependences = overlap::find(program, calls, interface, &analysis)?;
+        let dependences = overlap::find(program, calls, interface, &analysis, &mut carriers)?;
         let solitary = foreign::solitary_kernels(program, calls, &analysis, &interface.data)?;
         checks = Checks::new(calls, &analysis, dependences, solitary, Regions::are_cramped(&program.module, &analysis));
     }

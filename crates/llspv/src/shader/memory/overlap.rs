@@ -1,22 +1,25 @@
 //! Finds the results that depend on whether two buffer arguments are one buffer, which a shader cannot see.
 //!
 //! They come from comparing or subtracting two addresses, as pointers or as integers. Such integers are followed within a
-//! function. Where those of two buffers go further, any later result may depend on it.
+//! function. Where those of two buffers go further, any later result may depend on it. An integer that is loaded from where
+//! pointers were stored may be an address too, and the launch tells by its region's number.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analysis::Analysis;
+use super::carriers::Carriers;
+use super::regions::Place;
 use super::sites::SiteKind;
 use super::targets::{Region, Targets};
-use super::versions;
+use super::{foreign, versions};
 use crate::error::Result;
 use crate::ir::{
     AddressSpace, Attribute, BinaryOp, Body, CastOp, Context, Global, Growth, Inst, Instruction, Module, Op, SideTable,
-    Value,
+    Type, Value,
 };
 use crate::program::Program;
 use crate::shader::calls::Calls;
-use crate::shader::interface::{Argument, Interface, Kernel};
+use crate::shader::interface::{Argument, Interface};
 
 /// A mask or a cast to no more than so many bits leaves nothing of a region's number.
 const OFFSET_BITS: u32 = 16;
@@ -47,21 +50,23 @@ pub fn find(
     calls: &Calls,
     interface: &Interface,
     analysis: &Analysis,
+    carriers: &mut Carriers,
 ) -> Result<Dependences> {
+    let stored = Stored::new(program, calls, analysis, carriers)?;
     let mut by_kernel = vec![Vec::new(); calls.kernels.len()];
     for &function in &calls.order {
         calls.owner(function).into_iter().for_each(|kernel| by_kernel[kernel].push(function));
     }
     let mut found = Dependences::default();
-    for (kernel, functions) in interface.kernels.iter().zip(by_kernel) {
+    for (number, functions) in by_kernel.into_iter().enumerate() {
         let inspects_buffer = |&function: &Global| {
             let mut pointers = analysis.of(function).inspected.iter();
-            pointers.any(|&pointer| analysis.targets(function, pointer).has_buffers())
+            stored.buffers.has_buffers() || pointers.any(|&pointer| analysis.targets(function, pointer).has_buffers())
         };
         if !functions.iter().any(inspects_buffer) {
             continue;
         }
-        let mut search = Search::new(&program.module, analysis, kernel, &functions);
+        let mut search = Search::new(&program.module, analysis, &stored, interface, number, &functions);
         for function in functions.into_iter().filter(inspects_buffer) {
             let (module, body) = program.body_mut(function)?;
             search.function(module, body, &mut found).map_err(|error| error.in_global(function))?;
@@ -71,6 +76,35 @@ pub fn find(
         found.extend(casts.map(|cast| (cast.0, Dependence::Unknown)));
     }
     Ok(found)
+}
+
+/// The buffers whose addresses are stored as pointers, and the places where a load of an integer may find them.
+#[derive(Default)]
+struct Stored {
+    buffers: Targets,
+    places: FxHashSet<Place>,
+}
+
+impl Stored {
+    fn new(program: &mut Program<'_>, calls: &Calls, analysis: &Analysis, carriers: &mut Carriers) -> Result<Self> {
+        let mut this = Self::default();
+        // In 32 bits, most numbers look like an address.
+        if program.module.types.layout().pointer_bits(AddressSpace::GLOBAL) < 64 {
+            return Ok(this);
+        }
+        for &function in &calls.order {
+            let body = program.body(function)?;
+            for site in &analysis.of(function).sites {
+                if let Op::Store { value, .. } = body.insts[site.inst].op {
+                    this.buffers.add_buffers(analysis.targets(function, value));
+                }
+            }
+        }
+        if this.buffers.has_buffers() {
+            this.places = foreign::places_with_pointers(program, calls, analysis, carriers)?;
+        }
+        Ok(this)
+    }
 }
 
 /// A pointer into a buffer, or an integer that is near one or near its negation.
@@ -85,6 +119,8 @@ struct Address {
 /// The search through one kernel.
 struct Search<'a> {
     analysis: &'a Analysis,
+    stored: &'a Stored,
+    kernel: usize,
     /// The buffers that are `restrict` or `constant`.
     unique: Targets,
     written: Targets,
@@ -94,7 +130,15 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(module: &Module, analysis: &'a Analysis, kernel: &Kernel, functions: &[Global]) -> Self {
+    fn new(
+        module: &Module,
+        analysis: &'a Analysis,
+        stored: &'a Stored,
+        interface: &Interface,
+        number: usize,
+        functions: &[Global],
+    ) -> Self {
+        let kernel = &interface.kernels[number];
         let mut written = Targets::default();
         for &function in functions {
             let writes =
@@ -111,7 +155,7 @@ impl<'a> Search<'a> {
         let unique =
             positions.zip(0..=u8::MAX).filter(|&(at, _)| is_unique(at)).map(|(_, number)| Region::Buffer(number));
         let unique = Targets::union_of(unique, &analysis.objects);
-        Self { analysis, unique, written, lost: Targets::default(), casts: Vec::new() }
+        Self { analysis, stored, kernel: number, unique, written, lost: Targets::default(), casts: Vec::new() }
     }
 
     /// Those of `own` that may be one buffer with another among `others`. `restrict` rules that out only for memory that
@@ -129,7 +173,8 @@ impl<'a> Search<'a> {
         let mut integers = FxHashMap::<Value, Address>::default();
         let mut other_uses: Option<SideTable<Inst, bool>> = None;
         for inst in body.all_insts() {
-            let Some([lhs, rhs]) = self.follow(module, body, inst, &mut integers) else { continue };
+            let followed = self.follow(module, body, inst, &mut integers);
+            let Some([lhs, rhs]) = followed.or_else(|| self.reread(module, body, inst, &integers)) else { continue };
             if lhs.pointer.zip(rhs.pointer).is_some_and(|(lhs, rhs)| have_one_base(body, lhs, rhs)) {
                 continue;
             }
@@ -141,7 +186,8 @@ impl<'a> Search<'a> {
             };
             let sides = [side(lhs, rhs), side(rhs, lhs)];
             if !sides[0].buffers.is_empty() {
-                let matters = other_uses.get_or_insert_with(|| versions::other_uses(module, body))[inst];
+                let matters =
+                    followed.is_none() || other_uses.get_or_insert_with(|| versions::other_uses(module, body))[inst];
                 found.insert(
                     (body.function, inst),
                     if matters { Dependence::Between(sides) } else { Dependence::Harmless },
@@ -165,6 +211,33 @@ impl<'a> Search<'a> {
         let mut buffers = Targets::default();
         buffers.add_buffers(self.analysis.targets(body.function, pointer));
         buffers.has_buffers().then_some(Address { buffers, pointer: Some(pointer), is_negated: false })
+    }
+
+    /// The two addresses that `inst` brings together, if the integers that it takes from memory are stored pointers.
+    fn reread(
+        &self,
+        module: &Module,
+        body: &Body,
+        inst: Inst,
+        integers: &FxHashMap<Value, Address>,
+    ) -> Option<[Address; 2]> {
+        let (Op::ICmp { lhs, rhs, .. } | Op::Binary { op: BinaryOp::Sub | BinaryOp::Xor, lhs, rhs, .. }) =
+            body.insts[inst].op
+        else {
+            return None;
+        };
+        if body.type_of(module, lhs) != Type::I64 {
+            return None;
+        }
+        let loaded = |value| {
+            let Op::Load { pointer, .. } = foreign::origin(body, value)? else { return None };
+            let mut regions = self.analysis.targets(body.function, pointer).regions(&self.analysis.objects);
+            let has_pointers =
+                regions.any(|region| self.stored.places.contains(&Place::new(region, Some(self.kernel))));
+            has_pointers.then_some(Address { buffers: self.stored.buffers, pointer: None, is_negated: false })
+        };
+        let address = |value| integers.get(&value).copied().or_else(|| loaded(value));
+        Some([address(lhs)?, address(rhs)?])
     }
 
     /// Notes whether `inst` gives an address. If it brings two together, gives those.

@@ -87,6 +87,30 @@ fn a_result_that_depends_on_it_is_reported() {
 }
 
 #[test]
+fn pointers_that_are_reread_as_integers_are_reported_and_other_integers_are_not() {
+    for way in ["cells[n].bits == cells[n - 1].bits", "cells[n].bits - (ulong)a < n", "copy[n] == copy[n - 1]"] {
+        let source = format!(
+            "kernel void test(global int *a, global int *b, int n) {{
+                union {{ global int *pointer; ulong bits; }} cells[4] = {{{{a}}, {{b}}, {{.bits = 7}}, {{.bits = 9}}}};
+                ulong copy[4];
+                __builtin_memcpy(copy, cells, 8 * n + 8);
+                *a = {way};
+            }}"
+        );
+        for level in ["-O0", "-O2"] {
+            let program = on_lavapipe(&clang(&source, &[level]), &vulkan(Pointers::Logical));
+            for (b, n) in [(Arg::input(&[0]), 1), (Arg::Alias(0), 3)] {
+                let mut a = [9];
+                program.run("test", Range::new([1]), [Arg::buffer(&mut a), b, Arg::value(n)]).unwrap();
+                assert_eq!(a, [0], "{way} at {level}");
+            }
+            let outcome = program.run("test", Range::new([1]), [Arg::input(&[9]), Arg::Alias(0), Arg::value(1)]);
+            assert_fails(outcome, "one buffer");
+        }
+    }
+}
+
+#[test]
 fn the_programs_own_check_is_not_taken_for_the_vectorizers() {
     let source = "
         void test(int *to, const int *from, int n) {
