@@ -21,6 +21,7 @@ mod program;
 mod read;
 mod reflection;
 mod shader;
+mod target;
 
 pub use compile::{compile, link};
 pub use error::{Error, ErrorKind};

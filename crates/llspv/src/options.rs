@@ -17,19 +17,6 @@ pub enum Target {
     Vulkan1_4,
 }
 
-impl Target {
-    /// The minor version of Vulkan. `None` for OpenCL.
-    pub(crate) fn vulkan_minor(self) -> Option<u8> {
-        match self {
-            Self::OpenCl => None,
-            Self::Vulkan1_1 => Some(1),
-            Self::Vulkan1_2 => Some(2),
-            Self::Vulkan1_3 => Some(3),
-            Self::Vulkan1_4 => Some(4),
-        }
-    }
-}
-
 /// How a Vulkan module reaches global memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -229,16 +216,6 @@ impl Options {
     /// Whether `bfloat` is a type of its own. Few runtimes have it, so it is otherwise a 16-bit integer.
     pub(crate) fn has_bfloat(&self) -> bool {
         self.extensions.names("SPV_KHR_bfloat16")
-    }
-
-    /// Whether nothing rules out atomic operations on floats.
-    pub(crate) fn may_have_float_atomics(&self) -> bool {
-        self.target == Target::OpenCl || !self.without.contains(&Feature::FloatAtomics) && self.profile.is_none()
-    }
-
-    /// Whether an extension that only the OpenCL target has is enabled.
-    pub(crate) fn enables_on_opencl(&self, extension: &str) -> bool {
-        self.target == Target::OpenCl && self.extensions.enables(extension)
     }
 
     pub(crate) fn allows_version(&self, major: u8, minor: u8) -> bool {

@@ -72,6 +72,15 @@ fn no_module_names_a_later_one() {
 }
 
 #[test]
+fn shared_passes_do_not_ask_which_target_they_have() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let shared = ["ir", "read", "program", "link", "front", "legalize", "optimize"];
+    let mut askers: Vec<PathBuf> = shared.iter().flat_map(|layer| sources(&root.join(layer))).collect();
+    askers.retain(|path| fs::read_to_string(path).unwrap().contains("options.target"));
+    assert!(askers.is_empty(), "these should ask `Options::abilities`: {askers:?}");
+}
+
+#[test]
 fn every_spelling_of_an_import_is_seen() {
     let source = "use crate::{a, b::{c, d}, e};\n// crate::f\nfn g() { super::super::h(); super::i(); crate::J::k() }";
     assert_eq!(roots(source, 2), ["a", "b", "e", "h", "J"]);

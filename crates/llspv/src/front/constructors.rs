@@ -13,9 +13,9 @@ use super::uses::Search;
 use crate::error::{Error, Result};
 use crate::front::globals;
 use crate::ir::{Const, Global, Module, SideTable};
-use crate::options::Target;
 use crate::program::Program;
 use crate::program::synthesize;
+use crate::target::Abilities;
 
 /// What the constructors of a program come to.
 #[derive(Default)]
@@ -25,16 +25,16 @@ pub struct Evaluation {
     first_stop: Option<Stop>,
 }
 
-pub fn settle(program: &mut Program<'_>, target: Target, expander: Expander) -> Result<()> {
+pub fn settle(program: &mut Program<'_>, abilities: Abilities, expander: Expander) -> Result<()> {
     // A module is never unloaded in a way that Vulkan tells it of.
-    if let Some(destructors) = find_list(&program.module, globals::DESTRUCTORS).filter(|_| target != Target::OpenCl) {
+    if let Some(destructors) = find_list(&program.module, globals::DESTRUCTORS).filter(|_| !abilities.initializers) {
         globals::empty(&mut program.module, destructors);
     }
     let Some(list) = find_list(&program.module, globals::CONSTRUCTORS) else { return Ok(()) };
     let constructors = listed(&mut program.module, list)?;
     let values = match evaluate_all(program, &constructors, expander).into_values(program) {
         Ok(values) => values,
-        Err(_) if target == Target::OpenCl => return Ok(()),
+        Err(_) if abilities.initializers => return Ok(()),
         Err(error) => return Err(error),
     };
     for (variable, value) in values {

@@ -20,7 +20,7 @@ use crate::ir::{
     AddressSpace, Attribute, AttributeList, Body, CastOp, Const, ConstKind, Context, Cursor, Edge, Entity, Expr,
     Features, Global, GlobalData, Inst, Linkage, Module, Op, Rewrite, Role, SideTable, Type, Value, rewrite_calls,
 };
-use crate::options::{Options, Target};
+use crate::options::Options;
 use crate::program::Program;
 use crate::program::synthesize;
 
@@ -28,15 +28,15 @@ use crate::program::synthesize;
 const STRIDE: u32 = 4;
 
 pub fn keeps_pointers(options: &Options) -> bool {
-    options.enables_on_opencl("SPV_INTEL_function_pointers")
+    options.enables_kernel_extension("SPV_INTEL_function_pointers")
 }
 
 pub fn lower_or_keep(program: &mut Program<'_>, options: &Options) -> Result<()> {
-    if keeps_pointers(options) { keep(program) } else { lower(program, options.target) }
+    if keeps_pointers(options) { keep(program) } else { lower(program, options.abilities().linkage) }
 }
 
-/// Lowers the function pointers of a module, unless on OpenCL they may pass to or from another module or the host.
-fn lower(program: &mut Program<'_>, target: Target) -> Result<()> {
+/// Lowers the function pointers of a module, unless with linkage they may pass to or from another module or the host.
+fn lower(program: &mut Program<'_>, has_linkage: bool) -> Result<()> {
     let (mut dispatch, mut search) = (Dispatch::default(), Search::default());
     search.add(uses::data_operands(program));
     search.add_initializers(&program.module);
@@ -46,7 +46,7 @@ fn lower(program: &mut Program<'_>, target: Target) -> Result<()> {
             dispatch.note_address(&program.module, global, true);
         }
     }
-    if target == Target::OpenCl && (dispatch.numbers.is_empty() || !is_whole_program(program)) {
+    if has_linkage && (dispatch.numbers.is_empty() || !is_whole_program(program)) {
         return keep(program);
     }
     for function in program.definitions() {

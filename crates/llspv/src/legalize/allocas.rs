@@ -39,7 +39,7 @@ pub fn separate_iterations(module: &mut Context, body: &mut Body, options: &Opti
     let (in_cycle, outlives) = (blocks_in_cycles(body), addresses_that_may_be_kept(module, body));
     rewrite(module, body, |ir, inst| {
         let Op::Alloca { allocated, count, align } = ir.inst(inst).op else { return Ok(Rewrite::Keep) };
-        if in_cycle[ir.block()] && outlives[inst] && options.target.vulkan_minor().is_some() {
+        if in_cycle[ir.block()] && outlives[inst] && !options.abilities().kernel_extensions {
             return Err(Error::unsupported("Vulkan has no `alloca` in a loop whose address may outlive the iteration"));
         }
         if in_cycle[ir.block()] && outlives[inst] && is_fixed(ir.body, count) {

@@ -12,7 +12,7 @@ use crate::ir::{
     Access, Align, BinaryOp, Body, CastOp, Context, Cursor, Flags, IntPredicate, Op, Ordering, Rewrite, RmwOp, Type,
     Value, rewrite,
 };
-use crate::options::{Options, Target};
+use crate::options::Options;
 
 pub fn expand(module: &mut Context, body: &mut Body, options: &Options) -> Result<()> {
     rewrite(module, body, |ir, inst| {
@@ -70,7 +70,7 @@ fn update(
 
 fn has_instruction(op: RmwOp, ty: Type, options: &Options) -> bool {
     use RmwOp::*;
-    let enables = |extension: &str| options.may_have_float_atomics() && options.extensions.enables(extension);
+    let enables = |extension: &str| options.abilities().float_atomics && options.extensions.enables(extension);
     match (op, ty) {
         (Xchg, Type::F32 | Type::F64) => true,
         (Xchg | Add | Sub | And | Or | Xor | Max | Min | UMax | UMin, Type::I32 | Type::I64) => true,
@@ -84,7 +84,7 @@ fn has_instruction(op: RmwOp, ty: Type, options: &Options) -> bool {
 fn has_vector_instruction(ir: &Cursor<'_>, op: RmwOp, ty: Type, options: &Options) -> bool {
     matches!(op, RmwOp::FAdd | RmwOp::FSub | RmwOp::FMin | RmwOp::FMax)
         && matches!((ir.module.types.scalar(ty), ir.module.types.lanes(ty)), (Type::F16, Some(2 | 4)))
-        && options.target == Target::OpenCl
+        && options.abilities().kernel_extensions
         && options.extensions.names("SPV_NV_shader_atomic_fp16_vector")
 }
 

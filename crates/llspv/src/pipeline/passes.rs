@@ -29,7 +29,7 @@ pub(super) static PASSES: &[Pass] = &[
     program("load", BOTH, |s, p| front::load_if_needed(p, s.options)),
     loaded("aliases", BOTH, |_, p| aliases::resolve(p)),
     loaded("exit-handlers", BOTH, |_, p| cxx::remove_all_exit_handlers(p)),
-    loaded("constructors", BOTH, |s, p| constructors::settle(p, s.options.target, expander())),
+    loaded("constructors", BOTH, |s, p| constructors::settle(p, s.options.abilities(), expander())),
     loaded("guards", BOTH, |_, p| guards::evaluate(p, expander())),
     loaded("dispatch", BOTH, |s, p| dispatch::lower_or_keep(p, s.options)),
     program("handles", BOTH, |_, p| builtins::infer_handles(p)),
@@ -40,7 +40,7 @@ pub(super) static PASSES: &[Pass] = &[
     program("spaces", BOTH, |_, p| spaces::infer(p)),
 
     // Legalization: only what SPIR-V can express is left.
-    program("zeroing", BOTH, |s, p| zeroing::clear_local_variables(p, s.options.target == Target::OpenCl)),
+    program("zeroing", BOTH, |s, p| zeroing::clear_local_variables(p, s.options.abilities().linkage)),
     program("cycles", OPENCL, |_, p| cycles::cut(p)),
     program("global-types", BOTH, |s, p| TypeLegalizer::new(p, s.native).map(|types| s.types = Some(types))),
     each(OPENCL, Order::AsEmitted),
@@ -112,7 +112,7 @@ impl<'a> State<'a> {
     }
 
     fn enables(&self, extension: &str) -> bool {
-        self.options.enables_on_opencl(extension)
+        self.options.enables_kernel_extension(extension)
     }
 
     fn emit_shader(&mut self, program: &mut Program<'_>) -> Result<()> {

@@ -76,7 +76,7 @@ impl Device {
             storage8: has(Feature::Storage8) && (has(Feature::Int8) || has_storage_alone),
             storage16: has(Feature::Storage16) && (has(Feature::Int16) || has_storage_alone),
             int64_atomics: has(Feature::Int64Atomics) && has(Feature::Int64) && !clvk,
-            float_atomics: options.may_have_float_atomics(),
+            float_atomics: options.abilities().float_atomics,
             float_rounding: has_float_controls && has(Feature::FloatRounding),
             float_special_values,
             fast_math_modes: float_special_values

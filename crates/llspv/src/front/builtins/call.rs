@@ -55,9 +55,9 @@ impl Call<'_, '_> {
     /// Whether to use an extension's instruction and not its emulation. On Vulkan only a Khronos extension will do, and
     /// only if it is asked for.
     pub fn prefers(&self, extension: &str) -> bool {
-        match self.options.target.vulkan_minor() {
-            None => self.options.extensions.allows(extension),
-            Some(_) => extension.starts_with("SPV_KHR_") && self.options.extensions.names(extension),
+        match self.options.abilities().kernel_extensions {
+            true => self.options.extensions.allows(extension),
+            false => extension.starts_with("SPV_KHR_") && self.options.extensions.names(extension),
         }
     }
 

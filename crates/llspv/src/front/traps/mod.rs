@@ -29,7 +29,7 @@ use crate::error::Result;
 use crate::ir::analysis::{CallGraph, Group};
 use crate::ir::work_items;
 use crate::ir::{Body, Const, Context, Cursor, Entity, Features, Global, Module, Op, SideTable, Type, Value};
-use crate::options::{Options, Target};
+use crate::options::Options;
 use crate::program::Program;
 
 /// Whether a call to `global` ends the work-item, at least if its condition holds. An endless loop serves as a trap.
@@ -79,24 +79,24 @@ pub fn propagate(program: &mut Program<'_>, options: &Options) -> Result<()> {
     }
     let calls = CallGraph::new(&program.module, &program.bodies);
     let collectives = Collectives::new(program, &calls, Group::Work);
-    let is_opencl = options.target == Target::OpenCl;
+    let abilities = options.abilities();
     let (kernels, exported): (Vec<Global>, Vec<Global>) =
         outer.iter().partition(|&&it| starts_kernel(&program.module, it));
     let kernels_with_barriers: Vec<Global> = kernels.into_iter().filter(|&it| collectives.are_made_by(it)).collect();
     if !options.silent_failures {
         // Another module may call its function with only a part of the group, which could not even prepare for a vote.
-        let serves_others = calls.reached_from(exported.into_iter().filter(|_| is_opencl));
+        let serves_others = calls.reached_from(exported.into_iter().filter(|_| abilities.linkage));
         let voters = functions.iter().filter(|&&it| collectives.are_made_by(it) && !serves_others[it]);
         let voters: Vec<(Global, Exit)> = voters.filter_map(|&it| Some((it, exits[it]?))).collect();
         votes::add(program, &calls, collectives, &voters)?;
     }
-    if is_opencl {
+    if abilities.work_item_loops {
         for kernel in kernels_with_barriers {
             program.with_body(kernel, idle_loop::add)?;
         }
     }
     if !options.silent_failures {
-        let mut reporter = Reporter::new(messages, is_opencl);
+        let mut reporter = Reporter::new(messages, !abilities.readable_printf);
         for function in outer {
             if let Some(exit) = exits[function] {
                 reporter.add(program, function, exit)?;

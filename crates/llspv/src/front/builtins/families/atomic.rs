@@ -7,7 +7,6 @@ use crate::front::builtins::call::{Call, Lowered, Refusal, require};
 use crate::front::builtins::shape::Class;
 use crate::front::builtins::table::{ByType, Family, by_sign, by_type};
 use crate::ir::{Access, AddressSpace, CastOp, FloatKind, IntPredicate, Op, Ordering, RmwOp, SyncScope, Type, Value};
-use crate::options::Target;
 
 #[derive(Clone, Copy)]
 pub struct Atomic {
@@ -137,7 +136,7 @@ pub fn instruction(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> L
     let is_narrow = |ty: Type| matches!(call.types().int_bits(ty), Some(8 | 16));
     let is_narrow = is_narrow(rest.last().map_or(call.result, |&value| call.type_of(value)));
     let is_flag = opcode == Opcode::AtomicFlagTestAndSet;
-    if is_native && (is_flag || !is_narrow) && call.options.target == Target::OpenCl {
+    if is_native && (is_flag || !is_narrow) && call.options.abilities().atomic_instructions {
         return call.instruction(opcode, args);
     }
     match (opcode, op, rest) {
@@ -225,10 +224,10 @@ impl Cell {
                 let one = call.cursor.int(result, 1);
                 self.modify(call, op, one)
             }
-            (Operation::TestAndSet, []) if call.options.target == Target::OpenCl => {
+            (Operation::TestAndSet, []) if call.options.abilities().atomic_instructions => {
                 self.instruction(call, Opcode::AtomicFlagTestAndSet, &[])
             }
-            (Operation::Clear, []) if call.options.target == Target::OpenCl => {
+            (Operation::Clear, []) if call.options.abilities().atomic_instructions => {
                 Self { ordering: for_writing(self.ordering), ..self }.instruction(call, Opcode::AtomicFlagClear, &[])
             }
             (Operation::TestAndSet, []) => {
@@ -262,7 +261,7 @@ impl Cell {
         let ty = call.type_of(value);
         let access = self.access(call, ty, self.ordering)?;
         require(op == RmwOp::Xchg || op.is_float() == call.is_float(value))?;
-        if !op.is_float() || !has_float_extension(call, op, ty) || call.options.target != Target::OpenCl {
+        if !op.is_float() || !has_float_extension(call, op, ty) || !call.options.abilities().atomic_instructions {
             return Ok(call.cursor.push(Op::AtomicRmw { op, pointer: self.pointer, value, access }, ty));
         }
         if op == RmwOp::FSub {

@@ -122,9 +122,7 @@ pub fn access(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value], unsigned:
 
     // Integers have no sign in a kernel, and runtimes take a texel as signed unless they are told.
     let is_told = mask.contains(ImageOperands::SignExtend) || mask.contains(ImageOperands::ZeroExtend);
-    // Vulkan reads the operand into the image's type, so it needs no version there.
-    let can_tell = call.options.allows_version(1, 4) || call.options.target.vulkan_minor().is_some();
-    if unsigned && !is_told && types.int_bits(texel).is_some() && can_tell {
+    if unsigned && !is_told && types.int_bits(texel).is_some() && call.options.abilities().unsigned_texels {
         args.resize(args.len().max(mask_at + 1), args[0]);
         args[mask_at] = call.word((mask | ImageOperands::ZeroExtend).0);
     }

@@ -8,7 +8,7 @@ use crate::front::builtins::shape::Class;
 use crate::front::builtins::shapes;
 use crate::front::builtins::table::Family;
 use crate::ir::{Cursor, IntPredicate, Type, Value};
-use crate::options::Target;
+use crate::target::DotProducts;
 
 /// Reads what follows `dot_`, such as `acc_sat_4x8packed_su_int`.
 pub fn parse_packed_dot(name: &str) -> Option<Family> {
@@ -46,11 +46,10 @@ pub fn dot(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Lowered {
     let types = call.types();
     require(format.len() == usize::from(input == Type::I32) && types.lanes(lanes).is_some())?;
     require(types.int_bits(lanes) <= types.int_bits(ty) && accumulator.is_none_or(|sum| call.type_of(sum) == ty))?;
-    // Vulkan has them from 1.3 on. Other than packed, they would tie a module to the small integers. On OpenCL they are
-    // no reason for SPIR-V 1.6, which Mesa's rusticl refuses.
-    let is_core = match call.options.target.vulkan_minor() {
-        None => call.options.allows_version(1, 6) && call.options.min_version >= Some((1, 6)),
-        Some(minor) => minor >= 3 && input == Type::I32 && ty == Type::I32,
+    let is_core = match call.options.abilities().dot_products {
+        DotProducts::None => false,
+        DotProducts::Packed => input == Type::I32 && ty == Type::I32,
+        DotProducts::All => true,
     };
     if is_core || call.prefers("SPV_KHR_integer_dot_product") {
         return call.instruction(opcode, &args);
@@ -82,10 +81,9 @@ pub fn shift(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Lowered
 }
 
 pub fn bits(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Lowered {
-    // Shaders have them all, for 32 bits.
-    let is_native = match call.options.target {
-        Target::OpenCl => call.prefers("SPV_KHR_bit_instructions"),
-        _ => call.types().int_bits(call.result) == Some(32),
+    let is_native = match call.options.abilities().word_bit_instructions {
+        true => call.types().int_bits(call.result) == Some(32),
+        false => call.prefers("SPV_KHR_bit_instructions"),
     };
     if is_native {
         return call.instruction(opcode, args);
