@@ -1,4 +1,4 @@
-//! The interface of a Vulkan module as JSON. `docs/vulkan.md` describes the keys.
+//! The interface of a Vulkan module as JSON. `docs/reference/vulkan.md` describes the keys.
 //!
 //! It is read back from the module's own reflection, so the two cannot disagree. Hosts store it: within a version, keys
 //! and names are only ever added.

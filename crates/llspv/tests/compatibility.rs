@@ -44,7 +44,7 @@ fn the_command_lines_of_clients_give_valid_modules() {
 
 #[test]
 fn the_options_that_have_nothing_to_do_change_nothing() {
-    let page = page("migrating.md");
+    let page = page("guide/migrating.md");
     let section = page.split("\n### ").find(|section| section.starts_with("Options that have nothing to do")).unwrap();
     let options: Vec<&str> = section.split('`').filter(|quoted| quoted.starts_with("--")).collect();
     assert!(options.contains(&"--spirv-mem2reg"));
@@ -194,7 +194,7 @@ fn vector_compute_gets_whole_vectors_and_float_controls_for_each_width() {
 
 #[test]
 fn the_table_of_extensions_names_only_those_that_exist() {
-    let page = page("extensions.md");
+    let page = page("reference/extensions.md");
     let supported = page.split("\n## Other names").next().unwrap();
     let names: Vec<&str> = supported.split('`').filter(|quoted| quoted.starts_with("SPV_")).collect();
     assert!(names.contains(&"SPV_KHR_abort"));

@@ -96,7 +96,7 @@ fn moving(ty: &str) -> String {
     )
 }
 
-/// An unoptimized build takes several times the stack that `docs/llvm-ir.md` promises.
+/// An unoptimized build takes several times the stack that `docs/reference/llvm-ir.md` promises.
 fn on_a_small_stack(input: &[u8], target: Target) -> Result<Vec<u32>, llspv::Error> {
     let mut options = Options::default();
     options.target = target;

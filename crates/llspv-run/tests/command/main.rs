@@ -84,7 +84,7 @@ fn finish(command: &mut Command, status: i32) -> (String, String) {
 #[test]
 fn the_first_example_of_the_manual() {
     let root = Folder(concat!(env!("CARGO_MANIFEST_DIR"), "/../..").into());
-    let manual = String::from_utf8(root.read("docs/running.md")).unwrap();
+    let manual = String::from_utf8(root.read("docs/reference/running.md")).unwrap();
     let shown = manual.split_once("```console\n").unwrap().1.split_once("```").unwrap().0;
     let steps: Vec<_> = shown.split("$ llspv-run ").filter_map(|step| step.split_once('\n')).collect();
     assert_eq!(steps.len(), 2);
@@ -93,7 +93,7 @@ fn the_first_example_of_the_manual() {
 
 #[test]
 fn the_manual_has_every_option_of_the_help() {
-    let manual = include_str!("../../../../docs/running.md");
+    let manual = include_str!("../../../../docs/reference/running.md");
     let help = Folder::new().run("--help");
     let options: Vec<_> = help.split([' ', ',', '[', '`', '\n', '.']).filter(|word| word.starts_with("--")).collect();
     let missing: Vec<_> = options.iter().filter(|option| !manual.contains(&format!("`{option}"))).collect();

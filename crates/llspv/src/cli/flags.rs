@@ -149,7 +149,7 @@ const fn refused(name: &'static str, reason: &'static str) -> Flag {
 const ONE_DIRECTION: &str = "llspv compiles LLVM IR to SPIR-V, and does not translate in the reverse direction";
 const READS_SPIRV: &str = "it reads SPIR-V, and llspv reads only LLVM IR";
 
-/// Options of llvm-spirv that the help leaves out. `docs/migrating.md` says why each has nothing to do.
+/// Options of llvm-spirv that the help leaves out. `docs/guide/migrating.md` says why each has nothing to do.
 const UNLISTED: &[Flag] = &[
     idle("allow-ocl20-atomic-fence"),
     idle("emit-opaque-pointers"),

@@ -1,6 +1,6 @@
 //! The passes that both targets use to bring any valid IR down to what SPIR-V can express.
 //!
-//! `docs/llvm-ir.md` says what is lowered and what is refused.
+//! `docs/reference/llvm-ir.md` says what is lowered and what is refused.
 
 pub mod allocas;
 pub mod atomics;

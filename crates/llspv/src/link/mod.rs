@@ -1,4 +1,5 @@
-//! Links modules, as IR, into one program that has only what its kernels reach. `docs/linking.md` has the rules.
+//! Links modules, as IR, into one program that has only what its kernels reach.
+//! `docs/reference/linking.md` has the rules.
 
 mod files;
 mod linker;

@@ -1,4 +1,4 @@
-//! A summary for programs. docs/inspect.md describes the keys, which are the names of the fields here.
+//! A summary for programs. docs/reference/inspect.md describes the keys, which are the names of the fields here.
 
 use llspv_spirv::interface::{Interface, Kernel, Need, Parameter, ParameterKind};
 use serde::Serialize;

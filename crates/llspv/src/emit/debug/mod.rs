@@ -1,4 +1,4 @@
-//! Debug information, for both targets. `docs/debug-information.md` says what is kept.
+//! Debug information, for both targets. `docs/reference/debug-information.md` says what is kept.
 //!
 //! While functions are written, [`DebugInfo`] marks their instructions, and only draws ids for the scopes and variables
 //! that the marks name. At the end it defines those, and all that they lead to. By then it is known which functions

@@ -1,4 +1,4 @@
-//! Makes kernels of code that was compiled for a host. `docs/ordinary-code.md` describes it to users.
+//! Makes kernels of code that was compiled for a host. `docs/reference/host-code.md` describes it to users.
 //!
 //! Such code drags much along that no device can run: unwinding, the formatting of panics, tables of methods. So each
 //! body is pruned as soon as it is loaded, and only what it then uses is linked.

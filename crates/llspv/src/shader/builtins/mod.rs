@@ -1,4 +1,5 @@
-//! OpenCL's builtins in Vulkan's terms. `docs/math.md` and `docs/vulkan-builtins.md` say what a user can count on.
+//! OpenCL's builtins in Vulkan's terms.
+//! `docs/reference/math.md` and `docs/reference/vulkan-builtins.md` say what a user can count on.
 
 mod bits;
 mod convert;

@@ -1,4 +1,4 @@
-//! Does without the types that a device lacks. `docs/small-devices.md` says what a user can count on.
+//! Does without the types that a device lacks. `docs/reference/small-devices.md` says what a user can count on.
 
 mod capabilities;
 mod halves;

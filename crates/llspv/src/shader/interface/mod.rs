@@ -1,4 +1,5 @@
-//! What a host binds, pushes and specializes, laid out as clspv's hosts expect. `docs/vulkan.md` describes it.
+//! What a host binds, pushes and specializes, laid out as clspv's hosts expect.
+//! `docs/reference/vulkan.md` describes it.
 
 mod arguments;
 mod data;

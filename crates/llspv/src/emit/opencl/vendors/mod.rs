@@ -1,4 +1,5 @@
-//! What LLVM's attributes, metadata and annotations mean under the vendors' extensions. `docs/extensions.md` lists them.
+//! What LLVM's attributes, metadata and annotations mean under the vendors' extensions.
+//! `docs/reference/extensions.md` lists them.
 //!
 //! An extension's instructions need nothing here: they are `__spirv_*` builtins, which the grammar describes.
 
