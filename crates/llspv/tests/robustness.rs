@@ -1,5 +1,8 @@
 //! Valid input in awkward forms: other encodings, odd names, and nesting at the limits.
 
+use std::io::Write;
+use std::process::{Command, Stdio};
+
 use llspv::{ErrorKind, Options, Target};
 use llspv_spirv::Module;
 use llspv_testkit::{llvm_as, spirv_as, spirv_val};
@@ -102,7 +105,18 @@ fn on_a_small_stack(input: &[u8], target: Target) -> Result<Vec<u32>, llspv::Err
     options.target = target;
     let small = std::thread::Builder::new().stack_size(if cfg!(debug_assertions) { 1 << 20 } else { 1 << 18 });
     let compile = || llspv::compile(input, &options);
-    std::thread::scope(|scope| small.spawn_scoped(scope, compile).unwrap().join().unwrap())
+    let compiled = std::thread::scope(|scope| small.spawn_scoped(scope, compile).unwrap().join().unwrap());
+
+    // CI names its release build here, which holds to the promise itself without a long link of these tests.
+    if let Some(optimized) = std::env::var_os("LLSPV_OPTIMIZED") {
+        let script = r#"ulimit -s 256 && exec "$0" - --threads=1 --target="$1" -o /dev/null"#;
+        let target = if target == Target::OpenCl { "opencl" } else { "vulkan1.1" };
+        let mut shell = Command::new("sh");
+        let mut child = shell.args(["-c", script]).arg(optimized).arg(target).stdin(Stdio::piped()).spawn().unwrap();
+        child.stdin.take().unwrap().write_all(input).unwrap();
+        assert_eq!(child.wait().unwrap().code(), Some(compiled.is_err().into()));
+    }
+    compiled
 }
 
 #[test]
