@@ -2,28 +2,43 @@
 
 use super::{Body, Entity, Inst};
 
-/// Keeps the instructions that `must_stay`, and those that they use.
+/// Whether each instruction, by its index, `must_stay` or is needed by one that does. An instruction needs its operands,
+/// and what `also_needs` gives for it.
 #[inline]
-pub fn remove_dead(body: &mut Body, must_stay: impl Fn(&Body, Inst) -> bool) {
+pub fn live_instructions<'a>(
+    body: &Body,
+    must_stay: impl Fn(Inst) -> bool,
+    also_needs: impl Fn(Inst) -> &'a [Inst],
+) -> Vec<bool> {
     let mut is_live = vec![false; body.insts.len()];
     let mut pending = Vec::new();
-    for root in body.all_insts().filter(|&inst| must_stay(body, inst)) {
-        is_live[root.index()] = true;
-        pending.push(root);
+    let mut need = |inst: Inst, pending: &mut Vec<Inst>| {
+        if !std::mem::replace(&mut is_live[inst.index()], true) {
+            pending.push(inst);
+        }
+    };
+    for root in body.all_insts().filter(|&inst| must_stay(inst)) {
+        need(root, &mut pending);
         while let Some(inst) = pending.pop() {
             body.insts[inst].op.for_each_operand(
                 &body.pools,
                 #[inline(always)]
                 |operand| {
-                    if let Some(used) = operand.as_inst()
-                        && !std::mem::replace(&mut is_live[used.index()], true)
-                    {
-                        pending.push(used);
+                    if let Some(used) = operand.as_inst() {
+                        need(used, &mut pending);
                     }
                 },
             );
+            also_needs(inst).iter().for_each(|&other| need(other, &mut pending));
         }
     }
+    is_live
+}
+
+/// Keeps the instructions that `must_stay`, and those that they use.
+#[inline]
+pub fn remove_dead(body: &mut Body, must_stay: impl Fn(&Body, Inst) -> bool) {
+    let is_live = live_instructions(body, |inst| must_stay(body, inst), |_| &[]);
     for &block in &body.layout {
         let insts = &mut body.order[body.blocks[block]];
         let mut kept = 0;
@@ -32,5 +47,29 @@ pub fn remove_dead(body: &mut Body, must_stay: impl Fn(&Body, Inst) -> bool) {
             kept += usize::from(is_live[insts[at].index()]);
         }
         body.blocks[block] = body.blocks[block].take(kept);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::{Module, Op, Type};
+
+    #[test]
+    fn what_a_root_needs_stays() {
+        let mut module = Module::default();
+        let module = module.context();
+        let mut body = Body::default();
+        let one = module.int(Type::I32, 1).into();
+        let [used, unused, tied] = [one; 3].map(|value| body.create(module, Op::Freeze(value), Type::I32, None));
+        let root = body.create(module, Op::Freeze(used.into()), Type::I32, None);
+        let block = body.create_block();
+        body.set_block(block, &[used, unused, tied, root]);
+        body.layout.push(block);
+        let ties = [tied];
+        let is_live = live_instructions(&body, |inst| inst == root, |inst| if inst == used { &ties } else { &[] });
+        assert_eq!(is_live, [true, false, true, true]);
+        remove_dead(&mut body, |_, inst| inst == root);
+        assert_eq!(body.block(block), [used, root]);
     }
 }

@@ -1,5 +1,8 @@
 //! Operations that push nothing when a constant decides them. Offsets and the parts of a split value are often
 //! constants, so that general formulas shrink to what a person would write.
+//!
+//! [`BinaryOp::evaluate`] and [`IntPredicate::evaluate`] are the only integer arithmetic on constants: the optimizer and
+//! the front's evaluator call them too.
 
 use super::{BinaryOp, Cursor, IntPredicate, Operand, Type, Value, signed};
 
@@ -95,5 +98,23 @@ impl IntPredicate {
     /// Whether it holds of two integers of `width` bits.
     pub fn evaluate(self, lhs: u128, rhs: u128, width: u32) -> bool {
         self.holds(if self.is_signed() { signed(lhs, width).cmp(&signed(rhs, width)) } else { lhs.cmp(&rhs) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_sign_is_at_the_width_and_what_is_undefined_has_no_result() {
+        let byte = |op: BinaryOp, lhs, rhs| op.evaluate(lhs, rhs, 8).map(|bits| bits as u8);
+        assert_eq!(byte(BinaryOp::AShr, 0x80, 7), Some(0xff));
+        assert_eq!(byte(BinaryOp::LShr, 0x80, 7), Some(1));
+        assert_eq!(byte(BinaryOp::SDiv, 0xf9, 2), Some(0xfd));
+        for op in [BinaryOp::Shl, BinaryOp::LShr, BinaryOp::AShr] {
+            assert_eq!(byte(op, 1, 8), None);
+        }
+        assert_eq!(byte(BinaryOp::URem, 1, 0), None);
+        assert!(IntPredicate::Slt.evaluate(0x80, 0, 8) && !IntPredicate::Slt.evaluate(0x80, 0, 9));
     }
 }

@@ -7,9 +7,10 @@
 use llspv_spirv::Op as Opcode;
 
 use crate::error::{Error, Result};
+use crate::ir::analysis::blocks_in_cycles;
 use crate::ir::{
-    AddressSpace, Attribute, Block, Body, CastOp, Cfg, Context, Inst, Instruction, Module, Op, Rewrite, SideTable,
-    Type, Value, rewrite,
+    AddressSpace, Attribute, Body, CastOp, Cfg, Context, Inst, Instruction, Module, Op, Rewrite, SideTable, Type,
+    Value, rewrite,
 };
 use crate::options::Options;
 
@@ -36,7 +37,8 @@ pub fn separate_iterations(module: &mut Context, body: &mut Body, options: &Opti
     if !body.layout.iter().skip(1).any(|&block| body.block(block).iter().any(is_alloca)) {
         return Ok(());
     }
-    let (in_cycle, outlives) = (blocks_in_cycles(body), addresses_that_may_be_kept(module, body));
+    let in_cycle = blocks_in_cycles(&Cfg::of(body));
+    let outlives = addresses_that_may_be_kept(module, body);
     rewrite(module, body, |ir, inst| {
         let Op::Alloca { allocated, count, align } = ir.inst(inst).op else { return Ok(Rewrite::Keep) };
         if in_cycle[ir.block()] && outlives[inst] && !options.abilities().kernel_extensions {
@@ -67,24 +69,6 @@ fn is_fixed(body: &Body, count: Value) -> bool {
         _ => count,
     };
     matches!(body.op_of(count), None | Some(Op::Spirv { opcode: Opcode::SpecConstant, .. }))
-}
-
-/// Kosaraju's algorithm: in reverse postorder, the blocks that lead to one and are not yet placed form its component.
-fn blocks_in_cycles(body: &Body) -> SideTable<Block, bool> {
-    let cfg = Cfg::of(body);
-    let mut component = SideTable::<Block, Option<Block>>::default();
-    let mut in_cycle = SideTable::<Block, bool>::default();
-    for root in cfg.reverse_postorder() {
-        let mut pending = vec![root];
-        while let Some(block) = pending.pop() {
-            if component[block].is_none() {
-                component[block] = Some(root);
-                pending.extend(cfg.predecessors(block));
-            }
-        }
-        in_cycle[root] = cfg.predecessors(root).iter().any(|&block| component[block] == component[root]);
-    }
-    in_cycle
 }
 
 /// The pointers that go, or from which one is computed that goes, where it could be kept: a phi, memory or a callee.

@@ -2,7 +2,6 @@
 
 mod blocks;
 mod by_value;
-mod calls;
 mod inline;
 mod inlining;
 mod narrow;
@@ -16,8 +15,7 @@ pub mod testing;
 mod tests;
 
 pub use by_value::copy_by_value;
-pub use calls::CallGraph;
-pub use inlining::{becomes_number, printf_format};
+pub use inlining::Policy;
 pub use program::program;
 
 use crate::error::Result;

@@ -1,90 +1,118 @@
-//! Decides what to inline, and optimizes callees before their callers.
+//! Inlines calls, and optimizes callees before their callers.
+//!
+//! Needs: legal bodies, all in memory. Leaves: the roots, which nothing calls, and the functions that they still reach.
+//! Only a root has `byval` parameters.
+//!
+//! ```text
+//! @twice(%x):                         =>     kernel @k(%out, %a):
+//!   %slot = alloca i32                         %r = shl i32 %a, 1
+//!   store i32 %x, %slot                        store i32 %r, %out
+//!   ret shl (load %slot), 1
+//! kernel @k(%out, %a):
+//!   store (call @twice(%a)), %out
+//! ```
 //!
 //! A function that is called once is not touched on its own. It is copied, with all that only it calls, straight into
 //! the nearest caller that is not, so that a long chain of calls takes linear time.
 
 use super::by_value::{copy_by_value, forget_by_value};
-use super::calls::{Bodies, CallGraph};
 use super::inline::{Callee, Inliner};
-use super::inlining::{Policy, needs_promotion, takes_private_pointer};
+use super::inlining::{Chooser, Policy, takes_private_pointer};
 use super::{blocks, clean};
-use crate::error::{Error, Result};
-use crate::ir::{Body, Cfg, Context, Features, Global, GlobalKind, Linkage, Module, Op, Role, SideTable, tidy_blocks};
+use crate::error::Result;
+use crate::ir::analysis::CallGraph;
+use crate::ir::{Bodies, Body, Cfg, Context, Features, Global, Module, SideTable, tidy_blocks};
 use crate::program::Program;
 
 /// Inlining may reveal what a call through a pointer calls, which may be inlined in its turn.
 const MAX_ROUNDS: u32 = 8;
 
-/// Leaves: the kernels, which nothing calls, and the functions that they still reach. Each call names its callee, and
-/// only a kernel has `byval` parameters. No function but a kernel keeps a handle where a shader cannot.
-pub fn program(program: &mut Program<'_>) -> Result<()> {
-    let (module, bodies) = (&mut program.module, &mut program.bodies);
-    for function in module.globals.keys() {
-        if let Some(body) = bodies[function].as_mut().filter(|_| !module.globals[function].is_entry_point()) {
+/// `roots` are the functions that others may call.
+pub fn program(program: &mut Program<'_>, roots: &[Global], policy: &Policy) -> Result<()> {
+    let Program { module, bodies, .. } = program;
+    let mut is_root = SideTable::<Global, bool>::default();
+    roots.iter().for_each(|&root| is_root[root] = true);
+    for function in module.globals.keys().filter(|&function| !is_root[function]) {
+        if let Some(body) = &mut bodies[function] {
             take_own_copies(module.context(), body)?;
         }
     }
-    let mut graph = call_graph(module, bodies)?;
+    let mut calls = Calls::with_uncalled_roots(module, bodies, roots, policy)?;
     for _ in 0..MAX_ROUNDS {
-        let was_direct = graph.indirect_call.is_none();
-        optimize_all(module, bodies, &graph)?;
-        graph = call_graph(module, bodies)?;
-        if was_direct {
+        let may_reveal_callees = calls.has_indirect(module, bodies);
+        Optimizer::new(&calls, &is_root, policy).run(module, bodies)?;
+        calls = Calls::with_uncalled_roots(module, bodies, roots, policy)?;
+        if !may_reveal_callees {
             break;
         }
     }
-    if let Some((function, call)) = graph.indirect_call
-        && let Some(body) = &bodies[function]
-    {
-        let error = Error::unsupported("Vulkan has no function pointers, and this call's target is not known");
-        return Err(error.at_inst(body.insts[call].origin).placed_in(module, body));
-    }
     let mut reached = Bodies::default();
-    graph.order.iter().for_each(|&function| reached[function] = bodies[function].take());
+    calls.order.iter().for_each(|&function| reached[function] = bodies[function].take());
     *bodies = reached;
     Ok(())
 }
 
-/// Gives each kernel that is called a copy that is no kernel, and has the calls name that.
-fn call_graph(module: &mut Module, bodies: &mut Bodies) -> Result<CallGraph> {
-    let graph = CallGraph::new(module, bodies)?;
-    let mut stand_ins = SideTable::<Global, Option<Global>>::default();
-    for &function in graph.order.iter().filter(|&&function| graph.call_counts[function] > 0) {
-        if let Some(kernel) = bodies[function].as_deref().filter(|_| module.globals[function].is_entry_point()) {
-            let mut copy = Box::new(copy_function(module.context(), kernel, b".called")?);
-            let stand_in = copy.function;
-            take_own_copies(module.context(), &mut copy)?;
-            stand_ins[function] = Some(stand_in);
-            bodies[stand_in] = Some(copy);
-        }
-    }
-    if stand_ins.is_empty() {
-        return Ok(graph);
-    }
-    for function in graph.order.iter().flat_map(|&function| [Some(function), stand_ins[function]]).flatten() {
-        let Some(body) = &mut bodies[function] else { continue };
-        for inst in body.insts.keys() {
-            if let Op::Call { callee, .. } = &mut body.insts[inst].op
-                && let Some(stand_in) = module.as_global(*callee).and_then(|callee| stand_ins[callee])
-            {
-                *callee = module.address_of(stand_in).into();
-            }
-        }
-    }
-    CallGraph::new(module, bodies)
+/// The calls that the roots can come to.
+struct Calls {
+    graph: CallGraph,
+    /// Callees come first.
+    order: Vec<Global>,
+    /// Each cycle of calls has one such function, which is never inlined.
+    closes_cycle: SideTable<Global, bool>,
 }
 
-/// The body of a new function, which is internal and no kernel.
-fn copy_function(module: &mut Context, original: &Body, suffix: &[u8]) -> Result<Body> {
-    let mut body = module.budget().copy(original).map_err(|error| error.placed_in(module, original))?;
-    let mut data = module.globals[original.function].clone();
-    data.name = [&data.name, suffix].concat().into();
-    data.linkage = Linkage::Internal;
-    if let GlobalKind::Function(function) = &mut data.kind {
-        function.role = Role::Callee;
+impl Calls {
+    fn new(module: &Module, bodies: &Bodies, roots: &[Global], policy: &Policy) -> Result<Self> {
+        let graph = CallGraph::from_roots(module, bodies, roots);
+        let order = graph.callees_first(bodies, roots);
+        let mut closes_cycle = SideTable::default();
+        for recursion in graph.recursions(&order) {
+            (policy.check_recursion)(module, bodies, recursion)?;
+            closes_cycle[recursion.callee] = true;
+        }
+        Ok(Self { graph, order, closes_cycle })
     }
-    body.function = module.add_global(data);
-    Ok(body)
+
+    /// Gives each root that is called a copy that is no root, and has the calls name that.
+    fn with_uncalled_roots(
+        module: &mut Module,
+        bodies: &mut Bodies,
+        roots: &[Global],
+        policy: &Policy,
+    ) -> Result<Self> {
+        let calls = Self::new(module, bodies, roots, policy)?;
+        let mut is_called_root = SideTable::<Global, bool>::default();
+        roots.iter().for_each(|&root| is_called_root[root] = calls.count(root) > 0);
+        let mut stand_ins = SideTable::<Global, Option<Global>>::default();
+        for &root in calls.order.iter().filter(|&&function| is_called_root[function]) {
+            let Some(body) = &bodies[root] else { continue };
+            let copy = body.copy_as_callee(module.context(), b".called");
+            let mut copy = copy.map_err(|error| error.placed_in(module, body))?;
+            take_own_copies(module.context(), &mut copy)?;
+            let stand_in = copy.function;
+            stand_ins[root] = Some(stand_in);
+            bodies[stand_in] = Some(copy);
+        }
+        if stand_ins.is_empty() {
+            return Ok(calls);
+        }
+        for function in calls.order.iter().flat_map(|&function| [Some(function), stand_ins[function]]).flatten() {
+            if let Some(body) = &mut bodies[function] {
+                body.redirect_calls(module.context(), |callee| stand_ins[callee]);
+            }
+        }
+        Self::new(module, bodies, roots, policy)
+    }
+
+    /// How many calls name `function`.
+    fn count(&self, function: Global) -> usize {
+        self.graph.callers(function).len()
+    }
+
+    fn has_indirect(&self, module: &Module, bodies: &Bodies) -> bool {
+        let mut reached = self.order.iter().filter_map(|&function| bodies[function].as_deref());
+        reached.any(|body| body.all_insts().any(|inst| body.is_indirect_call(module, inst)))
+    }
 }
 
 fn take_own_copies(module: &mut Context, body: &mut Body) -> Result<()> {
@@ -94,32 +122,11 @@ fn take_own_copies(module: &mut Context, body: &mut Body) -> Result<()> {
     Ok(())
 }
 
-fn optimize_all(module: &mut Module, bodies: &mut Bodies, graph: &CallGraph) -> Result<()> {
-    let mut optimizer = Optimizer {
-        graph,
-        is_inlined: SideTable::default(),
-        takes_address: SideTable::default(),
-        inliner: Inliner::default(),
-        cfg: Cfg::default(),
-    };
-    let mut policy = Policy::new(module);
-    for &function in &graph.order {
-        let calls = graph.call_counts[function];
-        if calls == 1 {
-            optimizer.is_inlined[function] = true;
-            continue;
-        }
-        let Some(mut body) = bodies[function].take() else { continue };
-        optimizer.optimize(module.context(), bodies, &mut body).map_err(|error| error.placed_in(module, &body))?;
-        optimizer.is_inlined[function] = calls > 0 && policy.inlines(module, &body, calls);
-        optimizer.takes_address[function] = takes_private_pointer(module, &body);
-        bodies[function] = Some(body);
-    }
-    Ok(())
-}
-
+/// One round over all functions.
 struct Optimizer<'a> {
-    graph: &'a CallGraph,
+    calls: &'a Calls,
+    is_root: &'a SideTable<Global, bool>,
+    policy: &'a Policy,
     is_inlined: SideTable<Global, bool>,
     /// Whether each function may take the address of private memory.
     takes_address: SideTable<Global, bool>,
@@ -127,16 +134,44 @@ struct Optimizer<'a> {
     cfg: Cfg,
 }
 
-impl Optimizer<'_> {
+impl<'a> Optimizer<'a> {
+    fn new(calls: &'a Calls, is_root: &'a SideTable<Global, bool>, policy: &'a Policy) -> Self {
+        Self {
+            calls,
+            is_root,
+            policy,
+            is_inlined: SideTable::default(),
+            takes_address: SideTable::default(),
+            inliner: Inliner::default(),
+            cfg: Cfg::default(),
+        }
+    }
+
+    fn run(&mut self, module: &mut Module, bodies: &mut Bodies) -> Result<()> {
+        let mut chooser = Chooser::new(module, self.policy);
+        for &function in &self.calls.order {
+            let count = self.calls.count(function);
+            let may_inline = count > 0 && !self.calls.closes_cycle[function];
+            if may_inline && count == 1 {
+                self.is_inlined[function] = true;
+                continue;
+            }
+            let Some(mut body) = bodies[function].take() else { continue };
+            self.optimize(module.context(), bodies, &mut body).map_err(|error| error.placed_in(module, &body))?;
+            self.is_inlined[function] = may_inline && chooser.inlines(module, &body, count);
+            self.takes_address[function] = may_inline && takes_private_pointer(module, &body);
+            bodies[function] = Some(body);
+        }
+        Ok(())
+    }
+
     fn optimize(&mut self, module: &mut Context, bodies: &Bodies, body: &mut Body) -> Result<()> {
+        let is_root = self.is_root[body.function];
         // A callee that is as the input had it gains little here, and is simplified once its memory is lowered.
-        let is_simple = !self.inline(module, bodies, body, false)? && !module.globals[body.function].is_entry_point();
+        let is_simple = !self.inline(module, bodies, body, false)? && !is_root;
         clean(module, body, &mut self.cfg, is_simple && !body.features.contains(Features::IRREGULAR_CALL))?;
-        // Memory that holds a handle must be promoted, and a call that takes its address may be what prevents that.
-        if module.globals[body.function].is_entry_point()
-            && needs_promotion(module, body)
-            && self.inline(module, bodies, body, true)?
-        {
+        // If memory is left that must be promoted, a call that takes its address may be what prevents that.
+        if is_root && (self.policy.needs_promotion)(module, body) && self.inline(module, bodies, body, true)? {
             clean(module, body, &mut self.cfg, false)?;
         }
         Ok(())
@@ -147,7 +182,7 @@ impl Optimizer<'_> {
             let body = bodies[callee]
                 .as_deref()
                 .filter(|_| self.is_inlined[callee] || promotes && self.takes_address[callee])?;
-            Some(Callee { body, is_repeated: self.graph.call_counts[callee] != 1 })
+            Some(Callee { body, is_repeated: self.calls.count(callee) != 1 })
         };
         let inlined = self.inliner.inline_calls(module, body, chosen)?;
         if inlined {

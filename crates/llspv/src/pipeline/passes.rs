@@ -67,7 +67,7 @@ pub(super) static PASSES: &[Pass] = &[
 
     // A shader for Vulkan.
     program("shader-builtins", VULKAN, |s, p| shader::builtins::lower(p, &ready(&mut s.shader)?.device, library_legalizer)),
-    program("inline", VULKAN, |_, p| optimize::program(p)),
+    program("inline", VULKAN, |_, p| shader::inlining::inline(p)),
     program("resources", VULKAN, |s, p| ready(&mut s.shader)?.lower_resources(p)),
     program("small-floats", VULKAN, |s, p| emulate::floats(p, &ready(&mut s.shader)?.device)),
     program("interface", VULKAN, |s, p| ready(&mut s.shader)?.lay_out_interface(p)),

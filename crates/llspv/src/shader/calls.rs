@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 
 use super::reach;
 use crate::error::{Error, Result};
-use crate::ir::{Body, Context, Global, Inst, Linkage, Module, Op, SideTable};
-use crate::optimize::CallGraph;
+use crate::ir::analysis::CallGraph;
+use crate::ir::{Body, Global, Module, SideTable};
 use crate::program::Program;
 
 pub struct Calls {
@@ -18,12 +18,12 @@ pub struct Calls {
     pub kernels: Vec<Global>,
     /// The kernels and all that they call, callers first.
     pub order: Vec<Global>,
+    graph: CallGraph,
     facts: SideTable<Global, Facts>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default)]
 struct Facts {
-    callees: Vec<Global>,
     owner: Owner,
     depth: u32,
 }
@@ -43,21 +43,21 @@ impl Calls {
         if kernels.is_empty() {
             return Err(Error::unsupported("a Vulkan module needs a kernel, and there is none; `--kernel` names one"));
         }
-        let mut order = CallGraph::new(&program.module, &program.bodies)?.order;
+        let graph = CallGraph::new(&program.module, &program.bodies);
+        let mut order = graph.callees_first(&program.bodies, &kernels);
         order.reverse();
         let mut facts = SideTable::<Global, Facts>::default();
         kernels.iter().enumerate().for_each(|(number, &kernel)| facts[kernel].owner = Owner::Kernel(number));
         for &function in &order {
-            let Facts { owner, depth, .. } = facts[function];
-            let callees = callees(&program.module, program.body(function)?)?;
-            for &callee in &callees {
+            let Facts { owner, depth } = facts[function];
+            check_callees(&program.module, program.body(function)?)?;
+            for &callee in graph.callees(function) {
                 let known = &mut facts[callee];
                 known.owner = if [Owner::Unreached, owner].contains(&known.owner) { owner } else { Owner::Shared };
                 known.depth = known.depth.max(depth + 1);
             }
-            facts[function].callees = callees;
         }
-        Ok(Self { kernels, order, facts })
+        Ok(Self { kernels, order, graph, facts })
     }
 
     /// The number of the one kernel that reaches `function`, if there is only one.
@@ -79,21 +79,21 @@ impl Calls {
     }
 
     pub fn makes_calls(&self, function: Global) -> bool {
-        !self.facts[function].callees.is_empty()
+        !self.graph.callees(function).is_empty()
     }
 
     /// Adds a function that calls none, and that these are about to call.
     pub fn add_leaf(&mut self, leaf: Global, callers: &[Global]) {
         let depth = callers.iter().map(|&caller| self.depth(caller) + 1).max().unwrap_or(1);
-        self.facts[leaf] = Facts { callees: Vec::new(), owner: Owner::Shared, depth };
-        callers.iter().for_each(|&caller| self.facts[caller].callees.push(leaf));
+        self.facts[leaf] = Facts { owner: Owner::Shared, depth };
+        callers.iter().for_each(|&caller| self.graph.add_call(caller, leaf));
         self.order.push(leaf);
     }
 
     /// Gives each function the marks of all that it calls.
     pub fn spread_to_callers(&self, marks: &mut SideTable<Global, bool>) {
         for &function in self.order.iter().rev() {
-            if self.facts[function].callees.iter().any(|&callee| marks[callee]) {
+            if self.graph.callees(function).iter().any(|&callee| marks[callee]) {
                 marks[function] = true;
             }
         }
@@ -111,7 +111,10 @@ impl Calls {
             let mut stand_ins = FxHashMap::<Global, Global>::default();
             let mut pending = vec![(kernel, kernel)];
             while let Some((original, own)) = pending.pop() {
-                for &callee in self.facts[original].callees.iter().filter(|&&callee| exclusive[callee]) {
+                let mut callees = self.graph.callees(original).to_vec();
+                callees.retain(|&callee| exclusive[callee]);
+                callees.sort();
+                for callee in callees {
                     if let Entry::Vacant(entry) = stand_ins.entry(callee) {
                         let stand_in = if needs_copies(callee) { copy(program, callee, kernel)? } else { callee };
                         entry.insert(stand_in);
@@ -119,7 +122,7 @@ impl Calls {
                     }
                 }
                 let (module, body) = program.body_mut(own)?;
-                redirect(module, body, &stand_ins);
+                body.redirect_calls(module, |callee| stand_ins.get(&callee).copied());
             }
         }
         self.order.iter().filter(|&&function| needs_copies(function)).for_each(|&old| program.bodies[old] = None);
@@ -127,46 +130,28 @@ impl Calls {
     }
 }
 
-/// Each once, in the order of their numbers.
-fn callees(module: &Module, body: &Body) -> Result<Vec<Global>> {
-    let callee = |inst: Inst| {
-        let Op::Call { callee, .. } = body.insts[inst].op else { return None };
-        let global = module.as_global(callee);
-        let refusal = match global.map(|global| (&module.globals[global], module.globals[global].function())) {
-            Some((_, Some(function))) if function.has_body && !function.is_entry_point() => return global.map(Ok),
-            Some((_, Some(function))) if function.has_body => Error::internal("an entry point is called"),
-            Some((data, Some(_))) => Error::unsupported(format!(
-                "`{}` is called but not defined, and a Vulkan module cannot import it",
-                data.display_name()
-            )),
-            _ => Error::unsupported("Vulkan has no calls through a pointer"),
+/// Inlining has left only calls that name their callee.
+fn check_callees(module: &Module, body: &Body) -> Result<()> {
+    for inst in body.all_insts() {
+        let Some(callee) = body.named_callee(module, inst).map(|callee| &module.globals[callee]) else { continue };
+        let refusal = if !callee.function().is_some_and(|function| function.has_body) {
+            let name = callee.display_name();
+            Error::unsupported(format!("`{name}` is called but not defined, and a Vulkan module cannot import it"))
+        } else if callee.is_entry_point() {
+            Error::internal("an entry point is called")
+        } else {
+            continue;
         };
-        Some(Err(refusal.at_inst(body.insts[inst].origin).placed_in(module, body)))
-    };
-    let mut callees = body.all_insts().filter_map(callee).collect::<Result<Vec<_>>>()?;
-    callees.sort();
-    callees.dedup();
-    Ok(callees)
+        return Err(refusal.at_inst(body.insts[inst].origin).placed_in(module, body));
+    }
+    Ok(())
 }
 
 fn copy(program: &mut Program<'_>, function: Global, kernel: Global) -> Result<Global> {
     let (module, original) = program.body_mut(function)?;
-    let mut body = Box::new(module.budget().copy(original).map_err(|error| error.in_global(function))?);
-    let mut data = module.globals[function].clone();
-    data.name = [&*data.name, b".", &*module.globals[kernel].name].concat().into();
-    data.linkage = Linkage::Internal;
-    let copy = module.add_global(data);
-    body.function = copy;
+    let suffix = [b".", &*module.globals[kernel].name].concat();
+    let body = original.copy_as_callee(module, &suffix).map_err(|error| error.in_global(function))?;
+    let copy = body.function;
     program.bodies[copy] = Some(body);
     Ok(copy)
-}
-
-fn redirect(module: &mut Context, body: &mut Body, stand_ins: &FxHashMap<Global, Global>) {
-    for inst in body.insts.keys() {
-        if let Op::Call { callee, .. } = &mut body.insts[inst].op
-            && let Some(&stand_in) = module.as_global(*callee).and_then(|callee| stand_ins.get(&callee))
-        {
-            *callee = module.address_of(stand_in).into();
-        }
-    }
 }

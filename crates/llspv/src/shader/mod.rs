@@ -7,6 +7,7 @@ pub mod builtins;
 mod calls;
 mod device;
 pub mod emulate;
+pub mod inlining;
 pub mod interface;
 mod memory;
 pub mod reach;

@@ -1,7 +1,9 @@
 //! Finds what the kernels call, and brings that alone into legal IR.
+//!
+//! A `CallGraph` cannot tell: a body's calls are known only once it is read and its builtins are lowered.
 
 use crate::error::Result;
-use crate::ir::{Body, Context, Global, Module, Op, SideTable};
+use crate::ir::{Bodies, Body, Context, Global, Module, SideTable};
 use crate::program::Program;
 
 /// Leaves: in `program.bodies`, the kernels and all that they call once `lower` has had them, and no other body.
@@ -11,13 +13,15 @@ pub fn take_bodies(
 ) -> Result<()> {
     let mut reach = Reach::default();
     kernels(&program.module).into_iter().rev().for_each(|kernel| reach.add(&program.module, kernel));
-    let mut legal = SideTable::<Global, Option<Box<Body>>>::default();
+    let mut legal = Bodies::default();
     let (module, mut bodies) = program.parts();
     while let Some(function) = reach.pending.pop() {
         let body = legal[function].insert(Box::default());
         bodies.take(function, module, body)?;
         lower(module.context(), body)?;
-        reach.add_callees(module, body);
+        for callee in body.all_insts().filter_map(|inst| body.named_callee(module, inst)) {
+            reach.add(module, callee);
+        }
     }
     bodies.check_unread(module, &mut Body::default())?;
     program.bodies = legal;
@@ -42,16 +46,6 @@ impl Reach {
         let has_body = module.globals[global].function().is_some_and(|function| function.has_body);
         if has_body && !std::mem::replace(&mut self.is_reached[global], true) {
             self.pending.push(global);
-        }
-    }
-
-    fn add_callees(&mut self, module: &Module, body: &Body) {
-        for inst in body.all_insts() {
-            if let Op::Call { callee, .. } = body.insts[inst].op
-                && let Some(callee) = module.as_global(callee)
-            {
-                self.add(module, callee);
-            }
         }
     }
 }

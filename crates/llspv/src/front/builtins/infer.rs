@@ -12,7 +12,7 @@ use super::{family_of, signature};
 use crate::error::Result;
 use crate::ir::{
     Body, CastOp, ConstKind, Context, Cursor, Entity, Expr, Global, Handle, Image, Inst, Module, Op, Permission,
-    Rewrite, SideTable, Type, TypeKind, Value, rewrite,
+    Rewrite, SideTable, Type, TypeKind, UnionFind, Value, rewrite,
 };
 use crate::program::Program;
 
@@ -159,10 +159,10 @@ fn unnamed_handles(family: Family, pipe: Permission) -> Vec<(usize, Handle)> {
     }
 }
 
-/// The union-find. Each instruction has two nodes: its value, and what an alloca holds or a comparison compares.
+/// Each instruction has two nodes: its value, and what an alloca holds or a comparison compares.
 #[derive(Default)]
 struct Classes {
-    parents: Vec<usize>,
+    sets: UnionFind,
     /// The handle type of each root that has one.
     handles: Vec<Option<Type>>,
     /// The first node of each function's result and parameters. A builtin has none: each call stands alone.
@@ -185,8 +185,7 @@ enum Flow {
 
 impl Classes {
     fn add_nodes(&mut self, count: usize) -> usize {
-        let first = self.parents.len();
-        self.parents.extend(first..first + count);
+        let first = self.sets.add(count);
         self.handles.resize(first + count, None);
         first
     }
@@ -201,26 +200,13 @@ impl Classes {
         self.bodies[function] = self.add_nodes(body.map_or(0, |body| 2 * body.insts.len()));
     }
 
-    fn root(&mut self, mut node: usize) -> usize {
-        while self.parents[node] != node {
-            self.parents[node] = self.parents[self.parents[node]];
-            node = self.parents[node];
-        }
-        node
-    }
-
-    fn unite(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.root(a), self.root(b));
-        self.parents[a.max(b)] = a.min(b);
-    }
-
     fn assign(&mut self, node: usize, ty: Type) {
-        let root = self.root(node);
+        let root = self.sets.root(node);
         self.handles[root].get_or_insert(ty);
     }
 
-    fn handle(&mut self, node: usize) -> Option<Type> {
-        let root = self.root(node);
+    fn handle(&self, node: usize) -> Option<Type> {
+        let root = self.sets.root(node);
         self.handles[root]
     }
 
@@ -284,20 +270,20 @@ impl Classes {
         for (number, &param) in body.params.iter().enumerate() {
             self.signatures[body.function]
                 .into_iter()
-                .for_each(|it| self.unite(it + 1 + number, self.node(body, param)));
+                .for_each(|it| self.sets.unite(it + 1 + number, self.node(body, param)));
         }
         for inst in body.all_insts() {
             let (op, own, flows) = (body.insts[inst].op, self.node(body, inst), self.flows(module, body, inst));
             for &(operand, flow) in &flows {
                 if let (Some(operand), Flow::Into(node)) = (operand.as_inst(), flow) {
-                    self.unite(self.node(body, operand), node);
+                    self.sets.unite(self.node(body, operand), node);
                 }
             }
             let source = match op {
                 Op::Load { pointer, .. } => self.contents(body, pointer, body.insts[inst].ty),
                 _ => self.callee(module, body, inst).map(|callee| callee.0),
             };
-            source.into_iter().for_each(|source| self.unite(source, own));
+            source.into_iter().for_each(|source| self.sets.unite(source, own));
             let Some(builtin) = builtin_called(module, op) else { continue };
             for seed in &seeds[builtin] {
                 let value =
@@ -319,7 +305,7 @@ impl Classes {
                 && let Some(Handle::Image(image)) =
                     module.types.handle(self.handle(self.node(body, image)).unwrap_or(body.insts[image].ty))
             {
-                let root = self.root(self.node(body, inst));
+                let root = self.sets.root(self.node(body, inst));
                 self.handles[root] = Some(module.types_mut().intern(TypeKind::Handle(Handle::SampledImage(image))));
             }
         }

@@ -6,8 +6,8 @@ use llspv_spirv::BuiltIn;
 
 use crate::error::{Error, Result};
 use crate::ir::{
-    Access, AddressSpace, Body, CastOp, Context, Cursor, Global, Inst, Module, Op, Rewrite, SideTable, Type, Types,
-    Value, rewrite,
+    Access, AddressSpace, Body, CastOp, Context, Cursor, Global, Inst, Module, Offset, Op, Rewrite, SideTable, Type,
+    Types, Value, rewrite,
 };
 
 /// The type that SPIR-V gives a built-in variable of a kernel.
@@ -125,7 +125,7 @@ impl Uses<'_> {
             Op::Load { .. } => return lane_at(module, place, body.insts[inst].ty).is_some(),
             Op::Cast { op: CastOp::AddrSpace | CastOp::Bitcast, .. } => place.offset,
             Op::Gep { source, indices, .. } => {
-                let within = constant_offset(module, source, &body.pools.values[indices]);
+                let within = Offset::constant(module, source, &body.pools.values[indices]);
                 place.offset.zip(within).map(|(base, within)| base.wrapping_add(within))
             }
             _ => return false,
@@ -155,21 +155,6 @@ fn lane_at(module: &Module, place: Place, ty: Type) -> Option<Option<u32>> {
     }
     let lane = offset.checked_div(types.size(ty)).filter(|&lane| lane < types.member_count(whole).min(4))?;
     (types.member(whole, lane) == Some(ty) && types.offset(whole, lane) == offset).then_some(Some(lane as u32))
-}
-
-fn constant_offset(module: &Module, mut ty: Type, indices: &[Value]) -> Option<u64> {
-    let types = &module.types;
-    let mut offset = 0u64;
-    for (position, index) in indices.iter().enumerate() {
-        let index = module.constants.as_signed(types, index.as_const()?)? as u64;
-        if position == 0 {
-            offset = types.size(ty).wrapping_mul(index);
-        } else {
-            offset = offset.wrapping_add(types.offset(ty, index));
-            ty = types.member(ty, index)?;
-        }
-    }
-    Some(offset)
 }
 
 /// The general case: each variable is copied to private memory, and the addresses within it move there too.

@@ -143,6 +143,7 @@ pub fn binary(types: &Types, op: BinaryOp, args: &[Datum], ty: Type) -> Outcome<
         let bits = match op.evaluate(lhs.bits, rhs.bits, width) {
             Some(bits) => bits,
             None if rhs.bits == 0 => return Err("it divides by zero".into()),
+            // A shift by the width or more gives poison, for which any value will do.
             None => 0,
         };
         Ok(Scalar { base, ..Scalar::new(bits, width) })

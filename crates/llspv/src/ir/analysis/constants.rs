@@ -1,6 +1,6 @@
 //! Reads numbers out of constants.
 
-use crate::ir::{Body, Const, ConstKind, Context, List, Module, Type, TypeKind, Value};
+use crate::ir::{Const, ConstKind, Context, Type, TypeKind, signed};
 
 /// The number whose lowest `width` bits are set.
 pub fn mask(width: u32) -> u64 {
@@ -8,19 +8,7 @@ pub fn mask(width: u32) -> u64 {
 }
 
 pub fn sign_extend(bits: u64, width: u32) -> i64 {
-    (bits << (64 - width)) as i64 >> (64 - width)
-}
-
-/// The bytes that a `getelementptr` adds, if its indices are constant.
-pub fn constant_offset(module: &Module, body: &Body, source: Type, indices: List<Value>) -> Option<u64> {
-    let types = &module.types;
-    let index = |value: &Value| Some(module.constants.as_signed(types, value.as_const()?)? as u64);
-    let Some((first, rest)) = body.pools.values[indices].split_first() else { return Some(0) };
-    let step = |(outer, offset): (Type, u64), value: &Value| {
-        let index = index(value)?;
-        Some((types.member(outer, index)?, offset.wrapping_add(types.offset(outer, index))))
-    };
-    Some(rest.iter().try_fold((source, index(first)?.wrapping_mul(types.size(source))), step)?.1)
+    signed(bits.into(), width) as i64
 }
 
 /// What a load of `ty` finds `offset` bytes into a constant. `None` if a scalar would span several members.

@@ -5,7 +5,6 @@ mod source;
 use rustc_hash::FxHashMap;
 
 use self::source::{CallSite, Description};
-use super::calls::callee;
 use crate::error::Result;
 use crate::ir::{
     Block, Body, Context, Edge, Entity, Global, Growth, Inst, Instruction, List, Op, Pools, SideTable, Type, Value,
@@ -51,7 +50,7 @@ impl Inliner {
         let mut last_piece = SideTable::<Block, Option<Block>>::default();
         while let Some(Piece { block, whole }) = self.pending.pop() {
             body.layout.push(block);
-            let is_chosen = |(at, &inst): (usize, &Inst)| Some((at, inst, chosen(callee(module, body, inst)?)?));
+            let is_chosen = |(at, &inst): (usize, &Inst)| Some((at, inst, chosen(body.exact_callee(module, inst)?)?));
             let Some((at, call, source)) = body.block(block).iter().enumerate().find_map(is_chosen) else { continue };
             let (insts, origin) = (body.blocks[block], body.insts[call].origin);
             let rest = body.blocks.push(insts.skip(at + 1));

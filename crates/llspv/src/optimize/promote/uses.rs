@@ -2,8 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::ir::analysis::constant_offset;
-use crate::ir::{Access, Body, CastOp, Inst, Module, Op, SideTable, Type, Types, Value};
+use crate::ir::{Access, Body, CastOp, Inst, Module, Offset, Op, SideTable, Type, Types, Value};
 
 /// The most bytes of a copy or an aggregate that are taken apart.
 const MAX_COMPOSITE_BYTES: u64 = 1024;
@@ -95,7 +94,7 @@ impl Uses {
         match op {
             Op::Gep { source, base, indices, .. } => {
                 let Some(place) = self.place(base) else { return };
-                match constant_offset(module, body, source, indices) {
+                match Offset::constant(module, source, &body.pools.values[indices]) {
                     Some(step) => self.places[inst] = Some(Place { offset: place.offset.wrapping_add(step), ..place }),
                     None => self.escape(base),
                 }

@@ -1,8 +1,8 @@
 //! Rules for addresses, and for what they are known to lead to.
 
 use super::{MAX_DEPTH, Simplifier};
-use crate::ir::analysis::{constant_at, constant_offset};
-use crate::ir::{CastOp, ConstKind, Expr, Features, Inst, List, Op, Type, Value};
+use crate::ir::analysis::constant_at;
+use crate::ir::{CastOp, ConstKind, Expr, Features, Inst, List, Offset, Op, Type, Value};
 
 impl Simplifier<'_, '_, '_> {
     pub(super) fn fold_address(&mut self, base: Value, indices: List<Value>, ty: Type) -> Option<Value> {
@@ -43,7 +43,8 @@ impl Simplifier<'_, '_, '_> {
                 None => return Some((pointer, offset)),
                 Some(Op::Cast { op: CastOp::AddrSpace, value, .. }) => pointer = value,
                 Some(Op::Gep { source, base, indices, .. }) => {
-                    offset = offset.wrapping_add(constant_offset(self.ir.module, self.ir.body, source, indices)?);
+                    let step = Offset::constant(self.ir.module, source, &self.ir.body.pools.values[indices])?;
+                    offset = offset.wrapping_add(step);
                     pointer = base;
                 }
                 Some(_) => break,

@@ -3,87 +3,29 @@
 mod model;
 mod random;
 
-use super::calls::Bodies;
-use crate::error::{ErrorKind, Result};
-use crate::front::builtins::Builtins;
-use crate::front::{self, constant_expressions};
-use crate::ir::{Body, Cfg, Field, Module, Verifier, print};
-use crate::legalize::{Intrinsics, Native, TypeLegalizer};
-use crate::options::Options;
-use crate::program::Program;
-use crate::read::{Input, ReadOptions};
-
-struct Outcome {
-    module: Module,
-    bodies: Bodies,
-}
-
-impl Outcome {
-    fn all(&self) -> impl Iterator<Item = &Body> {
-        self.module.globals.keys().filter_map(|function| self.bodies[function].as_deref())
-    }
-
-    fn kernel(&self) -> &Body {
-        self.all().find(|body| self.module.globals[body.function].is_entry_point()).unwrap()
-    }
-
-    fn text(&self) -> String {
-        self.all().map(|body| print::body(&self.module, body).to_string()).collect()
-    }
-
-    /// The first word of each instruction, function by function.
-    fn operations(&self) -> String {
-        let operation = |line: &str| line.split(" = ").last()?.split_whitespace().next().map(str::to_owned);
-        let text = self.text();
-        let lines = text.lines().filter(|line| line.starts_with("  ") || line.starts_with("define"));
-        lines.filter_map(operation).collect::<Vec<_>>().join(" ")
-    }
-}
-
-fn run(text: &str, passes: impl FnOnce(&mut Program<'_>) -> Result<()>) -> Result<Outcome> {
-    let input = Input::new(text.as_bytes())?;
-    let options = Options::default();
-    let mut program = front::open(&input, ReadOptions { debug_info: true })?;
-    program.load_all()?;
-    let mut types = TypeLegalizer::new(&mut program, Native::opencl(&options.extensions))?;
-    for function in program.definitions() {
-        program.with_body(function, |module, body| {
-            constant_expressions::expand(module, body)?;
-            Builtins::default().lower(module, body, &options)?;
-            Intrinsics::default().expand(module, body, &options)?;
-            types.run(module, body)
-        })?;
-    }
-    passes(&mut program)?;
-    let outcome = Outcome { module: program.module, bodies: program.bodies };
-    for body in outcome.all() {
-        let verified = Verifier::default().body(&outcome.module, body, &mut Cfg::default());
-        verified.unwrap_or_else(|error| panic!("{}\n{}", error.placed_in(&outcome.module, body), outcome.text()));
-    }
-    Ok(outcome)
-}
+use super::Policy;
+use super::testing::{Outcome, kernel, optimize_with, run};
+use crate::error::Result;
+use crate::ir::Field;
 
 fn legal(text: &str) -> Outcome {
     run(text, |_| Ok(())).unwrap()
 }
 
-fn optimize(text: &str) -> Result<Outcome> {
-    run(text, |program| {
-        super::program(program)?;
-        let (module, bodies) = (&mut program.module, &mut program.bodies);
-        module
-            .globals
-            .keys()
-            .try_for_each(|it| bodies[it].as_mut().map_or(Ok(()), |body| super::function(module.context(), body)))
-    })
-}
+/// That of a target which can express any function.
+const NO_DEMANDS: Policy = Policy {
+    check_recursion: |_, _, _| Ok(()),
+    must_inline: |_, _| false,
+    prefers_inlined: |_, _| false,
+    needs_promotion: |_, _| false,
+};
 
-/// A kernel with the parameters `%out`, `%a` and `%b`, after `others`. Semicolons end lines.
-fn kernel(others: &str, body: &str) -> String {
-    format!(
-        "{others}\ndefine spir_kernel void @k(ptr addrspace(1) %out, i32 %a, i32 %b) {{\nentry:\n{body}\nret void\n}}"
-    )
-    .replace(';', "\n")
+fn optimize(text: &str) -> Result<Outcome> {
+    optimize_with(text, |program| {
+        let mut kernels = program.definitions();
+        kernels.retain(|&function| program.module.globals[function].is_entry_point());
+        super::program(program, &kernels, &NO_DEMANDS)
+    })
 }
 
 #[track_caller]
@@ -91,12 +33,6 @@ fn expect(others: &str, body: &str, operations: &str) -> String {
     let outcome = optimize(&kernel(others, body)).unwrap();
     assert_eq!(outcome.operations(), operations, "{}", outcome.text());
     outcome.text()
-}
-
-/// A function of `%x` with more instructions than are inlined twice.
-fn large(name: &str, params: &str) -> String {
-    let steps: String = (0..130).map(|at| format!("%x{} = mul i32 %x{at}, %x0;", at + 1)).collect();
-    format!("define i32 @{name}(i32 %x0{params}) {{ {steps} ret i32 %x130 }};")
 }
 
 #[test]
@@ -190,19 +126,6 @@ fn a_dead_cycle_of_phis_is_removed() {
 }
 
 #[test]
-fn a_large_function_stays_only_if_it_is_called_twice_and_takes_no_handle() {
-    let functions = |others: &str, body: &str| optimize(&kernel(others, body)).unwrap().all().count();
-    let twice = |args| format!("%x = call i32 @f(i32 %a{args}); %y = call i32 @f(i32 %x{args})");
-    assert_eq!(functions(&large("f", ""), "%x = call i32 @f(i32 %a)"), 1);
-    assert_eq!(functions(&large("f", ""), &twice("")), 2);
-    assert_eq!(
-        functions(&large("f", r#", target("spirv.Sampler") %s"#), &twice(r#", target("spirv.Sampler") undef"#)),
-        1
-    );
-    assert_eq!(functions("define i32 @f(i32 %x) noinline optnone { ret i32 %x }", &twice("")), 1);
-}
-
-#[test]
 fn a_callee_changes_only_its_own_copy_of_a_value() {
     for convention in ["", "spir_kernel"] {
         let callee = format!("define {convention} void @f(ptr byval(i32) %p) {{ store i32 7, ptr %p; ret void }}");
@@ -216,24 +139,9 @@ fn a_callee_changes_only_its_own_copy_of_a_value() {
 }
 
 #[test]
-fn recursion_is_refused_by_name() {
+fn a_cycle_of_calls_stays_where_the_target_allows_it() {
     let cycle = "define void @f() { call void @g(); ret void }; define void @g() { call void @f(); ret void }";
-    let error = optimize(&kernel(cycle, "call void @f()")).err().unwrap();
-    assert_eq!(error.message(), "Vulkan has no recursion, and `f` calls itself through `g`");
-}
-
-#[test]
-fn a_call_through_a_pointer_is_inlined_once_its_target_is_known() {
-    let functions = "define i32 @twice(i32 %x) { %r = shl i32 %x, 1; ret i32 %r }
-        define i32 @apply(ptr %f, i32 %x) { %r = call i32 %f(i32 %x); ret i32 %r }";
-    let body = |callee| format!("{callee}; %r = call i32 @apply(ptr %f, i32 %a); store i32 %r, ptr addrspace(1) %out");
-    expect(
-        functions,
-        &body("%p = alloca ptr; store ptr @twice, ptr %p; %f = load ptr, ptr %p"),
-        "define shl store ret",
-    );
-    let error = optimize(&kernel(functions, &body("%f = load ptr, ptr addrspace(1) %out"))).err().unwrap();
-    assert_eq!(error.kind(), ErrorKind::Unsupported);
+    expect(cycle, "call void @f()", "define call ret define call ret");
 }
 
 #[test]

@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{BinaryOp, Body, CastOp, Const, ConstKind, Inst, IntPredicate, Module, Op, Type, Value};
-use crate::optimize::calls::Bodies;
+use crate::ir::{BinaryOp, Bodies, Body, CastOp, Const, ConstKind, Inst, IntPredicate, Module, Op, Type, Value};
 
 pub struct Machine<'a> {
     module: &'a Module,

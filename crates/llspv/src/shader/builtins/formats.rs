@@ -13,8 +13,8 @@ use super::formula::eq;
 use super::origins::Origins;
 use crate::error::Result;
 use crate::ir::{Body, CastOp, ConstKind, Context, Global, Instruction, Module, Offset, Op, Rewrite, Value, rewrite};
-use crate::optimize::printf_format;
 use crate::program::Program;
+use crate::shader::inlining::printf_format;
 
 /// A variable and an offset in it. `None` for any other pointer.
 type Literal = Option<(Global, u64)>;

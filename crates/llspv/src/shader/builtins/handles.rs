@@ -26,9 +26,9 @@ use crate::ir::{
     AddressSpace, Body, Context, Cursor, Features, Global, Growth, Handle, Image, Inst, Instruction, Module, Op,
     Rewrite, SideTable, Type, Value, rewrite,
 };
-use crate::optimize::becomes_number;
 use crate::program::Program;
 use crate::shader::calls::Calls;
+use crate::shader::inlining::becomes_number;
 
 /// An image or a sampler that the host binds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -4,7 +4,7 @@
 //! access that may reach several regions must switch among them. To spare that, objects whose size we know are merged
 //! into one region as soon as a pointer may reach them both.
 
-use crate::ir::{AddressSpace, Align, Global, Table, entity};
+use crate::ir::{AddressSpace, Align, Entity, Global, Table, UnionFind, entity};
 use crate::shader::interface::MOST_BANKS;
 
 entity! {
@@ -183,34 +183,25 @@ pub struct ObjectData {
     pub variable: Option<Global>,
 }
 
-/// A union-find forest, by size, so that a walk to the root is short with no need to change it.
+/// The objects, and which of them are merged into one region.
 #[derive(Default)]
 pub struct Objects {
     pub all: Table<Object, ObjectData>,
-    /// Each object's parent, and the size of its tree.
-    links: Table<Object, (Object, u32)>,
+    merged: UnionFind,
 }
 
 impl Objects {
     pub fn add(&mut self, data: ObjectData) -> Object {
-        let object = self.all.push(data);
-        self.links.push((object, 1))
+        self.merged.add(1);
+        self.all.push(data)
     }
 
-    pub fn root(&self, mut object: Object) -> Object {
-        while self.links[object].0 != object {
-            object = self.links[object].0;
-        }
-        object
+    /// The object that stands for all that `object` is merged with.
+    pub fn root(&self, object: Object) -> Object {
+        Object::new(self.merged.root(object.index()))
     }
 
     fn merge(&mut self, one: Object, other: Object) {
-        let mut roots = [one, other].map(|object| self.root(object));
-        roots.sort_by_key(|&root| self.links[root].1);
-        let [small, large] = roots;
-        if small != large {
-            self.links[small].0 = large;
-            self.links[large].1 += self.links[small].1;
-        }
+        self.merged.unite(one.index(), other.index());
     }
 }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::check_depth;
 use crate::error::{Error, Result};
+use crate::ir::analysis::Components;
 use crate::ir::{Block, Body, Cfg, Context, Edge, Growth, Inst, IntPredicate, List, Op, SideTable, Type, Value};
 use crate::limits;
 
@@ -56,47 +57,6 @@ fn entries_of_cycles(cfg: &Cfg) -> Result<Vec<Vec<Block>>> {
         }
     }
     Ok(found)
-}
-
-/// Kosaraju's algorithm for strongly connected components. Between calls no block is marked.
-#[derive(Default)]
-struct Components {
-    unvisited: SideTable<Block, bool>,
-    unassigned: SideTable<Block, bool>,
-}
-
-impl Components {
-    /// The components of `region` that have more than one block.
-    fn cycles(&mut self, cfg: &Cfg, region: &[Block]) -> Vec<Vec<Block>> {
-        let mut cycles = Vec::new();
-        for root in self.postorder(cfg, region).into_iter().rev() {
-            let mut members = Vec::from_iter(std::mem::take(&mut self.unassigned[root]).then_some(root));
-            let mut next = 0;
-            while let Some(&block) = members.get(next) {
-                members.extend(cfg.predecessors(block).iter().filter(|&&it| std::mem::take(&mut self.unassigned[it])));
-                next += 1;
-            }
-            if members.len() > 1 {
-                cycles.push(members);
-            }
-        }
-        cycles
-    }
-
-    fn postorder(&mut self, cfg: &Cfg, region: &[Block]) -> Vec<Block> {
-        region.iter().for_each(|&block| (self.unvisited[block], self.unassigned[block]) = (true, true));
-        let (mut order, mut stack) = (Vec::new(), vec![(None, region.iter())]);
-        while let Some((block, successors)) = stack.last_mut() {
-            match successors.find(|&&it| std::mem::take(&mut self.unvisited[it])) {
-                Some(&next) => stack.push((Some(next), cfg.successors(next).iter())),
-                None => {
-                    order.extend(*block);
-                    stack.pop();
-                }
-            }
-        }
-        order
-    }
 }
 
 struct Headers<'a> {
