@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::runner::{Order, Pass, Targets, each, function, loaded, program, run_shared};
+use crate::emit::opencl::Vendors;
 use crate::error::{Error, Result};
 use crate::front::builtins::{self, Builtins};
 use crate::front::{self, Expander, aliases, arguments, calls, constant_expressions, constructors, convergence};
@@ -32,6 +33,7 @@ pub(super) static PASSES: &[Pass] = &[
     loaded("constructors", BOTH, |s, p| constructors::settle(p, s.options.abilities(), expander())),
     loaded("guards", BOTH, |_, p| guards::evaluate(p, expander())),
     loaded("dispatch", BOTH, |s, p| dispatch::lower_or_keep(p, s.options)),
+    program("annotations", OPENCL, |s, p| s.note_annotations(p)),
     program("handles", BOTH, |_, p| builtins::infer_handles(p)),
     program("globals", BOTH, |_, p| globals::prepare(p)),
     program("arguments", BOTH, |_, p| arguments::prepare(p)),
@@ -89,6 +91,7 @@ pub(super) struct State<'a> {
     builtins: Builtins,
     intrinsics: Intrinsics,
     types: Option<TypeLegalizer>,
+    pub vendors: Vendors,
     pub shader: Option<Shader>,
     pub words: Vec<u32>,
 }
@@ -106,6 +109,7 @@ impl<'a> State<'a> {
             builtins: Builtins::default(),
             intrinsics: Intrinsics::default(),
             types: None,
+            vendors: Vendors::default(),
             shader,
             words: Vec::new(),
         })
@@ -113,6 +117,11 @@ impl<'a> State<'a> {
 
     fn enables(&self, extension: &str) -> bool {
         self.options.enables_kernel_extension(extension)
+    }
+
+    fn note_annotations(&mut self, program: &mut Program<'_>) -> Result<()> {
+        self.vendors = Vendors::new(&mut program.module, self.options);
+        Ok(())
     }
 
     fn emit_shader(&mut self, program: &mut Program<'_>) -> Result<()> {

@@ -159,7 +159,9 @@ impl Runner<'_, '_> {
         let start = self.watch.start();
         match order {
             Order::AsEmitted => {
-                let words = emit::opencl::module(program, options, &mut |cx, body| self.body(passes, cx, body))?;
+                let vendors = std::mem::take(&mut self.state.vendors);
+                let words =
+                    emit::opencl::module(program, options, vendors, &mut |cx, body| self.body(passes, cx, body))?;
                 self.state.words = words;
                 self.watch.stop("read bodies and emit", start);
             }

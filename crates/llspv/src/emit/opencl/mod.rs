@@ -25,6 +25,7 @@ mod vendors;
 
 use llspv_spirv::{AddressingModel, Builder, Id, MemoryModel};
 
+pub use self::vendors::Vendors;
 use crate::emit::{self, Dialect, Emitter};
 use crate::error::{Error, Result};
 use crate::ir::{AddressSpace, Block, Body, Const, Context, Handle, Inst, Module, Op, Type, Value};
@@ -41,7 +42,7 @@ pub struct OpenCl {
     hints: decorations::Hints,
     /// Whether any instruction of the current function has `!spirv.Decorations`.
     is_decorated: bool,
-    vendors: vendors::Vendors,
+    vendors: Vendors,
 }
 
 type OpenClEmitter<'a> = Emitter<'a, OpenCl>;
@@ -49,8 +50,7 @@ type OpenClEmitter<'a> = Emitter<'a, OpenCl>;
 /// Brings a body that was just read to legal IR.
 pub type Lower<'a> = &'a mut dyn FnMut(&mut Context, &mut Body) -> Result<()>;
 
-pub fn module(program: &mut Program<'_>, options: &Options, lower: Lower<'_>) -> Result<Vec<u32>> {
-    let vendors = vendors::Vendors::new(&mut program.module, options);
+pub fn module(program: &mut Program<'_>, options: &Options, vendors: Vendors, lower: Lower<'_>) -> Result<Vec<u32>> {
     let (module, mut bodies) = program.parts();
     let builder = Builder::new(emit::allowed_by(options), addressing_model(module)?, MemoryModel::OpenCL);
     let mut e = Emitter::new(builder, module, options, OpenCl { vendors, ..OpenCl::default() });
