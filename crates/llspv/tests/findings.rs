@@ -154,3 +154,14 @@ fn a_format_is_not_among_the_inputs() {
         }";
     assert_refused(text, &Options::default(), "address space 7");
 }
+
+#[test]
+fn a_vector_is_not_loaded_from_the_inputs() {
+    let text = "
+        declare <2 x i32> @_Z6vload2mPU3AS1Ki(i64, ptr addrspace(7))
+        define <2 x i32> @load(ptr addrspace(7) %p) {
+          %pair = call <2 x i32> @_Z6vload2mPU3AS1Ki(i64 0, ptr addrspace(7) %p)
+          ret <2 x i32> %pair
+        }";
+    assert_refused(text, &Options::default(), "address space 7");
+}

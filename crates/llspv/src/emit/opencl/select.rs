@@ -4,9 +4,15 @@ use llspv_spirv::{BuiltIn, Decoration, Extension, Id, Op as Opcode, OpenClStd, S
 
 use super::OpenClEmitter;
 use crate::error::{Error, Result};
-use crate::ir::{AddressSpace, BinaryOp, Block, Body, CastOp, Inst, Instruction, IntPredicate, Op, Type};
+use crate::ir::{AddressSpace, BinaryOp, Block, Body, CastOp, Inst, Instruction, IntPredicate, Op, Type, Value};
 
 impl OpenClEmitter<'_> {
+    /// The space of a pointer that no function of OpenCL.std takes.
+    fn closed_space(&self, body: &Body, value: Value) -> Option<AddressSpace> {
+        let space = self.module.types.space(body.type_of(self.module, value))?;
+        matches!(space, AddressSpace::INPUT | AddressSpace::CODE).then_some(space)
+    }
+
     #[inline]
     pub(super) fn select_for_opencl(&mut self, body: &Body, block: Block, inst: Inst) -> Result<()> {
         let Instruction { op, ty, .. } = body.insts[inst];
@@ -45,6 +51,12 @@ impl OpenClEmitter<'_> {
                 let info = function.info().ok_or_else(|| self.not_legal(body, inst))?;
                 if let (OpenClStd::Printf, [format, ..]) = (function, &values[args]) {
                     self.allow_format(body.type_of(self.module, *format))?;
+                } else if let Some(space) = values[args].iter().find_map(|&arg| self.closed_space(body, arg)) {
+                    return Err(Error::unsupported(format!(
+                        "`{}` cannot reach address space {}",
+                        info.name(),
+                        space.0
+                    )));
                 }
                 self.extended::<OpenClStd>(body, inst, info, &values[args])?;
             }
