@@ -4,6 +4,7 @@ mod inspect;
 mod output;
 mod reflect;
 mod source;
+mod watch;
 
 use std::fs::{self, File};
 use std::io::Read;
