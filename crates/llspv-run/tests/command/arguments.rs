@@ -72,7 +72,7 @@ fn a_wrong_argument_is_refused_with_the_signature() {
 }
 
 #[test]
-fn an_ordinary_function_in_linked_files() {
+fn a_function_of_host_code_in_linked_files() {
     let folder = Folder::new();
     let compile = |source| llspv_testkit::clang(source, &["-x", "c", "--target=x86_64-linux-gnu", "-O1"]);
     let scale = "unsigned long get_global_id(unsigned); float cube(float);

@@ -1,6 +1,12 @@
-//! SPIR-V has no aliases.
+//! Resolves aliases, which SPIR-V does not have.
 //!
-//! Leaves: no use of an alias in a body or an initializer. An exported alias of a function is a function that calls it.
+//! Needs: all bodies loaded. Leaves: no use of an alias in a body or an initializer. An exported alias of a function is a
+//! function that calls it.
+//!
+//! ```text
+//! @twin = alias ptr @seven
+//! %x = call i32 @twin()        =>     %x = call i32 @seven()
+//! ```
 
 use super::calls;
 use crate::error::{Error, Result};

@@ -1,6 +1,12 @@
 //! Calls that are not plain: through a cast, with another type than the callee's, or by `invoke`.
 //!
-//! Leaves: each call to a defined function names it and has its type, and so does each other call that can.
+//! Needs: no alias. Leaves: each call to a defined function names it and has its type, and so does each other call that
+//! can. No `invoke` is left of a function that cannot unwind.
+//!
+//! ```text
+//! %y = call float @same(float %x)     =>     %y = bitcast (call i32 @same(bitcast %x to i32)) to float
+//! invoke @work() to %done             =>     call @work(); br %done
+//! ```
 
 use crate::error::{Error, Result};
 use crate::ir::{
@@ -26,8 +32,8 @@ pub fn adapt_or_keep(module: &mut Context, body: &mut Body, has_function_pointer
     rewrite(module, body, |ir, inst| {
         let Op::Call { callee, .. } = ir.inst(inst).op else { return Ok(Rewrite::Keep) };
         // A call to an intrinsic is checked against the intrinsic's own signature.
-        let is_ordinary = |function: &Global| !ir.module.globals[*function].name.starts_with(b"llvm.");
-        let Some(function) = target(ir.module, callee).filter(is_ordinary) else { return Ok(Rewrite::Keep) };
+        let is_no_intrinsic = |function: &Global| !ir.module.globals[*function].name.starts_with(b"llvm.");
+        let Some(function) = target(ir.module, callee).filter(is_no_intrinsic) else { return Ok(Rewrite::Keep) };
         let (casts, data) = (Casts::between(ir, inst, function), &ir.module.globals[function]);
         match casts {
             Some(casts) => Ok(casts.call(ir, inst, function)),

@@ -3,7 +3,12 @@
 //! Each is computed once, at the start of the function: that dominates every use, a phi's too, and keeps the work
 //! linear however the expressions share their parts.
 //!
-//! Leaves: no operand that is or holds an expression.
+//! Needs: nothing. Leaves: no operand that is or holds an expression.
+//!
+//! ```text
+//! store i32 1, getelementptr (i32, @table, 2)     =>     %p = getelementptr i32, @table, 2
+//!                                                        store i32 1, %p
+//! ```
 
 use rustc_hash::FxHashMap;
 

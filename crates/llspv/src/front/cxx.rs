@@ -1,4 +1,10 @@
-//! What C++ expects of a runtime library that no device has.
+//! What C++ expects of a runtime library that no device has: handlers for the exit, and what vtables lead to.
+//!
+//! Needs: all bodies loaded. Leaves: no call that registers a handler for the exit. Each has succeeded.
+//!
+//! ```text
+//! %failed = call i32 @__cxa_atexit(@destroy, ...)     =>     0
+//! ```
 
 use crate::error::Result;
 use crate::front::{calls, traps};
@@ -41,7 +47,6 @@ pub fn remove_all_exit_handlers(program: &mut Program<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Leaves: no call that registers a handler for the exit. Each has succeeded.
 pub fn remove_exit_handlers(module: &mut Context, body: &mut Body) -> Result<()> {
     if !body.features.contains(Features::EXTERNAL_CALL) {
         return Ok(());

@@ -68,7 +68,7 @@ pub fn recognize(module: &mut Module) -> Result<()> {
     for global in module.globals.keys() {
         let GlobalKind::Function(function) = &mut module.globals[global].kind else { continue };
         let Role::Marked(convention) = function.role else { continue };
-        if convention != Convention::SpirKernel && !claims_spir {
+        if convention != Convention::Spir && !claims_spir {
             let message = format!("`{}` belongs to another GPU, and is not supported; {ADVICE}", convention.keyword());
             return Err(Error::unsupported(message).in_global(global).placed_among(module));
         }

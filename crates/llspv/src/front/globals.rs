@@ -1,7 +1,12 @@
 //! The globals that are messages to LLVM's own tools, and what no device can have at the level of the module.
 //!
-//! Leaves: constructors and destructors as kernels, and the other messages as private variables that nothing needs.
-//! Kernels take only such pointers as a host can pass.
+//! Needs: constructors are evaluated, where they can be. Leaves: the other constructors and the destructors as kernels,
+//! and the other messages as private variables that nothing needs.
+//!
+//! ```text
+//! @llvm.global_ctors = [@open]     =>     kernel @__llspv_initialize: call @open()
+//! @llvm.used = [@k]                =>     @llvm.used = private i32 0
+//! ```
 
 use llspv_spirv::ExecutionMode;
 

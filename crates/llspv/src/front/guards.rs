@@ -44,7 +44,7 @@ struct Site {
     origin: Inst,
 }
 
-/// In ordinary code a variable that cannot be initialized is refused. Elsewhere its guard stays an import.
+/// In host code a variable that cannot be initialized is refused. Elsewhere its guard stays an import.
 pub fn evaluate(program: &mut Program<'_>, expander: Expander) -> Result<()> {
     if program.module.globals.iter().all(|(_, data)| GuardCall::of(data).is_none()) {
         return Ok(());

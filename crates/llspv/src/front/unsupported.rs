@@ -1,4 +1,10 @@
 //! Refuses what has no meaning on a device, by name and at the first instruction that has it.
+//!
+//! Needs: each `invoke` that cannot unwind is a call. Leaves: the body as it is.
+//!
+//! ```text
+//! %y = fadd fp128 %x, %x     =>     the type `fp128` has no meaning on a device
+//! ```
 
 use crate::error::{Error, Result};
 use crate::ir::{

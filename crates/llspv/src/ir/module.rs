@@ -85,7 +85,7 @@ pub enum Role {
 }
 
 keywords! {
-    Convention { SpirKernel = "spir_kernel", PtxKernel = "ptx_kernel", AmdgpuKernel = "amdgpu_kernel", }
+    Convention { Spir = "spir_kernel", Ptx = "ptx_kernel", Amdgpu = "amdgpu_kernel", }
 }
 
 /// Where in a device's pipeline an entry point runs.
@@ -100,9 +100,9 @@ impl Role {
     /// For a calling convention, by LLVM's number.
     pub fn of_convention(number: u64) -> Self {
         match number {
-            71 => Self::Marked(Convention::PtxKernel),
-            76 => Self::Marked(Convention::SpirKernel),
-            91 => Self::Marked(Convention::AmdgpuKernel),
+            71 => Self::Marked(Convention::Ptx),
+            76 => Self::Marked(Convention::Spir),
+            91 => Self::Marked(Convention::Amdgpu),
             _ => Self::Callee,
         }
     }

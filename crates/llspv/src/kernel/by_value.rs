@@ -4,9 +4,11 @@
 //!
 //! Needs: a legal body. Leaves: a kernel only reads its `byval` parameters.
 //!
-//!     define @k(ptr byval(%T) %p)   =>   %own = alloca %T
-//!     store i32 1, ptr %p                copy %p to %own
-//!                                        store i32 1, ptr %own
+//! ```text
+//! define @k(ptr byval(%T) %p)   =>   %own = alloca %T
+//! store i32 1, ptr %p                copy %p to %own
+//!                                    store i32 1, ptr %own
+//! ```
 
 use crate::error::Result;
 use crate::ir::{Attribute, Body, CastOp, Context, Inst, Module, Op, SideTable, Value};

@@ -7,7 +7,12 @@
 //! PoCL 7.1 loses the other members of an initializer that holds the address of a variable that can change. So in an
 //! object that a constructor has made, every such address is filled in.
 //!
-//! Leaves: no such cycle in global memory. Constant memory cannot be filled in.
+//! Needs: address spaces are inferred. Leaves: no such cycle in global memory. Constant memory cannot be filled in.
+//!
+//! ```text
+//! @ring = global ptr @ring     =>     @ring = global ptr <mark>
+//! kernel @k:                          kernel @k: if not yet done: cmpxchg @ring, <mark>, @ring
+//! ```
 
 use crate::error::{Error, Result};
 use crate::front::globals;

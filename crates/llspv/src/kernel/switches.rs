@@ -5,8 +5,10 @@
 //!
 //! Needs: tidy blocks. Leaves: no two cases share a target that starts with a phi.
 //!
-//!     switch %n [2: %join, 5: %join]   =>   switch %n [2: %edge, 5: %edge]
-//!                                           edge: br %join
+//! ```text
+//! switch %n [2: %join, 5: %join]   =>   switch %n [2: %edge, 5: %edge]
+//!                                       edge: br %join
+//! ```
 
 use rustc_hash::FxHashMap;
 

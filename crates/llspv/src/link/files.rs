@@ -28,7 +28,7 @@ pub enum Role {
     Named,
     /// A member of an archive: it supplies only what no named file defines.
     Member,
-    /// The C functions that ordinary code may count on.
+    /// The C functions that host code may count on.
     Runtime,
 }
 

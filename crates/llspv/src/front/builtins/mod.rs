@@ -45,7 +45,7 @@ pub struct Builtins {
 
 #[derive(Clone)]
 enum Callee {
-    Ordinary,
+    NoBuiltin,
     Builtin(Family, Signature),
 }
 
@@ -107,7 +107,7 @@ fn replace(cursor: &mut Cursor<'_>, call: Inst, value: Value, start: usize) -> R
 
 impl Callee {
     fn resolve(module: &mut Context, function: Global) -> Self {
-        let Some(family) = family_of(module, function) else { return Self::Ordinary };
+        let Some(family) = family_of(module, function) else { return Self::NoBuiltin };
         let name = module.globals[function].name.clone();
         Self::Builtin(family, signature(&name, module.types_mut()).unwrap_or_default())
     }

@@ -1,4 +1,4 @@
-//! The entry point in front of an ordinary function: it takes what a host can pass, and calls the function as C would.
+//! The entry point in front of a function of host code: it takes what a host can pass, and calls the function as C would.
 
 use crate::error::{Error, Result};
 use crate::front::builtins;

@@ -1,4 +1,4 @@
-//! The functions that ordinary code calls without defining them: OpenCL's under plain names, libm's, and a little of C's.
+//! The functions that host code calls without defining them: OpenCL's under plain names, libm's, and a little of C's.
 
 use crate::error::{Error, Result};
 use crate::front::builtins;

@@ -150,9 +150,9 @@ impl Parser<'_> {
         loop {
             match self.tokens.word() {
                 b"spir_func" | b"noundef" => {}
-                b"spir_kernel" | b"cc76" => role = Role::Marked(Convention::SpirKernel),
-                b"ptx_kernel" | b"cc71" => role = Role::Marked(Convention::PtxKernel),
-                b"amdgpu_kernel" | b"cc91" => role = Role::Marked(Convention::AmdgpuKernel),
+                b"spir_kernel" | b"cc76" => role = Role::Marked(Convention::Spir),
+                b"ptx_kernel" | b"cc71" => role = Role::Marked(Convention::Ptx),
+                b"amdgpu_kernel" | b"cc91" => role = Role::Marked(Convention::Amdgpu),
                 b"cc" => {
                     self.tokens.advance();
                     role = Role::of_convention(self.tokens.unsigned::<u32>()?.into());

@@ -27,7 +27,7 @@ fn compile(name: &str, emit: &str, flags: &[&str]) -> Vec<u8> {
         command
     };
     run(&mut rustc(&here.join("../llspv-kernel/src/lib.rs"), "llspv_kernel"));
-    let kernels = here.join("tests/ordinary/rust/kernels.rs");
+    let kernels = here.join("tests/host/rust/kernels.rs");
     fs::write(folder.join("lib.rs"), format!("#![no_std] #[path = {kernels:?}] pub mod kernels;")).unwrap();
     run(rustc(Path::new("lib.rs"), "kernels").args(["-L.", "--extern=llspv_kernel", &format!("--emit={emit}=ir")]));
     fs::read(folder.join("ir")).unwrap()

@@ -57,7 +57,7 @@ fn on_each_device(inputs: &[Input], kernels: &[&str], mut check: impl FnMut(&Pro
 
 /// An empty folder of the test's own.
 fn folder(name: &str) -> PathBuf {
-    let path = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("ordinary").join(name);
+    let path = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("host").join(name);
     if path.exists() {
         std::fs::remove_dir_all(&path).unwrap();
     }
