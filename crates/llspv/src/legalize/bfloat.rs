@@ -7,8 +7,8 @@
 
 use llspv_spirv::OpenClStd;
 
-use super::numbers::{self, integers_like, is_nan, to_bits, width, with_width};
 use crate::error::{Error, Result};
+use crate::ir::numbers::{self, integers_like, is_nan, to_bits, width, with_width};
 use crate::ir::{
     Body, CastOp, Context, Cursor, Flags, FloatKind, FloatPredicate, IntPredicate, Op, Rewrite, Type, Value, rewrite,
 };

@@ -10,8 +10,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::numbers::hidden;
 use crate::error::Result;
+use crate::ir::numbers::{hidden, modulo, uniform_bits, width};
 use crate::ir::{
     Attribute, BinaryOp, Body, CastOp, Const, ConstKind, Context, Cursor, Features, Flags, Inst, Module, Op, Rewrite,
     SideTable, Type, UNDEFINED_LANE, Value, rewrite,
@@ -120,10 +120,10 @@ fn prevent_poison(ir: &mut Cursor<'_>, op: &mut Op) {
 }
 
 fn shift_in_range(ir: &mut Cursor<'_>, amount: Value) -> Value {
-    let width = super::numbers::width(ir, amount);
-    match super::numbers::uniform_bits(ir, amount) {
-        Some(bits) if bits < width.into() => amount,
-        _ => super::numbers::modulo(ir, amount, width),
+    let bits = width(ir, amount);
+    match uniform_bits(ir, amount) {
+        Some(constant) if constant < bits.into() => amount,
+        _ => modulo(ir, amount, bits),
     }
 }
 

@@ -7,7 +7,6 @@ pub mod atomics;
 pub mod bfloat;
 pub mod freeze;
 mod intrinsics;
-pub mod numbers;
 mod types;
 pub mod zeroing;
 

@@ -7,8 +7,8 @@ use super::signature::Slot::*;
 use super::signature::{Class, FLOAT_BINARY, FLOAT_UNARY, of};
 use super::{Call, Row, row};
 use crate::error::Result;
+use crate::ir::numbers::flagged;
 use crate::ir::{Access, BinaryOp, Cursor, Value};
-use crate::legalize::numbers::flagged;
 
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[

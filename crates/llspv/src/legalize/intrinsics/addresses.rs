@@ -6,8 +6,8 @@ use super::signature::Slot::*;
 use super::signature::{Class, fixed, of};
 use super::{Call, Row, row};
 use crate::error::{Error, Result};
+use crate::ir::numbers::{integers_like, width};
 use crate::ir::{Access, Align, CastOp, Cursor, Flags, Op, Type, TypeKind, Value};
-use crate::legalize::numbers::{integers_like, width};
 use crate::limits;
 
 #[rustfmt::skip]

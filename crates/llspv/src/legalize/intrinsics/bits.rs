@@ -7,8 +7,8 @@ use super::integer::{UNSIGNED, native};
 use super::signature::{INT_BINARY, INT_TERNARY, INT_UNARY, INT_WITH_FLAG};
 use super::{Call, Row, row};
 use crate::error::{Error, Result};
+use crate::ir::numbers::{is_native, modulo, ones, uniform_bits, width, with_width};
 use crate::ir::{Cursor, IntPredicate, Type, Value};
-use crate::legalize::numbers::{is_native, modulo, ones, uniform_bits, width, with_width};
 
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[

@@ -8,8 +8,8 @@ use super::signature::Slot::*;
 use super::signature::{Class, FLOAT_TO_INT, of};
 use super::{Call, Row, metadata_string, row};
 use crate::error::{Error, Result};
+use crate::ir::numbers::{Format, extremes, is_nan, with_width};
 use crate::ir::{CastOp, Cursor, Features, Flags, FloatPredicate, Op, Rounding, Type, Value};
-use crate::legalize::numbers::{Format, extremes, is_nan, with_width};
 
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[

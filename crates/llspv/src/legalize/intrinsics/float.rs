@@ -9,8 +9,8 @@ use super::signature::Slot::*;
 use super::signature::{Class, FLOAT_BINARY, FLOAT_TERNARY, FLOAT_UNARY, Signature, fixed, of};
 use super::{Call, Row, row};
 use crate::error::{Error, Result};
+use crate::ir::numbers::{Format, flagged, hidden, integers_like, is_nan, to_bits, uniform_bits, width};
 use crate::ir::{BinaryOp, Cursor, Flags, FloatPredicate, IntPredicate, Value};
-use crate::legalize::numbers::{Format, flagged, hidden, integers_like, is_nan, to_bits, uniform_bits, width};
 use crate::options::FpContract;
 
 const TWO_RESULTS: Signature = of(Class::Float, Pair(&T, &T), &[T]);

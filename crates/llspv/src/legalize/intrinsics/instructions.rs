@@ -8,8 +8,8 @@ use super::signature::Slot::*;
 use super::signature::{Class, FLOAT_BINARY, FLOAT_TO_INT, FLOAT_UNARY, INT_BINARY, Signature, of};
 use super::{Call, Row, metadata_string, row};
 use crate::error::{Error, Result};
+use crate::ir::numbers::flagged;
 use crate::ir::{BinaryOp, CastOp, Cursor, FloatPredicate, IntPredicate, Op, Type, Value};
-use crate::legalize::numbers::flagged;
 
 const INT_TO_INT: Signature = of(Class::Int, Integers, &[T]);
 const INT_TO_FLOAT: Signature = of(Class::Int, Floats, &[T]);

@@ -8,8 +8,8 @@ use super::signature::{Class, INT_BINARY, INT_UNARY, INT_WITH_FLAG, Signature, o
 use super::{Call, Row, row};
 use crate::error::{Error, Result};
 use crate::ir::BinaryOp::{self, Add, Mul, Sub};
+use crate::ir::numbers::{extremes, is_native, less_than, right_shift, width, with_width};
 use crate::ir::{Cursor, Features, Flags, IntPredicate, Value};
-use crate::legalize::numbers::{extremes, is_native, less_than, right_shift, width, with_width};
 use Extremum::{Max, Min};
 
 const COMPARE: Signature = of(Class::Int, Integers, &[T, T]);

@@ -7,8 +7,8 @@ use super::signature::{Class, of};
 use super::vector::pick;
 use super::{Call, Row, row};
 use crate::error::{Error, Result};
+use crate::ir::numbers::flagged;
 use crate::ir::{Access, BinaryOp, Cursor, Type, Value};
-use crate::legalize::numbers::flagged;
 
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[

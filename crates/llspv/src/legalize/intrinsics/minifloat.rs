@@ -9,8 +9,8 @@ use super::signature::Slot::*;
 use super::signature::{Class, of};
 use super::{Call, Row, metadata_string, row};
 use crate::error::{Error, Result};
+use crate::ir::numbers::{Format, is_nan, to_bits, width, with_width};
 use crate::ir::{BinaryOp, CastOp, Cursor, Flags, IntPredicate, Type, Value};
-use crate::legalize::numbers::{Format, is_nan, to_bits, width, with_width};
 
 pub(super) const ROWS: &[Row] = &[
     row("convert.from.arbitrary.fp", of(Class::Int, Floats, &[T, Metadata]), Fallible(decode)),

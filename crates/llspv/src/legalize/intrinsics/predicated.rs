@@ -8,8 +8,8 @@ use super::signature::Slot::*;
 use super::signature::{Class, Signature, of};
 use super::vector::{self, Scratch};
 use super::{Call, Row, row};
+use crate::ir::numbers::with_width;
 use crate::ir::{Cursor, IntPredicate, Type, TypeKind, Value};
-use crate::legalize::numbers::with_width;
 
 const CHOICE: Signature = of(Class::Vector, T, &[Mask, T, T, Integer]);
 

@@ -8,8 +8,8 @@ use super::signature::Slot::*;
 use super::signature::{Class, of};
 use super::{Call, Row, predicated, row};
 use crate::error::{Error, Result};
+use crate::ir::numbers::flagged;
 use crate::ir::{BinaryOp, Cursor, Flags, Value};
-use crate::legalize::numbers::flagged;
 
 /// How two lanes combine.
 #[derive(Clone, Copy)]

@@ -6,8 +6,8 @@ use super::signature::Slot::*;
 use super::signature::{Class, Signature, fixed, of};
 use super::{Call, Row, row};
 use crate::error::{Error, Result};
+use crate::ir::numbers::{width, with_width};
 use crate::ir::{Access, BinaryOp, CastOp, Cursor, IntPredicate, Type, Value};
-use crate::legalize::numbers::{width, with_width};
 
 const SPLICE: Signature = of(Class::Vector, T, &[T, T, Integer]);
 const DEPENDENCE: Signature = of(Class::IntVector, T, &[Address, Address, Literal]);

@@ -2,9 +2,9 @@
 
 use llspv_spirv::{Op as Opcode, OpenClStd as Cl};
 
-use super::formula::*;
+use crate::ir::formula::*;
+use crate::ir::numbers::{Format, to_bits};
 use crate::ir::{Cursor, Op, Type, Value};
-use crate::legalize::numbers::{Format, to_bits};
 
 /// The integer that holds a float's sign and exponent. A double has a second word, so that it needs no 64-bit integer.
 #[derive(Clone, Copy)]

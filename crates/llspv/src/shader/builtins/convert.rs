@@ -3,12 +3,13 @@
 use llspv_spirv::{GlslStd450 as Glsl, Op as Opcode};
 
 use super::bits::Words;
-use super::formula::*;
+use super::glsl::{max, min};
 use super::integer::{absolute, highest_bit};
 use super::special;
 use crate::error::{Error, Result};
+use crate::ir::formula::*;
+use crate::ir::numbers::{Format, extremes, integers_like, to_bits, width};
 use crate::ir::{CastOp, Cursor, Flags, Rounding, Type, Value};
-use crate::legalize::numbers::{Format, extremes, integers_like, to_bits, width};
 use crate::legalize::{resize_float, saturated_integer};
 
 pub const HALF: Format = Format { fraction_bits: 10, exponent_bits: 5 };

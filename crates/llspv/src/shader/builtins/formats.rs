@@ -9,9 +9,9 @@
 
 use llspv_spirv::OpenClStd;
 
-use super::formula::eq;
 use super::origins::Origins;
 use crate::error::Result;
+use crate::ir::formula::eq;
 use crate::ir::{Body, CastOp, ConstKind, Context, Global, Instruction, Module, Offset, Op, Rewrite, Value, rewrite};
 use crate::program::Program;
 use crate::shader::inlining::printf_format;

@@ -16,12 +16,12 @@ use llspv_spirv::grammar::Class;
 use llspv_spirv::{Op as Opcode, SamplerFilterMode};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::formula::*;
 use super::images::{self, Argument};
 use super::origins::Origins;
 use super::replacement;
 use super::resources::Resources;
 use crate::error::{Error, Result};
+use crate::ir::formula::*;
 use crate::ir::{
     AddressSpace, Body, Context, Cursor, Features, Global, Growth, Handle, Image, Inst, Instruction, Module, Op,
     Rewrite, SideTable, Type, Value, rewrite,

@@ -5,10 +5,11 @@
 
 use llspv_spirv::{GlslStd450 as Glsl, ImageOperands, Op as Opcode};
 
-use super::formula::*;
+use super::glsl::glsl;
 use super::handles::{NEAREST, NORMALIZED, Origin};
 use super::resources::{Fact, ImageView, Resources, Texel};
 use crate::error::{Error, Result};
+use crate::ir::formula::*;
 use crate::ir::{CastOp, Cursor, Global, Image, Permission, Type, Value};
 use crate::legalize::resize_float;
 

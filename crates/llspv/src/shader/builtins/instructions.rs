@@ -3,12 +3,12 @@
 use llspv_spirv::grammar::Class;
 use llspv_spirv::{GroupOperation, MemorySemantics, Op as Opcode, OpenClStd as Cl, Scope};
 
-use super::formula::*;
 use super::operator::Operator;
 use super::{Lowering, bits, integer, matrix, memory, replacement, special, subgroup, workgroup};
 use crate::error::{Error, Result};
+use crate::ir::formula::*;
+use crate::ir::numbers::hidden;
 use crate::ir::{Cursor, Flags, Inst, Rewrite, Type, Value};
-use crate::legalize::numbers::hidden;
 
 impl Lowering<'_> {
     pub(super) fn spirv(&mut self, ir: &mut Cursor<'_>, inst: Inst, opcode: Opcode, args: &[Value]) -> Result<Rewrite> {

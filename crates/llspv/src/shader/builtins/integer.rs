@@ -2,9 +2,10 @@
 
 use llspv_spirv::{GlslStd450 as Glsl, Op as Opcode, OpenClStd as Cl};
 
-use super::formula::*;
+use super::glsl::{glsl, max, min};
+use crate::ir::formula::*;
+use crate::ir::numbers::{extremes, less_than, right_shift, uniform_bits, width};
 use crate::ir::{BinaryOp, Cursor, Type, Value};
-use crate::legalize::numbers::{extremes, less_than, right_shift, uniform_bits, width};
 
 #[rustfmt::skip]
 const SIGNED: &[Cl] = &[

@@ -5,12 +5,13 @@ use std::f64::consts::{LOG2_10, LOG10_2, PI};
 use llspv_spirv::{GlslStd450 as Glsl, Op as Opcode, OpenClStd as Cl};
 
 use super::bits::{classify, copy_sign};
-use super::formula::*;
+use super::glsl::{fabs, glsl};
 use super::library::Library;
 use super::special::{self, dot};
 use super::{find, memory};
+use crate::ir::formula::*;
+use crate::ir::numbers::{Format, flagged, to_bits, uniform_bits};
 use crate::ir::{Access, BinaryOp, CastOp, Cursor, Flags, FloatPredicate, Type, Value};
-use crate::legalize::numbers::{Format, flagged, to_bits, uniform_bits};
 use crate::legalize::resize_float;
 use crate::shader::device::Device;
 

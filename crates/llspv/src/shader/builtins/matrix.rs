@@ -2,8 +2,8 @@
 
 use llspv_spirv::Op as Opcode;
 
-use super::formula::to_word;
 use super::memory::viewed;
+use crate::ir::formula::to_word;
 use crate::ir::{Access, CastOp, Cursor, Op, Type, Value};
 
 /// A load or a store, with a stride of 32 bits. What its last operands say of the access, the emitter says anew.

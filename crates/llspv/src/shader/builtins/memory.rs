@@ -3,9 +3,9 @@
 use llspv_spirv::{BuiltIn, Op as Opcode, OpenClStd as Cl, Scope};
 
 use super::convert::{HALF, from_half_bits, to_short_float};
-use super::formula::*;
 use super::{subgroup, workgroup};
 use crate::error::Result;
+use crate::ir::formula::*;
 use crate::ir::{Access, AddressSpace, BinaryOp, CastOp, Cursor, Op, Rounding, Type, TypeKind, Value};
 use crate::legalize::resize_float;
 

@@ -4,7 +4,7 @@
 mod bits;
 mod convert;
 mod formats;
-mod formula;
+mod glsl;
 mod handles;
 mod images;
 mod instructions;

@@ -2,10 +2,11 @@
 
 use llspv_spirv::{GlslStd450 as Glsl, Op as Opcode};
 
-use super::formula::*;
+use super::glsl::{max, min};
 use super::special;
+use crate::ir::formula::*;
+use crate::ir::numbers::extremes;
 use crate::ir::{BinaryOp, Cursor, Flags, Type, Value};
-use crate::legalize::numbers::extremes;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {

@@ -6,9 +6,10 @@
 use llspv_spirv::{GlslStd450 as Glsl, OpenClStd as Cl};
 
 use super::bits::{Words, copy_sign};
-use super::formula::*;
+use super::glsl::{fabs, glsl};
+use crate::ir::formula::*;
+use crate::ir::numbers::{Format, flagged, is_nan, uniform_bits};
 use crate::ir::{BinaryOp, Body, CastOp, Cursor, Flags, FloatPredicate, Inst, Op, SideTable, Type, Value};
-use crate::legalize::numbers::{Format, flagged, is_nan, uniform_bits};
 use crate::shader::device::Device;
 
 const FINITE: Flags = Flags::NO_NANS.union(Flags::NO_INFS);

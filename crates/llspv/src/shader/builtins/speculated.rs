@@ -9,11 +9,11 @@
 //!     %r = select %fits, %n, 0              %n = fptoui %safe
 
 use super::bits::Words;
-use super::formula::*;
 use crate::error::Result;
 use crate::ir::analysis::surely_used;
+use crate::ir::formula::*;
+use crate::ir::numbers::{Format, width};
 use crate::ir::{Body, CastOp, Context, Cursor, Flags, Inst, Op, Rewrite, Value, rewrite};
-use crate::legalize::numbers::{Format, width};
 
 pub fn bound_conversions(module: &mut Context, body: &mut Body) -> Result<()> {
     if !body.all_insts().any(|inst| may_overflow(body, inst)) {

@@ -4,12 +4,12 @@
 
 use llspv_spirv::{BuiltIn, GroupOperation, Op as Opcode, Scope, Version};
 
-use super::formula::*;
 use super::operator::Operator;
 use super::{integer, workgroup};
 use crate::error::Result;
+use crate::ir::formula::*;
+use crate::ir::numbers::{to_bits, width};
 use crate::ir::{Cursor, Op, Type, Value};
-use crate::legalize::numbers::{to_bits, width};
 use crate::legalize::resize_float;
 use crate::shader::device::Device;
 

@@ -3,11 +3,12 @@
 use llspv_spirv::{BuiltIn, GroupOperation, MemorySemantics, Op as Opcode, Scope};
 
 use super::find;
-use super::formula::*;
+use super::glsl::min;
 use super::operator::Operator;
 use crate::error::Result;
+use crate::ir::formula::*;
+use crate::ir::numbers::{to_bits, width};
 use crate::ir::{Access, AddressSpace, Cursor, Global, GlobalData, GlobalKind, Linkage, Op, Type, Value, Variable};
-use crate::legalize::numbers::{to_bits, width};
 
 /// The host chooses the size of a work-group, so one that is larger than this takes several turns at the memory.
 const SLOTS: i64 = 128;

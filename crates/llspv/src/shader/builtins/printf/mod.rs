@@ -16,16 +16,16 @@ use llspv_spirv::interface::failure::FORMAT_PREFIX;
 
 use self::spelling::Spelling;
 use self::text::{Literal, conversions, literals};
-use super::formula::*;
 use super::resources::Distinct;
 use super::{integer, memory};
 use crate::error::{Error, Result};
 use crate::front::traps;
+use crate::ir::formula::*;
+use crate::ir::numbers::{to_bits, width};
 use crate::ir::{
     Access, AddressSpace, Align, CastOp, Cursor, Global, GlobalData, GlobalKind, Op, Ordering, RmwOp, SyncScope, Type,
     Value, Variable,
 };
-use crate::legalize::numbers::{to_bits, width};
 
 /// A text that the host knows by its place in [`Printer::formats`].
 #[derive(Clone, PartialEq, Eq, Hash)]

@@ -1,10 +1,11 @@
 //! Prints a string that is known only at run time, with a record for each character.
 
+use super::super::glsl::max;
 use super::text::Conversion;
 use super::{Printer, store_word};
 use crate::error::Result;
+use crate::ir::formula::*;
 use crate::ir::{Access, Cursor, Type, Value};
-use crate::shader::builtins::formula::*;
 
 /// No more characters than this fit in the buffer, and the cap keeps their count of words from wrapping.
 const MOST_CHARACTERS: u32 = Printer::BUFFER_BYTES / 8;

@@ -1,9 +1,6 @@
 //! Nested formulas over the IR. Each function here works on scalars and on vectors alike.
 
-use llspv_spirv::GlslStd450 as Glsl;
-
-use crate::ir::{BinaryOp, Cursor, Flags, FloatPredicate, IntPredicate, Operand, Type, Value};
-use crate::legalize::numbers::{less_than, width};
+use crate::ir::{BinaryOp, Cursor, FloatPredicate, IntPredicate, Operand, Type, Value};
 
 /// `formula!(ir, f(g(a), b))` is `f(ir, g(ir, a), b)`, which Rust's borrowing forbids. Any other expression than a call,
 /// a name or a literal goes in braces.
@@ -19,13 +16,19 @@ macro_rules! formula {
         formula!(@call $ir, $function, [$($bound)* operand] $($rest)*)
     }};
 }
-pub(super) use formula;
+pub(crate) use formula;
 
+/// Defines each operator as a method of the cursor, and as the function that a formula calls.
 macro_rules! operators {
     ($method:ident, $kind:ident: $($name:ident = $variant:ident),*) => {
+        impl Cursor<'_> {
+            $(pub fn $name(&mut self, lhs: Value, rhs: impl Operand) -> Value {
+                self.$method($kind::$variant, lhs, rhs)
+            })*
+        }
+
         $(pub fn $name(ir: &mut Cursor<'_>, lhs: Value, rhs: impl Operand) -> Value {
-            let rhs = rhs.value(ir, ir.type_of(lhs));
-            ir.$method($kind::$variant, lhs, rhs)
+            ir.$name(lhs, rhs)
         })*
     };
 }
@@ -35,22 +38,6 @@ operators!(binary, BinaryOp: shl = Shl, lshr = LShr, ashr = AShr);
 operators!(binary, BinaryOp: fadd = FAdd, fsub = FSub, fmul = FMul, fdiv = FDiv);
 operators!(icmp, IntPredicate: eq = Eq, ne = Ne, ult = Ult, ugt = Ugt, slt = Slt);
 operators!(fcmp, FloatPredicate: feq = Oeq, flt = Olt, fgt = Ogt);
-
-/// A number that half holds, or else one that float does, as a constant of the type beside it.
-impl Operand for f64 {
-    fn value(self, ir: &mut Cursor<'_>, ty: Type) -> Value {
-        use rustc_apfloat::ieee::{Double, Half};
-        use rustc_apfloat::{Float, FloatConvert};
-        let bits = match ir.module.types.scalar(ty) {
-            Type::F16 => FloatConvert::<Half>::convert(Double::from_bits(self.to_bits().into()), &mut false)
-                .value
-                .to_bits() as u64,
-            Type::F32 => (self as f32).to_bits().into(),
-            _ => self.to_bits(),
-        };
-        ir.bits(ty, bits)
-    }
-}
 
 /// `number` as a constant of the type of `model`.
 pub fn like(ir: &mut Cursor<'_>, model: Value, number: impl Operand) -> Value {
@@ -94,33 +81,6 @@ pub fn reinterpret(ir: &mut Cursor<'_>, value: Value, element: Type) -> Value {
 /// The type of each lane.
 pub fn element_of(ir: &Cursor<'_>, value: Value) -> Type {
     ir.module.types.scalar(ir.type_of(value))
-}
-
-/// A function of GLSL.std.450 whose result has the type of its argument.
-pub fn glsl(ir: &mut Cursor<'_>, function: Glsl, value: Value) -> Value {
-    ir.glsl(function, &[value], ir.type_of(value), Flags::empty())
-}
-
-pub fn fabs(ir: &mut Cursor<'_>, value: Value) -> Value {
-    glsl(ir, Glsl::FAbs, value)
-}
-
-pub fn min(ir: &mut Cursor<'_>, a: Value, b: impl Operand, signed: bool) -> Value {
-    extremum(ir, if signed { Glsl::SMin } else { Glsl::UMin }, a, b)
-}
-
-pub fn max(ir: &mut Cursor<'_>, a: Value, b: impl Operand, signed: bool) -> Value {
-    extremum(ir, if signed { Glsl::SMax } else { Glsl::UMax }, a, b)
-}
-
-/// Integers of other widths than 32 may yet be narrowed or emulated, so they stay in the IR's own operations.
-fn extremum(ir: &mut Cursor<'_>, function: Glsl, a: Value, b: impl Operand) -> Value {
-    let b = like(ir, a, b);
-    if width(ir, a) == 32 {
-        return ir.glsl(function, &[a, b], ir.type_of(a), Flags::empty());
-    }
-    let is_less = ir.icmp(less_than(matches!(function, Glsl::SMin | Glsl::SMax)), a, b);
-    if matches!(function, Glsl::SMin | Glsl::UMin) { ir.select(is_less, a, b) } else { ir.select(is_less, b, a) }
 }
 
 /// A value of type `ty`, each lane of which is `compute` of that lane of each argument.

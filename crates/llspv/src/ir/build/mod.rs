@@ -1,4 +1,9 @@
-//! Shorthands for the instructions that passes push. Each works on scalars and on vectors alike.
+//! The builder: shorthands for the instructions that passes push. Each works on scalars and on vectors alike.
+//!
+//! [`formula`] nests them into expressions, and [`numbers`] has the constants and formulas that several passes need.
+
+pub mod formula;
+pub mod numbers;
 
 use llspv_spirv::{GlslStd450, Op as Opcode, OpenClStd};
 
@@ -6,7 +11,7 @@ use super::{
     Access, BinaryOp, CastOp, Cursor, Flags, FloatPredicate, IntPredicate, Op, Type, TypeKind, UNDEFINED_LANE, Value,
 };
 
-/// A value, or an integer that takes the type of the operand beside it.
+/// A value, or a number that takes the type of the operand beside it.
 pub trait Operand {
     fn value(self, cursor: &mut Cursor<'_>, ty: Type) -> Value;
 }
@@ -23,12 +28,20 @@ impl Operand for i64 {
     }
 }
 
-macro_rules! binary_shorthands {
-    ($($name:ident = $op:ident,)*) => {
-        $(pub fn $name(&mut self, lhs: Value, rhs: impl Operand) -> Value {
-            self.binary(BinaryOp::$op, lhs, rhs)
-        })*
-    };
+/// A number that half holds, or else one that float does, as a constant of the type beside it.
+impl Operand for f64 {
+    fn value(self, ir: &mut Cursor<'_>, ty: Type) -> Value {
+        use rustc_apfloat::ieee::{Double, Half};
+        use rustc_apfloat::{Float, FloatConvert};
+        let bits = match ir.module.types.scalar(ty) {
+            Type::F16 => FloatConvert::<Half>::convert(Double::from_bits(self.to_bits().into()), &mut false)
+                .value
+                .to_bits() as u64,
+            Type::F32 => (self as f32).to_bits().into(),
+            _ => self.to_bits(),
+        };
+        ir.bits(ty, bits)
+    }
 }
 
 /// Constants.
@@ -60,10 +73,6 @@ impl Cursor<'_> {
 
 /// Arithmetic.
 impl Cursor<'_> {
-    binary_shorthands! {
-        add = Add, sub = Sub, mul = Mul, and = And, or = Or, xor = Xor, shl = Shl, lshr = LShr, ashr = AShr,
-    }
-
     pub fn binary(&mut self, op: BinaryOp, lhs: Value, rhs: impl Operand) -> Value {
         let ty = self.type_of(lhs);
         let rhs = rhs.value(self, ty);
@@ -80,7 +89,8 @@ impl Cursor<'_> {
         self.push(Op::ICmp { predicate, lhs, rhs }, ty)
     }
 
-    pub fn fcmp(&mut self, predicate: FloatPredicate, lhs: Value, rhs: Value) -> Value {
+    pub fn fcmp(&mut self, predicate: FloatPredicate, lhs: Value, rhs: impl Operand) -> Value {
+        let rhs = rhs.value(self, self.type_of(lhs));
         let ty = self.shaped_like(lhs, Type::BOOL);
         self.push(Op::FCmp { predicate, flags: Flags::empty(), lhs, rhs }, ty)
     }
