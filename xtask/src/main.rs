@@ -24,7 +24,7 @@ usage: cargo xtask TASK
   tables [--check]  generate llspv-spirv's tables from Khronos's grammar, or check that they are current
   count [--check]   record how many instructions the command takes, or check that they have not moved
   dist              build the static command, target/dist/llspv
-  bench [--chart]   time the compiler beside its peers, and redraw docs/performance.svg
+  bench [--chart]   time the compiler beside its peers, and redraw docs/reference/performance.svg
   bench-builder     time llspv-spirv's builder beside rspirv's";
 
 fn main() -> ExitCode {

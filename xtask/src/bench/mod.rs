@@ -66,7 +66,7 @@ pub fn run(writes_chart: bool) -> Result<()> {
         }
     }
     if writes_chart {
-        fs::write(root().join("docs/performance.svg"), chart::draw(&classes, 1 + PEERS.len()))?;
+        fs::write(root().join("docs/reference/performance.svg"), chart::draw(&classes, 1 + PEERS.len()))?;
     }
     Ok(())
 }
