@@ -1,6 +1,6 @@
 //! Vulkan modules with reflection.
 
-use llspv_run::{Addressing, Arg, ChannelOrder, ChannelType, ErrorKind, Filter, Image, Range, Sampler, Shape};
+use llspv_run::{Addressing, Arg, ChannelOrder, ChannelType, Device, ErrorKind, Filter, Image, Range, Sampler, Shape};
 use llspv_testkit::{lavapipe, spirv_as};
 
 use crate::{assert_fails, module};
@@ -32,14 +32,19 @@ fn more_groups_than_one_dispatch_can_have() {
     assert!(out.chunks(2).all(|pair| pair == [[7, 11, 109, 7_000_001], [7, 255, 109, 7_000_001]]));
 }
 
-#[test]
-fn physical_pointers_variables_and_printf() {
-    let program = lavapipe().load(&module(include_str!("modules/physical.spvasm"), "vulkan1.2")).unwrap();
+/// Runs a kernel that keeps a count in a variable, and prints it.
+pub fn assert_counts(device: &Device) {
+    let program = device.load(&module(include_str!("modules/physical.spvasm"), "vulkan1.2")).unwrap();
     for (expected, printed) in [(42, "count is 0042;"), (44, "count is 0044;")] {
         let mut out = [0u32];
         let report = program.run("count", Range::new([1]), [Arg::buffer(&mut out), Arg::value(2u32)]).unwrap();
         assert_eq!((out[0], report.printed.as_str()), (expected, printed));
     }
+}
+
+#[test]
+fn physical_pointers_variables_and_printf() {
+    assert_counts(lavapipe());
 }
 
 #[test]

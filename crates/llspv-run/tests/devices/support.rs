@@ -26,12 +26,7 @@ fn staged_buffers_go_to_the_device_and_back() {
     program.run("main", Range::new([4]), [Arg::input(&numbers), Arg::buffer(&mut out), Arg::value(3u32)]).unwrap();
     assert!(out[..4] == [0, 3, 6, 9] && out[4..] == numbers[4..]);
 
-    let program = device.load(&module(PHYSICAL, "vulkan1.2")).unwrap();
-    for (expected, printed) in [(42, "count is 0042;"), (44, "count is 0044;")] {
-        let mut out = [0u32];
-        let report = program.run("count", Range::new([1]), [Arg::buffer(&mut out), Arg::value(2u32)]).unwrap();
-        assert_eq!((out[0], report.printed.as_str()), (expected, printed));
-    }
+    crate::reflected::assert_counts(&device);
 }
 
 #[test]

@@ -60,21 +60,25 @@ impl Cursor<'_> {
 
 /// A constant integer of at most 64 bits, as an unsigned and as a signed number.
 fn number(cursor: &Cursor<'_>, value: Value) -> Option<(u64, i64)> {
-    let (types, constants, constant) = (&cursor.module.types, &cursor.module.constants, value.as_const()?);
+    let types = &cursor.module.types;
+    let constants = &cursor.module.constants;
+    let constant = value.as_const()?;
     let numbers = (constants.as_bits(constant)?, constants.as_signed(types, constant)?);
     (types.bits(constants.ty(constant)) <= 64).then_some(numbers)
 }
 
 fn evaluate(cursor: &Cursor<'_>, op: BinaryOp, lhs: Value, rhs: Value) -> Option<u64> {
     let width = cursor.module.types.int_bits(cursor.type_of(lhs))?;
-    let ((lhs, _), (rhs, _)) = (number(cursor, lhs)?, number(cursor, rhs)?);
+    let (lhs, _) = number(cursor, lhs)?;
+    let (rhs, _) = number(cursor, rhs)?;
     Some(op.evaluate(lhs.into(), rhs.into(), width)? as u64)
 }
 
 impl BinaryOp {
     /// The result for two integers of `width` bits, or `None` where it is undefined. Bits past the width may be set.
     pub fn evaluate(self, lhs: u128, rhs: u128, width: u32) -> Option<u128> {
-        let (signed_lhs, signed_rhs) = (signed(lhs, width), signed(rhs, width));
+        let signed_lhs = signed(lhs, width);
+        let signed_rhs = signed(rhs, width);
         Some(match self {
             Self::Add => lhs.wrapping_add(rhs),
             Self::Sub => lhs.wrapping_sub(rhs),

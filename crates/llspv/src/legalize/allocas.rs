@@ -1,8 +1,20 @@
 //! An `alloca` gives new memory each time that it runs, while a SPIR-V variable is one for the whole call.
 //!
-//! The two differ only in a loop, and only if an address can outlive its iteration.
+//! The two differ only in a loop, and only if an address can outlive its iteration. Such an `alloca` gets a length that is
+//! no constant, which makes it an array of variable length. A target that has none refuses it.
 //!
-//! Leaves: each `alloca` with a constant length may be one variable, and none gives a generic pointer.
+//! Needs: address spaces are inferred. Leaves: each `alloca` with a constant length may be one variable, and none gives a
+//! generic pointer.
+//!
+//! ```text
+//! %p = alloca i32, addrspace(4)     =>     %own = alloca i32
+//!                                          %p = addrspacecast %own to ptr addrspace(4)
+//!
+//! loop:                             =>     loop:
+//!   %node = alloca i32                       %count = add i32 1, 0
+//!   store ptr %node, %list                   %node = alloca i32, %count
+//!                                            store ptr %node, %list
+//! ```
 
 use llspv_spirv::Op as Opcode;
 
@@ -71,7 +83,7 @@ fn is_fixed(body: &Body, count: Value) -> bool {
     matches!(body.op_of(count), None | Some(Op::Spirv { opcode: Opcode::SpecConstant, .. }))
 }
 
-/// The pointers that go, or from which one is computed that goes, where it could be kept: a phi, memory or a callee.
+/// The pointers that go where they could be kept, which is a phi, memory or a callee, and those that they are computed from.
 fn addresses_that_may_be_kept(module: &Module, body: &Body) -> SideTable<Inst, bool> {
     let mut kept = SideTable::<Inst, bool>::default();
     let insts: Vec<Inst> = body.all_insts().collect();
@@ -79,8 +91,13 @@ fn addresses_that_may_be_kept(module: &Module, body: &Body) -> SideTable<Inst, b
         insts.iter().rev().partition(|&&inst| matches!(body.insts[inst].op, Op::Phi(_)));
     // Any other use comes after its definition, so one sweep backward is enough.
     for inst in phis.into_iter().chain(others) {
-        let (op, result_is_kept) = (body.insts[inst].op, kept[inst]);
-        let mut keep = |value: Value| value.as_inst().into_iter().for_each(|inst| kept[inst] = true);
+        let op = body.insts[inst].op;
+        let result_is_kept = kept[inst];
+        let mut keep = |value: Value| {
+            if let Some(inst) = value.as_inst() {
+                kept[inst] = true;
+            }
+        };
         match op {
             Op::Load { .. } | Op::ICmp { .. } | Op::Copy { .. } => {}
             Op::Store { value, .. } | Op::AtomicRmw { value, .. } | Op::CmpXchg { desired: value, .. } => keep(value),

@@ -1,4 +1,13 @@
 //! Makes the control-flow graph smaller. No instruction is copied, and none runs under other conditions than before.
+//!
+//! Needs, and leaves: tidy blocks.
+//!
+//! ```text
+//! first:  %x = add i32 %a, 1        =>     first:  %x = add i32 %a, 1
+//!         br %empty                                ret i32 %x
+//! empty:  br %last
+//! last:   ret i32 %x
+//! ```
 
 use crate::ir::{Block, Body, Entity, Op, SideTable};
 
@@ -61,7 +70,8 @@ fn join_chains(body: &mut Body) {
         insts.extend_from_slice(body.block(head));
         let mut last = head;
         while let Some(next) = continuation(body, last) {
-            let (jump, start) = (insts.pop(), insts.len());
+            let jump = insts.pop();
+            let start = insts.len();
             for at in 0..body.blocks[next].len() {
                 let inst = body.block(next)[at];
                 match body.insts[inst].op {

@@ -13,12 +13,16 @@ pub fn copy_by_value(module: &mut Context, body: &mut Body) -> Result<bool> {
     }
     rewrite(module, body, |ir, first| {
         for (number, pointee, align) in copies.drain(..) {
-            let (old, natural) = (ir.body.params[number], ir.module.types.align(pointee));
-            let (ty, align) = (ir.inst(old).ty, align.unwrap_or(natural));
+            let old = ir.body.params[number];
+            let natural = ir.module.types.align(pointee);
+            let ty = ir.inst(old).ty;
+            let align = align.unwrap_or(natural);
             let source = ir.body.create(ir.module, Op::Param(number as u32), ty, Some(old));
             ir.body.params[number] = source;
-            let (size_type, bytes) = (ir.module.types_mut().size_type(), ir.module.types.size(pointee));
-            let (target, size) = (ir.temporary(pointee, align.max(natural)), ir.bits(size_type, bytes));
+            let size_type = ir.module.types_mut().size_type();
+            let bytes = ir.module.types.size(pointee);
+            let target = ir.temporary(pointee, align.max(natural));
+            let size = ir.bits(size_type, bytes);
             ir.push(Op::Copy { target, source: source.into(), size, align, volatile: false }, Type::VOID);
             let copy = ir.cast(CastOp::AddrSpace, target, ty);
             ir.body.alias(old, copy);

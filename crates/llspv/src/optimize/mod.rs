@@ -1,4 +1,15 @@
 //! Optimizations on legal IR. Each pass takes nearly linear time, and none runs more than a fixed number of times.
+//!
+//! [`program`] inlines, and [`function`] simplifies one body. Neither knows a target: what one demands comes as a [`Policy`].
+//!
+//! Needs: legal IR with tidy blocks. Leaves: the same, with the same results.
+//!
+//! ```text
+//! %wide = zext i32 %id to i64       =>     %r = add i32 %id, 4
+//! %sum = add i64 %wide, 4
+//! %same = mul i64 %sum, 1
+//! %r = trunc i64 %same to i32
+//! ```
 
 mod blocks;
 mod by_value;

@@ -1,10 +1,18 @@
 //! Computes 64-bit integers in 32 bits wherever the high word is unused, or follows from the low one.
+//!
+//! Needs: tidy blocks. Leaves: casts that do nothing, for `simplify` to remove.
+//!
+//! ```text
+//! %wide = zext i32 %id to i64       =>     %r = mul i32 %id, 3
+//! %product = mul i64 %wide, 3
+//! %r = trunc i64 %product to i32
+//! ```
 
 use super::ranges::{Range, Ranges};
 use crate::ir::BinaryOp::{AShr, Add, And, LShr, Mul, Or, SDiv, SRem, Shl, Sub, UDiv, URem, Xor};
 use crate::ir::{Body, CastOp, Const, Context, Flags, Inst, Instruction, Module, Op, SideTable, Type, Value};
 
-/// Tells whether anything changed. Needs: tidy blocks. Leaves: casts that do nothing, for `simplify` to remove.
+/// Tells whether anything changed.
 pub fn narrow(module: &mut Context, body: &mut Body) -> bool {
     let involved: Vec<Inst> = body.all_insts().filter(|&inst| involves_wide(module, body, inst)).collect();
     if involved.is_empty() {
@@ -14,7 +22,7 @@ pub fn narrow(module: &mut Context, body: &mut Body) -> bool {
     let plan = Plan::new(module, body, &ranges, &involved);
     let mut narrower = Narrower { module, body, ranges, plan, converted: SideTable::default() };
     // A cast alone would only be put back.
-    if involved.iter().all(|&inst| matches!(narrower.plan.0[inst], None | Some(Op::Cast { .. }))) {
+    if involved.iter().all(|&inst| matches!(narrower.plan.narrowed[inst], None | Some(Op::Cast { .. }))) {
         return false;
     }
     involved.iter().for_each(|&inst| narrower.retype(inst));
@@ -40,23 +48,28 @@ pub fn is_wide(module: &Module, ty: Type) -> bool {
     module.types.scalar(ty) == Type::I64
 }
 
-/// The operation that each narrowed instruction becomes. It takes the low words of its operands, and gives the low word
-/// of its result.
-struct Plan(SideTable<Inst, Option<Op>>);
+struct Plan {
+    /// The operation that each narrowed instruction becomes. It takes the low words of its operands, and gives the low
+    /// word of its result.
+    narrowed: SideTable<Inst, Option<Op>>,
+}
 
 impl Plan {
     fn new(module: &Module, body: &Body, ranges: &Ranges, involved: &[Inst]) -> Self {
-        let (mut plan, mut stay_wide) = (Self(SideTable::default()), Vec::new());
+        let mut plan = Self { narrowed: SideTable::default() };
+        let mut stay_wide = Vec::new();
         for &inst in involved {
-            plan.0[inst] = narrow_form(module, body, ranges, inst);
-            stay_wide.extend(plan.0[inst].is_none().then_some(inst));
+            plan.narrowed[inst] = narrow_form(module, body, ranges, inst);
+            if plan.narrowed[inst].is_none() {
+                stay_wide.push(inst);
+            }
         }
         while let Some(inst) = stay_wide.pop() {
             body.insts[inst].op.for_each_operand(&body.pools, |operand| {
                 if let Some(used) = operand.as_inst()
                     && is_wide(module, body.insts[used].ty)
                     && ranges.of(module, operand).extension().is_none()
-                    && plan.0[used].take().is_some()
+                    && plan.narrowed[used].take().is_some()
                 {
                     stay_wide.push(used);
                 }
@@ -73,8 +86,10 @@ fn narrow_form(module: &Module, body: &Body, ranges: &Ranges, inst: Inst) -> Opt
     let flags = Flags::empty();
     Some(match op {
         Op::Binary { op, lhs, rhs, .. } => {
-            let (left, right) = (range(lhs), range(rhs));
-            let (both, shifts_within) = (left.union(right), right.is_within(Range::new(0, 31)));
+            let left = range(lhs);
+            let right = range(rhs);
+            let both = left.union(right);
+            let shifts_within = right.is_within(Range::new(0, 31));
             let op = match op {
                 Add | Sub | Mul | And | Or | Xor => op,
                 Shl if shifts_within => op,
@@ -127,7 +142,7 @@ struct Narrower<'a> {
 
 impl Narrower<'_> {
     fn retype(&mut self, inst: Inst) {
-        let Some(op) = self.plan.0[inst] else { return };
+        let Some(op) = self.plan.narrowed[inst] else { return };
         let Instruction { ty, .. } = &mut self.body.insts[inst];
         if is_wide(self.module, *ty) {
             *ty = self.module.types_mut().shaped_like(*ty, Type::I32);
@@ -136,7 +151,8 @@ impl Narrower<'_> {
     }
 
     fn convert_operands(&mut self, inst: Inst) {
-        let (mut op, wants_low) = (self.body.insts[inst].op, self.plan.0[inst].is_some());
+        let mut op = self.body.insts[inst].op;
+        let wants_low = self.plan.narrowed[inst].is_some();
         let mut pools = std::mem::take(&mut self.body.pools);
         op.map_operands(&mut pools, |operand| if wants_low { self.low(operand) } else { self.whole(operand) });
         (self.body.insts[inst].op, self.body.pools) = (op, pools);
@@ -154,7 +170,9 @@ impl Narrower<'_> {
     fn whole(&mut self, value: Value) -> Value {
         // Only what was 64 bits wide has a range.
         match (value.as_inst(), self.ranges.of(self.module, value).extension()) {
-            (Some(inst), Some(extension)) if self.plan.0[inst].is_some() => self.convert(inst, extension, Type::I64),
+            (Some(inst), Some(extension)) if self.plan.narrowed[inst].is_some() => {
+                self.convert(inst, extension, Type::I64)
+            }
             _ => value,
         }
     }
@@ -172,7 +190,8 @@ impl Narrower<'_> {
         let body = &mut *self.body;
         let mut waiting: Vec<Inst> = body.params.iter().filter_map(|&param| self.converted[param]).collect();
         for &block in &body.layout {
-            let (insts, start) = (body.blocks[block], body.order.mark());
+            let insts = body.blocks[block];
+            let start = body.order.mark();
             for at in 0..insts.len() {
                 let inst = body.order[insts][at];
                 if !matches!(body.insts[inst].op, Op::Phi(_)) {

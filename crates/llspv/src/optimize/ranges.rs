@@ -35,18 +35,20 @@ impl Range {
     /// The cast that gives each number back from its low word.
     pub fn extension(self) -> Option<CastOp> {
         let fitting = [(Self::UNSIGNED, CastOp::ZExt), (Self::SIGNED, CastOp::SExt)];
-        fitting.into_iter().find(|entry| self.is_within(entry.0)).map(|entry| entry.1)
+        fitting.into_iter().find_map(|(range, extension)| self.is_within(range).then_some(extension))
     }
 
     /// For an operation whose extremes lie at the ends of its operands. `None` if it may overflow.
     fn corners(self, other: Self, apply: impl Fn(i64, i64) -> Option<i64>) -> Option<Self> {
         let at = |a, b| apply(a, b).map(|result| Self::new(result, result));
-        let (low, high) = (|b| at(self.least, b), |b| at(self.most, b));
+        let low = |b| at(self.least, b);
+        let high = |b| at(self.most, b);
         Some(low(other.least)?.union(low(other.most)?).union(high(other.least)?).union(high(other.most)?))
     }
 
     fn binary(op: BinaryOp, lhs: Self, rhs: Self) -> Option<Self> {
-        let (shifts, is_natural) = (rhs.is_within(Self::new(0, 62)), lhs.least >= 0);
+        let shifts = rhs.is_within(Self::new(0, 62));
+        let is_natural = lhs.least >= 0;
         match op {
             Add => lhs.corners(rhs, i64::checked_add),
             Sub => lhs.corners(rhs, i64::checked_sub),
@@ -69,18 +71,20 @@ impl Range {
     }
 }
 
-pub struct Ranges(SideTable<Inst, Option<Range>>);
+pub struct Ranges {
+    known: SideTable<Inst, Option<Range>>,
+}
 
 impl Ranges {
     /// `insts` has each after those that dominate it.
     pub fn new(module: &Module, body: &Body, insts: &[Inst]) -> Self {
-        let mut ranges = Self(SideTable::default());
+        let mut ranges = Self { known: SideTable::default() };
         let mut homes = SideTable::<Inst, Option<Block>>::default();
         for &block in &body.layout {
             body.phis(block).iter().for_each(|&phi| homes[phi] = Some(block));
         }
         for &inst in insts.iter().filter(|&&inst| is_wide(module, body.insts[inst].ty)) {
-            ranges.0[inst] = match (body.insts[inst].op, homes[inst]) {
+            ranges.known[inst] = match (body.insts[inst].op, homes[inst]) {
                 (Op::Phi(incoming), Some(home)) => ranges.of_phi(module, body, inst, home, &body.pools.edges[incoming]),
                 (op, _) => ranges.of_operation(module, body, op),
             };
@@ -90,7 +94,7 @@ impl Ranges {
 
     pub fn of(&self, module: &Module, value: Value) -> Range {
         let Some(constant) = value.as_const() else {
-            return value.as_inst().and_then(|inst| self.0[inst]).unwrap_or(Range::ANY);
+            return value.as_inst().and_then(|inst| self.known[inst]).unwrap_or(Range::ANY);
         };
         let lane = |&lane| self.of(module, Value::from(lane));
         match module.constants.kind(constant) {
@@ -158,7 +162,8 @@ impl Ranges {
             next if next == rhs => (swapped(predicate), lhs),
             _ => return None,
         };
-        let (range, exact) = (self.of(module, limit), module.uniform_bits(limit));
+        let range = self.of(module, limit);
+        let exact = module.uniform_bits(limit);
         let is_reached = exact.is_some() && step == Range::new(1, 1) && starts.most < range.least;
         let is_below = match predicate {
             IntPredicate::Slt | IntPredicate::Sle => true,

@@ -14,7 +14,8 @@ use crate::read::{Input, ReadOptions};
 pub fn parse(text: &str) -> (Module, Body) {
     let input = Input::new(text.as_bytes()).unwrap();
     let (module, reader) = input.open(ReadOptions { debug_info: true }).unwrap();
-    let (mut program, mut body) = (Program::new(module, reader).unwrap(), Body::default());
+    let mut program = Program::new(module, reader).unwrap();
+    let mut body = Body::default();
     program.take_body(*program.definitions().last().unwrap(), &mut body).unwrap();
     (program.module, body)
 }

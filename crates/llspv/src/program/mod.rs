@@ -8,13 +8,13 @@ pub mod synthesize;
 
 pub use self::helpers::Helpers;
 use crate::error::{Error, Result};
-use crate::ir::{Body, Cfg, Context, Features, Global, Module, SideTable, Verifier, tidy_blocks};
+use crate::ir::{Bodies, Body, Cfg, Context, Features, Global, Module, SideTable, Verifier, tidy_blocks};
 use crate::read;
 
 pub struct Program<'a> {
     pub module: Module,
     /// The bodies that are in memory. They are verified, and have no unreachable blocks.
-    pub bodies: SideTable<Global, Option<Box<Body>>>,
+    pub bodies: Bodies,
     /// Whether it was compiled for a host, so that any pointer is in address space 0.
     pub is_host_code: bool,
     /// `None` once all bodies are loaded.
@@ -22,7 +22,7 @@ pub struct Program<'a> {
 }
 
 struct Decoder<'a> {
-    reader: Box<dyn read::Bodies + 'a>,
+    reader: Box<dyn read::BodyReader + 'a>,
     verifier: Verifier,
     cfg: Cfg,
     /// The functions whose bodies are in the input, and have not been decoded yet.
@@ -32,14 +32,14 @@ struct Decoder<'a> {
     has_broken_assumption: bool,
 }
 
-/// The bodies of a [`Program`], apart from its module.
-pub struct Bodies<'p, 'a> {
-    loaded: &'p mut SideTable<Global, Option<Box<Body>>>,
+/// Hands out the bodies of a [`Program`], loaded or not, while its module is borrowed.
+pub struct BodySource<'p, 'a> {
+    loaded: &'p mut Bodies,
     decoder: Option<&'p mut Decoder<'a>>,
 }
 
 impl<'a> Program<'a> {
-    pub fn new(module: Module, reader: Box<dyn read::Bodies + 'a>) -> Result<Self> {
+    pub fn new(module: Module, reader: Box<dyn read::BodyReader + 'a>) -> Result<Self> {
         let mut verifier = Verifier::default();
         verifier.module(&module).map_err(|error| error.placed_among(&module))?;
         let mut decoder = Decoder {
@@ -108,7 +108,7 @@ impl<'a> Program<'a> {
         Ok(())
     }
 
-    /// See [`Bodies::take`].
+    /// See [`BodySource::take`].
     pub fn take_body(&mut self, function: Global, body: &mut Body) -> Result<()> {
         let (module, mut bodies) = self.parts();
         bodies.take(function, module, body)
@@ -134,12 +134,12 @@ impl<'a> Program<'a> {
         pass(module, body).map_err(|error| error.placed_in(module, body))
     }
 
-    pub fn parts(&mut self) -> (&mut Module, Bodies<'_, 'a>) {
-        (&mut self.module, Bodies { loaded: &mut self.bodies, decoder: self.decoder.as_mut() })
+    pub fn parts(&mut self) -> (&mut Module, BodySource<'_, 'a>) {
+        (&mut self.module, BodySource { loaded: &mut self.bodies, decoder: self.decoder.as_mut() })
     }
 }
 
-impl Bodies<'_, '_> {
+impl BodySource<'_, '_> {
     /// Moves or decodes the body of a definition into `body`. Each block comes after its dominators.
     ///
     /// Only a kernel's may be taken twice: as an entry point, and as a function that is called.

@@ -4,14 +4,14 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 
-use super::Bodies;
+use super::BodyReader;
 use crate::error::Result;
 use crate::ir::{
     Attachment, Body, DebugKind, FieldValue, Global, Inst, Location, Metadata, Module, Node, SideTable, Value, print,
 };
 
 /// The printed IR alone.
-pub fn code(mut module: Module, mut bodies: impl Bodies) -> Result<String> {
+pub fn code(mut module: Module, mut bodies: impl BodyReader) -> Result<String> {
     let (mut text, mut body) = (print::globals(&module).to_string(), Body::default());
     for function in definitions(&module) {
         bodies.read(function, &mut module, &mut body)?;
@@ -21,7 +21,7 @@ pub fn code(mut module: Module, mut bodies: impl Bodies) -> Result<String> {
 }
 
 /// The printed IR, with what the printer leaves out: metadata, locations, debug records, names and pointees.
-pub fn everything(mut module: Module, mut bodies: impl Bodies) -> Result<String> {
+pub fn everything(mut module: Module, mut bodies: impl BodyReader) -> Result<String> {
     let (mut description, mut body) = (Description::default(), Body::default());
     description.header(&module);
     for function in definitions(&module) {

@@ -23,7 +23,7 @@ pub struct ReadOptions {
 }
 
 /// The undecoded bodies of a module.
-pub trait Bodies {
+pub trait BodyReader {
     /// Decodes the body of `function` into `body`, replacing what that held. It may be asked for again, and in any order.
     ///
     /// The function's type must be as it was read. Every index in the result is in range; the verifier checks the rest.
@@ -68,8 +68,8 @@ impl<'a> Input<'a> {
     }
 
     /// Reads all but the bodies.
-    pub fn open(&self, options: ReadOptions) -> Result<(Module, Box<dyn Bodies + '_>)> {
-        fn boxed<'a>((module, bodies): (Module, impl Bodies + 'a)) -> (Module, Box<dyn Bodies + 'a>) {
+    pub fn open(&self, options: ReadOptions) -> Result<(Module, Box<dyn BodyReader + '_>)> {
+        fn boxed<'a>((module, bodies): (Module, impl BodyReader + 'a)) -> (Module, Box<dyn BodyReader + 'a>) {
             (module, Box::new(bodies))
         }
         Ok(match &self.0 {

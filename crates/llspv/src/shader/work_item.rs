@@ -1,6 +1,12 @@
 //! OpenCL's built-in variables, from Vulkan's and from what the host pushes.
 //!
-//! Leaves: only Vulkan's own variables, in 32 bits.
+//! Needs: the interface is laid out. Leaves: only Vulkan's own variables, in 32 bits.
+//!
+//! ```text
+//! %id = builtin <3 x i64> GlobalInvocationId     =>     %own = builtin <3 x i32> GlobalInvocationId
+//!                                                       %start = the pushed offset of this dispatch
+//!                                                       %id = zext (add %own, %start), lane by lane
+//! ```
 
 use llspv_spirv::{BuiltIn, Op as Opcode};
 
@@ -73,7 +79,8 @@ impl WorkItem<'_, '_> {
 
     /// Vulkan's ids count from the start of the dispatch.
     fn within_range(&mut self, variable: BuiltIn, start: Pushed) -> Result<Axes> {
-        let (ids, start) = (self.native(variable), self.pushed(start)?);
+        let ids = self.native(variable);
+        let start = self.pushed(start)?;
         Ok([0, 1, 2].map(|axis| self.ir.add(ids[axis], start[axis])))
     }
 
@@ -84,10 +91,12 @@ impl WorkItem<'_, '_> {
 
     fn global_linear_id(&mut self) -> Result<Value> {
         let ids = self.axes(BuiltIn::GlobalInvocationId)?;
-        let (offsets, sizes) = (self.pushed(Pushed::GlobalOffset)?, self.pushed(Pushed::GlobalSize)?);
+        let offsets = self.pushed(Pushed::GlobalOffset)?;
+        let sizes = self.pushed(Pushed::GlobalSize)?;
         let zero = self.ir.word(0);
         Ok((0..3).rfold(zero, |rows, axis| {
-            let (before, id) = (self.ir.fold(BinaryOp::Mul, rows, sizes[axis]), self.ir.sub(ids[axis], offsets[axis]));
+            let before = self.ir.fold(BinaryOp::Mul, rows, sizes[axis]);
+            let id = self.ir.sub(ids[axis], offsets[axis]);
             self.ir.fold(BinaryOp::Add, before, id)
         }))
     }

@@ -1,7 +1,7 @@
 //! Compiles a test's kernels, validates the module, and loads it on the devices.
 
 use llspv::{Options, Pointers, Target};
-use llspv_testkit::run::{Device, Program};
+use llspv_testkit::run::{ChannelOrder, ChannelType, Device, Image, Program, Shape};
 use llspv_testkit::{intel, lavapipe, opencl_devices, spirv_val};
 
 const PRELUDE: &str = r#"
@@ -78,4 +78,10 @@ fn load(device: &Device, words: &[u32]) -> Program {
     // A failing test shows what it printed, and so which device it had reached.
     println!("on {}", device.info().name);
     device.load(words).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// An image of one channel, whose pixels count up from `first`.
+pub fn counting(shape: Shape, pixels: u16, first: f32) -> Image {
+    let pixels: Vec<f32> = (0..pixels).map(|at| first + f32::from(at)).collect();
+    Image::new(shape, ChannelOrder::R, ChannelType::F32, &pixels).unwrap()
 }

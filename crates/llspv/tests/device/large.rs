@@ -3,9 +3,9 @@
 use llspv::{Options, Pointers, Target};
 use llspv_spirv::{Module, Op};
 use llspv_testkit::clang;
-use llspv_testkit::run::{Addressing, Arg, ChannelOrder, ChannelType, Filter, Image, Range, Sampler, Shape};
+use llspv_testkit::run::{Addressing, Arg, Filter, Range, Sampler, Shape};
 
-use crate::harness::{compile, ir, on_lavapipe, on_vulkan, vulkan};
+use crate::harness::{compile, counting, ir, on_lavapipe, on_vulkan, vulkan};
 
 /// `LARGE` opens a function that no choice inlines, and `BULK` is a statement that makes it so.
 fn at_each_level(source: &str) -> [Vec<u8>; 2] {
@@ -21,12 +21,6 @@ fn bulk() -> String {
 fn count(input: &[u8], options: &Options, op: Op) -> usize {
     let module = Module::from_words(compile(input, options)).unwrap();
     module.instructions().filter(|instruction| instruction.op() == op).count()
-}
-
-/// An image of one channel, whose pixels count up from `first`.
-fn counting(shape: Shape, pixels: u16, first: f32) -> Image {
-    let pixels: Vec<f32> = (0..pixels).map(|at| first + f32::from(at)).collect();
-    Image::new(shape, ChannelOrder::R, ChannelType::F32, &pixels).unwrap()
 }
 
 #[test]

@@ -30,7 +30,7 @@ use crate::emit::{self, Dialect, Emitter};
 use crate::error::{Error, Result};
 use crate::ir::{AddressSpace, Block, Body, Const, Context, Handle, Inst, Module, Op, Type, Value};
 use crate::options::Options;
-use crate::program::{Bodies, Program};
+use crate::program::{BodySource, Program};
 
 #[derive(Default)]
 pub struct OpenCl {
@@ -73,7 +73,7 @@ pub fn module(program: &mut Program<'_>, options: &Options, vendors: Vendors, lo
 }
 
 /// Takes each body from the reader to its final words before the next is read.
-fn define_functions(e: &mut OpenClEmitter<'_>, bodies: &mut Bodies<'_, '_>, lower: Lower<'_>) -> Result<()> {
+fn define_functions(e: &mut OpenClEmitter<'_>, bodies: &mut BodySource<'_, '_>, lower: Lower<'_>) -> Result<()> {
     let mut body = Body::default();
     while let Some(request) = e.dialect.functions.next_request() {
         bodies.take(request.function, e.module, &mut body)?;

@@ -83,7 +83,8 @@ fn written_address(module: &Module, body: &Body, inst: Inst) -> Option<Value> {
     match body.insts[inst].op {
         Op::Store { pointer, access, .. } if !access.volatile => Some(pointer),
         Op::Call { callee, args, .. } => {
-            let (name, args) = (&module.globals[module.as_global(callee)?].name, &body.pools.values[args]);
+            let name = &module.globals[module.as_global(callee)?].name;
+            let args = &body.pools.values[args];
             match WRITERS.iter().find_map(|&(prefix, position)| name.starts_with(prefix).then_some(position))? {
                 // The last argument says whether the access is volatile.
                 Position::First => args.first().copied().filter(|_| module.as_bits(args[args.len() - 1]) == Some(0)),

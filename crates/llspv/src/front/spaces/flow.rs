@@ -133,9 +133,10 @@ pub fn stored_operands(op: Op) -> Vec<Value> {
 /// `outside` is where the pointers may point that the host or another module has left in memory.
 pub fn solve(program: &Program<'_>, outside: AddressSpace) -> Solution {
     let module = &program.module;
-    let (mut functions, mut count) = (SideTable::default(), 1 + module.constants.len());
+    let mut functions = SideTable::default();
+    let mut count = 1 + module.constants.len();
     for (global, data) in module.globals.iter() {
-        let params = module.types.signature(data.value_type).map_or(0, |signature| signature.1.len());
+        let params = module.types.signature(data.value_type).map_or(0, |(_, params)| params.len());
         let insts = program.bodies[global].as_ref().map_or(0, |body| body.insts.len());
         functions[global] = Nodes { result: count, first_inst: count + 1 + params, end: count + 1 + params + insts };
         count = functions[global].end;
@@ -192,8 +193,10 @@ impl Graph<'_> {
     }
 
     fn add_constant(&mut self, constant: Const) {
-        let (module, node) = (self.module, constant_node(constant));
-        let (kind, is_flat) = (module.constants.kind(constant), module.constants.ty(constant) == Type::PTR);
+        let module = self.module;
+        let node = constant_node(constant);
+        let kind = module.constants.kind(constant);
+        let is_flat = module.constants.ty(constant) == Type::PTR;
         module.constants.for_each_part(kind, |part| self.note_address(part.into()));
         match kind {
             ConstKind::Global(global) => {
@@ -241,7 +244,8 @@ impl Graph<'_> {
     }
 
     fn add_inst(&mut self, body: &Body, inst: Inst) {
-        let (op, is_flat) = (body.insts[inst].op, body.insts[inst].ty == Type::PTR);
+        let op = body.insts[inst].op;
+        let is_flat = body.insts[inst].ty == Type::PTR;
         let node = self.solution.inst_node(body.function, inst);
         if let Op::Call { callee, args, .. } = op {
             return self.add_call(body, inst, callee, &body.pools.values[args]);
@@ -316,8 +320,8 @@ impl Graph<'_> {
         let spaces = &mut self.solution.spaces;
         let mut pending: Vec<Node> = (0..spaces.len()).filter(|&node| !spaces[node].is_empty()).collect();
         while let Some(from) = pending.pop() {
-            let first = self.edges.partition_point(|edge| edge.0 < from);
-            for &(_, to) in self.edges[first..].iter().take_while(|edge| edge.0 == from) {
+            let first = self.edges.partition_point(|&(source, _)| source < from);
+            for &(_, to) in self.edges[first..].iter().take_while(|&&(source, _)| source == from) {
                 let arriving = spaces[from];
                 if !spaces[to].contains(arriving) {
                     spaces[to] |= arriving;
@@ -331,7 +335,7 @@ impl Graph<'_> {
     /// global memory, and with it every constant whose address meets its own.
     fn move_mixed_constants(&mut self) {
         let spaces = &mut self.solution.spaces;
-        let carrying = self.edges.iter().filter(|edge| spaces[edge.0].contains(Spaces::CONSTANT));
+        let carrying = self.edges.iter().filter(|&&(from, _)| spaces[from].contains(Spaces::CONSTANT));
         let mut links: Vec<_> = carrying.flat_map(|&(from, to)| [(from, to), (to, from)]).collect();
         links.sort();
         let is_mixed = |node: &Node| spaces[*node].contains(Spaces::CONSTANT) && spaces[*node] != Spaces::CONSTANT;
@@ -339,8 +343,8 @@ impl Graph<'_> {
         while let Some(node) = pending.pop() {
             if spaces[node].contains(Spaces::CONSTANT) {
                 spaces[node] = spaces[node].difference(Spaces::CONSTANT) | Spaces::GLOBAL;
-                let first = links.partition_point(|link| link.0 < node);
-                pending.extend(links[first..].iter().take_while(|link| link.0 == node).map(|link| link.1));
+                let first = links.partition_point(|&(from, _)| from < node);
+                pending.extend(links[first..].iter().take_while(|&&(from, _)| from == node).map(|&(_, to)| to));
             }
         }
     }

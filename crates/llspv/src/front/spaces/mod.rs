@@ -5,7 +5,16 @@
 //! point into, or the generic space if there are several. Pointers that pass through memory, an aggregate or an
 //! integer all share one space, so that every such pointer has the same representation.
 //!
-//! Leaves: address space 0 is private memory. A module that has no need of this is not even loaded.
+//! Needs: all bodies are loaded if any casts a pointer to a flat one. Leaves: address space 0 is private memory. A module
+//! that has no need of this is not even loaded.
+//!
+//! ```text
+//! @table = constant [4 x i32] ...                =>     @table = addrspace(2) constant [4 x i32] ...
+//! @get(ptr %p):                                         @get(ptr addrspace(2) %p):
+//!   ret (load i32, ptr %p)                                ret (load i32, ptr addrspace(2) %p)
+//! kernel @k:                                            kernel @k:
+//!   call @get(ptr @table)                                 call @get(ptr addrspace(2) @table)
+//! ```
 
 mod constants;
 mod flow;
@@ -23,7 +32,7 @@ use crate::ir::{
 use crate::program::Program;
 use crate::program::synthesize;
 
-/// Where code casts buffers to flat pointers, as all ordinary code does, the host's buffers may hold more of them.
+/// Where code casts buffers to flat pointers, as all host code does, the host's buffers may hold more of them.
 pub fn infer(program: &mut Program<'_>) -> Result<()> {
     let is_flat = program.is_host_code || has_flat_cast(program);
     if !is_flat && program.module.globals.keys().all(|global| new_home(&program.module, global).is_none()) {

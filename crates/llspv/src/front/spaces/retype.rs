@@ -12,7 +12,8 @@ use crate::ir::{
 use crate::program::Program;
 
 pub fn apply(program: &mut Program<'_>, solution: &Solution) -> Result<()> {
-    let (definitions, module) = (program.definitions(), &mut program.module);
+    let definitions = program.definitions();
+    let module = &mut program.module;
     let mapping = Mapping::new(module, solution);
     let mut retyper = Retyper {
         solution,
@@ -120,7 +121,8 @@ impl Retyper<'_> {
     }
 
     fn cast_operands(&mut self, ir: &mut Cursor<'_>, inst: Inst, stores_pointer: bool) -> Rewrite {
-        let (mut op, ty) = (ir.inst(inst).op, ir.inst(inst).ty);
+        let mut op = ir.inst(inst).op;
+        let ty = ir.inst(inst).ty;
         let (operands, wanted) = match &mut op {
             // Only the target knows whether private memory can pass for another kind.
             Op::Cast { op: CastOp::AddrSpace, value, .. } if self.leaves_private_memory(ir, *value, ty) => {
@@ -138,7 +140,7 @@ impl Retyper<'_> {
             }
             Op::Return(Some(value)) => {
                 let signature = ir.module.types.signature(ir.module.globals[ir.body.function].value_type);
-                (vec![value], signature.map_or(ty, |signature| signature.0))
+                (vec![value], signature.map_or(ty, |(result, _)| result))
             }
             _ if !stores_pointer => return Rewrite::Keep,
             Op::CmpXchg { expected, desired, .. } => (vec![expected, desired], self.mapping.stored),
@@ -187,8 +189,8 @@ impl Retyper<'_> {
             return ir.module.address_of(overload).into();
         }
         for (index, arg) in values.into_iter().enumerate() {
-            let (param, attributes) =
-                (ir.module.types.list(params)[index], ir.module.attributes_of(function).param(index));
+            let param = ir.module.types.list(params)[index];
+            let attributes = ir.module.attributes_of(function).param(index);
             let by_value = attributes.pointee.filter(|_| attributes.has(Attribute::ByVal) && ir.type_of(arg) != param);
             let arg = by_value.map_or(arg, |pointee| private_copy(ir, arg, pointee));
             ir.body.pools.values[args][index] = cast(ir, arg, param);
@@ -198,9 +200,12 @@ impl Retyper<'_> {
 }
 
 fn private_copy(ir: &mut Cursor<'_>, source: Value, pointee: Type) -> Value {
-    let (size_type, types) = (ir.module.types_mut().size_type(), &ir.module.types);
-    let (size, align) = (types.size(pointee), types.align(pointee));
-    let (target, size) = (ir.temporary(pointee, align), ir.bits(size_type, size));
+    let size_type = ir.module.types_mut().size_type();
+    let types = &ir.module.types;
+    let size = types.size(pointee);
+    let align = types.align(pointee);
+    let target = ir.temporary(pointee, align);
+    let size = ir.bits(size_type, size);
     ir.push(Op::Copy { target, source, size, align: Align::ONE, volatile: false }, Type::VOID);
     target
 }

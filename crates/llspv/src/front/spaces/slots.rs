@@ -11,14 +11,19 @@ pub fn promote(module: &mut Context, body: &mut Body) -> Result<()> {
     }
     let mut has_other_use = SideTable::<Inst, bool>::default();
     for inst in body.all_insts() {
-        let mut note = |operand: Value| operand.as_inst().into_iter().for_each(|used| has_other_use[used] = true);
+        let mut note = |operand: Value| {
+            if let Some(used) = operand.as_inst() {
+                has_other_use[used] = true;
+            }
+        };
         match body.insts[inst].op {
             Op::Store { value, .. } if slot_of(module, body, inst).is_some() => note(value),
             _ if slot_of(module, body, inst).is_some() => {}
             op => op.for_each_operand(&body.pools, note),
         }
     }
-    let (mut variables, mut promoted) = (Variables::default(), SideTable::default());
+    let mut variables = Variables::default();
+    let mut promoted = SideTable::default();
     rewrite(module, body, |ir, inst| {
         let op = ir.inst(inst).op;
         if matches!(op, Op::Alloca { .. }) && !has_other_use[inst] {

@@ -14,7 +14,7 @@ const SPARE_INSTRUCTIONS: usize = 1 << 14;
 
 #[derive(Default)]
 struct Versions {
-    /// For each function that has versions, and each of them, the first.
+    /// The function that each version was copied from. That function is its own first version.
     originals: SideTable<Global, Option<Global>>,
     by_spaces: FxHashMap<(Global, Vec<AddressSpace>), Global>,
     budget: usize,
@@ -77,12 +77,13 @@ impl Versions {
 
     fn version(&mut self, program: &mut Program<'_>, callee: Global, spaces: Vec<AddressSpace>) -> Global {
         let is_first = self.originals[callee].is_none();
-        let key = (*self.originals[callee].get_or_insert(callee), spaces);
+        let original = *self.originals[callee].get_or_insert(callee);
+        let key = (original, spaces);
         if let Some(&version) = self.by_spaces.get(&key) {
             return version;
         }
-        let version = if is_first { callee } else { self.copy(program, key.0).unwrap_or(callee) };
-        self.originals[version] = Some(key.0);
+        let version = if is_first { callee } else { self.copy(program, original).unwrap_or(callee) };
+        self.originals[version] = Some(original);
         *self.by_spaces.entry(key).or_insert(version)
     }
 

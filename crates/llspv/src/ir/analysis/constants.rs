@@ -15,7 +15,8 @@ pub fn sign_extend(bits: u64, width: u32) -> i64 {
 pub fn constant_at(module: &mut Context, mut whole: Const, mut offset: u64, ty: Type) -> Option<Const> {
     loop {
         let (types, constants) = module.constants_mut();
-        let (outer, size) = (constants.ty(whole), types.store_size(ty));
+        let outer = constants.ty(whole);
+        let size = types.store_size(ty);
         if outer == ty && offset == 0 {
             return Some(whole);
         }

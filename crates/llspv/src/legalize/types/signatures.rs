@@ -1,6 +1,6 @@
-//! Passes each value of an illegal type between functions in a legal one, its carrier.
+//! Passes each value of an illegal type between functions in a legal one, its ABI type.
 //!
-//! A carrier depends on the declared type alone, so that separately compiled modules link. A kernel's argument keeps
+//! An ABI type depends on the declared type alone, so that separately compiled modules link. A kernel's argument keeps
 //! the bytes that the host passes: it becomes an integer of that size, or a `byval` pointer.
 //!
 //! Leaves: no illegal type in a parameter, an argument or a result.
@@ -21,7 +21,7 @@ use crate::program::Program;
 pub struct Signatures {
     native: Native,
     aggregates: Aggregates,
-    carriers: FxHashMap<Type, Type>,
+    abi_types: FxHashMap<Type, Type>,
     /// If so, all bodies have been read and verified, and functions may change their types.
     any_illegal: bool,
 }
@@ -37,7 +37,7 @@ impl Signatures {
     /// Changes the types of definitions. A declaration keeps its own until a call to it proves to be no builtin.
     pub fn new(program: &mut Program<'_>, native: Native, storage: &mut Storage) -> Result<Self> {
         let aggregates = Aggregates::new(native);
-        let mut this = Self { native, aggregates, carriers: FxHashMap::default(), any_illegal: false };
+        let mut this = Self { native, aggregates, abi_types: FxHashMap::default(), any_illegal: false };
         let module = &mut program.module;
         for global in module.globals.keys() {
             let data = &module.globals[global];
@@ -63,7 +63,7 @@ impl Signatures {
     /// Changes the types of `functions`, whose bodies are in memory.
     pub fn of_functions(module: &mut Module, functions: &[Global], native: Native, storage: &mut Storage) -> Self {
         let aggregates = Aggregates::new(native);
-        let mut this = Self { native, aggregates, carriers: FxHashMap::default(), any_illegal: true };
+        let mut this = Self { native, aggregates, abi_types: FxHashMap::default(), any_illegal: true };
         functions.iter().for_each(|&function| this.declare(module.context(), storage, function));
         this
     }
@@ -83,8 +83,8 @@ impl Signatures {
                 Op::Call { .. } => return self.call(cursor, storage, inst),
                 Op::Return(Some(value)) => {
                     let ty = cursor.type_of(value);
-                    let carrier = self.carrier(cursor.module.types_mut(), ty);
-                    let value = self.convert(cursor, value, carrier, &mut Walk::default())?;
+                    let abi_type = self.abi_type(cursor.module.types_mut(), ty);
+                    let value = self.convert(cursor, value, abi_type, &mut Walk::default())?;
                     cursor.set_op(inst, Op::Return(Some(value)));
                 }
                 _ => {}
@@ -130,7 +130,7 @@ impl Signatures {
             let ty = cursor.type_of(arg);
             cursor.body.pools.values[args][number] =
                 match self.passing(cursor.module.types_mut(), storage, ty, is_kernel) {
-                    Passing::In(carrier) => self.convert(cursor, arg, carrier, &mut Walk::default())?,
+                    Passing::In(abi_type) => self.convert(cursor, arg, abi_type, &mut Walk::default())?,
                     Passing::ByPointer => {
                         let align = cursor.module.types.align(ty);
                         let pointer = cursor.temporary(ty, align);
@@ -139,11 +139,11 @@ impl Signatures {
                     }
                 };
         }
-        let carrier = self.carrier(cursor.module.types_mut(), result);
-        if carrier == result {
+        let abi_type = self.abi_type(cursor.module.types_mut(), result);
+        if abi_type == result {
             return Ok(Rewrite::Keep);
         }
-        let carried = cursor.push(op, carrier);
+        let carried = cursor.push(op, abi_type);
         self.convert(cursor, carried, result, &mut Walk::default()).map(Rewrite::Replace)
     }
 
@@ -158,7 +158,7 @@ impl Signatures {
         }
         let mut params = types.list(params).to_vec();
         params.iter_mut().for_each(|param| *param = self.passing(types, storage, *param, is_kernel).ty());
-        let result = self.carrier(types, result);
+        let result = self.abi_type(types, result);
         Some(types.function(result, &params, variadic)).filter(|&legal| legal != ty)
     }
 
@@ -182,7 +182,7 @@ impl Signatures {
                 (param.pointee, param.align) = (Some(storage.of(types, ty)), Some(types.align(ty)));
             }
         }
-        if self.carrier(types, result) != result {
+        if self.abi_type(types, result) != result {
             attributes.result = AttributeSet::default();
         }
         module.set_function_type(function, legal);
@@ -191,7 +191,7 @@ impl Signatures {
 
     fn passing(&mut self, types: &mut Types, storage: &mut Storage, ty: Type, is_kernel: bool) -> Passing {
         if !is_kernel {
-            return Passing::In(self.carrier(types, ty));
+            return Passing::In(self.abi_type(types, ty));
         }
         let stored = storage.of(types, ty);
         match (types.kind(ty), types.kind(stored)) {
@@ -202,35 +202,35 @@ impl Signatures {
         }
     }
 
-    fn carrier(&mut self, types: &mut Types, ty: Type) -> Type {
+    fn abi_type(&mut self, types: &mut Types, ty: Type) -> Type {
         if self.aggregates.is_legal(types, ty) {
             return ty;
         }
-        if let Some(&known) = self.carriers.get(&ty) {
+        if let Some(&known) = self.abi_types.get(&ty) {
             return known;
         }
         let word_bits = self.native.word_bits();
-        let carrier = match types.kind(ty) {
+        let abi_type = match types.kind(ty) {
             _ if is_empty(types, ty) => Type::I32,
             // It is refused by name where it is used.
             TypeKind::Float(_) => ty,
             TypeKind::Int(bits) if bits <= word_bits => types.int(self.native.widened(bits)),
             TypeKind::Int(bits) => types.array(self.native.word(), bits.div_ceil(word_bits).into()),
             TypeKind::Vector { element, .. } | TypeKind::Array { element, .. } => {
-                let element = self.carrier(types, element);
+                let element = self.abi_type(types, element);
                 types.array(element, types.member_count(ty))
             }
             _ => {
                 let mut fields = types.fields(ty).to_vec();
-                fields.iter_mut().for_each(|field| *field = self.carrier(types, *field));
+                fields.iter_mut().for_each(|field| *field = self.abi_type(types, *field));
                 types.structure(&fields, false)
             }
         };
-        self.carriers.insert(ty, carrier);
-        carrier
+        self.abi_types.insert(ty, abi_type);
+        abi_type
     }
 
-    /// Converts a value to its carrier, or back.
+    /// Converts a value to its ABI type, or back.
     fn convert(&self, cursor: &mut Cursor<'_>, value: Value, to: Type, walk: &mut Walk) -> Result<Value> {
         let (from, types) = (cursor.type_of(value), &cursor.module.types);
         let shift = |index: usize| index as i64 * i64::from(self.native.word_bits());

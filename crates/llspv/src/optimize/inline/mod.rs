@@ -39,7 +39,7 @@ impl Inliner {
     /// Inlines each call whose callee `chosen` gives a body for, and such calls in what was inlined. Tells whether there
     /// were any.
     ///
-    /// Needs: no recursion, and no `byval` in the chosen bodies. Leaves: blocks that may be unreachable, or want merging.
+    /// Needs: no recursion and no `byval` among the chosen bodies. Leaves: blocks that may be unreachable, or want merging.
     pub fn inline_calls<'a>(
         &mut self,
         module: &mut Context,
@@ -52,7 +52,8 @@ impl Inliner {
             body.layout.push(block);
             let is_chosen = |(at, &inst): (usize, &Inst)| Some((at, inst, chosen(body.exact_callee(module, inst)?)?));
             let Some((at, call, source)) = body.block(block).iter().enumerate().find_map(is_chosen) else { continue };
-            let (insts, origin) = (body.blocks[block], body.insts[call].origin);
+            let insts = body.blocks[block];
+            let origin = body.insts[call].origin;
             let rest = body.blocks.push(insts.skip(at + 1));
             last_piece[whole] = Some(rest);
             self.pending.push(Piece { block: rest, whole });
@@ -82,9 +83,11 @@ impl Inliner {
         for (inst, number) in source.all_insts().zip(first..) {
             self.values[inst] = Some(Inst::new(number).into());
         }
-        let (exit, entry) = (body.create_block(), body.blocks.next_key());
+        let exit = body.create_block();
+        let entry = body.blocks.next_key();
         source.layout.iter().for_each(|&block| self.blocks[block] = Some(body.create_block()));
-        let (values, blocks) = (&self.values, &self.blocks);
+        let values = &self.values;
+        let blocks = &self.blocks;
         let new_value = |value: Value| value.as_inst().and_then(|inst| values[inst]).unwrap_or(value);
         let new_block = |block: Block| blocks[block].unwrap_or(block);
 
@@ -145,8 +148,12 @@ fn copy_lists(mut op: Op, from: &Pools, to: &mut Pools) -> Op {
         _ => {}
     }
     let (values, numbers) = lists(&mut op);
-    values.into_iter().for_each(|list| *list = to.values.add(&from.values[*list]));
-    numbers.into_iter().for_each(|list| *list = to.numbers.add(&from.numbers[*list]));
+    if let Some(list) = values {
+        *list = to.values.add(&from.values[*list]);
+    }
+    if let Some(list) = numbers {
+        *list = to.numbers.add(&from.numbers[*list]);
+    }
     op
 }
 

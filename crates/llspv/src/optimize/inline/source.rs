@@ -72,9 +72,9 @@ impl<'a> CallSite<'a> {
             body.source.locations[copy] = Some(location);
         }
         let attachments = &source.source.attachments;
-        let from_first = &attachments[attachments.partition_point(|entry| entry.0 < origin)..];
-        let attached = from_first.iter().take_while(|entry| entry.0 == origin);
-        body.source.attachments.extend(attached.map(|entry| (copy, entry.1)));
+        let from_first = &attachments[attachments.partition_point(|&(owner, _)| owner < origin)..];
+        let attached = from_first.iter().take_while(|&&(owner, _)| owner == origin);
+        body.source.attachments.extend(attached.map(|&(_, attachment)| (copy, attachment)));
     }
 
     pub fn copy_records(&mut self, metadata: &mut MetadataTable, body: &mut Body, copy_of: impl Fn(Value) -> Value) {
@@ -93,7 +93,8 @@ impl<'a> CallSite<'a> {
     /// `None` if it has too many frames.
     fn inlined(&mut self, metadata: &mut MetadataTable, location: Location) -> Option<Location> {
         let Some(&site) = self.chains.get(&None) else { return Some(location) };
-        let (mut links, mut next) = (Vec::new(), location.inlined_at);
+        let mut links = Vec::new();
+        let mut next = location.inlined_at;
         while let Some(node) = next.filter(|_| !self.chains.contains_key(&next)) {
             if self.frames_left == 0 {
                 links.into_iter().for_each(|link| _ = self.chains.remove(&Some(link)));
@@ -120,7 +121,10 @@ impl<'a> CallSite<'a> {
 
 fn location_node(metadata: &mut MetadataTable, location: Location) -> Metadata {
     let numbers = [(Field::Line, location.line), (Field::Column, location.column)];
-    let numbers = numbers.into_iter().filter(|it| it.1 != 0).map(|it| (it.0, FieldValue::Number(it.1.into())));
+    let numbers = numbers
+        .into_iter()
+        .filter(|&(_, number)| number != 0)
+        .map(|(field, number)| (field, FieldValue::Number(number.into())));
     let nodes = [(Field::Scope, Some(location.scope)), (Field::InlinedAt, location.inlined_at)];
     let nodes = nodes.into_iter().filter_map(|(field, node)| Some((field, FieldValue::Node(node?))));
     let fields = metadata.fields.collect(numbers.chain(nodes));

@@ -40,7 +40,8 @@ pub fn gather(ir: &mut Cursor<'_>, ty: Type, offset: u64, parts: &[(u64, Value)]
     let mut scalars = Vec::new();
     for (start, value) in parts {
         let types = &ir.module.types;
-        let (stride, len) = (types.size(types.scalar(ir.type_of(value))), types.lanes(ir.type_of(value)).unwrap_or(1));
+        let stride = types.size(types.scalar(ir.type_of(value)));
+        let len = types.lanes(ir.type_of(value)).unwrap_or(1);
         for (lane, start) in (0..len).map(|lane| (lane, start + u64::from(lane) * stride)) {
             if start < offset + size && offset < start + stride {
                 scalars.push((start, ir.member(value, lane)));

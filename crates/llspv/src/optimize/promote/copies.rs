@@ -37,7 +37,8 @@ pub fn keep_within_budget(module: &Module, uses: &mut Uses) {
 pub fn expand(module: &mut Context, body: &mut Body, uses: &Uses) -> Result<()> {
     let hints = hints(&module.types, uses, body.insts.len() * STEPS_PER_INSTRUCTION);
     crate::ir::expand(module, body, Growth::Accesses, |ir, inst| {
-        let (ty, is_promotable) = (ir.inst(inst).ty, |pointer| uses.promotable_place(pointer).is_some());
+        let ty = ir.inst(inst).ty;
+        let is_promotable = |pointer| uses.promotable_place(pointer).is_some();
         match ir.inst(inst).op {
             Op::Load { pointer, access } if ir.module.types.is_aggregate(ty) && is_promotable(pointer) => {
                 return Ok(Rewrite::Replace(load_members(ir, ty, pointer, 0, access)));
@@ -76,7 +77,8 @@ fn hints(types: &Types, uses: &Uses, mut steps: usize) -> Vec<Vec<Touch>> {
             links[source.slot].push((source.offset, target, copy.size));
         }
     }
-    let (mut hints, mut seen) = (vec![Vec::new(); uses.slots.len()], FxHashSet::default());
+    let mut hints = vec![Vec::new(); uses.slots.len()];
+    let mut seen = FxHashSet::default();
     while let Some((slot, touch)) = pending.pop() {
         if !seen.insert((slot, touch)) {
             continue;

@@ -3,6 +3,15 @@
 //! Only offsets count, never the types in an `alloca` or a `getelementptr`. `uses` finds the allocas that qualify,
 //! `copies` turns their copies and aggregate accesses into plain loads and stores, and then each alloca is cut into
 //! pieces that no store covers in part. A piece is one variable.
+//!
+//! Needs: tidy blocks. Leaves: no load or store of such memory.
+//!
+//! ```text
+//! %pair = alloca [2 x i32]                     =>     ret i32 %a
+//! %second = getelementptr i8, %pair, 4
+//! store i32 %a, %second
+//! ret (load i32, %second)
+//! ```
 
 mod bytes;
 mod copies;
@@ -34,7 +43,9 @@ pub fn promote(module: &mut Context, body: &mut Body, cfg: &Cfg) -> Result<bool>
     }
     records::follow_stores(module, body, &uses, |slot| pieces[slot].is_some());
     rewrite(module, body, |ir, inst| {
-        let (op, ty, block) = (ir.inst(inst).op, ir.inst(inst).ty, ir.block());
+        let op = ir.inst(inst).op;
+        let ty = ir.inst(inst).ty;
+        let block = ir.block();
         let pointer = match op {
             Op::Load { pointer, .. } | Op::Store { pointer, .. } => pointer,
             _ => inst.into(),
@@ -117,13 +128,15 @@ fn cut(types: &Types, touches: &mut Vec<Touch>, variables: &mut Variables) -> Op
     let handles = touches.iter().filter(|touch| types.handle(touch.ty).is_some());
     let mut cuts: Vec<u64> = stores().chain(handles).flat_map(|touch| [touch.offset, touch.end]).collect();
     cuts.sort();
-    let (mut pieces, mut at) = (Vec::new(), 0);
+    let mut pieces = Vec::new();
+    let mut at = 0;
     for store in stores() {
         at = at.max(store.offset);
         while at < store.end {
             let end = cuts[cuts.partition_point(|&cut| cut <= at)];
             let ty = uses::best_type(types, touches, at, end);
-            let (offset, end) = (at, at + types.store_size(ty));
+            let offset = at;
+            let end = at + types.store_size(ty);
             pieces.push(Piece { offset, end, ty, variable: variables.declare(ty, Lifetime::Function) });
             at = end;
         }

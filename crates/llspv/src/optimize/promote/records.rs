@@ -16,8 +16,8 @@ pub fn follow_stores(module: &mut Context, body: &mut Body, uses: &Uses, is_prom
     if body.source.debug_records.is_empty() {
         return;
     }
-    let (mut records, mut declared) =
-        (std::mem::take(&mut body.source.debug_records), vec![Vec::new(); uses.slots.len()]);
+    let mut records = std::mem::take(&mut body.source.debug_records);
+    let mut declared = vec![Vec::new(); uses.slots.len()];
     records.retain(|record| {
         let address = record.value.filter(|_| record.is_address && is_plain(&module.metadata, record.expression));
         let place = address.and_then(|address| uses.place(body.resolve(address)));
@@ -36,7 +36,8 @@ pub fn follow_stores(module: &mut Context, body: &mut Body, uses: &Uses, is_prom
                 expression(module.metadata_mut(), &[DW_OP_LLVM_FRAGMENT, place.offset.saturating_mul(8), bytes * 8])
             }
         };
-        let (before, value) = (body.insts[store].origin, Some(value));
+        let before = body.insts[store].origin;
+        let value = Some(value);
         let assigned = |record: &DebugRecord| DebugRecord { before, is_address: false, value, expression, ..*record };
         records.extend(declared[place.slot].iter().take(MAX_NAMES).map(assigned));
     }

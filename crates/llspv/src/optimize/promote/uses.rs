@@ -172,7 +172,7 @@ pub fn best_type(types: &Types, touches: &[Touch], offset: u64, end: u64) -> Typ
         Some(((is_address, touch.kind != Kind::ConstantStore, types.store_size(ty), Reverse(touch.kind)), ty))
     };
     let best = covering(touches, offset).filter_map(candidate).max();
-    best.map_or_else(|| integer_within(offset, end), |best| best.1)
+    best.map_or_else(|| integer_within(offset, end), |(_, ty)| ty)
 }
 
 /// The widest aligned integer, up to a word.

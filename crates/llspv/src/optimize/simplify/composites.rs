@@ -58,7 +58,9 @@ impl Simplifier<'_, '_, '_> {
             return Some(vector);
         }
         let undefined = self.ir.undef(self.ir.module.types.scalar(ty));
-        let member = |source: Option<(Value, u64)>| source.map_or(Some(undefined), |it| self.known_member(it.0, it.1));
+        let member = |source: Option<(Value, u64)>| {
+            source.map_or(Some(undefined), |(whole, index)| self.known_member(whole, index))
+        };
         let members = sources.into_iter().map(member).collect::<Option<Vec<_>>>()?;
         Some(self.construct(&members, ty))
     }
@@ -76,7 +78,8 @@ impl Simplifier<'_, '_, '_> {
     }
 
     pub(super) fn fold_construction(&mut self, members: List<Value>, ty: Type) -> Option<Value> {
-        let (body, members) = (&*self.ir.body, &self.ir.body.pools.values[members]);
+        let body = &*self.ir.body;
+        let members = &self.ir.body.pools.values[members];
         if members.iter().all(|member| member.as_const().is_some()) {
             let members = members.to_vec();
             return Some(self.ir.construct(ty, &members));
@@ -112,7 +115,8 @@ impl Simplifier<'_, '_, '_> {
     }
 
     pub(super) fn fold_extraction(&mut self, whole: Value, whole_path: List<u32>, ty: Type) -> Option<Value> {
-        let (mut aggregate, mut path) = (whole, whole_path);
+        let mut aggregate = whole;
+        let mut path = whole_path;
         for _ in 0..MAX_MEMBERS {
             let numbers = &self.ir.body.pools.numbers;
             let Some(&first) = numbers[path].first() else { break };

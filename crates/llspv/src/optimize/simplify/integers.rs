@@ -45,7 +45,8 @@ impl Simplifier<'_, '_, '_> {
     }
 
     fn fold_by_number(&mut self, op: BinaryOp, lhs: Value, number: u64, width: u32) -> Option<Value> {
-        let (ty, all) = (self.ir.type_of(lhs), mask(width));
+        let ty = self.ir.type_of(lhs);
+        let all = mask(width);
         match (op, number) {
             (Add | Sub | Or | Xor | Shl | LShr | AShr, 0) | (Mul | UDiv | SDiv, 1) => return Some(lhs),
             (Mul | And, 0) | (URem | SRem, 1) => return Some(self.ir.zero(ty)),
@@ -117,10 +118,13 @@ impl Simplifier<'_, '_, '_> {
         if self.width(divisor) != Some(32) || self.possible_bits(lhs, BITS_DEPTH) >> 32 != 0 {
             return None;
         }
-        let (word, boolean) = (self.ir.type_of(divisor), self.ir.shaped_like(divisor, Type::BOOL));
-        let (dividend, zero) = (self.cast(CastOp::Trunc, lhs, word), self.ir.zero(word));
+        let word = self.ir.type_of(divisor);
+        let boolean = self.ir.shaped_like(divisor, Type::BOOL);
+        let dividend = self.cast(CastOp::Trunc, lhs, word);
+        let zero = self.ir.zero(word);
         let condition = self.make(Op::ICmp { predicate: Slt, lhs: divisor, rhs: zero }, boolean);
-        let (then, otherwise) = (if op == UDiv { zero } else { dividend }, self.binary(op, dividend, divisor));
+        let then = if op == UDiv { zero } else { dividend };
+        let otherwise = self.binary(op, dividend, divisor);
         let result = self.make(Op::Select { condition, then, otherwise }, word);
         Some(self.cast(CastOp::ZExt, result, self.ir.type_of(lhs)))
     }

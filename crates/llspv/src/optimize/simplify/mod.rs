@@ -1,5 +1,13 @@
 //! One walk that folds constants, applies algebra, shares equal computations, and follows only the branches that can
 //! be taken.
+//!
+//! Needs: no unreachable blocks. Leaves: tidy blocks, and dead code.
+//!
+//! ```text
+//! %x = add i32 %a, 1                =>     %x = add i32 %a, 1
+//! %y = add i32 %x, 2                       %y = add i32 %a, 3
+//! br true, %then, %else                    br %then
+//! ```
 
 mod casts;
 mod composites;
@@ -19,9 +27,7 @@ use numbering::Numbering;
 /// How deeply rules may call on rules. It bounds the work for one instruction.
 const MAX_DEPTH: u32 = 8;
 
-/// Tells whether any edge was removed.
-///
-/// Needs: `cfg` is that of `body`, which has no unreachable blocks. Leaves: tidy blocks, and dead code.
+/// Tells whether any edge was removed. `cfg` is that of `body`.
 pub fn simplify(module: &mut Context, body: &mut Body, cfg: &mut Cfg) -> Result<bool> {
     body.layout.clear();
     body.layout.extend(cfg.reverse_postorder());
@@ -149,7 +155,8 @@ impl Simplifier<'_, '_, '_> {
                 return self.ir.body.resolve(value);
             }
         }
-        let (mark, value) = (self.ir.body.order.mark(), self.ir.push(op, ty));
+        let mark = self.ir.body.order.mark();
+        let value = self.ir.push(op, ty);
         let Some(inst) = value.as_inst() else { return value };
         self.state.homes[inst] = Some(self.ir.block());
         self.share(inst).inspect(|_| self.ir.body.order.truncate(mark)).unwrap_or(value)
@@ -178,8 +185,10 @@ impl Simplifier<'_, '_, '_> {
     }
 
     fn fold_phi(&mut self, incoming: List<Edge>) -> Option<Value> {
-        let (block, body) = (self.ir.block(), &*self.ir.body);
-        let (mut only, mut undefined) = (None, None);
+        let block = self.ir.block();
+        let body = &*self.ir.body;
+        let mut only = None;
+        let mut undefined = None;
         for edge in body.pools.edges[incoming].iter().filter(|edge| self.state.may_take(edge.block, block)) {
             if self.is_undef(edge.value) {
                 undefined = Some(edge.value);

@@ -151,7 +151,8 @@ fn an_inlined_instruction_keeps_its_line_and_learns_its_caller() {
         !2 = !DILocation(line: 10, scope: !0, inlinedAt: !4); !3 = !DILocation(line: 30, scope: !1)
         !4 = !DILocation(line: 20, scope: !0)";
     let outcome = optimize(&kernel(callee, "call void @f(ptr addrspace(1) %out), !dbg !3")).unwrap();
-    let (body, metadata) = (outcome.kernel(), &outcome.module.metadata);
+    let body = outcome.kernel();
+    let metadata = &outcome.module.metadata;
     let location = body.source.locations[body.insts[body.all_insts().next().unwrap()].origin].unwrap();
     let callers = std::iter::successors(location.inlined_at, |&node| metadata.field_node(node, Field::InlinedAt));
     assert_eq!(

@@ -23,7 +23,8 @@ impl<'a> Machine<'a> {
 
     fn call(&mut self, body: &Body, args: &[u128]) -> u128 {
         let mut values: FxHashMap<Inst, u128> = body.params.iter().copied().zip(args.iter().copied()).collect();
-        let (mut previous, mut block) = (body.layout[0], body.layout[0]);
+        let mut previous = body.layout[0];
+        let mut block = body.layout[0];
         loop {
             let enter = |&phi: &Inst| {
                 let Op::Phi(incoming) = body.insts[phi].op else { unreachable!() };
@@ -49,10 +50,12 @@ impl<'a> Machine<'a> {
     }
 
     fn compute(&mut self, body: &Body, inst: Inst, x: &[u128]) -> u128 {
-        let (types, ty) = (&self.module.types, body.insts[inst].ty);
+        let types = &self.module.types;
+        let ty = body.insts[inst].ty;
         let width = |value: Value| types.bits(body.type_of(self.module, value)) as u32;
         let signed = |bits: u128, like: Value| (bits << (128 - width(like))) as i128 >> (128 - width(like));
-        let (lane, at) = (self.bits(types.scalar(ty)), x.first().map_or(0, |&address| address as usize));
+        let lane = self.bits(types.scalar(ty));
+        let at = x.first().map_or(0, |&address| address as usize);
         match body.insts[inst].op {
             Op::Binary { op, lhs, .. } => match op {
                 BinaryOp::Add => x[0] + x[1],

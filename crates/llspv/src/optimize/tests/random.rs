@@ -56,8 +56,10 @@ impl Writer {
     }
 
     fn condition(&mut self) -> String {
-        let (width, predicate) = (self.pick(&WIDTHS), self.pick(&PREDICATES));
-        let (lhs, rhs) = (self.operand(width), self.operand(width));
+        let width = self.pick(&WIDTHS);
+        let predicate = self.pick(&PREDICATES);
+        let lhs = self.operand(width);
+        let rhs = self.operand(width);
         self.define(format!("icmp {predicate} i{width} {lhs}, {rhs}"))
     }
 
@@ -70,7 +72,9 @@ impl Writer {
     fn statements(&mut self, count: usize, depth: u32) {
         for _ in 0..count {
             let mut width = self.pick(&WIDTHS);
-            let (x, y, slot) = (self.operand(width), self.operand(width), self.random.below(2));
+            let x = self.operand(width);
+            let y = self.operand(width);
+            let slot = self.random.below(2);
             let operation = match self.random.below(if depth == 0 { 14 } else { 16 }) {
                 0..5 => format!("{} i{width} {x}, {y}", self.pick(&["add", "sub", "mul", "and", "or", "xor"])),
                 5..8 => {
@@ -86,7 +90,8 @@ impl Writer {
                     let (ty, size) = self.pick(&MEMORY_TYPES);
                     let value = self.operand(size as u32 * 8);
                     let value = self.define(format!("bitcast i{} {value} to {ty}", size * 8));
-                    let (target, (loaded, loaded_size)) = (self.address(slot, size), self.pick(&MEMORY_TYPES));
+                    let target = self.address(slot, size);
+                    let (loaded, loaded_size) = self.pick(&MEMORY_TYPES);
                     writeln!(self.text, "  store {ty} {value}, ptr {target}, align 1").unwrap();
                     let source = self.address(slot, loaded_size);
                     width = loaded_size as u32 * 8;
@@ -97,7 +102,8 @@ impl Writer {
                 }
                 12 => {
                     let size = 1 + self.random.below(16);
-                    let (target, source) = (self.address(slot, size), self.address(1 - slot, size));
+                    let target = self.address(slot, size);
+                    let source = self.address(1 - slot, size);
                     writeln!(
                         self.text,
                         "  call void @llvm.memcpy.p0.p0.i64(ptr {target}, ptr {source}, i64 {size}, i1 0)"
@@ -106,7 +112,9 @@ impl Writer {
                     continue;
                 }
                 13 if self.callees > 0 => {
-                    let (callee, a, b) = (self.random.below(self.callees), self.operand(32), self.operand(64));
+                    let callee = self.random.below(self.callees);
+                    let a = self.operand(32);
+                    let b = self.operand(64);
                     width = 64;
                     format!("call i64 @f{callee}(ptr %m{slot}, i32 {a}, i64 {b})")
                 }
@@ -120,7 +128,10 @@ impl Writer {
     }
 
     fn diamond(&mut self, width: u32, skipped: &str, depth: u32) -> String {
-        let (condition, inside, after, known) = (self.condition(), self.name(), self.name(), self.values.len());
+        let condition = self.condition();
+        let inside = self.name();
+        let after = self.name();
+        let known = self.values.len();
         let before = self.start(format!("br i1 {condition}, label %{inside}, label %{after}"), &inside);
         self.statements(3, depth - 1);
         let result = self.operand(width);
@@ -131,8 +142,8 @@ impl Writer {
 
     fn counted_loop(&mut self, width: u32, initial: &str, depth: u32) -> String {
         let [header, latch, after, next, carried] = [(); 5].map(|()| self.name());
-        let (first, predicate) =
-            (self.pick(&[0i64, -2, 0x7fff_fffe, 0xffff_fffe]), self.pick(&["slt", "sle", "ult", "ne"]));
+        let first = self.pick(&[0i64, -2, 0x7fff_fffe, 0xffff_fffe]);
+        let predicate = self.pick(&["slt", "sle", "ult", "ne"]);
         let before = self.start(format!("br label %{header}"), &header);
         let counter = self.define(format!("phi i64 [ {first}, %{before} ], [ %{next}, %{latch} ]"));
         let state = self.define(format!("phi i{width} [ {initial}, %{before} ], [ %{carried}, %{latch} ]"));
@@ -161,7 +172,8 @@ impl Writer {
         }
         (self.values, self.block) = (vec![("%b".to_owned(), 64), ("%a".to_owned(), 32)], "entry".to_owned());
         self.statements(10, 2);
-        let (first, second) = (self.operand(64), self.operand(32));
+        let first = self.operand(64);
+        let second = self.operand(32);
         let end = match is_kernel {
             true => format!(
                 "store i64 {first}, ptr %out\n  %o = getelementptr i64, ptr %out, i64 1\n  store i32 {second}, ptr %o\n  ret void"
@@ -176,7 +188,8 @@ impl Writer {
 #[test]
 fn random_programs_keep_their_results() {
     for seed in 0..150 {
-        let (text, block) = (String::new(), String::new());
+        let text = String::new();
+        let block = String::new();
         let mut writer = Writer { random: Random::new(seed), text, names: 0, values: Vec::new(), block, callees: 0 };
         [false, false, true].into_iter().for_each(|is_kernel| writer.function(is_kernel));
         let [before, after] = [legal(&writer.text), optimize(&writer.text).unwrap()];

@@ -22,7 +22,7 @@ mod values;
 use self::bits::Bits;
 use self::record::damaged;
 use self::stream::{Block, BlockInfo, Buffer, Span, block_id};
-use super::{Bodies, ReadOptions};
+use super::{BodyReader, ReadOptions};
 use crate::error::{Error, Result};
 use crate::ir::{Body, Global, Module, SideTable, SyncScope};
 
@@ -101,7 +101,7 @@ pub struct Reader<'a> {
     buffers: function::Buffers,
 }
 
-impl Bodies for Reader<'_> {
+impl BodyReader for Reader<'_> {
     fn read(&mut self, function: Global, module: &mut Module, body: &mut Body) -> Result<()> {
         let definition =
             self.definitions[function].as_ref().ok_or_else(|| Error::internal("a function has no body"))?;

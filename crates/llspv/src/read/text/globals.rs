@@ -162,9 +162,8 @@ impl Parser<'_> {
         let (mut types, mut pointees, mut variadic) = (Vec::new(), Vec::new(), false);
         let mut goes_on = !self.tokens.eat(b')');
         while goes_on {
-            if self.tokens.take(Kind::Ellipsis).is_some() {
+            if self.tokens.eat_variadic_end()? {
                 variadic = true;
-                self.tokens.expect(b')')?;
                 break;
             }
             let written = self.written_type(module)?;

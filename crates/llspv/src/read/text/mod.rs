@@ -30,13 +30,13 @@ use self::index::Entity;
 use self::lexer::{Kind, Token};
 use self::names::Names;
 use self::tokens::Tokens;
-use super::{Bodies, ReadOptions};
+use super::{BodyReader, ReadOptions};
 use crate::error::{Error, Result};
 use crate::ir::{Body, Global, List, Metadata, Module, Pool, SideTable};
 use crate::limits;
 
 /// Reads all but the bodies. `text` is no longer than [`limits::INPUT_BYTES`].
-pub fn open(text: &[u8], options: ReadOptions) -> Result<(Module, impl Bodies + '_)> {
+pub fn open(text: &[u8], options: ReadOptions) -> Result<(Module, impl BodyReader + '_)> {
     let (mut module, mut parser) = (Module::default(), Parser::new(text, options));
     let entities = parser.index(&mut module)?;
     parser.define_types(&mut module)?;
@@ -61,7 +61,7 @@ struct Reader<'a> {
     scratch: function::Scratch<'a>,
 }
 
-impl Bodies for Reader<'_> {
+impl BodyReader for Reader<'_> {
     fn read(&mut self, function: Global, module: &mut Module, body: &mut Body) -> Result<()> {
         function::read(&mut self.parser, &mut self.scratch, function, module, body)
             .map_err(|error| error.in_global(function))

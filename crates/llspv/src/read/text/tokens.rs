@@ -161,6 +161,15 @@ impl<'a> Tokens<'a> {
         }
     }
 
+    /// Takes the `...)` that ends the parameters of a variadic function, if it comes next.
+    pub fn eat_variadic_end(&mut self) -> Result<bool> {
+        if self.take(Kind::Ellipsis).is_none() {
+            return Ok(false);
+        }
+        self.expect(b')')?;
+        Ok(true)
+    }
+
     pub fn string(&mut self) -> Result<Cow<'a, [u8]>> {
         let quoted = self.word();
         self.expect_kind(Kind::String, "a string")?;

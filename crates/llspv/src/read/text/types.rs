@@ -311,9 +311,8 @@ impl Parser<'_> {
         let (first, mut variadic) = (self.types.members.len(), false);
         let mut goes_on = !self.tokens.eat(b')');
         while goes_on {
-            if self.tokens.take(Kind::Ellipsis).is_some() {
+            if self.tokens.eat_variadic_end()? {
                 variadic = true;
-                self.tokens.expect(b')')?;
                 break;
             }
             let param = self.ty(module)?;

@@ -78,7 +78,9 @@ impl Kernel {
         let unnamed = |&param| Parameter { name: Box::default(), type_name: type_name(module, body.insts[param].ty) };
         let mut parameters: Vec<Parameter> = body.params.iter().map(unnamed).collect();
         body.source.param_names.iter().for_each(|(number, name)| parameters[*number as usize].name = name.clone());
-        let (mut arguments, mut bindings, mut values) = (Vec::new(), 0, Values::default());
+        let mut arguments = Vec::new();
+        let mut bindings = 0;
+        let mut values = Values::default();
         for (number, ty) in body.params.iter().map(|&param| body.insts[param].ty).enumerate() {
             let by_value = passed_by_value(module, function, number);
             arguments.push(match (by_value, module.types.kind(ty)) {
@@ -189,7 +191,8 @@ pub fn check_size(quantity: &str, bytes: u64) -> Result<()> {
 
 /// The type and alignment of what a parameter points to, if the function gets a copy of that.
 pub fn passed_by_value(module: &Module, function: Global, number: usize) -> Option<(Type, Align)> {
-    let (data, param) = (module.globals[function].function()?, module.attributes_of(function).param(number));
+    let data = module.globals[function].function()?;
+    let param = module.attributes_of(function).param(number);
     let is_copied = param.has(Attribute::ByVal) || (data.is_entry_point() && param.has(Attribute::ByRef));
     let ty = param.pointee.or_else(|| *data.pointees.get(number)?).filter(|_| is_copied)?;
     Some((ty, param.align.unwrap_or(Align::ONE).max(module.types.align(ty))))

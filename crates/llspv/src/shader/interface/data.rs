@@ -46,12 +46,15 @@ impl Bank {
 
 impl Data {
     pub(super) fn place(program: &Program<'_>, calls: &Calls, device: &Device, printf: Option<Global>) -> Result<Self> {
-        let (module, mut search) = (&program.module, Search::default());
+        let module = &program.module;
+        let mut search = Search::default();
         for &function in &calls.order {
             let body = program.body(function)?;
             for inst in body.all_insts() {
                 body.insts[inst].op.for_each_operand(&body.pools, |operand| {
-                    operand.as_const().into_iter().for_each(|constant| search.visit(module, constant));
+                    if let Some(constant) = operand.as_const() {
+                        search.visit(module, constant);
+                    }
                 });
             }
         }

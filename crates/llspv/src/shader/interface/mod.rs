@@ -1,5 +1,14 @@
 //! What a host binds, pushes and specializes, laid out as clspv's hosts expect.
 //! `docs/reference/vulkan.md` describes it.
+//!
+//! Needs: only what the kernels reach has a body, and resources are lowered. Leaves: the IR as it is, and a place for each
+//! argument, variable and built-in value, from which later passes read them.
+//!
+//! ```text
+//! kernel @k(ptr addrspace(1) %out,        =>     %out: a storage buffer, at binding 0
+//!           ptr addrspace(3) %scratch,           %scratch: an array whose length is a specialization constant
+//!           i32 %count)                          %count: four bytes of the push constants
+//! ```
 
 mod arguments;
 mod data;
@@ -76,7 +85,7 @@ impl Interface {
             (Set::Data, has_bank(Set::Data)),
             (Set::Printf, has_bank(Set::Printf)),
         ];
-        sets.into_iter().filter(|entry| entry.1).map(|entry| entry.0).collect()
+        sets.into_iter().filter_map(|(set, is_used)| is_used.then_some(set)).collect()
     }
 }
 
@@ -99,7 +108,8 @@ impl SpecIds {
 
 /// The built-in variables that the program reads, and the specialization constants that it has.
 fn survey(program: &Program<'_>, calls: &Calls) -> Result<(FxHashSet<BuiltIn>, SpecIds)> {
-    let (mut built_ins, mut taken) = (FxHashSet::default(), FxHashSet::default());
+    let mut built_ins = FxHashSet::default();
+    let mut taken = FxHashSet::default();
     for &function in &calls.order {
         let body = program.body(function)?;
         for inst in body.all_insts() {

@@ -50,10 +50,10 @@ pub struct PushedWords {
 
 impl PushedWords {
     pub(super) fn new(built_ins: &FxHashSet<BuiltIn>, data: &Data, device: &Device) -> Result<Self> {
-        let needed = NEEDS.iter().filter(|need| need.1.iter().any(|user| built_ins.contains(user)));
+        let needed = NEEDS.iter().filter(|(_, users)| users.iter().any(|user| built_ins.contains(user)));
         let mut this = Self { entries: Vec::new(), len: 0, mirrored: Vec::new() };
         let addressed = (0..data.banks.len()).filter(|&bank| data.is_addressed(bank));
-        for pushed in addressed.map(Pushed::Address).chain(needed.map(|need| need.0)) {
+        for pushed in addressed.map(Pushed::Address).chain(needed.map(|&(pushed, _)| pushed)) {
             this.entries.push((pushed, this.len));
             this.len += pushed.words();
         }
@@ -80,7 +80,7 @@ impl Interface {
         what: Pushed,
         lane: u32,
     ) -> Result<Value> {
-        let entry = self.pushed.entries.iter().find(|entry| entry.0 == what);
+        let entry = self.pushed.entries.iter().find(|&&(pushed, _)| pushed == what);
         let first = entry.ok_or_else(|| Error::internal("a push constant has no place"))?.1;
         Ok(self.read_word(ir, kernel, first + lane))
     }
@@ -120,7 +120,8 @@ impl Interface {
         }
         rewrite(module, body, |ir, _| {
             for word in words.drain(..) {
-                let (value, index) = (self.read_word(ir, Some(kernel), word), ir.word(word));
+                let value = self.read_word(ir, Some(kernel), word);
+                let index = ir.word(word);
                 let mirror = self.mirror();
                 let pointer = self.variables.element(ir, mirror, index);
                 ir.store(pointer, value, Access::aligned(Align::WORD));

@@ -12,7 +12,8 @@ use crate::shader::builtins::{Fact, Resources, Sampler};
 pub(super) fn facts_of(resources: &Resources, kernel: Global) -> &[(Global, u32, Fact)] {
     // Kernels are lowered in order.
     let facts = &resources.facts.items;
-    &facts[facts.partition_point(|fact| fact.0 < kernel)..facts.partition_point(|fact| fact.0 <= kernel)]
+    &facts[facts.partition_point(|&(reader, ..)| reader < kernel)
+        ..facts.partition_point(|&(reader, ..)| reader <= kernel)]
 }
 
 impl Interface {
@@ -69,7 +70,7 @@ impl Interface {
                 })
             })?;
         }
-        for (kernel, mut words) in mirrored.into_iter().enumerate().filter(|entry| !entry.1.is_empty()) {
+        for (kernel, mut words) in mirrored.into_iter().enumerate().filter(|(_, words)| !words.is_empty()) {
             words.sort();
             words.dedup();
             program.with_body(self.kernels[kernel].function, |module, body| {
@@ -90,8 +91,8 @@ impl Interface {
     /// The number of a fact's kernel, and of its word among that kernel's push constants.
     fn word_of_fact(&self, place: usize) -> (usize, u32) {
         let facts = &self.resources.facts.items;
-        let owner = facts[place].0;
-        let first = facts.partition_point(|fact| fact.0 < owner);
+        let (owner, ..) = facts[place];
+        let first = facts.partition_point(|&(reader, ..)| reader < owner);
         let kernel = self.kernels.partition_point(|kernel| kernel.function < owner);
         (kernel, self.pushed.bytes() / 4 + (place - first) as u32)
     }

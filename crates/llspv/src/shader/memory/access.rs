@@ -12,14 +12,16 @@ use crate::error::{Error, Result};
 use crate::ir::{Access, Cursor, Growth, IntPredicate, Op, Type, Value};
 
 impl Function<'_, '_> {
-    /// Gives the carrier of the result.
+    /// Gives the result in its ABI type.
     pub fn through(&mut self, ir: &mut Cursor<'_>, site: Site) -> Result<Value> {
         if self.has_doubt(site.pointer, Doubts::FOREIGN) {
             return Err(needs_physical_pointers());
         }
-        let (analysis, pointer, ty) = (self.cx.analysis, self.pointer(ir, site.pointer)?, ir.inst(site.inst).ty);
-        let (targets, carrier) =
-            (analysis.targets(self.function, site.pointer), self.cx.carriers.of(ir.module.types_mut(), ty));
+        let analysis = self.cx.analysis;
+        let pointer = self.pointer(ir, site.pointer)?;
+        let ty = ir.inst(site.inst).ty;
+        let targets = analysis.targets(self.function, site.pointer);
+        let abi_type = self.cx.abi_types.of(ir.module.types_mut(), ty);
         let mut regions: Vec<Region> = targets.regions(&analysis.objects).collect();
         regions.retain(|&region| self.cx.regions.memory(region, self.kernel).is_some());
         // A device address has no number of its own, so it must be the default.
@@ -31,11 +33,11 @@ impl Function<'_, '_> {
                 Err(needs_physical_pointers())
             }
             // Only null is left, and no access to it has a meaning.
-            [] => Ok(ir.zero(if carrier == Type::VOID { Type::I32 } else { carrier })),
+            [] => Ok(ir.zero(if abi_type == Type::VOID { Type::I32 } else { abi_type })),
             [only] => self.in_region(ir, site, only, pointer),
             _ => {
-                let number = pointer.split(ir).0;
-                switch(ir, number, &numbers, carrier, |ir, case| self.in_region(ir, site, regions[case], pointer))
+                let number = pointer.number(ir);
+                switch(ir, number, &numbers, abi_type, |ir, case| self.in_region(ir, site, regions[case], pointer))
             }
         }
     }
@@ -68,25 +70,25 @@ impl Function<'_, '_> {
         Some(Cell::new(ir, self.cx.regions.memory(region, self.kernel)?, pointer, access))
     }
 
-    /// Gives a carrier. Recursion is as deep as the type.
+    /// Gives the value in its ABI type. Recursion is as deep as the type.
     pub fn load(&mut self, ir: &mut Cursor<'_>, cell: Cell, ty: Type) -> Result<Value> {
         ir.settle(Growth::Accesses)?;
-        let carrier = self.cx.carriers.of(ir.module.types_mut(), ty);
+        let abi_type = self.cx.abi_types.of(ir.module.types_mut(), ty);
         if ir.module.types.is_aggregate(ty) {
             let members = members(ir, cell, ty).into_iter().map(|(cell, ty)| self.load(ir, cell, ty));
             let members = members.collect::<Result<Vec<_>>>()?;
-            return Ok(ir.construct(carrier, &members));
+            return Ok(ir.construct(abi_type, &members));
         }
-        let stored = self.cx.carriers.stored(ir.module.types_mut(), ty);
+        let stored = self.cx.abi_types.stored(ir.module.types_mut(), ty);
         let value = self.cx.load_leaf(ir, cell, stored);
-        if stored == carrier {
+        if stored == abi_type {
             return Ok(value);
         }
         let parts = Pointer::from_integer(ir, value, self.cx.regions.offset_bits).parts(ir);
-        Ok(ir.construct(carrier, &parts))
+        Ok(ir.construct(abi_type, &parts))
     }
 
-    /// Takes a carrier for a value of type `ty`.
+    /// Takes a value in the ABI type of `ty`.
     pub fn store(&mut self, ir: &mut Cursor<'_>, cell: Cell, mut value: Value, ty: Type) -> Result<()> {
         ir.settle(Growth::Accesses)?;
         if ir.module.types.is_aggregate(ty) {
@@ -95,7 +97,7 @@ impl Function<'_, '_> {
                 self.store(ir, cell, member, ty)
             });
         }
-        let stored = self.cx.carriers.stored(ir.module.types_mut(), ty);
+        let stored = self.cx.abi_types.stored(ir.module.types_mut(), ty);
         if stored != ir.type_of(value) {
             value = Pointer::from_parts(&ir.lanes(value)).to_integer(ir, stored, self.cx.regions.offset_bits);
         }
@@ -125,7 +127,8 @@ fn needs_physical_pointers() -> Error {
 fn members(ir: &mut Cursor<'_>, cell: Cell, ty: Type) -> Vec<(Cell, Type)> {
     let count = ir.module.types.member_count(ty);
     let member = |index| {
-        let (offset, member) = (ir.module.types.offset(ty, index), ir.module.types.member(ty, index)?);
+        let offset = ir.module.types.offset(ty, index);
+        let member = ir.module.types.member(ty, index)?;
         Some((cell.plus(ir, offset), member))
     };
     (0..count).map_while(member).collect()

@@ -23,7 +23,8 @@ impl Address {
 }
 
 fn evaluate(module: &Module, data: &Data, mut constant: Const, depth: u32) -> Option<Address> {
-    let (constants, types) = (&module.constants, &module.types);
+    let constants = &module.constants;
+    let types = &module.types;
     let mut steps = Vec::new();
     let mut value = loop {
         let first = match constants.kind(constant) {
@@ -40,7 +41,8 @@ fn evaluate(module: &Module, data: &Data, mut constant: Const, depth: u32) -> Op
     };
     for (step, from) in steps.into_iter().rev() {
         let (ConstKind::Expr(expr), ty) = (constants.kind(step), constants.ty(step)) else { return None };
-        let (from_bits, bits) = (types.bits(from), types.bits(ty));
+        let from_bits = types.bits(from);
+        let bits = types.bits(ty);
         let keeps_bits = |op| matches!(op, CastOp::Bitcast | CastOp::AddrSpace | CastOp::PtrToInt | CastOp::IntToPtr);
         value = match expr {
             _ if !types.is_scalar(ty) || !types.is_scalar(from) || bits > 64 || depth > MOST_DEPTH => return None,
@@ -71,7 +73,9 @@ fn combine(data: &Data, op: BinaryOp, lhs: Address, rhs: Address) -> Option<Addr
         (BinaryOp::Sub, Some(one), Some(other)) => {
             let distance = match (data.places[one], data.places[other]) {
                 _ if one == other => 0,
-                (Some(one), Some(other)) if one.0 == other.0 => u64::from(one.1).wrapping_sub(other.1.into()),
+                (Some((home, one)), Some((other_home, other))) if home == other_home => {
+                    u64::from(one).wrapping_sub(other.into())
+                }
                 _ => return None,
             };
             (None, distance.wrapping_add(lhs.addend).wrapping_sub(rhs.addend))

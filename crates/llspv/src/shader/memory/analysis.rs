@@ -7,7 +7,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::carriers::Carriers;
+use super::abi_types::AbiTypes;
 use super::sites::Site;
 use super::targets::{Doubts, MOST_BUFFERS, MOST_LOCAL_ARGUMENTS, Object, ObjectData, Objects, Region, Targets};
 use crate::error::{Error, Result};
@@ -41,8 +41,7 @@ pub struct Analysis {
     /// Whether the regions of any far pointers must be told apart in 32 bits.
     pub packs_far_pointers: bool,
     functions: SideTable<Global, Function>,
-    /// With the one kernel that has used it so far.
-    constants: FxHashMap<Const, (Node, Option<Global>)>,
+    constants: FxHashMap<Const, KnownConstant>,
     targets: Table<Node, Targets>,
     /// Where each node's targets flow, and the address space that filters them on the way.
     flows: Table<Node, Vec<(Node, AddressSpace)>>,
@@ -53,11 +52,19 @@ pub struct Analysis {
     /// The nodes whose every bit can be seen, and those that may lie anywhere to begin with.
     observed: Vec<Node>,
     far: Vec<Node>,
-    /// Narrow pointers that are packed, both, if one is far: to be compared, or to find their region anew after a step.
+    /// Pairs of 32-bit pointers that must be packed with their regions' numbers if either is far: the two sides of a
+    /// comparison, or twice the base of a step, whose region must then be found anew.
     packed_if_far: Vec<[Node; 2]>,
     is_physical: bool,
     /// Whether pointers have 32 bits, which an offset then holds all of.
     is_narrow: bool,
+}
+
+#[derive(Clone, Copy)]
+struct KnownConstant {
+    node: Node,
+    /// The kernel that has used it, while there is only one.
+    kernel: Option<Global>,
 }
 
 #[derive(Clone, Default)]
@@ -77,7 +84,7 @@ pub struct Function {
 /// What one function is analyzed in.
 struct Scope<'a> {
     module: &'a mut Context,
-    carriers: &'a mut Carriers,
+    abi_types: &'a mut AbiTypes,
     interface: &'a Interface,
     kernel: Option<Global>,
 }
@@ -88,7 +95,7 @@ impl Analysis {
         calls: &Calls,
         interface: &Interface,
         device: &Device,
-        carriers: &mut Carriers,
+        abi_types: &mut AbiTypes,
     ) -> Result<Self> {
         let mut this = Self {
             objects: Objects::default(),
@@ -115,19 +122,22 @@ impl Analysis {
         for &function in calls.order.iter().rev() {
             let (module, body) = program.body_mut(function)?;
             let number = calls.owner(function);
-            let mut context = Scope { module, carriers, interface, kernel: number.map(|number| calls.kernels[number]) };
+            let mut context =
+                Scope { module, abi_types, interface, kernel: number.map(|number| calls.kernels[number]) };
             let arguments = calls.entry_point(function).map(|number| &interface.kernels[number].arguments[..]);
             let analyzed = this.function(&mut context, body, arguments);
             this.functions[function] = analyzed.map_err(|error| error.placed_in(context.module, body))?;
         }
-        let mut context = Scope { module: program.module.context(), carriers, interface, kernel: None };
+        let mut context = Scope { module: program.module.context(), abi_types, interface, kernel: None };
         for &global in &interface.data.reached {
             let initializer = context.module.globals[global].variable().and_then(|variable| variable.initializer);
             let node = initializer.map(|initializer| this.constant(&mut context, initializer));
             this.escapes.extend(node);
         }
         this.observed.extend(&this.escapes);
-        // Narrow pointers have few bits for a region's number, so there the merging pays by itself.
+        // All that escapes flows into one node, which merges its objects into one region. There are two reasons to do so:
+        // - a pointer that comes back may be any of them;
+        // - a 32-bit pointer has few bits for its region's number, and merged objects take only one number.
         if this.recovers_pointers || this.is_narrow {
             std::mem::take(&mut this.escapes).into_iter().for_each(|node| this.flow(node, ESCAPED));
         }
@@ -168,7 +178,7 @@ impl Analysis {
     fn known_node(&self, function: Global, value: Value) -> Option<Node> {
         match value.definition() {
             Definition::Inst(inst) => self.functions[function].nodes[inst],
-            Definition::Const(constant) => self.constants.get(&constant).map(|known| known.0),
+            Definition::Const(constant) => self.constants.get(&constant).map(|known| known.node),
         }
     }
 
@@ -187,14 +197,16 @@ impl Analysis {
             while let Some(node) = self.observed.pop() {
                 if !std::mem::replace(&mut is_observed[node], true) {
                     self.observed.extend(&sources[node]);
-                    self.far.extend(self.is_step[node].then_some(node));
+                    if self.is_step[node] {
+                        self.far.push(node);
+                    }
                 }
             }
             let Some(node) = self.far.pop() else { return };
             if !self.targets[node].doubts.contains(Doubts::FAR) {
                 self.targets[node].doubts |= Doubts::FAR;
                 self.observed.push(node);
-                self.far.extend(self.flows[node].iter().map(|flow| flow.0));
+                self.far.extend(self.flows[node].iter().map(|&(next, _)| next));
             }
         }
     }
@@ -217,7 +229,9 @@ impl Analysis {
     fn node(&mut self, targets: Targets) -> Node {
         self.flows.push(Vec::new());
         let node = self.targets.push(targets);
-        self.pending.extend((targets != Targets::default()).then_some(node));
+        if targets != Targets::default() {
+            self.pending.push(node);
+        }
         node
     }
 
@@ -231,12 +245,13 @@ impl Analysis {
 
     fn function(&mut self, cx: &mut Scope<'_>, body: &Body, arguments: Option<&[Argument]>) -> Result<Function> {
         let mut own = Function::default();
-        let (mut buffers, mut locals) = (0..MOST_BUFFERS, 0..MOST_LOCAL_ARGUMENTS);
+        let mut buffers = 0..MOST_BUFFERS;
+        let mut locals = 0..MOST_LOCAL_ARGUMENTS;
         for (number, &param) in body.params.iter().enumerate() {
             let ty = body.insts[param].ty;
             let too_many = |what: &str, most| Error::limit(&format!("the number of a kernel's {what}"), most);
             own.nodes[param] = match arguments.and_then(|arguments| arguments.get(number)) {
-                _ if !cx.carriers.holds_pointers(cx.module.types_mut(), ty) => None,
+                _ if !cx.abi_types.holds_pointers(cx.module.types_mut(), ty) => None,
                 None => Some(self.node(Targets::default())),
                 Some(Argument::Buffer { .. }) => {
                     let number = buffers.next().ok_or_else(|| too_many("buffers", MOST_BUFFERS))?;
@@ -256,7 +271,7 @@ impl Analysis {
         for inst in body.all_insts() {
             match body.insts[inst].op {
                 Op::Binary { .. } | Op::FCmp { .. } | Op::Jump(_) | Op::Branch { .. } => {}
-                Op::Phi(_) if cx.carriers.holds_pointers(cx.module.types_mut(), body.insts[inst].ty) => {
+                Op::Phi(_) if cx.abi_types.holds_pointers(cx.module.types_mut(), body.insts[inst].ty) => {
                     let node = self.node(Targets::default());
                     own.nodes[inst] = Some(node);
                     phis.push((inst, node));
@@ -290,7 +305,9 @@ impl Analysis {
             Op::ICmp { lhs, rhs, .. } if space_of(cx, lhs).is_some() => {
                 let nodes = [lhs, rhs].map(|value| self.operand(cx, own, value).unwrap_or(NOTHING));
                 self.observed.extend(nodes);
-                self.packed_if_far.extend(self.is_narrow.then_some(nodes));
+                if self.is_narrow {
+                    self.packed_if_far.push(nodes);
+                }
                 own.inspected.extend([lhs, rhs]);
                 // An argument may be null, but only one that the program tests is taken to be.
                 if self.is_physical
@@ -316,10 +333,10 @@ impl Analysis {
                         self.flow(arg, param);
                     }
                 }
-                let returns_pointers = cx.carriers.holds_pointers(cx.module.types_mut(), ty);
+                let returns_pointers = cx.abi_types.holds_pointers(cx.module.types_mut(), ty);
                 own.nodes[inst] = returns_pointers.then(|| self.functions[callee].result.unwrap_or(NOTHING));
             }
-            _ if !cx.carriers.holds_pointers(cx.module.types_mut(), ty) => {
+            _ if !cx.abi_types.holds_pointers(cx.module.types_mut(), ty) => {
                 // An aggregate that is taken apart still needs a node for each constant in it.
                 if let Op::ExtractValue { aggregate, .. } = op {
                     self.operand(cx, own, aggregate);
@@ -419,7 +436,7 @@ impl Analysis {
             Definition::Inst(inst) => own.nodes[inst],
             Definition::Const(constant) => {
                 let ty = cx.module.constants.ty(constant);
-                cx.carriers.holds_pointers(cx.module.types_mut(), ty).then(|| self.constant(cx, constant))
+                cx.abi_types.holds_pointers(cx.module.types_mut(), ty).then(|| self.constant(cx, constant))
             }
         }
     }
@@ -427,12 +444,15 @@ impl Analysis {
     /// The node for all the addresses that are part of a constant.
     fn constant(&mut self, cx: &mut Scope<'_>, root: Const) -> Node {
         // Another kernel's use is followed again, for the sake of the variables' frames.
-        if let Some(&(node, _)) = self.constants.get(&root).filter(|known| known.1.is_none() || known.1 == cx.kernel) {
-            return node;
+        if let Some(known) = self.constants.get(&root)
+            && (known.kernel.is_none() || known.kernel == cx.kernel)
+        {
+            return known.node;
         }
         let mut targets = Targets::default();
         let mut is_computed = false;
-        let (mut pending, mut seen) = (vec![root], rustc_hash::FxHashSet::default());
+        let mut pending = vec![root];
+        let mut seen = rustc_hash::FxHashSet::default();
         while let Some(constant) = pending.pop() {
             match cx.module.constants.kind(constant) {
                 ConstKind::Global(global) => {
@@ -443,15 +463,23 @@ impl Analysis {
                 kind => {
                     targets.doubts |= Doubts::NOWHERE;
                     is_computed |= matches!(kind, ConstKind::Expr(_));
-                    cx.module.constants.for_each_part(kind, |part| pending.extend(seen.insert(part).then_some(part)));
+                    cx.module.constants.for_each_part(kind, |part| {
+                        if seen.insert(part) {
+                            pending.push(part);
+                        }
+                    });
                 }
             }
         }
-        let known = self.constants.get(&root).copied();
-        let entry = known.map_or_else(|| (self.node(targets), cx.kernel), |(node, _)| (node, None));
-        self.constants.insert(root, entry);
-        self.far.extend(is_computed.then_some(entry.0));
-        entry.0
+        let known = match self.constants.get(&root) {
+            Some(&known) => KnownConstant { kernel: None, ..known },
+            None => KnownConstant { node: self.node(targets), kernel: cx.kernel },
+        };
+        self.constants.insert(root, known);
+        if is_computed {
+            self.far.push(known.node);
+        }
+        known.node
     }
 
     /// Also notes that the current kernel reaches it.
@@ -462,7 +490,8 @@ impl Analysis {
             Some((bank, _)) if cx.interface.data.is_addressed(bank) => Region::Addressed,
             Some((bank, _)) => Region::Data(bank as u8),
             None => {
-                let (size, natural) = (cx.module.types.size(data.value_type), cx.module.types.align(data.value_type));
+                let size = cx.module.types.size(data.value_type);
+                let natural = cx.module.types.align(data.value_type);
                 let align = variable.align.unwrap_or(natural);
                 let new = ObjectData { size, align, frame: cx.kernel, variable: Some(global) };
                 let object = *self.local_variables[global].get_or_insert_with(|| self.objects.add(new));

@@ -58,7 +58,8 @@ impl Function<'_, '_> {
             return Err(Error::internal("an instruction does not go through a pointer"));
         };
         if let Some(element) = cell.memory.element.filter(|&element| element != site.ty) {
-            let (one, other) = (print::ty(ir.module, site.ty), print::ty(ir.module, element));
+            let one = print::ty(ir.module, site.ty);
+            let other = print::ty(ir.module, element);
             return Err(Error::unsupported(format!(
                 "on Vulkan local and private memory have one type, and a matrix needs this to be both `{one}` and `{other}`"
             )));
@@ -82,7 +83,8 @@ impl Function<'_, '_> {
         fence: Fence,
     ) -> Result<Value> {
         let Instruction { op, ty, .. } = ir.inst(site.inst);
-        let (integer, shift) = (integer_like(ir, site.ty), cell.shift(ir, element));
+        let integer = integer_like(ir, site.ty);
+        let shift = cell.shift(ir, element);
         let field_of = |ir: &mut Cursor<'_>, whole| {
             let lowered = ir.fold(BinaryOp::LShr, whole, shift);
             ir.resize(lowered, integer, false)
@@ -95,7 +97,8 @@ impl Function<'_, '_> {
         }
         let mut result = first;
         ir.repeat(&[first], |ir, state| {
-            let (expected, old) = (state[0], field_of(ir, state[0]));
+            let expected = state[0];
+            let old = field_of(ir, state[0]);
             let update = Update::of(ir, site, old);
             result = update.result;
             let new = ir.bitcast(update.new, integer);
@@ -204,7 +207,8 @@ fn is_beyond(ir: &mut Cursor<'_>, op: RmwOp, value: Value, old: Value) -> Option
         RmwOp::UMax => IntPredicate::Ugt,
         RmwOp::FMin | RmwOp::FMax => {
             let predicate = if op == RmwOp::FMin { FloatPredicate::Olt } else { FloatPredicate::Ogt };
-            let (wins, was_nan) = (ir.fcmp(predicate, value, old), ir.fcmp(FloatPredicate::Uno, old, old));
+            let wins = ir.fcmp(predicate, value, old);
+            let was_nan = ir.fcmp(FloatPredicate::Uno, old, old);
             return Some(ir.or(wins, was_nan));
         }
         _ => return None,

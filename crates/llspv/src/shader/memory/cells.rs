@@ -53,7 +53,7 @@ impl Cell {
             slot.binding += page;
         }
         self.memory.pages = 1;
-        let number = self.pointer.split(ir).0;
+        let number = self.pointer.number(ir);
         Self { pointer: Pointer::logical(number, offset), ..self }
     }
 
@@ -67,7 +67,7 @@ impl Cell {
         if self.memory.pages == 1 {
             return access(ir, self);
         }
-        let offset = self.pointer.split(ir).1.offset(ir);
+        let offset = self.pointer.position(ir).offset(ir);
         let [page, within] =
             [BinaryOp::UDiv, BinaryOp::URem].map(|op| ir.binary(op, offset, i64::from(limits::PAGE_BYTES)));
         let pages: Vec<u32> = match ir.module.as_bits(offset) {
@@ -113,7 +113,9 @@ enum Route {
 impl Lowering<'_> {
     fn route(&self, ir: &mut Cursor<'_>, cell: Cell, ty: Type) -> Route {
         let types = &ir.module.types;
-        let (scalar, size, align) = (types.scalar(ty), types.store_size(ty), cell.alignment());
+        let scalar = types.scalar(ty);
+        let size = types.store_size(ty);
+        let align = cell.alignment();
         let width = types.size(scalar);
         let piece = align.min(1 << size.trailing_zeros()).min(4);
         match cell.memory.element {
@@ -143,7 +145,8 @@ impl Lowering<'_> {
     }
 
     fn load_element(&mut self, ir: &mut Cursor<'_>, cell: Cell, element: Type, is_exact: bool) -> Value {
-        let (held, size) = (self.held_as(ir, element), ir.module.types.size(element));
+        let held = self.held_as(ir, element);
+        let size = ir.module.types.size(element);
         let value = cell.in_page(ir, held, |ir, cell| {
             let pointer = self.element(ir, cell, element, is_exact);
             ir.load(held, pointer, cell.access(size))
@@ -153,7 +156,8 @@ impl Lowering<'_> {
 
     fn store_element(&mut self, ir: &mut Cursor<'_>, cell: Cell, value: Value, is_exact: bool) {
         let element = ir.type_of(value);
-        let (held, size) = (self.held_as(ir, element), ir.module.types.size(element));
+        let held = self.held_as(ir, element);
+        let size = ir.module.types.size(element);
         let value = ir.cast(CastOp::ZExt, value, held);
         cell.in_page(ir, Type::VOID, |ir, cell| {
             let pointer = self.element(ir, cell, element, is_exact);
@@ -169,7 +173,8 @@ impl Lowering<'_> {
     }
 
     pub fn load_leaf(&mut self, ir: &mut Cursor<'_>, cell: Cell, ty: Type) -> Value {
-        let (scalar, size) = (ir.module.types.scalar(ty), ir.module.types.store_size(ty));
+        let scalar = ir.module.types.scalar(ty);
+        let size = ir.module.types.store_size(ty);
         match self.route(ir, cell, ty) {
             Route::Elements(element) if element == ty => self.load_element(ir, cell, ty, true),
             Route::Elements(element) => {
@@ -213,7 +218,8 @@ impl Lowering<'_> {
 
     fn load_piece(&mut self, ir: &mut Cursor<'_>, cell: Cell, piece: u64, element: Type) -> Value {
         let is_whole = ir.module.types.size(element) == piece;
-        let (loaded, integer) = (self.load_element(ir, cell, element, is_whole), integer_like(ir, element));
+        let loaded = self.load_element(ir, cell, element, is_whole);
+        let integer = integer_like(ir, element);
         let bits = ir.bitcast(loaded, integer);
         if is_whole {
             return ir.resize(bits, Type::I32, false);
@@ -231,8 +237,10 @@ impl Lowering<'_> {
             let value = ir.bitcast(bits, element);
             return self.store_element(ir, cell, value, true);
         }
-        let (shift, own) = (cell.shift(ir, integer), ir.bits(integer, mask(piece) as u32 as u64));
-        let (own, field) = (ir.fold(BinaryOp::Shl, own, shift), ir.fold(BinaryOp::Shl, bits, shift));
+        let shift = cell.shift(ir, integer);
+        let own = ir.bits(integer, mask(piece) as u32 as u64);
+        let own = ir.fold(BinaryOp::Shl, own, shift);
+        let field = ir.fold(BinaryOp::Shl, bits, shift);
         let others = ir.fold(BinaryOp::Xor, own, -1);
         let scope = match cell.memory.space() {
             AddressSpace::PRIVATE => {

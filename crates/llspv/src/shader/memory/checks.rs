@@ -2,8 +2,10 @@
 //!
 //! Each kind of failure has a function that reports it. A work-item that cannot go on returns, and so does each caller.
 //!
-//!     %v = load i32, ptr %p      =>    if the region of %p is none that it may reach { report(); return }
-//!                                      %v = load i32, ptr %p
+//! ```text
+//! %v = load i32, ptr %p      =>    if the region of %p is none that it may reach { report(); return }
+//!                                  %v = load i32, ptr %p
+//! ```
 
 use llspv_spirv::Op as Opcode;
 use llspv_spirv::interface::DISTINCT_BUFFERS_ID;
@@ -105,7 +107,9 @@ impl Checks {
                 own.sites.iter().any(|site| may_stray(analysis, function, site)) || own.recovered.iter().any(is_stale);
             let measures = is_cramped && calls.entry_point(function).is_some();
             for (users, is_user) in this.users.iter_mut().zip([strays, depends[function], measures]) {
-                users.extend(is_user.then_some(function));
+                if is_user {
+                    users.push(function);
+                }
             }
             this.stops[function] = strays;
             this.unwinds |= strays && calls.entry_point(function).is_none();
@@ -160,7 +164,7 @@ impl Function<'_, '_> {
     /// Ends the work-item if `pointer` may come from outside, and is in none of the regions with these `numbers`.
     pub fn check_region(&mut self, ir: &mut Cursor<'_>, site: Site, pointer: Pointer, numbers: &[u32]) {
         if may_stray(self.cx.analysis, self.function, &site) {
-            let number = pointer.split(ir).0;
+            let number = pointer.number(ir);
             let is_known = is_among(ir, number, numbers);
             let is_stray = ir.fold(BinaryOp::Xor, is_known, 1);
             self.stop_if(ir, is_stray, Some(Failure::StrayPointer));
@@ -177,7 +181,7 @@ impl Function<'_, '_> {
         let regions = analysis.targets(self.function, inst.into()).regions(&analysis.objects);
         let buffers = regions.filter(|region| matches!(region, Region::Buffer(_)));
         let numbers: Vec<u32> = buffers.map(|buffer| self.number(buffer)).collect();
-        let number = pointer.split(ir).0;
+        let number = pointer.number(ir);
         let is_in_buffer = is_among(ir, number, &numbers);
         let is_first = self.test_flag(ir, Flag::HasStored, IntPredicate::Eq);
         let is_stale = ir.and(is_in_buffer, is_first);
@@ -232,7 +236,8 @@ impl Function<'_, '_> {
     }
 
     fn stop_if(&mut self, ir: &mut Cursor<'_>, condition: Value, failure: Option<Failure>) {
-        let (exit, rest) = (ir.body.create_block(), ir.body.create_block());
+        let exit = ir.body.create_block();
+        let rest = ir.body.create_block();
         ir.continue_in(Op::Branch { condition, then: exit, otherwise: rest }, exit);
         if let Some(failure) = failure {
             self.report(ir, failure);
@@ -241,8 +246,8 @@ impl Function<'_, '_> {
             }
         }
         let declared = ir.module.globals[self.function].value_type;
-        let ty = self.cx.carriers.of(ir.module.types_mut(), declared);
-        let result = ir.module.types.signature(ty).map_or(Type::VOID, |parts| parts.0);
+        let ty = self.cx.abi_types.of(ir.module.types_mut(), declared);
+        let result = ir.module.types.signature(ty).map_or(Type::VOID, |(result, _)| result);
         let result = (result != Type::VOID && self.entry_point.is_none()).then(|| ir.zero(result));
         ir.continue_in(Op::Return(result), rest);
     }
@@ -266,7 +271,8 @@ impl Function<'_, '_> {
     }
 
     fn set_flag(&mut self, ir: &mut Cursor<'_>, flag: Flag, state: u32) {
-        let (address, state) = (self.flag_address(ir, flag), ir.word(state));
+        let address = self.flag_address(ir, flag);
+        let state = ir.word(state);
         ir.store(address, state, Access::aligned(Align::WORD));
     }
 }
@@ -304,7 +310,7 @@ impl Function<'_, '_> {
             all = ir.fold(BinaryOp::And, all, is_shared);
         }
         if matches!(ir.inst(inst).op, Op::ICmp { predicate, .. } if predicate.is_equality()) {
-            let [lhs, rhs] = [lhs, rhs].map(|address| address.split(ir).1.offset(ir));
+            let [lhs, rhs] = [lhs, rhs].map(|address| address.position(ir).offset(ir));
             let coincide = ir.fold_icmp(IntPredicate::Eq, lhs, rhs);
             all = ir.fold(BinaryOp::And, all, coincide);
         }
@@ -333,7 +339,8 @@ impl Function<'_, '_> {
         let mut operands = Vec::new();
         ir.inst(inst).op.for_each_operand(&ir.body.pools, |operand| operands.push(operand));
         let mut address = |side: usize| {
-            let (mut value, ty) = (operands[side], ir.type_of(operands[side]));
+            let mut value = operands[side];
+            let ty = ir.type_of(operands[side]);
             if ir.module.types.is_pointer(ty) {
                 return self.pointer(ir, value);
             }
@@ -353,7 +360,8 @@ impl Function<'_, '_> {
         if self.cx.regions.offset_bits < 32 {
             return (number, Pointer::Logical { number: ir.word(1), position });
         }
-        let (biased, spacing) = (ir.fold(BinaryOp::Add, number, 1), i64::from(Regions::SPACING));
+        let biased = ir.fold(BinaryOp::Add, number, 1);
+        let spacing = i64::from(Regions::SPACING);
         let number = ir.fold(BinaryOp::And, biased, spacing - 1);
         (ir.fold(BinaryOp::And, biased, -spacing), Pointer::Logical { number, position })
     }

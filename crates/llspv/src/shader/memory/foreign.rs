@@ -10,8 +10,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::abi_types::AbiTypes;
 use super::analysis::Analysis;
-use super::carriers::Carriers;
 use super::regions::Place;
 use super::sites::{Site, SiteKind};
 use super::targets::{Doubts, Region};
@@ -25,11 +25,11 @@ use crate::shader::interface::Data;
 /// How many casts and sums are looked through, between a pointer and an integer.
 const MOST_STEPS: usize = 8;
 
-pub fn mark(program: &mut Program<'_>, calls: &Calls, analysis: &mut Analysis, carriers: &mut Carriers) -> Result<()> {
+pub fn mark(program: &mut Program<'_>, calls: &Calls, analysis: &mut Analysis, abi_types: &mut AbiTypes) -> Result<()> {
     if !analysis.recovers_pointers {
         return Ok(());
     }
-    let facts = Facts::gather(program, calls, analysis, carriers)?;
+    let facts = Facts::gather(program, calls, analysis, abi_types)?;
     let keeps_arguments = analysis.escaped().has_arguments();
     let doubts = facts.judge(calls, keeps_arguments);
     analysis.distrust(&doubts);
@@ -41,15 +41,16 @@ pub fn places_with_pointers(
     program: &mut Program<'_>,
     calls: &Calls,
     analysis: &Analysis,
-    carriers: &mut Carriers,
+    abi_types: &mut AbiTypes,
 ) -> Result<FxHashSet<Place>> {
-    let facts = Facts::gather(program, calls, analysis, carriers)?;
+    let facts = Facts::gather(program, calls, analysis, abi_types)?;
     Ok(facts.with_copies(facts.with_pointers.iter().copied()))
 }
 
 /// By kernel: whether it follows a suspect pointer, and its work-items have no way to hand one to each other.
 pub fn solitary_kernels(program: &Program<'_>, calls: &Calls, analysis: &Analysis, data: &Data) -> Result<Vec<bool>> {
-    let (module, objects) = (&program.module, &analysis.objects);
+    let module = &program.module;
+    let objects = &analysis.objects;
     let mut follows = SideTable::<Global, bool>::default();
     let mut communicates = SideTable::<Global, bool>::default();
     if !analysis.recovers_pointers || module.types.store_size(Type::PTR) < 8 {
@@ -119,13 +120,13 @@ struct Facts {
 }
 
 impl Facts {
-    fn gather(program: &mut Program<'_>, calls: &Calls, analysis: &Analysis, carriers: &mut Carriers) -> Result<Self> {
+    fn gather(program: &mut Program<'_>, calls: &Calls, analysis: &Analysis, abi_types: &mut AbiTypes) -> Result<Self> {
         let mut facts = Self::default();
         for &function in &calls.order {
             let (module, body) = program.body_mut(function)?;
             let context = Scope { analysis, body, kernel: calls.owner(function) };
             for site in &analysis.of(function).sites {
-                let holds_pointers = carriers.holds_pointers(module.types_mut(), site.ty);
+                let holds_pointers = abi_types.holds_pointers(module.types_mut(), site.ty);
                 facts.note_site(module, context, site, holds_pointers);
             }
             let is_kernel = calls.entry_point(function).is_some();

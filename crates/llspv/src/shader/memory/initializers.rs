@@ -26,7 +26,8 @@ impl Lowering<'_> {
 
     /// Recursion is as deep as the type.
     fn write(&mut self, module: &Module, constant: Const, bank: usize, at: usize) -> Result<()> {
-        let (types, ty) = (&module.types, module.constants.ty(constant));
+        let types = &module.types;
+        let ty = module.constants.ty(constant);
         let size = types.store_size(ty) as usize;
         let number;
         let bytes = match module.constants.kind(constant) {
@@ -51,7 +52,7 @@ impl Lowering<'_> {
         let Address { base, addend } = Address::of(module, &self.interface.data, constant)?;
         let Some(base) = base else { return Ok(addend) };
         if let Some((_, offset)) =
-            self.interface.data.places[base].filter(|place| self.interface.data.is_addressed(place.0))
+            self.interface.data.places[base].filter(|&(bank, _)| self.interface.data.is_addressed(bank))
         {
             let target = u32::try_from(addend.wrapping_add(offset.into()));
             let target =

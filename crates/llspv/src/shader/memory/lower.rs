@@ -63,7 +63,7 @@ pub fn run(cx: &mut Lowering<'_>, module: &mut Context, body: &mut Body, calls: 
     let declared = module.globals[function].value_type;
     let ty = match this.entry_point {
         Some(_) => module.types_mut().function(Type::VOID, &[], false),
-        None => this.cx.carriers.of(module.types_mut(), declared),
+        None => this.cx.abi_types.of(module.types_mut(), declared),
     };
     module.set_function_type(function, ty);
     Ok(())
@@ -74,7 +74,7 @@ impl Function<'_, '_> {
     fn note_phi_operands(&mut self, module: &mut Context, body: &Body) -> Vec<Value> {
         let mut constants = Vec::new();
         for &phi in body.layout.iter().flat_map(|&block| body.phis(block)) {
-            if self.cx.carriers.holds_pointers(module.types_mut(), body.insts[phi].ty) {
+            if self.cx.abi_types.holds_pointers(module.types_mut(), body.insts[phi].ty) {
                 body.insts[phi].op.for_each_operand(&body.pools, |operand| match operand.as_inst() {
                     Some(inst) => self.feeds_phi[inst] = true,
                     None => constants.push(operand),
@@ -90,18 +90,19 @@ impl Function<'_, '_> {
         if self.entry_point.is_some() {
             self.begin_work_item(ir);
         }
-        let (mut buffers, mut locals) = ((0..=u8::MAX).map(Region::Buffer), (0..=u8::MAX).map(Region::LocalArgument));
+        let mut buffers = (0..=u8::MAX).map(Region::Buffer);
+        let mut locals = (0..=u8::MAX).map(Region::LocalArgument);
         for (number, param) in std::mem::take(&mut ir.body.params).into_iter().enumerate() {
             let Instruction { op, ty, origin } = ir.inst(param);
-            let carrier = self.cx.carriers.of(ir.module.types_mut(), ty);
+            let abi_type = self.cx.abi_types.of(ir.module.types_mut(), ty);
             let mut start = |this: &mut Self, region: Option<Region>| this.argument(ir, region.unwrap_or(Region::Code));
             let lowered = match self.entry_point.map(|kernel| self.cx.interface.kernels[kernel].arguments[number]) {
-                None if carrier == ty => {
+                None if abi_type == ty => {
                     ir.body.params.push(param);
                     continue;
                 }
                 None => {
-                    let new = ir.body.create(ir.module, op, carrier, Some(origin));
+                    let new = ir.body.create(ir.module, op, abi_type, Some(origin));
                     ir.body.params.push(new);
                     self.received(ir, new.into(), ty)
                 }
@@ -116,7 +117,7 @@ impl Function<'_, '_> {
                     let pointer = self.start_of(ir, Region::Values, offset);
                     let cell = self.cell(ir, Region::Values, pointer, Access::aligned(Align::ONE));
                     let value = self.load(ir, cell.ok_or_else(|| Error::internal("a kernel has no values"))?, ty)?;
-                    if carrier == ty {
+                    if abi_type == ty {
                         ir.body.alias(param, value);
                         continue;
                     }
@@ -137,13 +138,15 @@ impl Function<'_, '_> {
         let narrowest = self.cx.regions.memory(region, self.kernel).and_then(|memory| memory.narrowest);
         let element = self.cx.device.buffer_integer(narrowest.map_or(1, |bytes| 1 << bytes.min(4).ilog2()));
         let Some(len) = self.length(ir, region, element) else { return start };
-        let (is_bound, (number, position)) = (ir.icmp(IntPredicate::Ne, len, 0), start.split(ir));
+        let is_bound = ir.icmp(IntPredicate::Ne, len, 0);
+        let (number, position) = start.split(ir);
         Pointer::Logical { number: ir.select(is_bound, number, 0), position }
     }
 
     /// How many of `element` fit in a buffer.
     pub fn length(&mut self, ir: &mut Cursor<'_>, buffer: Region, element: Type) -> Option<Value> {
-        let (home, zero) = (self.cx.regions.memory(buffer, self.kernel)?.home, ir.word(0));
+        let home = self.cx.regions.memory(buffer, self.kernel)?.home;
+        let zero = ir.word(0);
         let first = self.cx.interface.variables.element(ir, Variable { home, element }, zero);
         Some(ir.spirv(Opcode::ArrayLength, &[first], Type::I32))
     }
@@ -157,11 +160,11 @@ impl Function<'_, '_> {
             return Ok(Rewrite::Keep);
         }
         self.note_escape(ir, op);
-        let carrier = self.cx.carriers.of(ir.module.types_mut(), ty);
+        let abi_type = self.cx.abi_types.of(ir.module.types_mut(), ty);
         let result = match (Site::at(ir.module, ir.body, inst), op) {
             (Some(site), _) if site.kind == SiteKind::Query => self.query(ir, site)?,
             (Some(site), _) => self.through(ir, site)?,
-            (_, Op::Phi(_)) if carrier == ty => return Ok(Rewrite::Keep),
+            (_, Op::Phi(_)) if abi_type == ty => return Ok(Rewrite::Keep),
             (_, Op::Phi(incoming)) => return self.phi(ir, inst, incoming),
             (_, Op::Return(Some(_))) if self.entry_point.is_some() => ir.push(Op::Return(None), Type::VOID),
             (_, Op::Cast { op: CastOp::PtrToInt, value, .. }) => {
@@ -173,21 +176,21 @@ impl Function<'_, '_> {
                 self.compare(ir, predicate, lhs, rhs)?
             }
             _ if self.may_stop(ir, op) => {
-                let result = self.with_carriers(ir, inst, carrier)?.unwrap_or_else(|| ir.push(op, ty));
+                let result = self.with_abi_types(ir, inst, abi_type)?.unwrap_or_else(|| ir.push(op, ty));
                 self.return_if_stopped(ir);
                 result
             }
-            _ if carrier != ty
+            _ if abi_type != ty
                 && let Some(pointer) = self.derived_pointer(ir, inst)? =>
             {
                 return self.define(ir, inst, Lowered::Pointer(pointer)).map(|()| Rewrite::Remove);
             }
-            _ => match self.with_carriers(ir, inst, carrier)? {
+            _ => match self.with_abi_types(ir, inst, abi_type)? {
                 Some(result) => result,
                 None => return Ok(Rewrite::Keep),
             },
         };
-        if carrier == ty {
+        if abi_type == ty {
             return Ok(if ty == Type::VOID { Rewrite::Remove } else { Rewrite::Replace(result) });
         }
         let lowered = self.received(ir, result, ty);
@@ -220,7 +223,8 @@ impl Function<'_, '_> {
             }
             Op::Gep { flags, source, base, indices } => {
                 let offset = Offset::new(ir.module, source, &ir.body.pools.values[indices]);
-                let (base, offset_bits) = (self.pointer(ir, base)?, self.cx.regions.offset_bits);
+                let base = self.pointer(ir, base)?;
+                let offset_bits = self.cx.regions.offset_bits;
                 if !self.has_doubt(inst.into(), Doubts::FAR) {
                     base.advanced(ir, &offset)
                 } else if offset_bits < 32 && !flags.contains(Flags::IN_BOUNDS) {
@@ -237,7 +241,8 @@ impl Function<'_, '_> {
                 self.converted(ir, pointer, ty)
             }
             Op::Select { condition, then, otherwise } => {
-                let (then, otherwise) = (self.pointer(ir, then)?, self.pointer(ir, otherwise)?);
+                let then = self.pointer(ir, then)?;
+                let otherwise = self.pointer(ir, otherwise)?;
                 Pointer::select(ir, condition, then, otherwise)
             }
             _ => return Ok(None),
@@ -245,9 +250,11 @@ impl Function<'_, '_> {
     }
 
     fn phi(&mut self, ir: &mut Cursor<'_>, inst: Inst, incoming: List<Edge>) -> Result<Rewrite> {
-        let (ty, incoming) = (ir.inst(inst).ty, ir.body.pools.edges[incoming].to_vec());
-        let (carrier, is_pointer) = (self.cx.carriers.of(ir.module.types_mut(), ty), ir.module.types.is_pointer(ty));
-        let types = if is_pointer && carrier != Type::I64 { vec![Type::I32; 2] } else { vec![carrier] };
+        let ty = ir.inst(inst).ty;
+        let incoming = ir.body.pools.edges[incoming].to_vec();
+        let abi_type = self.cx.abi_types.of(ir.module.types_mut(), ty);
+        let is_pointer = ir.module.types.is_pointer(ty);
+        let types = if is_pointer && abi_type != Type::I64 { vec![Type::I32; 2] } else { vec![abi_type] };
         let new_phi = |(part, ty)| {
             let edges = ir.body.pools.edges.add(&incoming);
             self.phis.push((edges, part));
@@ -259,21 +266,22 @@ impl Function<'_, '_> {
         self.define(ir, inst, lowered).map(|()| Rewrite::Remove)
     }
 
-    /// Copies an instruction that only passes pointers on, with carriers in their place. `None` if it has none.
-    fn with_carriers(&mut self, ir: &mut Cursor<'_>, inst: Inst, carrier: Type) -> Result<Option<Value>> {
+    /// Copies an instruction that only passes pointers on, with ABI types in their place. `None` if it has none.
+    fn with_abi_types(&mut self, ir: &mut Cursor<'_>, inst: Inst, abi_type: Type) -> Result<Option<Value>> {
         let Instruction { mut op, ty, .. } = ir.inst(inst);
         // A callee is named, and not pointed to.
         let callee = if let Op::Call { callee, .. } = op { Some(callee) } else { None };
-        let carriers = &mut self.cx.carriers;
-        let (mut position, mut affected) = (0, Vec::new());
+        let abi_types = &mut self.cx.abi_types;
+        let mut position = 0;
+        let mut affected = Vec::new();
         op.for_each_operand(&ir.body.pools, |operand| {
             let ty = ir.body.type_of(ir.module, operand);
-            if carriers.holds_pointers(ir.module.types_mut(), ty) && (callee.is_none() || position > 0) {
+            if abi_types.holds_pointers(ir.module.types_mut(), ty) && (callee.is_none() || position > 0) {
                 affected.push((position, operand));
             }
             position += 1;
         });
-        if affected.is_empty() && carrier == ty {
+        if affected.is_empty() && abi_type == ty {
             return Ok(None);
         }
         use Op::{Call, Construct, ExtractValue, InsertValue, Return, Select};
@@ -287,17 +295,19 @@ impl Function<'_, '_> {
         for (_, operand) in &mut affected {
             *operand = self.carried(ir, *operand)?;
         }
-        let (mut affected, mut positions) = (affected.into_iter().peekable(), 0..);
+        let mut affected = affected.into_iter().peekable();
+        let mut positions = 0..;
         op.map_operands(&mut ir.body.pools, |old| {
             let position = positions.next();
-            affected.next_if(|entry| Some(entry.0) == position).map_or(old, |entry| entry.1)
+            affected.next_if(|&(at, _)| Some(at) == position).map_or(old, |(_, new)| new)
         });
-        Ok(Some(ir.push(op, carrier)))
+        Ok(Some(ir.push(op, abi_type)))
     }
 
-    /// `to_global` and its kin, and `get_fence`. Gives a carrier.
+    /// `to_global` and its kin, and `get_fence`. Gives the result in its ABI type.
     fn query(&mut self, ir: &mut Cursor<'_>, site: Site) -> Result<Value> {
-        let (ty, pointer) = (ir.inst(site.inst).ty, self.pointer(ir, site.pointer)?);
+        let ty = ir.inst(site.inst).ty;
+        let pointer = self.pointer(ir, site.pointer)?;
         let Some(space) = ir.module.types.space(ty) else {
             let [is_local, is_private] =
                 [AddressSpace::LOCAL, AddressSpace::PRIVATE].map(|space| self.is_in(ir, site, pointer, space));
@@ -318,12 +328,13 @@ impl Function<'_, '_> {
         };
         let mut parts = self.converted(ir, pointer, ty).parts(ir);
         parts.iter_mut().for_each(|part| *part = ir.fold_select(is_inside, *part, 0));
-        let carrier = self.cx.carriers.of(ir.module.types_mut(), ty);
-        Ok(ir.construct(carrier, &parts))
+        let abi_type = self.cx.abi_types.of(ir.module.types_mut(), ty);
+        Ok(ir.construct(abi_type, &parts))
     }
 
     fn is_in(&mut self, ir: &mut Cursor<'_>, site: Site, pointer: Pointer, space: AddressSpace) -> Value {
-        let (analysis, number) = (self.cx.analysis, pointer.split(ir).0);
+        let analysis = self.cx.analysis;
+        let number = pointer.number(ir);
         let mut regions: Vec<Region> =
             analysis.targets(self.function, site.pointer).regions(&analysis.objects).collect();
         regions.retain(|&region| self.cx.regions.memory(region, self.kernel).is_some_and(|it| it.space() == space));

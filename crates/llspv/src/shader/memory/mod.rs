@@ -5,13 +5,21 @@
 //! 3. `lower` makes each pointer a region's number and an offset (`pointer`), or under physical pointers an address.
 //! 4. `access` and `atomics` turn what goes through a pointer into loads and stores of whole elements (`cells`).
 //!
-//! Leaves: no pointer but an `Op::Element`, and no parameter in a kernel.
+//! Needs: the interface is laid out, and each call names its callee. Leaves: no pointer but an `Op::Element`, and no
+//! parameter in a kernel.
+//!
+//! ```text
+//! kernel @k(ptr addrspace(1) %out, i32 %i):      =>     kernel @k():
+//!   %at = getelementptr i32, %out, %i                     %i = load from the push constants
+//!   store i32 7, %at                                      %at = element %i of the buffer of %out
+//!                                                         store i32 7, %at
+//! ```
 
+mod abi_types;
 mod access;
 mod addresses;
 mod analysis;
 mod atomics;
-mod carriers;
 mod cells;
 mod checks;
 mod foreign;
@@ -29,8 +37,8 @@ mod usage;
 mod values;
 mod versions;
 
+use self::abi_types::AbiTypes;
 use self::analysis::Analysis;
-use self::carriers::Carriers;
 use self::checks::Checks;
 use self::regions::Regions;
 use self::sites::Site;
@@ -50,7 +58,7 @@ struct Lowering<'a> {
     analysis: &'a Analysis,
     checks: &'a Checks,
     regions: Regions,
-    carriers: Carriers,
+    abi_types: AbiTypes,
 }
 
 /// Functions may be copied or added, and `calls` and `interface` are kept up to date.
@@ -68,28 +76,28 @@ pub fn lower(
     if !device.physical {
         pairs::split(program, calls)?;
     }
-    let mut carriers = Carriers::new(device.physical);
-    let mut analysis = Analysis::new(program, calls, interface, device, &mut carriers)?;
+    let mut abi_types = AbiTypes::new(device.physical);
+    let mut analysis = Analysis::new(program, calls, interface, device, &mut abi_types)?;
     if calls.separate(program, users_of_arguments(calls, &analysis))? {
         *calls = Calls::new(program)?;
-        analysis = Analysis::new(program, calls, interface, device, &mut carriers)?;
+        analysis = Analysis::new(program, calls, interface, device, &mut abi_types)?;
     }
     expect_switches(program, calls, &analysis)?;
     let mut checks = Checks::default();
     if !device.physical {
-        foreign::mark(program, calls, &mut analysis, &mut carriers)?;
-        let dependences = overlap::find(program, calls, interface, &analysis, &mut carriers)?;
+        foreign::mark(program, calls, &mut analysis, &mut abi_types)?;
+        let dependences = overlap::find(program, calls, interface, &analysis, &mut abi_types)?;
         let solitary = foreign::solitary_kernels(program, calls, &analysis, &interface.data)?;
         checks = Checks::new(calls, &analysis, dependences, solitary, Regions::are_cramped(&program.module, &analysis));
     }
     if !options.silent_failures && checks.add_reporters(program, calls, &mut interface.resources.printer)? {
         // A report needs the buffer of `printf`, and the work-item's id.
         *interface = Interface::new(program, calls, device, std::mem::take(&mut interface.resources))?;
-        analysis = Analysis::new(program, calls, interface, device, &mut carriers)?;
-        foreign::mark(program, calls, &mut analysis, &mut carriers)?;
+        analysis = Analysis::new(program, calls, interface, device, &mut abi_types)?;
+        foreign::mark(program, calls, &mut analysis, &mut abi_types)?;
     }
-    let regions = Regions::new(program, calls, &analysis, interface, device, &mut carriers)?;
-    let mut lowering = Lowering { device, interface, analysis: &analysis, checks: &checks, regions, carriers };
+    let regions = Regions::new(program, calls, &analysis, interface, device, &mut abi_types)?;
+    let mut lowering = Lowering { device, interface, analysis: &analysis, checks: &checks, regions, abi_types };
     lowering.write_initializers(&program.module)?;
     for &function in &calls.order {
         program.with_body(function, |module, body| lower::run(&mut lowering, module, body, calls))?;

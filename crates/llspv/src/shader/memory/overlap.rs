@@ -6,8 +6,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::abi_types::AbiTypes;
 use super::analysis::Analysis;
-use super::carriers::Carriers;
 use super::regions::Place;
 use super::sites::SiteKind;
 use super::targets::{Region, Targets};
@@ -50,12 +50,14 @@ pub fn find(
     calls: &Calls,
     interface: &Interface,
     analysis: &Analysis,
-    carriers: &mut Carriers,
+    abi_types: &mut AbiTypes,
 ) -> Result<Dependences> {
-    let stored = Stored::new(program, calls, analysis, carriers)?;
+    let stored = Stored::new(program, calls, analysis, abi_types)?;
     let mut by_kernel = vec![Vec::new(); calls.kernels.len()];
     for &function in &calls.order {
-        calls.owner(function).into_iter().for_each(|kernel| by_kernel[kernel].push(function));
+        if let Some(kernel) = calls.owner(function) {
+            by_kernel[kernel].push(function);
+        }
     }
     let mut found = Dependences::default();
     for (number, functions) in by_kernel.into_iter().enumerate() {
@@ -72,8 +74,8 @@ pub fn find(
             search.function(module, body, &mut found).map_err(|error| error.in_global(function))?;
         }
         let lost = Targets::union_of(search.with_partner(&search.lost, &search.lost), &analysis.objects);
-        let casts = search.casts.into_iter().filter(|cast| cast.1.meets(&lost));
-        found.extend(casts.map(|cast| (cast.0, Dependence::Unknown)));
+        let casts = search.casts.into_iter().filter(|(_, targets)| targets.meets(&lost));
+        found.extend(casts.map(|(cast, _)| (cast, Dependence::Unknown)));
     }
     Ok(found)
 }
@@ -86,7 +88,7 @@ struct Stored {
 }
 
 impl Stored {
-    fn new(program: &mut Program<'_>, calls: &Calls, analysis: &Analysis, carriers: &mut Carriers) -> Result<Self> {
+    fn new(program: &mut Program<'_>, calls: &Calls, analysis: &Analysis, abi_types: &mut AbiTypes) -> Result<Self> {
         let mut this = Self::default();
         // In 32 bits, most numbers look like an address.
         if program.module.types.layout().pointer_bits(AddressSpace::GLOBAL) < 64 {
@@ -101,7 +103,7 @@ impl Stored {
             }
         }
         if this.buffers.has_buffers() {
-            this.places = foreign::places_with_pointers(program, calls, analysis, carriers)?;
+            this.places = foreign::places_with_pointers(program, calls, analysis, abi_types)?;
         }
         Ok(this)
     }
@@ -146,7 +148,7 @@ impl<'a> Search<'a> {
             writes.for_each(|site| written.add_buffers(analysis.targets(function, site.pointer)));
         }
         let params =
-            module.types.signature(module.globals[kernel.function].value_type).map_or(&[][..], |parts| parts.1);
+            module.types.signature(module.globals[kernel.function].value_type).map_or(&[][..], |(_, params)| params);
         let positions = (0..params.len()).filter(|&at| matches!(kernel.arguments[at], Argument::Buffer { .. }));
         let is_unique = |at: usize| {
             module.attributes_of(kernel.function).param(at).has(Attribute::NoAlias)

@@ -3,8 +3,10 @@
 //!
 //! Needs: nothing. Leaves: every load and store of an `i64`, or none, so that no memory gains a second type.
 //!
-//!     %v = load i64, ptr %p      =>    %w = load <2 x i32>, ptr %p
-//!                                      %v = bitcast <2 x i32> %w to i64
+//! ```text
+//! %v = load i64, ptr %p      =>    %w = load <2 x i32>, ptr %p
+//!                                  %v = bitcast <2 x i32> %w to i64
+//! ```
 
 use super::sites::Site;
 use crate::error::Result;
@@ -15,7 +17,8 @@ use crate::shader::calls::Calls;
 pub fn split(program: &mut Program<'_>, calls: &Calls) -> Result<()> {
     let mut movers = Vec::new();
     for &function in &calls.order {
-        let (module, body) = (&program.module, program.body(function)?);
+        let module = &program.module;
+        let body = program.body(function)?;
         let mut sites = body.all_insts().filter_map(|inst| wide_site(module, body, inst)).peekable();
         if sites.peek().is_none() {
             continue;

@@ -42,10 +42,8 @@ impl Position {
 
     fn plus_scaled(self, ir: &mut Cursor<'_>, index: Value, stride: u64) -> Self {
         let shift = self.shift.min(stride.trailing_zeros());
-        let (before, added) = (
-            shifted_left(ir, self.scaled, self.shift - shift),
-            ir.fold(BinaryOp::Mul, index, (stride >> shift) as i64),
-        );
+        let before = shifted_left(ir, self.scaled, self.shift - shift);
+        let added = ir.fold(BinaryOp::Mul, index, (stride >> shift) as i64);
         Self { scaled: ir.fold(BinaryOp::Add, before, added), shift, ..self }
     }
 
@@ -69,7 +67,8 @@ impl Position {
         if sum.as_const().is_some() {
             return ir.fold(BinaryOp::LShr, sum, i64::from(wanted - shift));
         }
-        let (flags, rhs) = (if is_exact { Flags::EXACT } else { Flags::empty() }, ir.word(wanted - shift));
+        let flags = if is_exact { Flags::EXACT } else { Flags::empty() };
+        let rhs = ir.word(wanted - shift);
         ir.push(Op::Binary { op: BinaryOp::LShr, flags, lhs: sum, rhs }, Type::I32)
     }
 
@@ -122,8 +121,21 @@ impl Pointer {
         let Self::Logical { number, position } = self else { return self.advanced(ir, offset) };
         let low = position.offset(ir);
         let low = Self::Address(ir.resize(low, Type::I64, false));
-        let carry = low.advanced(ir, offset).split(ir).0;
-        Self::Logical { number: ir.fold(BinaryOp::Add, number, carry), position: self.advanced(ir, offset).split(ir).1 }
+        let carry = low.advanced(ir, offset).number(ir);
+        Self::Logical {
+            number: ir.fold(BinaryOp::Add, number, carry),
+            position: self.advanced(ir, offset).position(ir),
+        }
+    }
+
+    pub fn number(self, ir: &mut Cursor<'_>) -> Value {
+        let (number, _) = self.split(ir);
+        number
+    }
+
+    pub fn position(self, ir: &mut Cursor<'_>) -> Position {
+        let (_, position) = self.split(ir);
+        position
     }
 
     /// The region's number and the position in it. For a device address they mean nothing.
@@ -155,7 +167,8 @@ impl Pointer {
         {
             return Self::Logical { number: ir.fold_select(condition, number, other), position };
         }
-        let (then, otherwise) = (then.parts(ir), otherwise.parts(ir));
+        let then = then.parts(ir);
+        let otherwise = otherwise.parts(ir);
         Self::from_parts(&ir.select_each(condition, &then, &otherwise))
     }
 
@@ -164,8 +177,10 @@ impl Pointer {
         match self {
             Self::Address(address) => address,
             Self::Logical { number, position } => {
-                let (number, offset) = (ir.resize(number, ty, false), position.offset(ir));
-                let (high, low) = (shifted_left(ir, number, offset_bits), ir.resize(offset, ty, false));
+                let number = ir.resize(number, ty, false);
+                let offset = position.offset(ir);
+                let high = shifted_left(ir, number, offset_bits);
+                let low = ir.resize(offset, ty, false);
                 ir.fold(BinaryOp::Add, low, high)
             }
         }
@@ -190,8 +205,10 @@ impl Pointer {
         if let (Self::Address(lhs), Self::Address(rhs)) = (self, other) {
             return ir.fold_icmp(predicate, lhs, rhs);
         }
-        let ((own_number, own), (other_number, other)) = (self.split(ir), other.split(ir));
-        let (own, other) = (own.offset(ir), other.offset(ir));
+        let (own_number, own) = self.split(ir);
+        let (other_number, other) = other.split(ir);
+        let own = own.offset(ir);
+        let other = other.offset(ir);
         let for_offsets = match predicate.unsigned() {
             unsigned if ir.module.types_mut().size_type() == Type::I64 => unsigned,
             Ugt => Sgt,
@@ -201,8 +218,8 @@ impl Pointer {
             equality => equality,
         };
         let is_same_region = ir.fold_icmp(Eq, own_number, other_number);
-        let (within, between) =
-            (ir.fold_icmp(for_offsets, own, other), ir.fold_icmp(predicate, own_number, other_number));
+        let within = ir.fold_icmp(for_offsets, own, other);
+        let between = ir.fold_icmp(predicate, own_number, other_number);
         ir.fold_select(is_same_region, within, between)
     }
 }

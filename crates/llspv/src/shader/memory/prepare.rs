@@ -1,6 +1,12 @@
 //! Spells out the copies and fills that Vulkan has no instruction for.
 //!
-//! Leaves: no `Op::Copy`, and no store of a large aggregate of zeros. A `byval` parameter is only read, and a kernel's is read only at known offsets.
+//! Needs: nothing. Leaves: no `Op::Copy`, and no store of a large aggregate of zeros. A `byval` parameter is only read, and a
+//! kernel's is read only at known offsets.
+//!
+//! ```text
+//! copy 8 bytes from %p to %q, align 4     =>     store (load i32, %p), %q
+//!                                                store (load i32, %p + 4), %q + 4
+//! ```
 
 use crate::error::{Error, Result};
 use crate::ir::{
@@ -39,7 +45,8 @@ pub fn run(module: &mut Context, body: &mut Body, kernel: Option<&Kernel>) -> Re
             let source =
                 ir.body.create(ir.module, op, if kernel.is_some() { Type::PTR } else { pointer_type }, Some(origin));
             let declared = ir.module.attributes_of(ir.body.function).param(number).align;
-            let (target, size) = (ir.temporary(ty, align), ir.module.types.size(ty));
+            let target = ir.temporary(ty, align);
+            let size = ir.module.types.size(ty);
             let access = Access::aligned(declared.unwrap_or(align));
             Transfer { target, source: Some(source.into()), access }.known(ir, size, has_members)?;
             let target = ir.cast(CastOp::AddrSpace, target, pointer_type);
@@ -117,12 +124,14 @@ impl Transfer {
     }
 
     fn known(self, ir: &mut Cursor<'_>, size: u64, must_unroll: bool) -> Result<()> {
-        let (unit, mut done) = (self.unit(), 0);
+        let unit = self.unit();
+        let mut done = 0;
         let most = MOST_UNROLLED.min(ir.module.budget.spare_instructions() / STEP_INSTRUCTIONS).max(ALWAYS_UNROLLED);
         if size / unit > most && !must_unroll {
             let count =
                 u32::try_from(size / unit).map_err(|_| Error::limit("the number of units in a copy", u32::MAX))?;
-            let (first, count) = (ir.word(0), ir.word(count));
+            let first = ir.word(0);
+            let count = ir.word(count);
             self.count_up(ir, unit, first, count)?;
             done = size - size % unit;
         }
@@ -137,7 +146,9 @@ impl Transfer {
 
     /// Whole units, and then the bytes that are left.
     fn unknown(self, ir: &mut Cursor<'_>, size: Value) -> Result<()> {
-        let (unit, size, zero) = (self.unit(), ir.resize(size, Type::I32, false), ir.word(0));
+        let unit = self.unit();
+        let size = ir.resize(size, Type::I32, false);
+        let zero = ir.word(0);
         let count = ir.fold(BinaryOp::LShr, size, i64::from(unit.ilog2()));
         self.count_up(ir, unit, zero, count)?;
         if unit > 1 {
@@ -161,8 +172,8 @@ impl Transfer {
     }
 
     fn step(self, ir: &mut Cursor<'_>, unit: u64, index: Value) {
-        let (ty, access) =
-            (ir.module.types_mut().int(unit as u32 * 8), Access { align: Align::covering(unit), ..self.access });
+        let ty = ir.module.types_mut().int(unit as u32 * 8);
+        let access = Access { align: Align::covering(unit), ..self.access };
         let value = match self.source.map(|source| ir.element_address(ty, source, index)) {
             Some(source) => ir.load(ty, source, access),
             None => ir.zero(ty),

@@ -2,8 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::abi_types::AbiTypes;
 use super::analysis::Analysis;
-use super::carriers::Carriers;
 use super::pointer::Pointer;
 use super::sites::SiteKind;
 use super::targets::{Object, Region};
@@ -75,7 +75,7 @@ struct Survey {
 }
 
 impl Survey {
-    fn new(program: &mut Program<'_>, calls: &Calls, analysis: &Analysis, carriers: &mut Carriers) -> Result<Self> {
+    fn new(program: &mut Program<'_>, calls: &Calls, analysis: &Analysis, abi_types: &mut AbiTypes) -> Result<Self> {
         let mut this = Self { usages: FxHashMap::default(), synchronizes: SideTable::default() };
         for &function in &calls.order {
             let (module, body) = program.body_mut(function)?;
@@ -86,7 +86,7 @@ impl Survey {
                     !matches!(site.access.ordering, None | Some(Ordering::Unordered | Ordering::Monotonic));
                 for region in analysis.targets(function, site.pointer).regions(&analysis.objects) {
                     let usage = this.usages.entry(Place::new(region, calls.owner(function))).or_default();
-                    let noted = usage.note(module, carriers, function, site);
+                    let noted = usage.note(module, abi_types, function, site);
                     noted.map_err(|error| error.at_inst(body.insts[site.inst].origin).placed_in(module, body))?;
                 }
             }
@@ -118,9 +118,9 @@ impl Regions {
         analysis: &Analysis,
         interface: &mut Interface,
         device: &Device,
-        carriers: &mut Carriers,
+        abi_types: &mut AbiTypes,
     ) -> Result<Self> {
-        let survey = Survey::new(program, calls, analysis, carriers)?;
+        let survey = Survey::new(program, calls, analysis, abi_types)?;
         let module = &mut program.module;
         let inspected = calls.order.iter().flat_map(|&function| {
             let pointers = analysis.of(function).inspected.iter();
@@ -200,29 +200,39 @@ impl Regions {
         survey: &Survey,
         device: &Device,
     ) -> Result<()> {
+        /// An object of a merged region. Sorting brings together each region, its depths of calls, and their functions.
+        #[derive(PartialEq, Eq, PartialOrd, Ord)]
+        struct Member {
+            root: Object,
+            depth: Option<u32>,
+            frame: Option<Global>,
+            object: Object,
+        }
         let objects = &analysis.objects;
         let key = |object: Object| {
             let frame = objects.all[object].frame;
-            (objects.root(object), frame.map(|frame| calls.depth(frame)), frame, object)
+            Member { root: objects.root(object), depth: frame.map(|frame| calls.depth(frame)), frame, object }
         };
         let mut sorted: Vec<_> = objects.all.keys().map(key).collect();
         sorted.sort();
-        for merged in sorted.chunk_by(|one, other| one.0 == other.0) {
-            let (root, mut end) = (merged[0].0, 0);
+        for merged in sorted.chunk_by(|one, other| one.root == other.root) {
+            let root = merged[0].root;
+            let mut end = 0;
             let place = Place::new(Region::Merged(root), None);
-            let (usage, variable) = (survey.usage(place), objects.all[merged[0].3].variable);
-            let element = usage.element(&mut module.types, device, variable.is_none()).0;
+            let usage = survey.usage(place);
+            let variable = objects.all[merged[0].object].variable;
+            let (element, _) = usage.element(&mut module.types, device, variable.is_none());
             let unit = module.types.size(element);
-            for level in merged.chunk_by(|one, other| one.1 == other.1) {
+            for level in merged.chunk_by(|one, other| one.depth == other.depth) {
                 let start = end;
-                for frame in level.chunk_by(|one, other| one.2 == other.2) {
+                for frame in level.chunk_by(|one, other| one.frame == other.frame) {
                     let mut next = start;
-                    for &(.., object) in frame {
+                    for &Member { object, .. } in frame {
                         let offset = objects.all[object].align.max(Align::covering(unit)).pad(next);
                         // Each has an address of its own, even if it has no bytes.
                         next = offset.saturating_add(objects.all[object].size.max(1));
                         let fault = |error: Error| {
-                            objects.all[object].variable.or(frame[0].2).into_iter().fold(error, Error::in_global)
+                            objects.all[object].variable.or(frame[0].frame).into_iter().fold(error, Error::in_global)
                         };
                         check_size("the size in bytes of private or local memory", next).map_err(fault)?;
                         self.offsets[object] = offset as u32;
@@ -236,7 +246,7 @@ impl Regions {
                 None => Home::Private {
                     number: root.index() as u32,
                     len,
-                    is_shared: !merged.iter().all(|member| usage.is_only_in(member.2)),
+                    is_shared: !merged.iter().all(|member| usage.is_only_in(member.frame)),
                 },
             };
             self.add(place, home, Some(element), &usage);
@@ -274,8 +284,10 @@ impl Regions {
             ValuesHome::Storage { binding } => Home::Buffer { slot: slot(binding), qualifiers: Qualifiers::CONSTANT },
         };
         self.add(Place::new(Region::Values, Some(kernel)), home, Some(Type::I32), &Usage::default());
-        let params = module.types.signature(module.globals[data.function].value_type).map(|parts| parts.1.to_vec());
-        let (mut buffers, mut locals) = ((0..=u8::MAX).map(Region::Buffer), (0..=u8::MAX).map(Region::LocalArgument));
+        let params =
+            module.types.signature(module.globals[data.function].value_type).map(|(_, params)| params.to_vec());
+        let mut buffers = (0..=u8::MAX).map(Region::Buffer);
+        let mut locals = (0..=u8::MAX).map(Region::LocalArgument);
         for (number, (argument, ty)) in data.arguments.iter_mut().zip(params.unwrap_or_default()).enumerate() {
             let region = match argument {
                 Argument::Buffer { .. } => buffers.next(),

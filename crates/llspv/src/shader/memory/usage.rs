@@ -1,6 +1,6 @@
 //! How a region is accessed, and the type that its elements get if it has only one.
 
-use super::carriers::Carriers;
+use super::abi_types::AbiTypes;
 use super::sites::{Site, SiteKind};
 use crate::error::{Error, Result};
 use crate::ir::{Align, Context, Global, Module, Type, TypeKind, Types, print};
@@ -32,12 +32,19 @@ pub struct Usage {
     narrowest_store: Option<u64>,
     pub is_written: bool,
     pub is_volatile: bool,
-    /// The function of the first access, and whether there is another.
-    user: Option<(Global, bool)>,
+    /// The function of the first access.
+    user: Option<Global>,
+    has_other_users: bool,
 }
 
 impl Usage {
-    pub fn note(&mut self, module: &mut Context, carriers: &mut Carriers, function: Global, site: &Site) -> Result<()> {
+    pub fn note(
+        &mut self,
+        module: &mut Context,
+        abi_types: &mut AbiTypes,
+        function: Global,
+        site: &Site,
+    ) -> Result<()> {
         let ty = site.ty;
         check_value_size(module, ty)?;
         if module.types.features(ty).contains(crate::ir::Features::HANDLE) {
@@ -45,8 +52,7 @@ impl Usage {
         }
         self.is_written |= site.kind != SiteKind::Read;
         self.is_volatile |= site.access.volatile;
-        let user = self.user.get_or_insert((function, false));
-        user.1 |= user.0 != function;
+        self.has_other_users |= *self.user.get_or_insert(function) != function;
         let types = module.types_mut();
         if site.is_typed() {
             self.typed = Some(match self.typed {
@@ -55,22 +61,22 @@ impl Usage {
             });
         }
         let align = if site.is_typed() { types.align(ty) } else { site.access.align };
-        self.note_type(types, carriers, ty, align, site.kind == SiteKind::Write);
+        self.note_type(types, abi_types, ty, align, site.kind == SiteKind::Write);
         Ok(())
     }
 
-    fn note_type(&mut self, types: &mut Types, carriers: &mut Carriers, ty: Type, align: Align, is_store: bool) {
+    fn note_type(&mut self, types: &mut Types, abi_types: &mut AbiTypes, ty: Type, align: Align, is_store: bool) {
         match types.kind(ty) {
             TypeKind::Array { element, .. } => {
-                self.note_type(types, carriers, element, align.at_offset(types.size(element)), is_store)
+                self.note_type(types, abi_types, element, align.at_offset(types.size(element)), is_store)
             }
             TypeKind::Struct { .. } => {
                 for (index, field) in types.fields(ty).to_vec().into_iter().enumerate() {
-                    self.note_type(types, carriers, field, align.at_offset(types.offset(ty, index as u64)), is_store);
+                    self.note_type(types, abi_types, field, align.at_offset(types.offset(ty, index as u64)), is_store);
                 }
             }
             _ => {
-                let ty = carriers.stored(types, ty);
+                let ty = abi_types.stored(types, ty);
                 self.note_leaf(types, ty, align.bytes());
                 if is_store {
                     let piece = align.at_offset(types.store_size(ty)).bytes();
@@ -82,7 +88,8 @@ impl Usage {
 
     fn note_leaf(&mut self, types: &Types, ty: Type, align: u64) {
         use Agreement::{NoAccess, Nothing, Scalar, Vector, Width};
-        let (scalar, size) = (types.scalar(ty), types.store_size(ty));
+        let scalar = types.scalar(ty);
+        let size = types.store_size(ty);
         let width = types.size(scalar);
         let own = match types.lanes(ty) {
             Some(2 | 4) if align >= size => Vector(ty),
@@ -113,7 +120,7 @@ impl Usage {
     }
 
     pub fn is_only_in(&self, function: Option<Global>) -> bool {
-        self.user.is_none_or(|(first, has_others)| Some(first) == function && !has_others)
+        self.user.is_none_or(|first| Some(first) == function && !self.has_other_users)
     }
 
     /// The elements of memory that has no second view, and whether every access covers whole ones.

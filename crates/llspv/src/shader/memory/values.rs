@@ -12,14 +12,14 @@ use crate::shader::interface::Pushed;
 #[derive(Clone, Copy, Debug)]
 pub enum Lowered {
     Pointer(Pointer),
-    /// An aggregate, with carriers in place of its pointers.
+    /// An aggregate, with ABI types in place of its pointers.
     Carried(Value),
 }
 
 impl Function<'_, '_> {
     pub fn holds_pointers(&mut self, ir: &mut Cursor<'_>, value: Value) -> bool {
         let ty = ir.type_of(value);
-        self.cx.carriers.holds_pointers(ir.module.types_mut(), ty)
+        self.cx.abi_types.holds_pointers(ir.module.types_mut(), ty)
     }
 
     pub fn pointer(&mut self, ir: &mut Cursor<'_>, value: Value) -> Result<Pointer> {
@@ -35,13 +35,13 @@ impl Function<'_, '_> {
     /// Any value, as it goes into a call or an aggregate.
     pub fn carried(&mut self, ir: &mut Cursor<'_>, value: Value) -> Result<Value> {
         let ty = ir.type_of(value);
-        let carrier = self.cx.carriers.of(ir.module.types_mut(), ty);
+        let abi_type = self.cx.abi_types.of(ir.module.types_mut(), ty);
         let members = match value.as_inst().map(|inst| self.lowered[inst]) {
-            _ if carrier == ty => return Ok(value),
+            _ if abi_type == ty => return Ok(value),
             _ if ir.module.types.is_pointer(ty) => self.pointer(ir, value)?.parts(ir),
             Some(Some(Lowered::Carried(carried))) => return Ok(carried),
             Some(_) => return Err(Error::internal("an aggregate is used before it is lowered")),
-            None if ir.is_zero(value) || ir.module.is_undefined(value) => return Ok(ir.zero(carrier)),
+            None if ir.is_zero(value) || ir.module.is_undefined(value) => return Ok(ir.zero(abi_type)),
             None if ir.module.types.size(ty) > limits::SPLIT_MEMBERS.into() => {
                 return Err(Error::limit(
                     "the size in bytes of a constant value that holds addresses",
@@ -55,7 +55,7 @@ impl Function<'_, '_> {
                 })
                 .collect::<Result<_>>()?,
         };
-        Ok(ir.construct(carrier, &members))
+        Ok(ir.construct(abi_type, &members))
     }
 
     /// The reverse of [`Self::carried`], for a value of type `ty`.
@@ -124,7 +124,7 @@ impl Function<'_, '_> {
 
     /// In the form that pointers of type `ty` have.
     pub fn converted(&mut self, ir: &mut Cursor<'_>, pointer: Pointer, ty: Type) -> Pointer {
-        if self.cx.carriers.is_address(ir.module.types.space(ty).unwrap_or(AddressSpace::GENERIC)) {
+        if self.cx.abi_types.is_address(ir.module.types.space(ty).unwrap_or(AddressSpace::GENERIC)) {
             return Pointer::Address(pointer.to_integer(ir, Type::I64, 32));
         }
         let (number, position) = pointer.split(ir);
@@ -150,7 +150,8 @@ impl Function<'_, '_> {
             (Region::Data(bank), offset) if self.cx.interface.data.is_addressed(bank.into()) => {
                 let mut word =
                     |lane| self.cx.interface.read_pushed(ir, self.entry_point, Pushed::Address(bank.into()), lane);
-                let (words, pair) = ([word(0)?, word(1)?], ir.module.types_mut().vector(Type::I32, 2));
+                let words = [word(0)?, word(1)?];
+                let pair = ir.module.types_mut().vector(Type::I32, 2);
                 let words = ir.construct(pair, &words);
                 Pointer::Address(ir.bitcast(words, Type::I64)).plus(ir, offset.into())
             }

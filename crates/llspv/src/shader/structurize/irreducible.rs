@@ -40,7 +40,8 @@ fn is_reducible(cfg: &Cfg) -> bool {
 
 /// The entries of each cycle that has several. The cycles within a cycle are those that remain without its entries.
 fn entries_of_cycles(cfg: &Cfg) -> Result<Vec<Vec<Block>>> {
-    let (mut found, mut is_inside) = (Vec::new(), SideTable::<Block, bool>::default());
+    let mut found = Vec::new();
+    let mut is_inside = SideTable::<Block, bool>::default();
     let mut components = Components::default();
     let mut regions = vec![(cfg.reverse_postorder().collect::<Vec<_>>(), 0)];
     while let Some((region, depth)) = regions.pop() {
@@ -73,12 +74,14 @@ impl Headers<'_> {
             return Err(Error::limit("the number of entries to one loop", limits::SWITCH_CASES));
         }
         let header = self.body.create_block();
-        let (mut incoming, mut cases) = (Vec::new(), Vec::new());
+        let mut incoming = Vec::new();
+        let mut cases = Vec::new();
         for (number, &entry) in entries.iter().enumerate() {
             let value = self.module.int(Type::I32, number as i64).into();
             cases.push(Edge { block: entry, value });
             for &from in self.cfg.predecessors(entry) {
-                let (block, jump) = (self.body.create_block(), self.create(Op::Jump(header), Type::VOID));
+                let block = self.body.create_block();
+                let jump = self.create(Op::Jump(header), Type::VOID);
                 self.body.set_block(block, &[jump]);
                 self.body.layout.push(block);
                 self.detours.insert((from, entry), block);
@@ -98,9 +101,11 @@ impl Headers<'_> {
     /// One entry runs at a time, so the entries share the header's phis: each takes the first ones of its types.
     fn move_phis(&mut self, entries: &[Block], incoming: &[Edge]) -> Result<Vec<Inst>> {
         let places: FxHashMap<Block, usize> = incoming.iter().enumerate().map(|(at, edge)| (edge.block, at)).collect();
-        let (mut made, mut shared) = (Vec::new(), FxHashMap::<(Type, usize), (Inst, List<Edge>)>::default());
+        let mut made = Vec::new();
+        let mut shared = FxHashMap::<(Type, usize), (Inst, List<Edge>)>::default();
         for &entry in entries {
-            let (phis, mut taken) = (self.body.phis(entry).to_vec(), FxHashMap::<Type, usize>::default());
+            let phis = self.body.phis(entry).to_vec();
+            let mut taken = FxHashMap::<Type, usize>::default();
             self.body.blocks[entry] = self.body.blocks[entry].skip(phis.len());
             for phi in phis {
                 let (Op::Phi(old), ty) = (self.body.insts[phi].op, self.body.insts[phi].ty) else { continue };

@@ -8,6 +8,22 @@
 //! 4. `rewire` writes the new terminators, and repairs SSA.
 //!
 //! Nothing is duplicated but a bare return, and a block with several predecessors runs only once they have all merged.
+//!
+//! Needs: legal IR in which no pointer or handle is used outside its own block, unless the entry block defines it.
+//! Leaves: a layout that is a valid order for SPIR-V. Its only unreachable blocks are merges that hold nothing but
+//! `Op::Unreachable`. No pass that changes blocks may follow.
+//!
+//! In `if (a && b) x(); else y();` two edges lead to `y`, which no nesting of two selections allows:
+//!
+//! ```text
+//! entry:  br %a, %test, %y       =>     entry:  br %a, %test, %guard        ; merges at %guard
+//! test:   br %b, %x, %y                 test:   br %b, %x, %merge           ; merges at %merge
+//! x:      br %end                       x:      br %merge
+//! y:      br %end                       merge:  br %guard
+//!                                       guard:  %selector = phi of the block that each edge was bound for
+//!                                               br (%selector == y), %y, %end
+//!                                       y:      br %end
+//! ```
 
 mod irreducible;
 mod plan;
@@ -37,9 +53,6 @@ pub enum Construct {
 /// By header.
 pub type Structure = SideTable<Block, Option<Construct>>;
 
-/// Needs: legal IR in which no pointer or handle is used outside its own block, unless the entry block defines it.
-/// Leaves: a layout that is a valid order for SPIR-V. Its only unreachable blocks are merges that hold nothing but
-/// `Op::Unreachable`. No pass that changes blocks may follow.
 pub fn structurize(module: &mut Context, body: &mut Body) -> Result<Structure> {
     if body.layout.len() == 1 {
         return Ok(Structure::default());

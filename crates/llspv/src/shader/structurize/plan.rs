@@ -80,7 +80,8 @@ impl Plan {
             if pending.is_empty() {
                 continue;
             }
-            let (latches, followers) = (pending.clone(), Vec::new());
+            let latches = pending.clone();
+            let followers = Vec::new();
             let id = self.loops.next_key();
             self.loops.push(Loop {
                 header,

@@ -63,7 +63,8 @@ impl Rewirer<'_> {
                     // The edge that meets no test does not mind.
                     (then, otherwise) => self.set_selector(block, then.or(otherwise)),
                 }
-                let (then, otherwise) = (then.next, otherwise.next);
+                let then = then.next;
+                let otherwise = otherwise.next;
                 op = if then == otherwise { Op::Jump(then) } else { Op::Branch { condition, then, otherwise } };
             }
             _ => {
@@ -91,7 +92,8 @@ impl Rewirer<'_> {
     }
 
     fn test(&mut self, block: Block, predicate: IntPredicate, number: u32, links: &[Link]) {
-        let (selector, rhs) = (self.create(Op::Forward, Type::I32), self.word(number));
+        let selector = self.create(Op::Forward, Type::I32);
+        let rhs = self.word(number);
         self.variables.read(self.selector, block, selector);
         let test = self.create(Op::ICmp { predicate, lhs: selector.into(), rhs }, Type::BOOL);
         self.fill(block, &[test], Op::Branch { condition: test.into(), then: links[0].next, otherwise: links[1].next });
@@ -105,7 +107,8 @@ impl Rewirer<'_> {
     }
 
     fn choose_selector(&mut self, block: Block, condition: Value, then: u32, otherwise: u32) {
-        let (then, otherwise) = (self.word(then), self.word(otherwise));
+        let then = self.word(then);
+        let otherwise = self.word(otherwise);
         let choice = self.create(Op::Select { condition, then, otherwise }, Type::I32);
         let mut insts = self.body.block(block).to_vec();
         insts.insert(insts.len() - 1, choice);

@@ -97,6 +97,7 @@ struct Frame {
 /// The frames that may be left abruptly.
 #[derive(Clone, Copy, Default)]
 struct Scope {
+    /// The innermost loop, after the number of its frame.
     in_loop: Option<(usize, LoopId)>,
     /// Only one that lies within that loop.
     in_switch: Option<usize>,
@@ -130,8 +131,19 @@ struct Router<'a> {
 
 pub fn route(module: &Module, body: &mut Body, cfg: &Cfg, plan: Plan) -> Result<Routes> {
     let entry = body.layout[0];
-    let (routes, flow, frames, waiting, expected, is_copy, is_sorted) = Default::default();
-    let mut router = Router { module, body, cfg, plan, routes, flow, frames, waiting, expected, is_copy, is_sorted };
+    let mut router = Router {
+        module,
+        body,
+        cfg,
+        plan,
+        routes: Routes::default(),
+        flow: Flow::default(),
+        frames: Vec::new(),
+        waiting: Vec::new(),
+        expected: SideTable::default(),
+        is_copy: SideTable::default(),
+        is_sorted: SideTable::default(),
+    };
     router.place_block(entry);
     loop {
         check_depth(router.frames.len())?;
@@ -170,7 +182,9 @@ impl Router<'_> {
     fn guard(&mut self, block: Block, edges: usize) {
         let others = self.flow.edges - edges;
         let (header, [taken, passing]) = self.test(IntPredicate::Eq, self.selector_of(block));
-        // Where it is deep, the guard covers the block and its arms, but not what they leave waiting.
+        // The guard is a selection whose one arm starts with `block`. Usually the arm also holds the blocks that `block`
+        // leaves waiting. If that would nest too deeply, it holds only `block` and the arms of its branch, and
+        // the others are guarded in their turn.
         let base = if self.may_nest(block) { self.waiting.len() } else { usize::MAX };
         self.open(header, base, self.scope()).merged = Flow { ends: vec![passing], edges: others, ..Flow::default() };
         self.flow.ends.push(taken);
@@ -183,7 +197,8 @@ impl Router<'_> {
         if is_switch {
             self.open(block, self.waiting.len(), Scope { in_switch: Some(self.frames.len()), ..self.scope() });
         }
-        let (mut arms, mut onward) = (Vec::new(), Flow::default());
+        let mut arms = Vec::new();
+        let mut onward = Flow::default();
         for link in links {
             match self.way(block, link) {
                 Way::Arm => arms.push(link),
@@ -206,11 +221,12 @@ impl Router<'_> {
             _ => _ = self.open(block, self.waiting.len(), self.scope()),
         }
         if let Some(frame) = self.frames.last_mut() {
-            (frame.arms, frame.merged) = (arms, onward);
+            frame.arms = arms;
+            frame.merged = onward;
         }
     }
 
-    /// Arms are taken from the end: in their own order, but for the largest.
+    /// Arms are popped from the end, so this has them placed in their own order, with the largest last.
     fn order_arms(&self, arms: &mut [usize]) {
         let size = |link: usize| match self.routes.links[link].target {
             target if self.is_copy[target] => 0,
@@ -236,7 +252,7 @@ impl Router<'_> {
     fn end_of_frame(&mut self, mut frame: Frame) {
         self.seal();
         let index = self.frames.len();
-        if let Some((_, id)) = frame.scope.in_loop.filter(|it| it.0 == index) {
+        if let Some((_, id)) = frame.scope.in_loop.filter(|&(loop_frame, _)| loop_frame == index) {
             return self.close_loop(frame, id);
         }
         frame.merged.join(take(&mut self.flow));
@@ -250,7 +266,9 @@ impl Router<'_> {
             last => {
                 self.routes.structure[frame.header] = Some(Construct::Selection { merge: frame.header });
                 self.flow = Flow { unmerged: Some(frame.header), ..frame.merged };
-                last.into_iter().for_each(|arm| self.defer(arm));
+                if let Some(arm) = last {
+                    self.defer(arm);
+                }
             }
         }
     }
@@ -279,8 +297,11 @@ impl Router<'_> {
     }
 
     fn close_loop(&mut self, mut frame: Frame, id: LoopId) {
-        let (header, old) = (frame.header, &self.plan.loops[id]);
-        let (old_header, continue_target, hints) = (old.header, old.continue_target, old.hints);
+        let header = frame.header;
+        let old = &self.plan.loops[id];
+        let old_header = old.header;
+        let continue_target = old.continue_target;
+        let hints = old.hints;
         self.waiting.pop();
         self.flow.ends.append(&mut frame.continues);
         if self.body.block(continue_target).is_empty() {
@@ -327,7 +348,8 @@ impl Router<'_> {
     /// An edge goes onward if that passes no block, since drivers do best with the fewest abrupt edges.
     fn way(&mut self, from: Block, link: usize) -> Way {
         self.aim_back_edge(from, link);
-        let (target, scope) = (self.routes.links[link].target, self.scope());
+        let target = self.routes.links[link].target;
+        let scope = self.scope();
         if self.plan.is_arm[target] {
             return Way::Arm;
         }
@@ -401,7 +423,8 @@ impl Router<'_> {
 /// Adding to the layout. Each of these takes the current flow, and leaves none unless it says so.
 impl Router<'_> {
     fn place(&mut self, block: Block, role: Role, successors: &[Block]) -> Range<usize> {
-        let (flow, routes) = (take(&mut self.flow), &mut self.routes);
+        let flow = take(&mut self.flow);
+        let routes = &mut self.routes;
         flow.ends.into_iter().for_each(|end| routes.links[end].next = block);
         if let Some(Construct::Selection { merge } | Construct::Loop { merge, .. }) =
             flow.unmerged.and_then(|header| routes.structure[header].as_mut())
@@ -423,7 +446,8 @@ impl Router<'_> {
     /// The flow goes on through the new block.
     fn place_empty(&mut self) -> Block {
         let block = self.body.create_block();
-        let (edges, untested) = (self.flow.edges, take(&mut self.flow.untested));
+        let edges = self.flow.edges;
+        let untested = take(&mut self.flow.untested);
         let successors = if self.flow.ends.is_empty() { &[] } else { &[block][..] };
         let ends = self.place(block, Role::Empty, successors).collect();
         self.flow = Flow { ends, edges, untested, unmerged: None };

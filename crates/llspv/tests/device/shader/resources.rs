@@ -7,13 +7,7 @@ use llspv_testkit::run::{
 };
 
 use super::bitcode;
-use crate::harness::{compile, ir, on_lavapipe, on_vulkan, vulkan};
-
-/// An image of one channel, whose pixels count up from `first`.
-fn counting(shape: Shape, pixels: u16, first: f32) -> Image {
-    let pixels: Vec<f32> = (0..pixels).map(|at| first + f32::from(at)).collect();
-    Image::new(shape, ChannelOrder::R, ChannelType::F32, &pixels).unwrap()
-}
+use crate::harness::{compile, counting, ir, on_lavapipe, on_vulkan, vulkan};
 
 #[test]
 fn each_shape_of_image_is_sampled_by_each_kind_of_coordinate() {

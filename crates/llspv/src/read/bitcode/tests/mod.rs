@@ -7,7 +7,7 @@ use llspv_testkit::{clang, llvm_as, llvm_dis};
 use super::open;
 use crate::error::Result;
 use crate::ir::{Attribute, Body, Field, Global, Module, Op, print};
-use crate::read::{Bodies, ReadOptions, describe, text};
+use crate::read::{BodyReader, ReadOptions, describe, text};
 
 const WITH_DEBUG_INFO: ReadOptions = ReadOptions { debug_info: true };
 

@@ -1,13 +1,13 @@
-//! The types that stand for pointers: in calls and aggregates, and in memory.
+//! ABI types, which stand for pointers: in calls and aggregates, and in memory.
 
 use crate::ir::{AddressSpace, SideTable, Type, TypeKind, Types};
 
-pub struct Carriers {
+pub struct AbiTypes {
     is_physical: bool,
     known: SideTable<Type, Option<Type>>,
 }
 
-impl Carriers {
+impl AbiTypes {
     pub fn new(is_physical: bool) -> Self {
         Self { is_physical, known: SideTable::default() }
     }
@@ -30,7 +30,7 @@ impl Carriers {
 
     #[inline(never)]
     fn find(&mut self, types: &mut Types, ty: Type) -> Type {
-        let carrier = match types.kind(ty) {
+        let abi_type = match types.kind(ty) {
             TypeKind::Pointer(space) if self.is_address(space) => Type::I64,
             TypeKind::Pointer(_) => types.vector(Type::I32, 2),
             TypeKind::Array { element, len } => {
@@ -43,14 +43,15 @@ impl Carriers {
                 if fields == types.fields(ty) { ty } else { types.structure(&fields, packed) }
             }
             TypeKind::Function { result, params, .. } => {
-                let (result, mut params) = (self.of(types, result), types.list(params).to_vec());
+                let result = self.of(types, result);
+                let mut params = types.list(params).to_vec();
                 params.iter_mut().for_each(|param| *param = self.of(types, *param));
                 types.function(result, &params, false)
             }
             _ => ty,
         };
-        self.known[ty] = Some(carrier);
-        carrier
+        self.known[ty] = Some(abi_type);
+        abi_type
     }
 
     /// What memory holds for a scalar or a vector: for a pointer, the bits of its `ptrtoint`.
