@@ -26,6 +26,7 @@ mod metadata;
 mod module;
 mod offset;
 mod op;
+pub mod operations;
 mod place;
 pub mod print;
 pub mod ssa;

@@ -67,7 +67,7 @@ fn clean(module: &mut Context, body: &mut Body, cfg: &mut Cfg, mut is_simple: bo
 /// Tells whether any branch was decided. Needs: `cfg` is that of `body`.
 fn tidy_up(module: &mut Context, body: &mut Body, cfg: &mut Cfg) -> Result<bool> {
     let removed_edges = simplify::simplify(module, body, cfg)?;
-    remove_dead(body, |body, inst| effect(module, body, inst) >= Effect::Observable);
+    remove_dead(body, |body, inst| effect(body.insts[inst].op) >= Effect::Observable);
     blocks::merge_blocks(body);
     Ok(removed_edges)
 }

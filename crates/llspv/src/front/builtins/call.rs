@@ -4,8 +4,9 @@ use llspv_spirv::grammar::{Category, Class, OperandKind, OperandSpec, Quantifier
 use llspv_spirv::{Op as Opcode, OpenClStd, Scope};
 
 use super::demangle::Signature;
-use super::{handles, shapes};
+use super::handles;
 use crate::error::Error;
+use crate::ir::operations::{Operation, Use};
 use crate::ir::{Access, Attribute, Attributes, CastOp, Cursor, Flags, Global, Op, Type, Types, Value};
 use crate::options::Options;
 
@@ -50,15 +51,6 @@ impl Call<'_, '_> {
 
     pub fn type_of(&self, value: Value) -> Type {
         self.cursor.type_of(value)
-    }
-
-    /// Whether to use an extension's instruction and not its emulation. On Vulkan only a Khronos extension will do, and
-    /// only if it is asked for.
-    pub fn prefers(&self, extension: &str) -> bool {
-        match self.options.abilities().kernel_extensions {
-            true => self.options.extensions.allows(extension),
-            false => extension.starts_with("SPV_KHR_") && self.options.extensions.names(extension),
-        }
     }
 
     /// The arguments, if there are exactly `N`.
@@ -127,14 +119,14 @@ impl Call<'_, '_> {
     }
 
     pub fn math(&mut self, function: OpenClStd, args: &[Value]) -> Lowered {
-        let (args, ty) = self.conform(shapes::of_function(function).ok_or(Refusal::Unsupported)?, args)?;
+        let (args, ty) = self.conform(Operation::of_function(function).shape.ok_or(Refusal::Unsupported)?, args)?;
         Ok(self.cursor.math(function, &args, ty, self.flags))
     }
 
-    /// An instruction with no shape is taken as it comes, if its operands suit the grammar.
+    /// The instruction, or its fallback if the target lacks it. One with no shape is taken as it comes, if its operands suit the grammar.
     pub fn instruction(&mut self, opcode: Opcode, args: &[Value]) -> Lowered {
         let info = opcode.info().ok_or(Refusal::Unsupported)?;
-        let (mut args, ty) = match shapes::of_instruction(opcode) {
+        let (mut args, ty) = match Operation::of_instruction(opcode).shape {
             Some(shape) => self.conform(shape, args)?,
             None => (args.to_vec(), self.result),
         };
@@ -145,7 +137,11 @@ impl Call<'_, '_> {
         {
             require([Scope::Workgroup, Scope::Subgroup].contains(&Scope(self.literal(args[0])?)))?;
         }
-        Ok(self.cursor.spirv(opcode, &args, ty))
+        let wanted = Use { options: self.options, opcode, args: &args, ty };
+        Ok(match wanted.fallback(self.cursor) {
+            Some(formula) => formula(self.cursor, &wanted),
+            None => self.cursor.spirv(opcode, &args, ty),
+        })
     }
 
     /// An instruction whose first operand is the scope of its execution.

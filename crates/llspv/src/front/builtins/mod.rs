@@ -1,18 +1,22 @@
 //! Lowers OpenCL C's builtins and the `__spirv_*` names to operations that both targets understand.
 //!
 //! A declaration's name is resolved once, on its first call: `demangle` gives its stem and parameter types, and
-//! `table` the stem's family. A family puts the arguments in SPIR-V's order and picks the instruction; `shape` then
-//! checks and converts the operands, in one place for both spellings of a builtin.
+//! `table` the stem's family. A family puts the arguments in SPIR-V's order and picks the instruction; `conform`
+//! then fits the operands to the operation's row in [`crate::ir::operations`], for both spellings of a builtin.
+//!
+//! Needs: no constant expression in the body.
+//! Leaves: no call to a builtin, no use of a built-in variable, and no cast or comparison of a handle.
+//!
+//!     %m = call i32 @_Z3maxjj(i32 %a, i32 %b)   =>   %m = math i32 u_max(%a, %b)
 
 mod call;
+mod conform;
 mod cooperation;
 mod demangle;
 mod families;
 mod handles;
 mod infer;
 mod intrinsics;
-mod shape;
-mod shapes;
 mod table;
 mod variables;
 
@@ -50,8 +54,6 @@ enum Callee {
 }
 
 impl Builtins {
-    /// Needs: no constant expression in the body. Leaves: no call to a builtin, no use of a built-in variable, and no
-    /// cast or comparison of a handle.
     pub fn lower(&mut self, module: &mut Context, body: &mut Body, options: &Options) -> Result<()> {
         self.variables.get_or_insert_with(|| Variables::find(module)).lower(module, body)?;
         if !body.features.intersects(Features::EXTERNAL_CALL | Features::HANDLE) {

@@ -1,4 +1,5 @@
-//! From a builtin's stem to its family. A new builtin is a row here, and a new family a function in `families`.
+//! From a builtin's stem to its family. A builtin that takes its operation's own arguments is named in that operation's
+//! row, in [`crate::ir::operations`]. Any other is a row here, and a new family a function in `families`.
 
 use llspv_spirv::{BuiltIn, GroupOperation, Op, OpenClStd as Cl, Scope};
 
@@ -11,6 +12,7 @@ use super::families::motion;
 use super::families::recode::{self, Recoding};
 use super::families::spirv::{self, Postfixes};
 use super::families::{barrier, enqueue, integer, math, memory, work_item};
+use crate::ir::operations::{Codes, Operation};
 use crate::ir::{AddressSpace, FloatPredicate, Ordering, Rounding, SyncScope};
 
 /// One of three, by the type of the data.
@@ -102,7 +104,14 @@ impl Family {
     pub fn of(stem: &str) -> Option<Self> {
         let row = || ROWS.binary_search_by_key(&stem, |row| row.0).ok().map(|at| ROWS[at].1);
         let prefixed = || PREFIXES.iter().find_map(|(prefix, parse)| parse(stem.strip_prefix(prefix)?));
-        row().or_else(|| math::by_own_name(stem)).or_else(prefixed)
+        row().or_else(|| math::by_own_name(stem)).or_else(prefixed).or_else(|| Self::of_operation(stem))
+    }
+
+    fn of_operation(stem: &str) -> Option<Self> {
+        match Operation::named(stem)?.codes {
+            Codes::Instructions(opcodes) => opcodes.first().copied().map(Instruction),
+            Codes::Functions(functions) => functions.first().copied().map(Math),
+        }
     }
 
     pub fn lower(self, call: &mut Call<'_, '_>) -> Lowered {
@@ -186,8 +195,6 @@ const fn integer(signed: Cl, unsigned: Cl) -> Family {
 
 /// Sorted by stem. The floating-point functions that OpenCL.std names as OpenCL C does need no row.
 static ROWS: &[(&str, Family)] = &[
-    ("__commit_read_pipe", Instruction(Op::CommitReadPipe)),
-    ("__commit_write_pipe", Instruction(Op::CommitWritePipe)),
     ("__enqueue_kernel_basic", Enqueue { events: false }),
     ("__enqueue_kernel_basic_events", Enqueue { events: true }),
     ("__enqueue_kernel_events_varargs", Enqueue { events: true }),
@@ -196,17 +203,10 @@ static ROWS: &[(&str, Family)] = &[
     ("__get_kernel_preferred_work_group_size_multiple_impl", KernelQuery(Op::GetKernelPreferredWorkGroupSizeMultiple)),
     ("__get_kernel_sub_group_count_for_ndrange_impl", KernelQuery(Op::GetKernelNDrangeSubGroupCount)),
     ("__get_kernel_work_group_size_impl", KernelQuery(Op::GetKernelWorkGroupSize)),
-    ("__get_pipe_max_packets", Instruction(Op::GetMaxPipePackets)),
     ("__get_pipe_max_packets_ro", Instruction(Op::GetMaxPipePackets)),
     ("__get_pipe_max_packets_wo", Instruction(Op::GetMaxPipePackets)),
-    ("__get_pipe_num_packets", Instruction(Op::GetNumPipePackets)),
     ("__get_pipe_num_packets_ro", Instruction(Op::GetNumPipePackets)),
     ("__get_pipe_num_packets_wo", Instruction(Op::GetNumPipePackets)),
-    ("__read_pipe_2", Instruction(Op::ReadPipe)),
-    ("__read_pipe_2_bl", Instruction(Op::ReadPipeBlockingINTEL)),
-    ("__read_pipe_4", Instruction(Op::ReservedReadPipe)),
-    ("__reserve_read_pipe", Instruction(Op::ReserveReadPipePackets)),
-    ("__reserve_write_pipe", Instruction(Op::ReserveWritePipePackets)),
     ("__sub_group_commit_read_pipe", sub_group(Op::GroupCommitReadPipe)),
     ("__sub_group_commit_write_pipe", sub_group(Op::GroupCommitWritePipe)),
     ("__sub_group_reserve_read_pipe", sub_group(Op::GroupReserveReadPipePackets)),
@@ -219,9 +219,6 @@ static ROWS: &[(&str, Family)] = &[
     ("__work_group_commit_write_pipe", work_group(Op::GroupCommitWritePipe)),
     ("__work_group_reserve_read_pipe", work_group(Op::GroupReserveReadPipePackets)),
     ("__work_group_reserve_write_pipe", work_group(Op::GroupReserveWritePipePackets)),
-    ("__write_pipe_2", Instruction(Op::WritePipe)),
-    ("__write_pipe_2_bl", Instruction(Op::WritePipeBlockingINTEL)),
-    ("__write_pipe_4", Instruction(Op::ReservedWritePipe)),
     ("abs", integer(Cl::SAbs, Cl::UAbs)),
     ("abs_diff", integer(Cl::SAbsDiff, Cl::UAbsDiff)),
     ("add_sat", integer(Cl::SAddSat, Cl::UAddSat)),
@@ -231,20 +228,9 @@ static ROWS: &[(&str, Family)] = &[
     ("async_work_group_strided_copy", AsyncCopy),
     ("atomic_work_item_fence", Fence(None)),
     ("barrier", Barrier(Scope::Workgroup, Op::ControlBarrier, Ordering::SeqCst)),
-    ("bit_reverse", Instruction(Op::BitReverse)),
-    ("bitfield_extract_signed", Instruction(Op::BitFieldSExtract)),
-    ("bitfield_extract_unsigned", Instruction(Op::BitFieldUExtract)),
-    ("bitfield_insert", Instruction(Op::BitFieldInsert)),
-    ("bitselect", Math(Cl::Bitselect)),
-    ("capture_event_profiling_info", Instruction(Op::CaptureEventProfilingInfo)),
     ("clamp", TypedMath(by_type(Cl::FClamp, Cl::SClamp, Cl::UClamp))),
-    ("clz", Math(Cl::Clz)),
-    ("create_user_event", Instruction(Op::CreateUserEvent)),
-    ("ctz", Math(Cl::Ctz)),
     ("dot", Dot),
     ("dot_acc_sat", Dot),
-    ("enqueue_marker", Instruction(Op::EnqueueMarker)),
-    ("get_default_queue", Instruction(Op::GetDefaultQueue)),
     ("get_enqueued_local_size", variable(BuiltIn::EnqueuedWorkgroupSize)),
     ("get_enqueued_num_sub_groups", variable(BuiltIn::NumEnqueuedSubgroups)),
     ("get_fence", FenceOf),
@@ -279,24 +265,14 @@ static ROWS: &[(&str, Family)] = &[
     ("get_work_dim", variable(BuiltIn::WorkDim)),
     ("hadd", integer(Cl::SHadd, Cl::UHadd)),
     ("intel_sub_group_broadcast", Broadcast(Scope::Subgroup)),
-    ("intel_sub_group_shuffle", Instruction(Op::SubgroupShuffleINTEL)),
-    ("intel_sub_group_shuffle_down", Instruction(Op::SubgroupShuffleDownINTEL)),
-    ("intel_sub_group_shuffle_up", Instruction(Op::SubgroupShuffleUpINTEL)),
-    ("intel_sub_group_shuffle_xor", Instruction(Op::SubgroupShuffleXorINTEL)),
     ("intel_work_group_barrier_arrive", Barrier(Scope::Workgroup, Op::ControlBarrierArriveEXT, Ordering::Release)),
     ("intel_work_group_barrier_wait", Barrier(Scope::Workgroup, Op::ControlBarrierWaitEXT, Ordering::Acquire)),
-    ("is_valid_event", Instruction(Op::IsValidEvent)),
-    ("is_valid_reserve_id", Instruction(Op::IsValidReserveId)),
     ("isequal", Compare(FloatPredicate::Oeq)),
-    ("isfinite", Instruction(Op::IsFinite)),
     ("isgreater", Compare(FloatPredicate::Ogt)),
     ("isgreaterequal", Compare(FloatPredicate::Oge)),
-    ("isinf", Instruction(Op::IsInf)),
     ("isless", Compare(FloatPredicate::Olt)),
     ("islessequal", Compare(FloatPredicate::Ole)),
     ("islessgreater", Compare(FloatPredicate::One)),
-    ("isnan", Instruction(Op::IsNan)),
-    ("isnormal", Instruction(Op::IsNormal)),
     ("isnotequal", Compare(FloatPredicate::Une)),
     ("isordered", Compare(FloatPredicate::Ord)),
     ("isunordered", Compare(FloatPredicate::Uno)),
@@ -311,23 +287,12 @@ static ROWS: &[(&str, Family)] = &[
     ("ndrange_1D", NdRange(1)),
     ("ndrange_2D", NdRange(2)),
     ("ndrange_3D", NdRange(3)),
-    ("popcount", Math(Cl::Popcount)),
-    ("prefetch", Math(Cl::Prefetch)),
-    ("printf", Math(Cl::Printf)),
     ("read_imagef", ReadImage { unsigned: false }),
     ("read_imageh", ReadImage { unsigned: false }),
     ("read_imagei", ReadImage { unsigned: false }),
     ("read_imageui", ReadImage { unsigned: true }),
     ("read_mem_fence", Fence(Some(Ordering::Acquire))),
-    ("release_event", Instruction(Op::ReleaseEvent)),
-    ("retain_event", Instruction(Op::RetainEvent)),
     ("rhadd", integer(Cl::SRhadd, Cl::URhadd)),
-    ("rotate", Math(Cl::Rotate)),
-    ("select", Math(Cl::Select)),
-    ("set_user_event_status", Instruction(Op::SetUserEventStatus)),
-    ("shuffle", Math(Cl::Shuffle)),
-    ("shuffle2", Math(Cl::Shuffle2)),
-    ("signbit", Instruction(Op::SignBitSet)),
     ("sub_group_all", sub_group(Op::GroupAll)),
     ("sub_group_any", sub_group(Op::GroupAny)),
     ("sub_group_ballot", sub_group(Op::GroupNonUniformBallot)),

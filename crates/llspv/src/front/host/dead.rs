@@ -35,7 +35,7 @@ pub fn remove(module: &mut Context, body: &mut Body) -> Result<()> {
             _ => None,
         };
     }
-    let must_stay = |inst: Inst| !is_write[inst] && effect(module, body, inst) >= Effect::Observable;
+    let must_stay = |inst: Inst| !is_write[inst] && effect(body.insts[inst].op) >= Effect::Observable;
     let is_live = live_instructions(body, must_stay, |variable| &writes[variable]);
     rewrite(module, body, |_, inst| Ok(if is_live[inst.index()] { Rewrite::Keep } else { Rewrite::Remove }))
 }

@@ -4,6 +4,7 @@
 
 pub mod formula;
 pub mod numbers;
+pub mod words;
 
 use llspv_spirv::{GlslStd450, Op as Opcode, OpenClStd};
 

@@ -7,7 +7,9 @@ use super::integer::{UNSIGNED, native};
 use super::signature::{INT_BINARY, INT_TERNARY, INT_UNARY, INT_WITH_FLAG};
 use super::{Call, Row, row};
 use crate::error::{Error, Result};
-use crate::ir::numbers::{is_native, modulo, ones, uniform_bits, width, with_width};
+use crate::ir::numbers::{is_native, modulo, ones, uniform_bits, width};
+use crate::ir::operations::Use;
+use crate::ir::words::{reverse, split};
 use crate::ir::{Cursor, IntPredicate, Type, Value};
 
 #[rustfmt::skip]
@@ -30,17 +32,6 @@ pub(super) const ROWS: &[Row] = &[
 enum Direction {
     Left,
     Right,
-}
-
-/// An integer as native ones, the least significant first, and the number of zeros that fill up the last.
-fn split(ir: &mut Cursor<'_>, value: Value) -> (Vec<Value>, u32) {
-    let bits = width(ir, value);
-    let word_bits = if is_native(ir, value) { bits } else { bits.next_power_of_two().clamp(32, 64) };
-    let word = |start: u32| {
-        let shifted = if start == 0 { value } else { ir.lshr(value, i64::from(start)) };
-        with_width(ir, shifted, word_bits, UNSIGNED)
-    };
-    ((0..bits).step_by(word_bits as usize).map(word).collect(), bits.next_multiple_of(word_bits) - bits)
 }
 
 fn population(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
@@ -90,41 +81,12 @@ fn swap_bytes(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<Value> {
 }
 
 fn reverse_bits(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
-    if call.options.extensions.names("SPV_KHR_bit_instructions") && is_native(ir, call.args[0]) {
+    let instruction = Use { options: call.options, opcode: Opcode::BitReverse, args: call.args, ty: call.ty };
+    let is_wanted = call.options.extensions.names("SPV_KHR_bit_instructions") && is_native(ir, call.args[0]);
+    if is_wanted && instruction.fallback(ir).is_none() {
         return ir.spirv(Opcode::BitReverse, call.args, call.ty);
     }
     reverse(ir, call.args[0], 1)
-}
-
-/// Reverses the order of groups of `unit` bits.
-fn reverse(ir: &mut Cursor<'_>, value: Value, unit: u32) -> Value {
-    let ((words, padding), ty) = (split(ir, value), ir.type_of(value));
-    let word_bits = width(ir, words[0]);
-    let last = reverse_word(ir, words[words.len() - 1], unit);
-    let last = if padding == 0 { last } else { ir.lshr(last, i64::from(padding)) };
-    let mut result = ir.resize(last, ty, UNSIGNED);
-    for (place, &word) in (1..).zip(words.iter().rev().skip(1)) {
-        let word = reverse_word(ir, word, unit);
-        let word = ir.resize(word, ty, UNSIGNED);
-        let word = ir.shl(word, i64::from(place * word_bits - padding));
-        result = ir.or(result, word);
-    }
-    result
-}
-
-/// Swaps neighbouring groups, then neighbouring pairs of them, and so on up to the halves.
-fn reverse_word(ir: &mut Cursor<'_>, mut word: Value, unit: u32) -> Value {
-    let half = width(ir, word) / 2;
-    for size in (unit.ilog2()..=half.ilog2()).map(|log| 1i64 << log) {
-        let (mut low, mut high) = (word, ir.lshr(word, size));
-        if size < half.into() {
-            let even_groups = ir.bits(ir.type_of(word), u64::MAX / ((1 << size) + 1));
-            (low, high) = (ir.and(low, even_groups), ir.and(high, even_groups));
-        }
-        let low = ir.shl(low, size);
-        word = ir.or(low, high);
-    }
-    word
 }
 
 fn funnel_shift(ir: &mut Cursor<'_>, direction: Direction, [high, low, amount]: [Value; 3]) -> Value {

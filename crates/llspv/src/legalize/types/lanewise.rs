@@ -4,34 +4,15 @@ use llspv_spirv::{BuiltIn, Op as Opcode, OpenClStd};
 
 use super::parts::{operands, push_with};
 use super::vectors::{Cut, Piece, Pieces};
+use crate::ir::operations::Operation;
 use crate::ir::{BinaryOp, Cursor, IntPredicate, Op, Type, Value};
-
-/// Besides the group operations, the instructions in which each lane of the result depends on that lane alone.
-#[rustfmt::skip]
-const LANEWISE_INSTRUCTIONS: &[Opcode] = &[
-    Opcode::IsNan, Opcode::IsInf, Opcode::IsFinite, Opcode::IsNormal, Opcode::SignBitSet, Opcode::LessOrGreater,
-    Opcode::Ordered, Opcode::Unordered, Opcode::SNegate, Opcode::Not, Opcode::LogicalNot, Opcode::SMod, Opcode::FMod,
-    Opcode::IAddCarry, Opcode::ISubBorrow, Opcode::UMulExtended, Opcode::SMulExtended, Opcode::BitCount,
-    Opcode::BitReverse, Opcode::BitFieldInsert, Opcode::BitFieldSExtract, Opcode::BitFieldUExtract,
-    Opcode::QuantizeToF16, Opcode::CopyObject, Opcode::ExpectKHR, Opcode::FmaKHR, Opcode::ArithmeticFenceEXT,
-    Opcode::ConvertFToBF16INTEL, Opcode::ConvertBF16ToFINTEL, Opcode::SubgroupShuffleINTEL,
-    Opcode::SubgroupShuffleDownINTEL, Opcode::SubgroupShuffleUpINTEL, Opcode::SubgroupShuffleXorINTEL,
-];
-
-#[rustfmt::skip]
-const FUNCTIONS_ACROSS_LANES: &[OpenClStd] = &[
-    OpenClStd::Cross, OpenClStd::Distance, OpenClStd::Length, OpenClStd::Normalize, OpenClStd::FastDistance,
-    OpenClStd::FastLength, OpenClStd::FastNormalize, OpenClStd::Printf,
-];
 
 pub fn is_lanewise(op: Op) -> bool {
     match op {
         Op::FNeg { .. } | Op::Binary { .. } | Op::ICmp { .. } | Op::FCmp { .. } | Op::Cast { .. } => true,
         Op::Select { .. } | Op::Convert { .. } => true,
-        Op::Math { function, .. } => !FUNCTIONS_ACROSS_LANES.contains(&function),
-        Op::Spirv { opcode, .. } => {
-            LANEWISE_INSTRUCTIONS.contains(&opcode) || opcode.name().is_some_and(|name| name.starts_with("Group"))
-        }
+        Op::Math { function, .. } => Operation::of_function(function).is_lanewise,
+        Op::Spirv { opcode, .. } => Operation::of_instruction(opcode).is_lanewise,
         _ => false,
     }
 }

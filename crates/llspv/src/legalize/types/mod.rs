@@ -16,7 +16,6 @@ mod parts;
 mod phis;
 mod signatures;
 mod storage;
-mod sweep;
 mod vectors;
 mod widen;
 mod words;
@@ -24,7 +23,8 @@ mod words;
 pub use native::Native;
 
 use crate::error::{Error, Result};
-use crate::ir::{Body, Context, Features, Global, Growth, Module, Type, print};
+use crate::ir::analysis::{Effect, effect};
+use crate::ir::{Body, Context, Features, Global, Growth, Module, Type, print, remove_dead};
 use crate::program::Program;
 use aggregates::Aggregates;
 use signatures::Signatures;
@@ -88,7 +88,8 @@ impl TypeLegalizer {
             parts::split(module, body, &mut words::Words(native))?;
         }
         if body.insts.next_key() != first_new {
-            sweep::run(module, body, first_new);
+            // Some parts were computed in vain, such as the high words of a product that is then truncated.
+            remove_dead(body, |body, inst| inst < first_new || effect(body.insts[inst].op) >= Effect::Observable);
         }
         phis::funnel_wide(module, body);
         Ok(())

@@ -141,7 +141,7 @@ impl Simplifier<'_, '_, '_> {
 
     /// An earlier instruction that computes the same.
     fn share(&mut self, inst: Inst) -> Option<Value> {
-        let is_pure = effect(self.ir.module, self.ir.body, inst) == Effect::Pure;
+        let is_pure = effect(self.ir.body.insts[inst].op) == Effect::Pure;
         is_pure.then(|| self.state.numbering.share(self.ir, self.state.cfg, inst))?
     }
 

@@ -1,6 +1,5 @@
 //! The SPIR-V instructions that are for kernels only, or that Vulkan restricts.
 
-use llspv_spirv::grammar::Class;
 use llspv_spirv::{GroupOperation, MemorySemantics, Op as Opcode, OpenClStd as Cl, Scope};
 
 use super::operator::Operator;
@@ -8,21 +7,38 @@ use super::{Lowering, bits, integer, matrix, memory, replacement, special, subgr
 use crate::error::{Error, Result};
 use crate::ir::formula::*;
 use crate::ir::numbers::hidden;
-use crate::ir::{Cursor, Flags, Inst, Rewrite, Type, Value};
+use crate::ir::operations::{Operation, Vulkan};
+use crate::ir::{BinaryOp, Cursor, Flags, Inst, Rewrite, Type, Value};
 
 impl Lowering<'_> {
     pub(super) fn spirv(&mut self, ir: &mut Cursor<'_>, inst: Inst, opcode: Opcode, args: &[Value]) -> Result<Rewrite> {
+        let value = match (Operation::of_instruction(opcode).vulkan, args) {
+            (Vulkan::Native | Vulkan::ByItsPass, _) => None,
+            (Vulkan::Lacks(feature), _) => return Err(lacks(feature, opcode)),
+            (Vulkan::Fallback, _) => return Err(lacks("a lowering for these types", opcode)),
+            (Vulkan::Collective, [scope, args @ ..]) => {
+                self.collective(ir, inst, opcode, scope_of(ir, *scope)?, args)?
+            }
+            (Vulkan::Collective | Vulkan::Lowered, _) => return self.lowered(ir, inst, opcode, args),
+        };
+        Ok(replacement(value, ir.inst(inst).ty))
+    }
+
+    /// Has a case for each instruction whose row says [`Vulkan::Lowered`]. One that gives `None` keeps the instruction.
+    fn lowered(&mut self, ir: &mut Cursor<'_>, inst: Inst, opcode: Opcode, args: &[Value]) -> Result<Rewrite> {
         use Opcode as O;
-        let (ty, name) = (ir.inst(inst).ty, opcode.name().unwrap_or_default());
-        let class = opcode.info().map(|info| info.class());
+        let ty = ir.inst(inst).ty;
         let is_float = ir.module.types.float_kind(ty).is_some();
         let value = match (opcode, args) {
-            _ if class == Some(Class::Pipe) => return Err(lacks("pipes", opcode)),
-            _ if class == Some(Class::DeviceSideEnqueue) => return Err(lacks("device-side enqueue", opcode)),
+            (O::SRem, &[x, y]) => Some(ir.binary(BinaryOp::SRem, x, y)),
+            (O::SMod, &[x, y]) => Some(integer::signed_modulo(ir, x, y)),
+            (O::IAddCarry | O::ISubBorrow | O::UMulExtended | O::SMulExtended, &[x, y]) => {
+                integer::extended(ir, opcode, [x, y], ty)
+            }
             (O::IsNan | O::IsInf | O::IsFinite | O::IsNormal, &[x]) => Some(bits::classify(ir, opcode, x)),
             (O::SignBitSet, &[x]) => Some(bits::is_negative(ir, x)),
-            (O::FDiv, &[x, y]) if is_float => Some(self.math(ir, inst, Flags::empty()).divide(ir, x, y)),
-            (O::Dot, &[x, y]) if matches!(ty, Type::F16 | Type::F32 | Type::F64) => Some(special::dot(ir, x, y)),
+            (O::FDiv, &[x, y]) => is_float.then(|| self.math(ir, inst, Flags::empty()).divide(ir, x, y)),
+            (O::Dot, &[x, y]) => matches!(ty, Type::F16 | Type::F32 | Type::F64).then(|| special::dot(ir, x, y)),
             (O::FRem, _) => Some(self.function(ir, inst, Cl::Fmod, args, Flags::empty())?),
             (O::FMod, &[_, y]) => {
                 let rest = self.function(ir, inst, Cl::Fmod, args, Flags::empty())?;
@@ -33,12 +49,12 @@ impl Lowering<'_> {
             (O::ArithmeticFenceEXT, &[x]) => Some(hidden(ir, x)),
             (O::ExpectKHR | O::CopyObject, &[x, ..]) => Some(x),
             (O::AssumeTrueKHR | O::SubgroupBlockPrefetchINTEL, _) => return Ok(Rewrite::Remove),
-            (O::ControlBarrierArriveEXT | O::ControlBarrierWaitEXT, _) => None,
             // Vulkan has no clock for a work-group, but the device's is one.
             (O::ReadClockKHR, &[scope]) if ir.module.as_bits(scope) == Some(Scope::Workgroup.0.into()) => {
                 let device = ir.word(Scope::Device.0);
                 Some(ir.spirv(opcode, &[device], ty))
             }
+            (O::ReadClockKHR, _) => None,
             (O::PtrEqual | O::PtrNotEqual | O::PtrDiff, &[x, y]) => Some(memory::compare(ir, opcode, [x, y], ty)),
             (O::CooperativeMatrixLoadKHR | O::CooperativeMatrixStoreKHR, _) => {
                 Some(matrix::transfer(ir, opcode, args, ty))
@@ -54,11 +70,7 @@ impl Lowering<'_> {
                 memory::group_copy(ir, scope_of(ir, scope)?, [target, source, count, stride])?;
                 Some(ir.zero(ty))
             }
-            _ if name.ends_with("INTEL") => return Err(lacks("Intel's extensions", opcode)),
-            (_, [scope, args @ ..]) if name.starts_with("Group") => {
-                self.collective(ir, inst, opcode, scope_of(ir, *scope)?, args)?
-            }
-            _ => integer::instruction(ir, opcode, args, ty),
+            _ => return Err(Error::internal(format!("`{opcode}` has no case for Vulkan, though its row says so"))),
         };
         Ok(replacement(value, ty))
     }

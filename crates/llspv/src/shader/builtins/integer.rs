@@ -52,28 +52,22 @@ pub fn function(ir: &mut Cursor<'_>, function: Cl, args: &[Value], ty: Type) -> 
     })
 }
 
-/// `None` for an instruction that Vulkan takes as it is.
-pub fn instruction(ir: &mut Cursor<'_>, opcode: Opcode, args: &[Value], ty: Type) -> Option<Value> {
-    let (&x, &y) = (args.first()?, args.last()?);
-    let bits = ir.module.types.int_bits(ir.type_of(x))?;
+/// `OpSMod`, whose result has the sign of the divisor.
+pub fn signed_modulo(ir: &mut Cursor<'_>, x: Value, y: Value) -> Value {
+    let rest = ir.binary(BinaryOp::SRem, x, y);
+    formula!(ir, select(and(slt(xor(rest, y), 0), ne(rest, 0)), add(rest, y), rest))
+}
+
+/// A sum, a difference or a product with its second word. `None` for 32 bits, which Vulkan takes as they are.
+pub fn extended(ir: &mut Cursor<'_>, opcode: Opcode, [x, y]: [Value; 2], ty: Type) -> Option<Value> {
     let pair = match opcode {
-        Opcode::SRem => return Some(ir.binary(BinaryOp::SRem, x, y)),
-        Opcode::SMod => {
-            let rest = ir.binary(BinaryOp::SRem, x, y);
-            return Some(formula!(ir, select(and(slt(xor(rest, y), 0), ne(rest, 0)), add(rest, y), rest)));
-        }
-        _ if bits == 32 => return None,
-        Opcode::BitCount => return Some(population(ir, x)),
-        Opcode::BitReverse => return Some(reverse(ir, x)),
+        _ if width(ir, x) == 32 => return None,
         Opcode::IAddCarry => {
             let sum = add(ir, x, y);
             [sum, formula!(ir, resize_like(ult(sum, x), x))]
         }
         Opcode::ISubBorrow => [sub(ir, x, y), formula!(ir, resize_like(ult(x, y), x))],
-        Opcode::UMulExtended | Opcode::SMulExtended => {
-            [mul(ir, x, y), high_product(ir, x, y, opcode == Opcode::SMulExtended)]
-        }
-        _ => return None,
+        _ => [mul(ir, x, y), high_product(ir, x, y, opcode == Opcode::SMulExtended)],
     };
     Some(ir.construct(ty, &pair))
 }
@@ -155,15 +149,6 @@ fn population(ir: &mut Cursor<'_>, x: Value) -> Value {
     let count = on_word(ir, Opcode::BitCount, low);
     let count = high.map_or(count, |high| formula!(ir, add(count, on_word({ Opcode::BitCount }, high))));
     resize_like(ir, count, x)
-}
-
-fn reverse(ir: &mut Cursor<'_>, x: Value) -> Value {
-    let ((low, high), spare) = (words(ir, x), 32 - i64::from(width(ir, x)));
-    let low = on_word(ir, Opcode::BitReverse, low);
-    match high.map(|high| on_word(ir, Opcode::BitReverse, high)) {
-        Some(high) => formula!(ir, or(shl(resize_like(low, x), 32), resize_like(high, x))),
-        None => formula!(ir, resize_like(lshr(low, spare), x)),
-    }
 }
 
 /// The place of the highest one as a word, or -1 if there is none.

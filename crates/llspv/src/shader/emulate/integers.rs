@@ -1,5 +1,7 @@
 //! Computes the integers that a device lacks in 32-bit words.
 
+use llspv_spirv::grammar::Class;
+
 use super::involves;
 use crate::error::{Error, Result};
 use crate::ir::{BinaryOp, Body, CastOp, Context, Global, Inst, Module, Op, Type};
@@ -52,7 +54,8 @@ fn emulate(module: &mut Context, body: &mut Body, legalizer: &mut TypeLegalizer)
 
 fn is_wide_atomic(module: &Module, body: &Body, inst: Inst) -> bool {
     let Op::Spirv { opcode, .. } = body.insts[inst].op else { return false };
-    opcode.name().is_some_and(|name| name.contains("Atomic")) && involves(module, body, inst, |ty| ty == Type::I64)
+    opcode.info().is_some_and(|info| info.class() == Class::Atomic)
+        && involves(module, body, inst, |ty| ty == Type::I64)
 }
 
 /// What the integers of one width are used for.

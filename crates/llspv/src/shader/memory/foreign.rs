@@ -64,7 +64,7 @@ pub fn solitary_kernels(program: &Program<'_>, calls: &Calls, analysis: &Analysi
     for &function in &calls.order {
         let body = program.body(function)?;
         communicates[function] = body.all_insts().any(|inst| match body.insts[inst].op {
-            Op::Spirv { .. } => effect(module, body, inst) == Effect::Convergent,
+            Op::Spirv { .. } => effect(body.insts[inst].op) == Effect::Convergent,
             op => matches!(op, Op::Fence { .. }),
         });
         for site in &analysis.of(function).sites {

@@ -44,7 +44,7 @@ impl Plan {
         plan.find_loops(cfg);
         if plan.loops.len() > 0 {
             plan.measure_depths()?;
-            plan.adopt_short_exits(module, body, cfg);
+            plan.adopt_short_exits(body, cfg);
             plan.choose_continue_targets(module, body, cfg);
         }
         plan.place_blocks(cfg);
@@ -118,7 +118,7 @@ impl Plan {
     }
 
     /// Where a loop has several exits, moves the short ones into it, so that they need no selector.
-    fn adopt_short_exits(&mut self, module: &Module, body: &Body, cfg: &Cfg) {
+    fn adopt_short_exits(&mut self, body: &Body, cfg: &Cfg) {
         let mut exits = SideTable::<LoopId, u32>::default();
         for block in cfg.reverse_postorder() {
             let Some(id) = self.innermost[block] else { continue };
@@ -128,7 +128,7 @@ impl Plan {
         if self.loops.keys().all(|id| exits[id] < 2) {
             return;
         }
-        let costs = self.costs_of_moving(module, body, cfg);
+        let costs = self.costs_of_moving(body, cfg);
         let mut is_adopted = SideTable::<Block, bool>::default();
         for block in cfg.reverse_postorder() {
             let Some(dominator) = cfg.immediate_dominator(block) else { continue };
@@ -144,12 +144,12 @@ impl Plan {
     }
 
     /// The instructions that each block dominates, or the maximum if any must stay where it is.
-    fn costs_of_moving(&self, module: &Module, body: &Body, cfg: &Cfg) -> SideTable<Block, u32> {
+    fn costs_of_moving(&self, body: &Body, cfg: &Cfg) -> SideTable<Block, u32> {
         let mut costs = SideTable::<Block, u32>::default();
         self.loops.iter().flat_map(|(_, it)| &it.latches).for_each(|&latch| costs[latch] = u32::MAX);
         for block in cfg.reverse_postorder().rev() {
             costs[block] = costs[block].saturating_add(body.block(block).len() as u32);
-            if costs[block] <= SHORT_EXIT && is_convergent(module, body, block) {
+            if costs[block] <= SHORT_EXIT && is_convergent(body, block) {
                 costs[block] = u32::MAX;
             }
             if let Some(dominator) = cfg.immediate_dominator(block) {
@@ -169,7 +169,7 @@ impl Plan {
                     && self.innermost[latch] == Some(id)
                     && !body.terminator(latch).is_some_and(|it| matches!(body.insts[it].op, Op::Switch { .. }))
                     && cfg.successors(latch).iter().all(|&to| to == header || self.level(to) < depth)
-                    && !is_convergent(module, body, latch)
+                    && !is_convergent(body, latch)
             };
             // Drivers do best with an empty one. Lavapipe takes three times as long over a loop whose work and test lie
             // there. So the latch serves only if it is where several ways join, which might need a selector otherwise.
@@ -200,6 +200,6 @@ impl Plan {
     }
 }
 
-fn is_convergent(module: &Module, body: &Body, block: Block) -> bool {
-    body.block(block).iter().any(|&inst| effect(module, body, inst) == Effect::Convergent)
+fn is_convergent(body: &Body, block: Block) -> bool {
+    body.block(block).iter().any(|&inst| effect(body.insts[inst].op) == Effect::Convergent)
 }

@@ -4,8 +4,8 @@ use llspv_spirv::{MemorySemantics, Op as Opcode};
 
 use super::{barrier, find};
 use crate::front::builtins::call::{Call, Lowered, Refusal, require};
-use crate::front::builtins::shape::Class;
 use crate::front::builtins::table::{ByType, Family, by_sign, by_type};
+use crate::ir::operations::shape::Class;
 use crate::ir::{Access, AddressSpace, CastOp, FloatKind, IntPredicate, Op, Ordering, RmwOp, SyncScope, Type, Value};
 
 #[derive(Clone, Copy)]

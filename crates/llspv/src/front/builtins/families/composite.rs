@@ -3,7 +3,7 @@
 use llspv_spirv::Op as Opcode;
 
 use crate::front::builtins::call::{Call, Lowered, Refusal, require};
-use crate::front::builtins::shape::Class;
+use crate::ir::operations::shape::Class;
 use crate::ir::{CastOp, Handle, Op, Type, Value};
 
 pub fn spec_constant(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {

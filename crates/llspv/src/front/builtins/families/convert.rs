@@ -4,9 +4,9 @@ use llspv_spirv::Op as Opcode;
 
 use super::{find, split_lanes};
 use crate::front::builtins::call::{Call, Lowered, Refusal, require};
-use crate::front::builtins::shape::Class;
 use crate::front::builtins::table::Family;
-use crate::ir::{CastOp, FloatPredicate, Handle, Op, Rounding, Type, Types, Value};
+use crate::ir::operations::shape::Class;
+use crate::ir::{CastOp, Handle, Op, Rounding, Type, Types, Value};
 
 /// What the name of a `convert_*` says.
 #[derive(Clone, Copy)]
@@ -121,24 +121,5 @@ pub fn bfloat(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Lowere
     let narrows = opcode == Opcode::ConvertFToBF16INTEL;
     let expected = if narrows { (Type::F32, Type::I16) } else { (Type::I16, Type::F32) };
     require(elements(call.types(), call.type_of(value), ty)? == expected)?;
-    if call.prefers("SPV_INTEL_bfloat16_conversion") || call.types().handle(ty).is_some() {
-        return call.instruction(opcode, args);
-    }
-    let cursor = &mut *call.cursor;
-    let words = cursor.shaped_like(value, Type::I32);
-    if !narrows {
-        let low = cursor.resize(value, words, false);
-        let bits = cursor.shl(low, 16);
-        return Ok(cursor.bitcast(bits, ty));
-    }
-    let bits = cursor.bitcast(value, words);
-    let high = cursor.lshr(bits, 16);
-    let odd = cursor.and(high, 1);
-    let bias = cursor.add(odd, 0x7fff);
-    let biased = cursor.add(bits, bias);
-    let rounded = cursor.lshr(biased, 16);
-    // Rounding could carry a NaN into infinity or zero.
-    let (is_nan, quiet) = (cursor.fcmp(FloatPredicate::Uno, value, value), cursor.or(high, 0x40));
-    let result = cursor.select(is_nan, quiet, rounded);
-    Ok(cursor.resize(result, ty, false))
+    call.instruction(opcode, args)
 }

@@ -1,11 +1,11 @@
 //! Work-group and sub-group collectives, and Intel's block reads and writes.
 
-use llspv_spirv::{BuiltIn, GroupOperation, Op as Opcode, Scope};
+use llspv_spirv::{GroupOperation, Op as Opcode, Scope};
 
 use super::{find, spirv, split_lanes};
 use crate::front::builtins::call::{Call, Lowered, Refusal, require};
 use crate::front::builtins::table::{ByType, Family, by_sign, by_type};
-use crate::ir::{IntPredicate, Op, Type, Value};
+use crate::ir::Value;
 
 /// A reduction or a scan.
 #[derive(Clone, Copy)]
@@ -125,18 +125,6 @@ fn cluster_size(call: &Call<'_, '_>, size: Value) -> Lowered<()> {
     require(call.literal(size)?.is_power_of_two())
 }
 
-fn own_id(call: &mut Call<'_, '_>) -> Value {
-    call.cursor.push(Op::BuiltIn(BuiltIn::SubgroupLocalInvocationId), Type::I32)
-}
-
-fn max_size(call: &mut Call<'_, '_>) -> Value {
-    call.cursor.push(Op::BuiltIn(BuiltIn::SubgroupMaxSize), Type::I32)
-}
-
-fn shuffle(call: &mut Call<'_, '_>, value: Value, id: Value) -> Lowered {
-    call.in_scope(Scope::Subgroup, Opcode::GroupNonUniformShuffle, &[value, id])
-}
-
 /// Before SPIR-V 1.5 only a shuffle takes an id that is not constant.
 pub fn non_uniform_broadcast(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
     let is_constant = args.last().is_some_and(|id| id.as_const().is_some());
@@ -144,51 +132,9 @@ pub fn non_uniform_broadcast(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered
 }
 
 pub fn rotate(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
-    let &[_, value, delta, ref cluster @ ..] = args else { return Err(Refusal::Misfit) };
+    let [_, _, _, cluster @ ..] = args else { return Err(Refusal::Misfit) };
     cluster.iter().try_for_each(|&size| cluster_size(call, size))?;
-    if call.prefers("SPV_KHR_subgroup_rotate") {
-        return call.instruction(Opcode::GroupNonUniformRotateKHR, args);
-    }
-    let size = match *cluster {
-        [] => max_size(call),
-        [size] => call.coerce(size, Type::I32)?,
-        _ => return Err(Refusal::Misfit),
-    };
-    let (id, delta) = (own_id(call), call.coerce(delta, Type::I32)?);
-    // The low bits come from the sum, and those that name the cluster stay.
-    let cursor = &mut *call.cursor;
-    let (mask, sum) = (cursor.sub(size, 1), cursor.add(id, delta));
-    let changed = cursor.xor(id, sum);
-    let changed = cursor.and(changed, mask);
-    let source = cursor.xor(id, changed);
-    shuffle(call, value, source)
-}
-
-/// Intel's four shuffles, by the core one where their extension is forbidden.
-pub fn intel_shuffle(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Lowered {
-    if call.prefers("SPV_INTEL_subgroups") {
-        return call.instruction(opcode, args);
-    }
-    let (&operand, values) = args.split_last().ok_or(Refusal::Misfit)?;
-    let operand = call.coerce(operand, Type::I32)?;
-    match (opcode, values) {
-        (Opcode::SubgroupShuffleINTEL, &[value]) => shuffle(call, value, operand),
-        (Opcode::SubgroupShuffleXorINTEL, &[value]) => {
-            call.in_scope(Scope::Subgroup, Opcode::GroupNonUniformShuffleXor, &[value, operand])
-        }
-        (Opcode::SubgroupShuffleDownINTEL | Opcode::SubgroupShuffleUpINTEL, &[low, high]) => {
-            require(call.type_of(low) == call.type_of(high))?;
-            // The two values form one row of twice the size, in which "up" counts from the second half.
-            let (id, size) = (own_id(call), max_size(call));
-            let step = if opcode == Opcode::SubgroupShuffleUpINTEL { call.cursor.sub(size, operand) } else { operand };
-            let index = call.cursor.add(id, step);
-            let (is_low, past) = (call.cursor.icmp(IntPredicate::Ult, index, size), call.cursor.sub(index, size));
-            let source = call.cursor.select(is_low, index, past);
-            let (low, high) = (shuffle(call, low, source)?, shuffle(call, high, source)?);
-            Ok(call.cursor.select(is_low, low, high))
-        }
-        _ => Err(Refusal::Misfit),
-    }
+    call.instruction(Opcode::GroupNonUniformRotateKHR, args)
 }
 
 pub fn block(call: &mut Call<'_, '_>, on_pointer: Opcode, on_image: Opcode) -> Lowered {

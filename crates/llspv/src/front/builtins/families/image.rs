@@ -3,7 +3,7 @@
 use llspv_spirv::{ImageOperands, Op as Opcode};
 
 use crate::front::builtins::call::{Call, Lowered, Refusal, require};
-use crate::front::builtins::shape::Class;
+use crate::ir::operations::shape::Class;
 use crate::ir::{Handle, Image, Op, Permission, Type, TypeKind, Value};
 
 #[derive(Clone, Copy)]

@@ -4,8 +4,8 @@ use llspv_spirv::{Op as Opcode, OpenClStd as Cl};
 
 use super::{integer, memory};
 use crate::front::builtins::call::{Call, Lowered, Refusal, require};
-use crate::front::builtins::shape::Class;
 use crate::front::builtins::table::Family;
+use crate::ir::operations::shape::Class;
 use crate::ir::{BinaryOp, FloatPredicate, IntPredicate, Op, Type, Value};
 
 /// The floating-point functions come first in OpenCL.std, and all but three have their names in OpenCL C.

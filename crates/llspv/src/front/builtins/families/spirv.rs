@@ -9,7 +9,7 @@ use super::convert::{self, Mode};
 use super::{atomic, composite, find, group, image, integer, math, memory};
 use crate::front::builtins::call::{Call, Lowered, Refusal, require};
 use crate::front::builtins::table::Family;
-use crate::front::builtins::{shape, shapes};
+use crate::ir::operations::{Operation, shape};
 use crate::ir::{Attribute, CastOp, FloatPredicate, Op, Type, Value};
 
 /// What follows the instruction's name, as in `ConvertFToU_Ruchar_sat`.
@@ -112,9 +112,6 @@ pub fn operation(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Low
         O::SpecConstant => composite::spec_constant(call, args),
         O::CompositeConstruct | O::SpecConstantComposite => composite::construct(call, opcode, args),
         O::ConvertFToBF16INTEL | O::ConvertBF16ToFINTEL => convert::bfloat(call, opcode, args),
-        O::BitReverse | O::BitFieldInsert | O::BitFieldSExtract | O::BitFieldUExtract => {
-            integer::bits(call, opcode, args)
-        }
         _ if (O::SDot..=O::SUDotAccSat).contains(&opcode) => integer::dot(call, opcode, args),
         O::BitCount => integer::count_ones(call, args),
         O::ShiftLeftLogical | O::ShiftRightLogical | O::ShiftRightArithmetic => integer::shift(call, opcode, args),
@@ -132,11 +129,8 @@ pub fn operation(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Low
         }
         O::GroupNonUniformBroadcast => group::non_uniform_broadcast(call, args),
         O::GroupNonUniformRotateKHR => group::rotate(call, args),
-        _ if (O::SubgroupShuffleINTEL..=O::SubgroupShuffleXorINTEL).contains(&opcode) => {
-            group::intel_shuffle(call, opcode, args)
-        }
         _ if opcode.info().is_some_and(|info| info.class() == Class::Atomic) => atomic::instruction(call, opcode, args),
-        _ if shapes::of_instruction(opcode).is_some() => call.instruction(opcode, args),
+        _ if Operation::of_instruction(opcode).shape.is_some() => call.instruction(opcode, args),
         _ => by_grammar(call, opcode, args),
     }
 }
