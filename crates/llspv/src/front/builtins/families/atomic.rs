@@ -171,8 +171,10 @@ const RMW_INSTRUCTIONS: [(Opcode, RmwOp); 13] = [
 ];
 
 fn has_float_extension(call: &Call<'_, '_>, op: RmwOp, ty: Type) -> bool {
+    let lanes = call.types().lanes(ty);
     call.options.extensions.allows(match (op, ty) {
-        _ if call.types().lanes(ty).is_some() => "SPV_NV_shader_atomic_fp16_vector",
+        _ if matches!(lanes, Some(2 | 4)) && call.types().scalar(ty) == Type::F16 => "SPV_NV_shader_atomic_fp16_vector",
+        _ if lanes.is_some() => return false,
         _ if call.types().float_kind(ty) == Some(FloatKind::BFloat) => "SPV_INTEL_16bit_atomics",
         (RmwOp::FMin | RmwOp::FMax, _) => "SPV_EXT_shader_atomic_float_min_max",
         (_, Type::F16) => "SPV_EXT_shader_atomic_float16_add",
