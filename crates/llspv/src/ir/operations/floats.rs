@@ -63,7 +63,7 @@ pub(super) static ROWS: &[Operation] = &[
 
     // To or from a float of 8 or 4 bits. Other conversions are the IR's own.
     instructions(&[Op::FConvert], None, Pure, Native),
-    instructions(&[Op::RoundFToTF32INTEL], shape(OrMatrix(&Float), &[T], T), Pure, INTEL_ONLY),
+    instructions(&[Op::RoundFToTF32INTEL], shape(OrMatrix(&Float32), &[T], T), Pure, INTEL_ONLY),
     instructions(&[Op::ConvertFToBF16INTEL], None, Pure, Fallback).lanewise().requires(bfloat_conversions, to_bfloat),
     instructions(&[Op::ConvertBF16ToFINTEL], None, Pure, Fallback).lanewise().requires(bfloat_conversions, from_bfloat),
 ];

@@ -15,6 +15,7 @@ pub struct Shape {
 pub enum Class {
     Anything,
     Float,
+    Float32,
     /// Not `bfloat`, which OpenCL.std lacks.
     Ieee,
     Int,
@@ -75,6 +76,7 @@ impl Class {
         match self {
             Self::Anything => true,
             Self::Float => types.float_kind(ty).is_some_and(|kind| kind.bits() <= 64),
+            Self::Float32 => types.scalar(ty) == Type::F32,
             Self::Ieee => matches!(types.float_kind(ty), Some(FloatKind::Half | FloatKind::Float | FloatKind::Double)),
             Self::Int => types.int_bits(ty).is_some_and(|bits| bits > 1),
             Self::Int32 => types.int_bits(ty) == Some(32),

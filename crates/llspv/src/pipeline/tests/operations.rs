@@ -116,7 +116,7 @@ fn vulkan() -> Options {
 
 #[test]
 fn vulkan_has_a_valid_lowering_for_each_row_that_does_not_say_it_lacks_one() {
-    let mut module = String::from(TEXT);
+    let mut kernels = Vec::new();
     let mut faults = Vec::new();
     let mut number = 0;
     for row in Operation::all().filter(|row| !matches!(row.vulkan, Vulkan::Lacks(_))) {
@@ -137,7 +137,7 @@ fn vulkan_has_a_valid_lowering_for_each_row_that_does_not_say_it_lacks_one() {
                 // What OpenCL accepts is a sound call.
                 if compile(&format!("{TEXT}{kernel}"), &Options::default()).is_ok() {
                     is_called = true;
-                    module += &kernel;
+                    kernels.push(kernel);
                 }
                 let is_generic = shape.class != Class::Anything || shape.params.contains(&Slot::T);
                 if is_called && !is_generic {
@@ -150,8 +150,21 @@ fn vulkan_has_a_valid_lowering_for_each_row_that_does_not_say_it_lacks_one() {
         }
     }
     assert!(faults.is_empty(), "no sample fits {faults:?}");
-    let words = compile(&module, &vulkan()).unwrap_or_else(|error| panic!("{error}"));
-    llspv_testkit::spirv_val(&words, "vulkan1.3");
+    let faults = faults_on_vulkan(&kernels);
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+/// Takes the kernels as one module, and halves that until it finds those that are refused or invalid.
+fn faults_on_vulkan(kernels: &[String]) -> Vec<String> {
+    let words = compile(&format!("{TEXT}{}", kernels.concat()), &vulkan()).map_err(|error| error.to_string());
+    match (words.and_then(|words| llspv_testkit::try_spirv_val(&words, "vulkan1.3")), kernels) {
+        (Ok(()), _) => Vec::new(),
+        (Err(fault), [kernel]) => vec![format!("{fault}\n{kernel}")],
+        (Err(fault), _) => {
+            let faults: Vec<String> = kernels.chunks(kernels.len().div_ceil(2)).flat_map(faults_on_vulkan).collect();
+            if faults.is_empty() { vec![fault] } else { faults }
+        }
+    }
 }
 
 #[test]
