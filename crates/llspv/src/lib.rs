@@ -16,6 +16,7 @@ mod limits;
 mod link;
 mod optimize;
 mod options;
+#[cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, reason = "only the command watches passes"))]
 mod pipeline;
 mod program;
 mod read;
