@@ -10,8 +10,8 @@
 use crate::error::{Error, Result};
 use crate::front::calls;
 use crate::ir::{
-    AddressSpace, Attribute, Body, CastOp, Context, Flags, Global, GlobalKind, Inst, Linkage, Module, Op, Rewrite,
-    Role, SideTable, Type, Value, rewrite,
+    AddressSpace, Attribute, Body, CastOp, Context, Flags, Global, Inst, Module, Op, Rewrite, SideTable, Type, Value,
+    callee_like, rewrite,
 };
 use crate::program::Program;
 
@@ -81,13 +81,9 @@ fn give_callers_copies(program: &mut Program<'_>, kernels: &[Global]) -> Result<
 }
 
 fn declare_copy(module: &mut Context, kernel: Global) -> Global {
-    let mut data = module.globals[kernel].clone();
     // Runtimes merge functions of one name, and refuse two that share their debug information.
-    (data.name, data.linkage) = ([&data.name, &b".called"[..]].concat().into(), Linkage::Internal);
+    let mut data = callee_like(&module.globals[kernel], b".called");
     data.attachments.clear();
-    if let GlobalKind::Function(function) = &mut data.kind {
-        function.role = Role::Callee;
-    }
     module.add_global(data)
 }
 

@@ -1,6 +1,6 @@
 //! Reads and changes whom a body calls.
 
-use super::{Body, Context, Global, GlobalKind, Inst, Linkage, Module, Op, Role, SideTable};
+use super::{Body, Context, Global, GlobalData, GlobalKind, Inst, Linkage, Module, Op, Role, SideTable};
 use crate::error::Result;
 
 /// The bodies that are in memory, by their functions.
@@ -38,16 +38,22 @@ impl Body {
         }
     }
 
-    /// A copy, as the body of a new function that is internal and no entry point. Its name gains `suffix`.
+    /// A copy, as the body of a new function. See [`callee_like`].
     pub fn copy_as_callee(&self, module: &mut Context, suffix: &[u8]) -> Result<Box<Body>> {
         let mut body = Box::new(module.budget().copy(self)?);
-        let mut data = module.globals[self.function].clone();
-        data.name = [&data.name, suffix].concat().into();
-        data.linkage = Linkage::Internal;
-        if let GlobalKind::Function(function) = &mut data.kind {
-            function.role = Role::Callee;
-        }
+        let data = callee_like(&module.globals[self.function], suffix);
         body.function = module.add_global(data);
         Ok(body)
     }
+}
+
+/// A function like `original`, but internal and no entry point. Its name gains `suffix`.
+pub fn callee_like(original: &GlobalData, suffix: &[u8]) -> GlobalData {
+    let mut data = original.clone();
+    data.name = [&data.name, suffix].concat().into();
+    data.linkage = Linkage::Internal;
+    if let GlobalKind::Function(function) = &mut data.kind {
+        function.role = Role::Callee;
+    }
+    data
 }

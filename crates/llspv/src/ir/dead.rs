@@ -2,8 +2,8 @@
 
 use super::{Body, Entity, Inst};
 
-/// Whether each instruction, by its index, `must_stay` or is needed by one that does. An instruction needs its operands,
-/// and what `also_needs` gives for it.
+/// Whether each instruction, by its index, `must_stay` or is needed by one that does. An instruction needs its
+/// operands, and what `also_needs` gives for it.
 #[inline]
 pub fn live_instructions<'a>(
     body: &Body,

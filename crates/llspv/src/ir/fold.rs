@@ -1,8 +1,8 @@
 //! Operations that push nothing when a constant decides them. Offsets and the parts of a split value are often
 //! constants, so that general formulas shrink to what a person would write.
 //!
-//! [`BinaryOp::evaluate`] and [`IntPredicate::evaluate`] are the only integer arithmetic on constants: the optimizer and
-//! the front's evaluator call them too.
+//! [`BinaryOp::evaluate`] and [`IntPredicate::evaluate`] are the only integer arithmetic on constants: the optimizer
+//! and the front's evaluator call them too.
 
 use super::{BinaryOp, Cursor, IntPredicate, Operand, Type, Value, signed};
 

@@ -1,10 +1,10 @@
 //! An `alloca` gives new memory each time that it runs, while a SPIR-V variable is one for the whole call.
 //!
-//! The two differ only in a loop, and only if an address can outlive its iteration. Such an `alloca` gets a length that is
-//! no constant, which makes it an array of variable length. A target that has none refuses it.
+//! The two differ only in a loop, and only if an address can outlive its iteration. Such an `alloca` gets a length that
+//! is no constant, which makes it an array of variable length. A target that has none refuses it.
 //!
-//! Needs: address spaces are inferred. Leaves: each `alloca` with a constant length may be one variable, and none gives a
-//! generic pointer.
+//! Needs: address spaces are inferred. Leaves: each `alloca` with a constant length may be one variable, and none gives
+//! a generic pointer.
 //!
 //! ```text
 //! %p = alloca i32, addrspace(4)     =>     %own = alloca i32
@@ -83,7 +83,8 @@ fn is_fixed(body: &Body, count: Value) -> bool {
     matches!(body.op_of(count), None | Some(Op::Spirv { opcode: Opcode::SpecConstant, .. }))
 }
 
-/// The pointers that go where they could be kept, which is a phi, memory or a callee, and those that they are computed from.
+/// The pointers that go where they could be kept, which is a phi, memory or a callee, and those that they are computed
+/// from.
 fn addresses_that_may_be_kept(module: &Module, body: &Body) -> SideTable<Inst, bool> {
     let mut kept = SideTable::<Inst, bool>::default();
     let insts: Vec<Inst> = body.all_insts().collect();

@@ -1,6 +1,7 @@
 //! Optimizations on legal IR. Each pass takes nearly linear time, and none runs more than a fixed number of times.
 //!
-//! [`program`] inlines, and [`function`] simplifies one body. Neither knows a target: what one demands comes as a [`Policy`].
+//! [`program`] inlines, and [`function`] simplifies one body. Neither knows a target: what one demands comes as a
+//! [`Policy`].
 //!
 //! Needs: legal IR with tidy blocks. Leaves: the same, with the same results.
 //!
@@ -51,7 +52,8 @@ pub fn function(module: &mut Context, body: &mut Body) -> Result<()> {
     Ok(())
 }
 
-/// Promotes and simplifies until nothing more comes of it. A body that `is_simple` is simplified only after a promotion.
+/// Promotes and simplifies until nothing more comes of it. A body that `is_simple` is simplified only after a
+/// promotion.
 fn clean(module: &mut Context, body: &mut Body, cfg: &mut Cfg, mut is_simple: bool) -> Result<()> {
     for _ in 0..MAX_ROUNDS {
         cfg.compute(body);

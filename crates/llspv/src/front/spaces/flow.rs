@@ -38,7 +38,8 @@ type Node = usize;
 /// Stands for every pointer in memory, in an aggregate or vector, or in an integer. The constants follow it.
 const STORED: Node = 0;
 
-/// Nothing reads the node of a cast from a flat pointer. It has this only so that a constant that is cast counts as mixed.
+/// Nothing reads the node of a cast from a flat pointer. It has this only so that a constant that is cast counts as
+/// mixed.
 const CAST_AWAY: Spaces = Spaces::GLOBAL;
 
 /// The address space of each node.
@@ -331,8 +332,8 @@ impl Graph<'_> {
         }
     }
 
-    /// A generic pointer cannot point to constant memory. So a constant whose address meets that of other memory goes to
-    /// global memory, and with it every constant whose address meets its own.
+    /// A generic pointer cannot point to constant memory. So a constant whose address meets that of other memory goes
+    /// to global memory, and with it every constant whose address meets its own.
     fn move_mixed_constants(&mut self) {
         let spaces = &mut self.solution.spaces;
         let carrying = self.edges.iter().filter(|&&(from, _)| spaces[from].contains(Spaces::CONSTANT));

@@ -5,8 +5,8 @@
 //! point into, or the generic space if there are several. Pointers that pass through memory, an aggregate or an
 //! integer all share one space, so that every such pointer has the same representation.
 //!
-//! Needs: all bodies are loaded if any casts a pointer to a flat one. Leaves: address space 0 is private memory. A module
-//! that has no need of this is not even loaded.
+//! Needs: all bodies are loaded if any casts a pointer to a flat one. Leaves: address space 0 is private memory. A
+//! module that has no need of this is not even loaded.
 //!
 //! ```text
 //! @table = constant [4 x i32] ...                =>     @table = addrspace(2) constant [4 x i32] ...

@@ -105,7 +105,8 @@ impl Votes {
         for &(function, _) in voters {
             let body = program.body(function)?;
             for &block in body.layout.iter().filter(|&&block| uniformity.is_divergent(function, block)) {
-                called_apart.extend(body.block(block).iter().filter_map(|&inst| callee(&program.module, body, inst)));
+                called_apart
+                    .extend(body.block(block).iter().filter_map(|&inst| body.named_callee(&program.module, inst)));
             }
         }
         let is_entered_apart = calls.reached_from(called_apart);
@@ -168,7 +169,7 @@ impl Votes {
 
     /// Whether a barrier before `point` is sure to be met by the whole group.
     fn may_vote_at(&self, module: &Module, body: &Body, block: Block, point: Inst) -> bool {
-        let is_builtin = callee(module, body, point).is_some_and(|callee| !self.collectives.are_made_by(callee))
+        let is_builtin = body.named_callee(module, point).is_some_and(|callee| !self.collectives.are_made_by(callee))
             && self.collectives.is_call(module, body, point);
         is_builtin || !self.is_entered_apart[body.function] && !self.uniformity.is_divergent(body.function, block)
     }
@@ -188,11 +189,6 @@ impl Votes {
 /// OpenCL C 1.2 has no atomic load or store, and runtimes make each an exchange, which a whole group would queue for.
 fn shared_access() -> Access {
     Access { volatile: true, ..word_access() }
-}
-
-fn callee(module: &Module, body: &Body, inst: Inst) -> Option<Global> {
-    let Op::Call { callee, .. } = body.insts[inst].op else { return None };
-    module.as_global(callee)
 }
 
 fn count_address(ir: &mut Cursor<'_>, exit: Exit) -> Value {
@@ -238,7 +234,7 @@ fn ways_by_point(
         let Some(point) = points[next].filter(|&point| votes.may_vote_at(module, body, next, point)) else { continue };
         for &target in cfg.successors(block).iter().filter(|&&target| may_fail[target] && !control.is_live(target)) {
             let calls_voter =
-                |&inst: &Inst| callee(module, body, inst).is_some_and(|it| votes.collectives.are_made_by(it));
+                |&inst: &Inst| body.named_callee(module, inst).is_some_and(|it| votes.collectives.are_made_by(it));
             let may_be_agreed = target == exit.block && body.block(block).iter().any(calls_voter);
             let [detour, resumption] = [(); 2].map(|()| body.create_block());
             ways[point].push(WayOut { branch, target, may_be_agreed, detour, resumption });

@@ -17,7 +17,8 @@ pub fn closure<'a, Node: Entity + 'a>(
     is_found
 }
 
-/// The nodes as a depth-first search leaves them: each after those that it leads to, but for the edges that close a cycle.
+/// The nodes as a depth-first search leaves them: each after those that it leads to, but for the edges that close a
+/// cycle.
 ///
 /// The search goes only where `enter` lets it, which must agree to each node at most once.
 pub fn postorder<'a, Node: Copy>(

@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use super::{DEPTH, Printer, list, name, quoted, when};
 use crate::ir::{
     AddressSpace, Const, ConstKind, Expr, Flags, FloatKind, ForeignConst, Handle, Image, Metadata, Type, TypeKind,
+    signed,
 };
 
 /// ` addrspace(N)`, unless it is the default.
@@ -155,7 +156,7 @@ impl Printer<'_> {
         let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
         fmt::from_fn(move |f| match types.kind(ty) {
             TypeKind::Int(1) => write!(f, "{}", bits != 0),
-            TypeKind::Int(width @ ..=64) => write!(f, "{}", (bits << (64 - width)) as i64 >> (64 - width)),
+            TypeKind::Int(width @ ..=64) => write!(f, "{}", signed(bits.into(), width)),
             TypeKind::Float(FloatKind::Float) if is_readable(single.into()) => write!(f, "{single:?}"),
             TypeKind::Float(FloatKind::Double) if is_readable(double) => write!(f, "{double:?}"),
             TypeKind::Float(format) => write!(f, "f0x{bits:0digits$X}", digits = format.bits() as usize / 4),

@@ -36,10 +36,11 @@ pub struct Inliner {
 }
 
 impl Inliner {
-    /// Inlines each call whose callee `chosen` gives a body for, and such calls in what was inlined. Tells whether there
-    /// were any.
+    /// Inlines each call whose callee `chosen` gives a body for, and such calls in what was inlined. Tells whether
+    /// there were any.
     ///
-    /// Needs: no recursion and no `byval` among the chosen bodies. Leaves: blocks that may be unreachable, or want merging.
+    /// Needs: no recursion and no `byval` among the chosen bodies. Leaves: blocks that may be unreachable, or want
+    /// merging.
     pub fn inline_calls<'a>(
         &mut self,
         module: &mut Context,

@@ -1,7 +1,8 @@
 //! Carries what the input said of a callee's instructions over to their copies.
 //!
-//! A callee that folds to one instruction keeps the variables and the frames of all that was inlined into it. So a callee
-//! that is copied many times brings only as many of each as its size warrants, or they would double with each level.
+//! A callee that folds to one instruction keeps the variables and the frames of all that was inlined into it. So a
+//! callee that is copied many times brings only as many of each as its size warrants, or they would double with each
+//! level.
 
 use rustc_hash::FxHashMap;
 

@@ -1,8 +1,8 @@
 //! What a host binds, pushes and specializes, laid out as clspv's hosts expect.
 //! `docs/reference/vulkan.md` describes it.
 //!
-//! Needs: only what the kernels reach has a body, and resources are lowered. Leaves: the IR as it is, and a place for each
-//! argument, variable and built-in value, from which later passes read them.
+//! Needs: only what the kernels reach has a body, and resources are lowered. Leaves: the IR as it is, and a place for
+//! each argument, variable and built-in value, from which later passes read them.
 //!
 //! ```text
 //! kernel @k(ptr addrspace(1) %out,        =>     %out: a storage buffer, at binding 0

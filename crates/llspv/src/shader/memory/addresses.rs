@@ -1,6 +1,7 @@
 //! What a constant comes to, as a variable's address and a number that is added to it.
 
 use crate::error::{Error, Result};
+use crate::ir::analysis::sign_extend;
 use crate::ir::{BinaryOp, CastOp, Const, ConstKind, Expr, Global, Module, Offset, Value, print};
 use crate::shader::interface::Data;
 
@@ -49,12 +50,12 @@ fn evaluate(module: &Module, data: &Data, mut constant: Const, depth: u32) -> Op
             Expr::Cast { op, .. } if keeps_bits(op) && (bits == from_bits || value.base.is_none()) => value,
             Expr::Cast { op: CastOp::Trunc | CastOp::ZExt, .. } if value.base.is_none() => value,
             Expr::Cast { op: CastOp::SExt, .. } if value.base.is_none() => {
-                Address { addend: ((value.addend << (64 - from_bits)) as i64 >> (64 - from_bits)) as u64, ..value }
+                Address { addend: sign_extend(value.addend, from_bits as u32) as u64, ..value }
             }
             Expr::Gep { source, indices, .. } => {
                 let indices: Vec<Value> = constants.list(indices).iter().map(|&index| index.into()).collect();
-                let offset = Some(Offset::new(module, source, &indices)).filter(|offset| offset.scaled.is_empty())?;
-                Address { addend: value.addend.wrapping_add(offset.bytes), ..value }
+                let offset = Offset::constant(module, source, &indices)?;
+                Address { addend: value.addend.wrapping_add(offset), ..value }
             }
             Expr::Binary { op, rhs, .. } => combine(data, op, value, evaluate(module, data, rhs, depth + 1)?)?,
             _ => return None,
@@ -80,10 +81,10 @@ fn combine(data: &Data, op: BinaryOp, lhs: Address, rhs: Address) -> Option<Addr
             };
             (None, distance.wrapping_add(lhs.addend).wrapping_sub(rhs.addend))
         }
-        (BinaryOp::Mul, None, None) => (None, lhs.addend.wrapping_mul(rhs.addend)),
-        (BinaryOp::And, None, None) => (None, lhs.addend & rhs.addend),
-        (BinaryOp::Or, None, None) => (None, lhs.addend | rhs.addend),
-        (BinaryOp::Xor, None, None) => (None, lhs.addend ^ rhs.addend),
+        // These give the same low bits at any width.
+        (BinaryOp::Mul | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor, None, None) => {
+            (None, op.evaluate(lhs.addend.into(), rhs.addend.into(), u64::BITS)? as u64)
+        }
         _ => return None,
     };
     Some(Address { base, addend })

@@ -2,8 +2,9 @@
 //!
 //! Pointers that pass through memory or an integer share one node: one that comes back may be any that went.
 //!
-//! An access needs only the low 32 bits of an offset. The others are kept only for the pointers that are [`Doubts::FAR`]:
-//! those that may leave their region on the way to a comparison, an integer or memory, and all that come from them.
+//! An access needs only the low 32 bits of an offset. The others are kept only for the pointers that are
+//! [`Doubts::FAR`]: those that may leave their region on the way to a comparison, an integer or memory, and all that
+//! come from them.
 
 use rustc_hash::FxHashMap;
 
@@ -135,7 +136,8 @@ impl Analysis {
             this.escapes.extend(node);
         }
         this.observed.extend(&this.escapes);
-        // All that escapes flows into one node, which merges its objects into one region. There are two reasons to do so:
+        // All that escapes flows into one node, which merges its objects into one region. There are two reasons to do
+        // so:
         // - a pointer that comes back may be any of them;
         // - a 32-bit pointer has few bits for its region's number, and merged objects take only one number.
         if this.recovers_pointers || this.is_narrow {

@@ -1,9 +1,9 @@
 //! Finds the pointers that a host or an earlier launch may have written. Under logical pointers they mean nothing.
 //!
-//! A pointer is foreign, and refused, if it is made of a kernel's values, or is loaded from an argument's bytes or a copy of
-//! them where the kernel has stored no pointer. An address that itself came from memory may seem to point anywhere, so a
-//! load through it counts only if each of its places is of that kind. Any other that may come from outside is suspect, and
-//! is checked where it is followed.
+//! A pointer is foreign, and refused, if it is made of a kernel's values, or is loaded from an argument's bytes or a
+//! copy of them where the kernel has stored no pointer. An address that itself came from memory may seem to point
+//! anywhere, so a load through it counts only if each of its places is of that kind. Any other that may come from
+//! outside is suspect, and is checked where it is followed.
 //!
 //! That check cannot tell two launches of one kernel apart. But a work-item that takes nothing from the others can only
 //! find pointers that it has stored itself, so any that it finds before it has stored one is stale.

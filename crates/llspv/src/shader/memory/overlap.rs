@@ -1,8 +1,8 @@
 //! Finds the results that depend on whether two buffer arguments are one buffer, which a shader cannot see.
 //!
-//! They come from comparing or subtracting two addresses, as pointers or as integers. Such integers are followed within a
-//! function. Where those of two buffers go further, any later result may depend on it. An integer that is loaded from where
-//! pointers were stored may be an address too, and the launch tells by its region's number.
+//! They come from comparing or subtracting two addresses, as pointers or as integers. Such integers are followed within
+//! a function. Where those of two buffers go further, any later result may depend on it. An integer that is loaded from
+//! where pointers were stored may be an address too, and the launch tells by its region's number.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -160,8 +160,8 @@ impl<'a> Search<'a> {
         Self { analysis, stored, kernel: number, unique, written, lost: Targets::default(), casts: Vec::new() }
     }
 
-    /// Those of `own` that may be one buffer with another among `others`. `restrict` rules that out only for memory that
-    /// is written.
+    /// Those of `own` that may be one buffer with another among `others`. `restrict` rules that out only for memory
+    /// that is written.
     fn with_partner(&self, own: &Targets, others: &Targets) -> Vec<Region> {
         let may_be_one = |one: Region, other: Region| {
             let has_either = |set: &Targets| set.has(one) || set.has(other);

@@ -1,5 +1,5 @@
-//! Moves eight bytes as two words, in a module that computes with no 64-bit integer from memory. LLVM copies a struct of
-//! two `int`s as an `i64`, and many devices have none.
+//! Moves eight bytes as two words, in a module that computes with no 64-bit integer from memory. LLVM copies a struct
+//! of two `int`s as an `i64`, and many devices have none.
 //!
 //! Needs: nothing. Leaves: every load and store of an `i64`, or none, so that no memory gains a second type.
 //!

@@ -1,7 +1,7 @@
 //! Spells out the copies and fills that Vulkan has no instruction for.
 //!
-//! Needs: nothing. Leaves: no `Op::Copy`, and no store of a large aggregate of zeros. A `byval` parameter is only read, and a
-//! kernel's is read only at known offsets.
+//! Needs: nothing. Leaves: no `Op::Copy`, and no store of a large aggregate of zeros. A `byval` parameter is only read,
+//! and a kernel's is read only at known offsets.
 //!
 //! ```text
 //! copy 8 bytes from %p to %q, align 4     =>     store (load i32, %p), %q

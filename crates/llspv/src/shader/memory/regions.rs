@@ -16,8 +16,8 @@ use crate::shader::barriers::Barrier;
 use crate::shader::calls::Calls;
 use crate::shader::interface::{Argument, Home, Interface, Qualifiers, Set, Slot, ValuesHome, check_size};
 
-/// What the numbers of regions start from, as the high word of an address. Processes and drivers map memory far above or
-/// below it, and it leaves the top 17 bits to programs that keep tags there.
+/// What the numbers of regions start from, as the high word of an address. Processes and drivers map memory far above
+/// or below it, and it leaves the top 17 bits to programs that keep tags there.
 const MARK: u32 = 0x3900;
 /// The same beside device addresses, which never have these bits, unless the program may mask them off.
 const TAG: u32 = 1 << 30;
@@ -154,7 +154,8 @@ impl Regions {
         self.memories.get(&Place::new(region, kernel)).copied()
     }
 
-    /// Where there are bits enough, an argument has another in each kernel, so that none takes another's pointer for its own.
+    /// Where there are bits enough, an argument has another in each kernel, so that none takes another's pointer for
+    /// its own.
     pub fn number(&mut self, region: Region, kernel: Option<usize>) -> u32 {
         let count = self.numbers.len() as u32;
         match self.offset_bits {

@@ -47,7 +47,8 @@ struct Traces {
     marked_loops: u32,
     /// Where it has checked for overlap, it forbids unrolling only of the new one. Older versions may not say so.
     has_new_loop: bool,
-    /// The bytes of the widest vector that is stored by a marked loop, and by other code. The scalar loop may have some.
+    /// The bytes of the widest vector that is stored by a marked loop, and by other code. The scalar loop may have
+    /// some.
     widest_in_loops: u64,
     widest_elsewhere: u64,
 }

@@ -182,8 +182,8 @@ impl Router<'_> {
     fn guard(&mut self, block: Block, edges: usize) {
         let others = self.flow.edges - edges;
         let (header, [taken, passing]) = self.test(IntPredicate::Eq, self.selector_of(block));
-        // The guard is a selection whose one arm starts with `block`. Usually the arm also holds the blocks that `block`
-        // leaves waiting. If that would nest too deeply, it holds only `block` and the arms of its branch, and
+        // The guard is a selection whose one arm starts with `block`. Usually the arm also holds the blocks that
+        // `block` leaves waiting. If that would nest too deeply, it holds only `block` and the arms of its branch, and
         // the others are guarded in their turn.
         let base = if self.may_nest(block) { self.waiting.len() } else { usize::MAX };
         self.open(header, base, self.scope()).merged = Flow { ends: vec![passing], edges: others, ..Flow::default() };
