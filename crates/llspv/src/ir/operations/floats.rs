@@ -63,6 +63,8 @@ pub(super) static ROWS: &[Operation] = &[
 
     // To or from a float of 8 or 4 bits. Other conversions are the IR's own.
     instructions(&[Op::FConvert], None, Pure, Native),
+    // OpenCL's runtimes cannot read it, and Vulkan leaves its rounding to the device.
+    instructions(&[Op::QuantizeToF16], shape(Float32, &[T], T), Pure, Fallback).lanewise().requires(|_, _| false, quantize),
     instructions(&[Op::RoundFToTF32INTEL], shape(OrMatrix(&Float32), &[T], T), Pure, INTEL_ONLY),
     instructions(&[Op::ConvertFToBF16INTEL], None, Pure, Fallback).lanewise().requires(bfloat_conversions, to_bfloat),
     instructions(&[Op::ConvertBF16ToFINTEL], None, Pure, Fallback).lanewise().requires(bfloat_conversions, from_bfloat),
@@ -86,4 +88,19 @@ fn to_bfloat(ir: &mut Cursor<'_>, it: &Use<'_>) -> Value {
 
 fn from_bfloat(ir: &mut Cursor<'_>, it: &Use<'_>) -> Value {
     formula!(ir, reinterpret(shl(to_word({ it.args[0] }), 16), { Type::F32 }))
+}
+
+/// The nearest float that a normal `half` holds. What is too large becomes infinity, and what is too small zero.
+fn quantize(ir: &mut Cursor<'_>, it: &Use<'_>) -> Value {
+    const INFINITY: i64 = f32::INFINITY.to_bits() as i64;
+    const GREATEST: i64 = 65504f32.to_bits() as i64;
+    const LEAST: i64 = (1f32 / 16384.0).to_bits() as i64;
+    let bits = reinterpret(ir, it.args[0], Type::I32);
+    let magnitude = and(ir, bits, 0x7fff_ffff);
+    // A half has 13 bits less of fraction. A tie goes to the even neighbour.
+    let rounded = formula!(ir, and(add(magnitude, add(and(lshr(magnitude, 13), 1), 0xfff)), { !0x1fff }));
+    let finite = formula!(ir, select(ult(rounded, LEAST), like(bits, 0), rounded));
+    let number = formula!(ir, select(ugt(rounded, GREATEST), like(bits, INFINITY), finite));
+    let signed = formula!(ir, or(number, xor(bits, magnitude)));
+    formula!(ir, reinterpret(select(ugt(magnitude, INFINITY), bits, signed), { Type::F32 }))
 }
