@@ -3,8 +3,17 @@
 //! A value of any type goes as the integer of its size. One of 8 or 16 bits is a field of the aligned word around it.
 //! An operation that has no instruction becomes a compare-exchange loop.
 //!
+//! Needs: no calls to builtins, some of which become atomic operations.
 //! Leaves: atomic loads, stores and exchanges of 32- and 64-bit integers and floats, compare-exchanges and SPIR-V's own
 //! operations on those integers, and float operations whose extension is enabled.
+//!
+//! ```text
+//! %old = atomicrmw nand %p, %x   =>   %first = load atomic %p
+//!                                     again:
+//!                                       %old = phi %first, %seen
+//!                                       %seen, %won = cmpxchg %p, %old, not(and %old, %x)
+//!                                       br %won, done, again
+//! ```
 
 use super::intrinsics::{Extremum, NanRule, float_extremum, integer_extremum, saturating};
 use crate::error::{Error, Result};

@@ -2,8 +2,15 @@
 //!
 //! A `float` has more than twice the precision, so rounding twice does no harm to a sum, product, quotient or root.
 //!
+//! Needs: no calls to builtins or intrinsics.
 //! Leaves: `bfloat` only moved and bitcast, so that it can be emitted as a 16-bit integer. With SPV_KHR_bfloat16,
 //! conversions and SPIR-V's own instructions stay too.
+//!
+//! ```text
+//! %y = fmul bfloat %x, %x   =>   %wide = bitcast (shl (zext bits(%x)), 16) to float
+//!                                %product = fmul float %wide, %wide
+//!                                %y = the upper half of %product, rounded to nearest even
+//! ```
 
 use llspv_spirv::OpenClStd;
 

@@ -6,7 +6,14 @@
 //! That cannot reach past a parameter, a load or a call, which inlining and promotion may yet show to be undefined,
 //! here or in a driver. What comes from one of those is [`hidden`] as well.
 //!
+//! Needs: no calls to intrinsics.
 //! Leaves: no `freeze` but of the constant `true`, which a target computes in a way that no driver can fold.
+//!
+//! ```text
+//! %v = insertelement poison, 7, 0   =>   %v = insertelement zeroinitializer, 7, 0
+//! %f = freeze %v                         use %v
+//! use %f
+//! ```
 
 use rustc_hash::FxHashMap;
 

@@ -1,6 +1,14 @@
 //! Barriers and fences, and the scopes and semantics that Vulkan allows.
 //!
 //! Vulkan has no sequential consistency, no scope beyond the device, and no order without memory to apply it to.
+//!
+//! Needs: nothing.
+//! Leaves: no `fence` or split barrier, and only constant scopes and semantics that Vulkan allows.
+//!
+//! ```text
+//! ControlBarrier(Workgroup, CrossDevice, SequentiallyConsistent | CrossWorkgroupMemory)
+//!   =>   ControlBarrier(Workgroup, Device, AcquireRelease | UniformMemory)
+//! ```
 
 use llspv_spirv::{MemorySemantics as Semantics, Op as Opcode, Scope};
 

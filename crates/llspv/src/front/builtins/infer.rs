@@ -3,7 +3,13 @@
 //! Values that flow into one another form a class, by union-find: through calls, returns, phis, selects and allocas.
 //! Kernel metadata and the names of functions then say which classes are handles.
 //!
+//! Needs: nothing.
 //! Leaves: such values have handle types, with a cast wherever one meets an instruction that needs the old type.
+//!
+//! ```text
+//! kernel @k(ptr addrspace(1) %image)        =>   kernel @k(target("spirv.Image", ...) %image)
+//!   get_image_width(image2d_t: %image)
+//! ```
 
 use llspv_spirv::Op as Opcode;
 

@@ -7,7 +7,9 @@
 //! Needs: no constant expression in the body.
 //! Leaves: no call to a builtin, no use of a built-in variable, and no cast or comparison of a handle.
 //!
-//!     %m = call i32 @_Z3maxjj(i32 %a, i32 %b)   =>   %m = math i32 u_max(%a, %b)
+//! ```text
+//! %m = call i32 @_Z3maxjj(i32 %a, i32 %b)   =>   %m = math i32 u_max(%a, %b)
+//! ```
 
 mod call;
 mod conform;

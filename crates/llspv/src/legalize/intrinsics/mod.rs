@@ -3,7 +3,13 @@
 //! An intrinsic is a [`Row`] in the table of its family: its name, its signature and its expansion. An expansion takes
 //! any width and any vector length, and leaves the illegal types among them to the passes that follow.
 //!
+//! Needs: no constant expression in the body.
 //! Leaves: no call to an intrinsic, but for the unknown ones that the options allow.
+//!
+//! ```text
+//! %n = call i32 @llvm.ctpop.i32(%x)          =>   %n = popcount(%x)
+//! %r = call i32 @llvm.fshl.i32(%a, %b, 8)    =>   %r = or (shl %a, 8), (lshr %b, 24)
+//! ```
 
 mod accurate;
 mod addresses;

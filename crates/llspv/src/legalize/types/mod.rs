@@ -2,6 +2,15 @@
 //!
 //! Each pass removes one kind of illegality, and may freely use the kinds that later passes remove. A function goes
 //! through a pass only if its features call for it, so that plain code goes through none.
+//!
+//! Needs: no intrinsics, builtin calls, constant expressions or `freeze`.
+//! Leaves: only legal types, in variables and signatures too.
+//!
+//! ```text
+//! %s = add i128 %a, %b        =>   %s.low = add i64 %a.low, %b.low
+//!                                  %s.high = add i64 (add %a.high, %b.high), the carry of %s.low
+//! %v = fadd <8 x float> ...   =>   two of fadd <4 x float>, if the target has no longer vectors
+//! ```
 
 mod addresses;
 mod aggregates;
@@ -54,7 +63,6 @@ impl TypeLegalizer {
         Self { native, storage, aggregates: Aggregates::new(native), signatures }
     }
 
-    /// Needs: no intrinsics, builtin calls, constant expressions or `freeze`. Leaves: only legal types.
     pub fn run(&mut self, module: &mut Context, body: &mut Body) -> Result<()> {
         let (native, first_new) = (self.native, body.insts.next_key());
         // Each body passes here, so that even one that no pass rewrites adds to the budget.

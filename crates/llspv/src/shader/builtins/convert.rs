@@ -26,7 +26,7 @@ pub fn lower(
     Ok(match opcode {
         Opcode::ConvertFToS | Opcode::ConvertFToU => {
             // Only saturation gives a meaning to what is not finite.
-            let flags = if saturate { Flags::NO_SIGNED_ZEROS } else { special::ORDINARY };
+            let flags = if saturate { Flags::NO_SIGNED_ZEROS } else { special::NO_SPECIAL_VALUES };
             let round = |ir: &mut Cursor<'_>, function| special::whole(ir, function, x, flags);
             let whole = match rounding {
                 Some(Rounding::NearestEven) => round(ir, Glsl::RoundEven),

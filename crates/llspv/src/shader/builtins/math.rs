@@ -15,7 +15,7 @@ use crate::ir::{Access, BinaryOp, CastOp, Cursor, Flags, FloatPredicate, Type, V
 use crate::legalize::resize_float;
 use crate::shader::device::Device;
 
-/// The functions that every device computes as OpenCL asks, on ordinary numbers.
+/// The functions that every device computes as OpenCL asks, on finite numbers other than zero.
 #[rustfmt::skip]
 const EXACT: &[(Cl, Glsl)] = &[
     (Cl::Ceil, Glsl::Ceil), (Cl::Floor, Glsl::Floor), (Cl::Trunc, Glsl::Trunc), (Cl::Rint, Glsl::RoundEven),

@@ -1,5 +1,15 @@
 //! OpenCL's builtins in Vulkan's terms.
 //! `docs/reference/math.md` and `docs/reference/vulkan-builtins.md` say what a user can count on.
+//!
+//! Needs: legal IR.
+//! Leaves: no `Op::Math` but `printf`, no `frem`, no event, no `Op::Convert` but of a matrix, and of the instructions
+//! that are for kernels only, just those on images, pointers, barriers and atomics. An operation whose row in
+//! [`crate::ir::operations`] says that Vulkan lacks it is refused by name.
+//!
+//! ```text
+//! %s = u_sub_sat(%x, %y)   =>   %s = sub %x, UMin(%x, %y)
+//! %e = exp(%f)             =>   %e = call @llspv.exp_f32(%f)
+//! ```
 
 mod bits;
 mod convert;
@@ -39,10 +49,7 @@ use crate::ir::{
 };
 use crate::program::Program;
 
-/// Needs: legal IR. Leaves: no `Op::Math` but `printf`, no `frem`, no event, no `Op::Convert` but of a matrix, and of the
-/// instructions that are for kernels only, just those on images, pointers, barriers and atomics.
-///
-/// It adds the functions of the math library that are called, and the local memory that collectives need.
+/// Adds the functions of the math library that are called, and the local memory that collectives need.
 pub fn lower(program: &mut Program<'_>, device: &Device, legalizer: Legalizer) -> Result<()> {
     let mut lowering =
         Lowering { device, library: Library::default(), scratch: Scratch::default(), is_in_library: false };

@@ -1,4 +1,13 @@
 //! The builtins that need something of the host: images, samplers and `printf`.
+//!
+//! Needs: direct calls, and no image or sampler in an aggregate.
+//! Leaves: no `printf`, and no such handle but the parameters of kernels, which are unused. An access names its image and
+//! its sampler by their places in [`Resources`].
+//!
+//! ```text
+//! %t = ImageRead(%image, %at)   =>   %t = ImageFetch(the place of %image's view, %at)
+//! printf("%d", %n)              =>   the format's number and %n, appended to a buffer
+//! ```
 
 use std::hash::Hash;
 
@@ -91,8 +100,6 @@ pub struct Resources {
     pub printer: Printer,
 }
 
-/// Needs: direct calls, and no image or sampler in an aggregate. Leaves: no `printf`, and no such handle but the
-/// parameters of kernels, which are unused.
 pub fn lower_resources(program: &mut Program<'_>) -> Result<Resources> {
     let mut resources = Resources::default();
     formats::name_literals(program)?;

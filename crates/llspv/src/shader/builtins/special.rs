@@ -13,7 +13,7 @@ use crate::ir::{BinaryOp, Body, CastOp, Cursor, Flags, FloatPredicate, Inst, Op,
 use crate::shader::device::Device;
 
 const FINITE: Flags = Flags::NO_NANS.union(Flags::NO_INFS);
-pub const ORDINARY: Flags = FINITE.union(Flags::NO_SIGNED_ZEROS);
+pub const NO_SPECIAL_VALUES: Flags = FINITE.union(Flags::NO_SIGNED_ZEROS);
 
 /// OpenCL bounds only the absolute error of its geometric sums, so a driver may fuse and reorder them.
 const LOOSE: Flags = Flags::CONTRACT.union(Flags::REASSOCIATE);
@@ -39,14 +39,14 @@ pub fn loosen_roundings(body: &mut Body, is_in_library: bool) {
     }
     for rounding in roundings.into_iter().filter(|&rounding| !matters[rounding]) {
         if let Op::Math { flags, .. } = &mut body.insts[rounding].op {
-            *flags |= ORDINARY;
+            *flags |= NO_SPECIAL_VALUES;
         }
     }
 }
 
 /// What `function` gives, also for the special values that `flags` do not rule out.
 pub fn exactly(ir: &mut Cursor<'_>, device: &Device, function: Glsl, args: &[Value], flags: Flags) -> Value {
-    let needs_care = device.float_special_values && !device.fast_math_modes && !flags.contains(ORDINARY);
+    let needs_care = device.float_special_values && !device.fast_math_modes && !flags.contains(NO_SPECIAL_VALUES);
     match (function, args) {
         (Glsl::RoundEven | Glsl::Trunc, &[x]) if element_of(ir, x) == Type::F64 => whole(ir, function, x, flags),
         (Glsl::FAbs, &[x]) if needs_care => magnitude(ir, x),

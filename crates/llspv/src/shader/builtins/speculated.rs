@@ -5,8 +5,10 @@
 //!
 //! Needs: legal IR. Leaves: each such conversion either in range, or used whenever it runs.
 //!
-//!     %n = fptoui %x                   =>   %safe = select (bits(%x) < bits(2^32)), %x, 0.0
-//!     %r = select %fits, %n, 0              %n = fptoui %safe
+//! ```text
+//! %n = fptoui %x                   =>   %safe = select (bits(%x) < bits(2^32)), %x, 0.0
+//! %r = select %fits, %n, 0              %n = fptoui %safe
+//! ```
 
 use super::bits::Words;
 use crate::error::Result;

@@ -1,4 +1,16 @@
 //! Computes the integers that a device lacks in 32-bit words.
+//!
+//! Many devices have only those. So that a module runs on them, it also gets words if it uses 64-bit integers only for
+//! indices, or narrow ones only for arithmetic.
+//!
+//! Needs: memory lowered to types that the device has, and optimized bodies.
+//! Leaves: optimized bodies, with no integer of a width that the device lacks.
+//!
+//! ```text
+//! %s = add i8 %a, %b    =>   %s = add i32 %a, %b, masked where its upper bits matter
+//! %t = add i64 %c, %d   =>   %t.low = add i32 %c.low, %d.low
+//!                            %t.high = add i32 (add %c.high, %d.high), the carry of %t.low
+//! ```
 
 use llspv_spirv::grammar::Class;
 
@@ -11,10 +23,6 @@ use crate::program::Program;
 use crate::shader::builtins::lower_word_functions;
 use crate::shader::device::Device;
 
-/// Many devices have no others. So a module is given words too if it has 64-bit integers only for its indices, or
-/// narrow ones only for arithmetic.
-///
-/// Needs: memory lowered to types that the device has, and optimized bodies. Leaves: optimized bodies.
 pub fn integers(program: &mut Program<'_>, device: &Device) -> Result<()> {
     let (module, bodies) = (&mut program.module, &mut program.bodies);
     let functions: Vec<Global> = module.globals.keys().filter(|&function| bodies[function].is_some()).collect();
