@@ -168,12 +168,14 @@ impl<D: Dialect> Emitter<'_, D> {
 
     #[inline]
     pub(super) fn cast(&mut self, body: &Body, inst: Inst, op: CastOp, value: Value) -> Result<()> {
-        let (from, to) = (body.type_of(self.module, value), body.insts[inst].ty);
+        let from = body.type_of(self.module, value);
+        let to = body.insts[inst].ty;
         let types = &self.module.types;
         match cast_opcode(op) {
             Some(Opcode::Bitcast) if types.features(from).union(types.features(to)).contains(Features::BFLOAT) => {
                 // A `bfloat` may be the very integer that it is cast to.
-                let (same, id) = (self.ty(from)? == self.ty(to)?, self.id_of(value)?);
+                let same = self.ty(from)? == self.ty(to)?;
+                let id = self.id_of(value)?;
                 if same { self.forward(body, inst, id) } else { self.define(body, inst, Opcode::Bitcast, id) }
             }
             _ if self.is_bool(from) && op != CastOp::Bitcast => self.extend_bool(body, inst, op, value),
@@ -189,7 +191,8 @@ impl<D: Dialect> Emitter<'_, D> {
     /// SPIR-V's booleans have no bits to convert, so this selects between the two results.
     fn extend_bool(&mut self, body: &Body, inst: Inst, op: CastOp, value: Value) -> Result<()> {
         let ty = body.insts[inst].ty;
-        let (types, constants) = (&self.module.types, &mut self.module.constants);
+        let types = &self.module.types;
+        let constants = &mut self.module.constants;
         let one = match (op, types.float_kind(ty)) {
             (CastOp::ZExt, _) => constants.int(types, ty, 1),
             (CastOp::SExt, _) => constants.int(types, ty, -1),

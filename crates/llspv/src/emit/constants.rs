@@ -81,7 +81,8 @@ impl<D: Dialect> Emitter<'_, D> {
     }
 
     fn define_constant(&mut self, constant: Const) -> Result<Id> {
-        let (kind, ir_type) = (self.module.constants.kind(constant), self.module.constants.ty(constant));
+        let kind = self.module.constants.kind(constant);
+        let ir_type = self.module.constants.ty(constant);
         if let ConstKind::Global(_) | ConstKind::Expr(_) = kind {
             return D::address(self, constant);
         }

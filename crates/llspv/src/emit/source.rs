@@ -83,7 +83,8 @@ impl<D: Dialect> Emitter<'_, D> {
     /// The value of a record, unless it is gone, has changed its type, or is not yet computed.
     fn subject(&mut self, body: &Body, record: &DebugRecord, progress: &Progress) -> Option<Subject> {
         let mut value = record.current_value(self.module, body)?;
-        let (types, ty) = (&self.module.types, body.type_of(self.module, value));
+        let types = &self.module.types;
+        let ty = body.type_of(self.module, value);
         if !types.is_sized(ty) || types.features(ty).contains(Features::HANDLE) {
             return None;
         }

@@ -47,7 +47,8 @@ impl<D: Dialect> Emitter<'_, D> {
             TypeKind::Struct { .. } => self.struct_type(ty)?,
             TypeKind::Opaque(name) => self.builder.type_opaque(printable(self.module.types.name(name))),
             TypeKind::Function { result, params, .. } => {
-                let (result, params) = (self.ty(result)?, self.tys(self.module.types.list(params).to_vec())?);
+                let result = self.ty(result)?;
+                let params = self.tys(self.module.types.list(params).to_vec())?;
                 self.builder.type_function(result, &params)
             }
             _ => {

@@ -50,7 +50,8 @@ impl<D: Dialect> Emitter<'_, D> {
             let element = self.encoded_type(element, encoding)?;
             return Ok(self.matrix_type(element, [scope, rows, columns, usage]));
         }
-        let (bits, lanes) = (types.bits(types.scalar(ty)), types.lanes(ty));
+        let bits = types.bits(types.scalar(ty));
+        let lanes = types.lanes(ty);
         let element = self.builder.type_float_encoded(bits as u32, encoding);
         Ok(lanes.map_or(element, |len| self.builder.type_vector(element, len)))
     }

@@ -42,7 +42,8 @@ pub fn expand(module: &mut Context, body: &mut Body, options: &Options) -> Resul
             Op::AtomicRmw { op, pointer, value, access } if access.elementwise => {
                 let lanes = (0..).zip(ir.lanes(value)).map(|(index, lane)| {
                     let offset = index * ir.module.types.store_size(ir.type_of(lane));
-                    let (pointer, access) = (ir.byte_address(pointer, offset as i64), access.at_offset(offset));
+                    let pointer = ir.byte_address(pointer, offset as i64);
+                    let access = access.at_offset(offset);
                     update(ir, op, [pointer, lane], Access { elementwise: false, ..access }, options)
                 });
                 let lanes = lanes.collect::<Result<Vec<_>>>()?;
@@ -128,12 +129,14 @@ impl Place {
         if access.align.bytes() < bits / 8 {
             return Err(Error::unsupported("an atomic value is less aligned than its size"));
         }
-        let (word, align) = (Type::I32, Align::covering(4));
+        let word = Type::I32;
+        let align = Align::covering(4);
         let (pointer, shift) = if access.align >= align {
             (pointer, ir.zero(word))
         } else {
             let address = ir.cast(CastOp::PtrToInt, pointer, word);
-            let (offset, zero) = (ir.and(address, 3), ir.zero(word));
+            let offset = ir.and(address, 3);
+            let zero = ir.zero(word);
             let back = ir.sub(zero, offset);
             (ir.byte_address(pointer, back), ir.shl(offset, 3))
         };
@@ -232,7 +235,8 @@ impl Place {
         let found = self.retry(ir, |ir, guess| {
             let [expected, desired] = operands.map(|operand| self.merge(ir, guess, operand));
             let (found, success) = self.try_exchange(ir, expected, desired, failure);
-            let (failed, matched) = (ir.not(success), holds_expected(ir, found));
+            let failed = ir.not(success);
+            let matched = holds_expected(ir, found);
             (found, ir.and(failed, matched))
         })?;
         Ok((found, holds_expected(ir, found)))
@@ -278,7 +282,8 @@ pub fn updated_by(ir: &mut Cursor<'_>, op: RmwOp, old: Value, value: Value) -> V
         RmwOp::Max | RmwOp::UMax => integer_extremum(ir, Max, op == RmwOp::Max, [old, value]),
         RmwOp::Min | RmwOp::UMin => integer_extremum(ir, Min, op == RmwOp::Min, [old, value]),
         RmwOp::UIncWrap => {
-            let (below, next) = (ir.icmp(IntPredicate::Ult, old, value), ir.add(old, 1));
+            let below = ir.icmp(IntPredicate::Ult, old, value);
+            let next = ir.add(old, 1);
             ir.select(below, next, 0)
         }
         RmwOp::UDecWrap => {
@@ -287,7 +292,8 @@ pub fn updated_by(ir: &mut Cursor<'_>, op: RmwOp, old: Value, value: Value) -> V
             integer_extremum(ir, Min, false, [previous, value])
         }
         RmwOp::USubCond => {
-            let (fits, difference) = (ir.icmp(IntPredicate::Uge, old, value), ir.sub(old, value));
+            let fits = ir.icmp(IntPredicate::Uge, old, value);
+            let difference = ir.sub(old, value);
             ir.select(fits, difference, old)
         }
         RmwOp::USubSat => saturating(ir, BinaryOp::Sub, false, [old, value]),

@@ -69,7 +69,8 @@ fn widen(ir: &mut Cursor<'_>, value: Value) -> Value {
     }
     let bits = to_bits(ir, value);
     let bits = with_width(ir, bits, 32, false);
-    let (bits, float) = (ir.shl(bits, 16), ir.shaped_like(value, Type::F32));
+    let bits = ir.shl(bits, 16);
+    let float = ir.shaped_like(value, Type::F32);
     ir.bitcast(bits, float)
 }
 
@@ -80,7 +81,9 @@ fn round(ir: &mut Cursor<'_>, value: Value, ty: Type) -> Value {
     let odd = ir.and(upper, 1);
     let bias = ir.add(odd, 0x7fff);
     let rounded = ir.add(bits, bias);
-    let (nan, quiet, rounded) = (is_nan(ir, value), ir.or(upper, 0x40), ir.lshr(rounded, 16));
+    let nan = is_nan(ir, value);
+    let quiet = ir.or(upper, 0x40);
+    let rounded = ir.lshr(rounded, 16);
     let result = ir.select(nan, quiet, rounded);
     let result = with_width(ir, result, 16, false);
     ir.bitcast(result, ty)
@@ -108,18 +111,22 @@ fn shorten_to_odd(ir: &mut Cursor<'_>, value: Value, float: Type) -> Value {
 /// An integer as a `float` that can be rounded again: all but its 16 leading bits shrink to one, so it is exact.
 fn convert_to_odd(ir: &mut Cursor<'_>, value: Value, signed: bool, float: Type) -> Value {
     const KEPT: i64 = 16;
-    let (op, bits) = (if signed { CastOp::SiToFp } else { CastOp::UiToFp }, width(ir, value));
+    let op = if signed { CastOp::SiToFp } else { CastOp::UiToFp };
+    let bits = width(ir, value);
     if bits <= 24 {
         return ir.cast(op, value, float);
     }
     let sign = if signed { ir.ashr(value, i64::from(bits - 1)) } else { ir.zero(ir.type_of(value)) };
     let significant = ir.xor(value, sign);
     let significant = ir.or(significant, 1 << KEPT);
-    let (zeros, ty) = (super::intrinsics::leading_zeros(ir, significant), integers_like(ir, value, bits));
+    let zeros = super::intrinsics::leading_zeros(ir, significant);
+    let ty = integers_like(ir, value, bits);
     let lost = numbers::ones(ir, ty, 0..bits - KEPT as u32);
     let lost = ir.lshr(lost, zeros);
-    let (low, step) = (ir.and(value, lost), ir.add(lost, 1));
-    let (inexact, high) = (ir.icmp(IntPredicate::Ne, low, 0), ir.xor(value, low));
+    let low = ir.and(value, lost);
+    let step = ir.add(lost, 1);
+    let inexact = ir.icmp(IntPredicate::Ne, low, 0);
+    let high = ir.xor(value, low);
     let sticky = ir.select(inexact, step, 0);
     let odd = ir.or(high, sticky);
     ir.cast(op, odd, float)

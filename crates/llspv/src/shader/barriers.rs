@@ -130,7 +130,8 @@ impl Barrier {
             None | Some(Some(Scope::Invocation)) => self.fence.push(ir),
             Some(Some(group @ (Scope::Workgroup | Scope::Subgroup))) => {
                 let fence = if self.fence.is_empty() { Fence::new(group, Semantics::None) } else { self.fence };
-                let (group, [scope, semantics]) = (ir.word(group.0), fence.operands(ir));
+                let group = ir.word(group.0);
+                let [scope, semantics] = fence.operands(ir);
                 ir.spirv(Opcode::ControlBarrier, &[group, scope, semantics], Type::VOID);
             }
             Some(_) => {

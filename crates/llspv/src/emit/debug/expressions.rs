@@ -74,7 +74,8 @@ impl Expression {
     /// `None` if it cannot even be told which part of the variable is meant.
     pub fn parse(metadata: &MetadataTable, node: Metadata, set: Set) -> Option<Self> {
         metadata.debug_kind(node).filter(|&kind| kind == DebugKind::Expression)?;
-        let (mut numbers, mut expression) = (numbers(metadata, node), Self { steps: Vec::new(), fragment: None });
+        let mut numbers = numbers(metadata, node);
+        let mut expression = Self { steps: Vec::new(), fragment: None };
         while let Some(operation) = numbers.next() {
             let (count, mut code) = describe(operation).filter(|_| expression.steps.len() < MAX_LISTED)?;
             let is_fragment = code == Some(Code::Fragment);

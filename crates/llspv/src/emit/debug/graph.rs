@@ -48,7 +48,8 @@ pub struct Graph<'a> {
 impl<'a> Graph<'a> {
     pub fn new(builder: &'a mut Builder, module: &'a Module, set: Set, files: Files, uses: Uses) -> Self {
         let (later, types, given_names, scopes, others, strings, visited) = Default::default();
-        let (metadata, unit) = (&module.metadata, None);
+        let metadata = &module.metadata;
+        let unit = None;
         Self {
             builder,
             module,

@@ -62,8 +62,11 @@ impl Graph<'_> {
     }
 
     fn member(&mut self, id: Id, member: Member, parent: Option<Id>) {
-        let (metadata, node) = (self.metadata, member.node);
-        let (ty, size, mut flags) = (self.type_in(node, Field::BaseType), self.size(node), self.flags(node));
+        let metadata = self.metadata;
+        let node = member.node;
+        let ty = self.type_in(node, Field::BaseType);
+        let size = self.size(node);
+        let mut flags = self.flags(node);
         let offset = self.constant(metadata.field_number(node, Field::Offset));
         let offset = offset.unwrap_or_else(|| self.builder.constant_u32(u32::MAX));
         if member.is_base && ty.is_class && parent.is_some() {
@@ -72,7 +75,8 @@ impl Graph<'_> {
         }
         // The validator refuses every inheritance of the non-semantic sets, so there a base is a field of its name.
         let base = member.ty(metadata).filter(|_| member.is_base);
-        let (name, size) = (self.string(base.unwrap_or(node), Field::Name), base.map_or(size, |base| self.size(base)));
+        let name = self.string(base.unwrap_or(node), Field::Name);
+        let size = base.map_or(size, |base| self.size(base));
         if metadata.field_number(node, Field::Tag) == tag::VARIABLE {
             flags |= Flags::FlagStaticMember.0;
         }

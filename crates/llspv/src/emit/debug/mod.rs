@@ -180,7 +180,8 @@ impl DebugInfo {
         };
         // A record's line is where its variable is declared, and a debugger should not step back there.
         self.mark_scope(builder, metadata, Some(location));
-        let (variable, expression) = (self.uses.id(builder, record.variable), expression.define(builder, set));
+        let variable = self.uses.id(builder, record.variable);
+        let expression = expression.define(builder, set);
         set.local(builder, instruction, &operands![variable, value, expression]);
     }
 

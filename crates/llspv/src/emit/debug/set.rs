@@ -61,7 +61,8 @@ impl Set {
             DebugFormat::Shader200 => (DebugFormat::Shader200, "NonSemantic.Shader.DebugInfo.200", true),
             _ => (DebugFormat::Shader100, ExtInstSet::ShaderDebugInfo.name(), options.extra_debug_expressions),
         };
-        let (import, void) = (builder.ext_inst_import(name), builder.type_void());
+        let import = builder.ext_inst_import(name);
+        let void = builder.type_void();
         Some(Self { format, has_extra_operations, is_for_vulkan, void, import })
     }
 

@@ -34,7 +34,8 @@ impl Graph<'_> {
         let metadata = self.metadata;
         let flags = self.flags(node) | dwarf::subprogram_flags(metadata.field_number(node, Field::SpFlags));
         let ty = self.signature(metadata.field_node(node, Field::Type));
-        let (name, [source, line, column]) = (self.string(node, Field::Name), self.place(node));
+        let name = self.string(node, Field::Name);
+        let [source, line, column] = self.place(node);
         let shared =
             operands![name, ty, source, line, column, self.parent(node), self.string(node, Field::LinkageName), flags];
         if !is_definition(metadata, node) {
@@ -93,7 +94,8 @@ impl Graph<'_> {
     }
 
     pub(super) fn local_variable(&mut self, node: Metadata) {
-        let (name, ty) = (self.string(node, Field::Name), self.type_in(node, Field::Type).id);
+        let name = self.string(node, Field::Name);
+        let ty = self.type_in(node, Field::Type).id;
         let argument = Some(self.number(node, Field::Arg)).filter(|&number| number != 0);
         let [source, line, column] = self.place(node);
         let operands = operands![name, ty, source, line, column, self.parent(node), self.flags(node), argument];
@@ -115,8 +117,10 @@ impl Graph<'_> {
         let value = value.unwrap_or_else(|| self.none());
         let flag = |field, flag: Flags| if self.number(node, field) != 0 { flag.0 } else { 0 };
         let flags = flag(Field::IsLocal, Flags::FlagIsLocal) | flag(Field::IsDefinition, Flags::FlagIsDefinition);
-        let (name, ty) = (self.string(node, Field::Name), self.type_in(node, Field::Type).id);
-        let ([source, line, column], linkage_name) = (self.place(node), self.string(node, Field::LinkageName));
+        let name = self.string(node, Field::Name);
+        let ty = self.type_in(node, Field::Type).id;
+        let [source, line, column] = self.place(node);
+        let linkage_name = self.string(node, Field::LinkageName);
         let operands = operands![name, ty, source, line, column, self.parent(node), linkage_name, value, flags];
         self.others[node] = Some(self.define(node, Debug::DebugGlobalVariable, &operands));
     }
@@ -135,7 +139,8 @@ impl Graph<'_> {
                 }
             };
             let Some(value) = value else { continue };
-            let (name, ty) = (self.string(parameter, Field::Name), self.type_in(parameter, Field::Type).id);
+            let name = self.string(parameter, Field::Name);
+            let ty = self.type_in(parameter, Field::Type).id;
             let [source, line, column] = self.place(node);
             let parameter =
                 self.intern(Debug::DebugTypeTemplateParameter, &operands![name, ty, value, source, line, column]);

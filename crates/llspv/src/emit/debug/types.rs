@@ -78,7 +78,8 @@ impl Graph<'_> {
             (kind, _) => {
                 let is_basic = kind == Some(DebugKind::BasicType);
                 let encoding = dwarf::encoding(if is_basic { metadata.field_number(node, Field::Encoding) } else { 0 });
-                let (name, size) = (self.string(node, Field::Name), self.size(node));
+                let name = self.string(node, Field::Name);
+                let size = self.size(node);
                 self.basic(name, size, encoding)
             }
         }
@@ -92,7 +93,8 @@ impl Graph<'_> {
 
     /// A type of which only the name is known. Most operands that are types cannot be `DebugInfoNone`.
     fn opaque(&mut self, name: &str) -> DebugType {
-        let (name, size) = (self.builder.string(name), self.builder.constant_u32(0));
+        let name = self.builder.string(name);
+        let size = self.builder.constant_u32(0);
         self.basic(name, size, Encoding::Unspecified)
     }
 
@@ -187,8 +189,10 @@ impl Graph<'_> {
 
     fn enumeration(&mut self, node: Metadata, underlying: Option<Id>) -> Id {
         let metadata = self.metadata;
-        let (name, underlying) = (self.type_name(node), underlying.unwrap_or_else(|| self.none()));
-        let ([source, line, column], is_wide) = (self.place(node), self.number(node, Field::Size) > 32);
+        let name = self.type_name(node);
+        let underlying = underlying.unwrap_or_else(|| self.none());
+        let [source, line, column] = self.place(node);
+        let is_wide = self.number(node, Field::Size) > 32;
         let mut operands =
             operands![name, underlying, source, line, column, self.parent(node), self.size(node), self.flags(node)]
                 .to_vec();
@@ -203,8 +207,10 @@ impl Graph<'_> {
 
     fn composite(&mut self, node: Metadata, tag: Tag, is_stand_in: bool) -> DebugType {
         let flags = self.flags(node) | if is_stand_in { Flags::FlagFwdDecl.0 } else { 0 };
-        let (name, [source, line, column]) = (self.type_name(node), self.place(node));
-        let (identifier, size) = (self.string(node, Field::Identifier), self.size(node));
+        let name = self.type_name(node);
+        let [source, line, column] = self.place(node);
+        let identifier = self.string(node, Field::Identifier);
+        let size = self.size(node);
         let mut operands =
             operands![name, tag.0, source, line, column, self.parent(node), identifier, size, flags].to_vec();
         let id = self.builder.id();

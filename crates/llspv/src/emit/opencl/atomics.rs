@@ -27,7 +27,8 @@ impl OpenClEmitter<'_> {
 
     /// The pointer operand of an atomic instruction, which the storage classes of USM cannot be.
     pub(super) fn cell(&mut self, body: &Body, pointer: Value, ty: Type) -> Result<Id> {
-        let (id, space) = (self.writable(body, pointer, ty)?, self.space_of(body, pointer));
+        let id = self.writable(body, pointer, ty)?;
+        let space = self.space_of(body, pointer);
         self.cast_space(Site::Function, id, ty, [space, space.without_usm()])
     }
 
@@ -48,7 +49,8 @@ impl OpenClEmitter<'_> {
     ) -> Result<()> {
         let opcode = atomic_opcode(op).ok_or_else(|| self.not_legal(body, inst))?;
         let ty = body.insts[inst].ty;
-        let (id, mut value) = (self.cell(body, pointer, ty)?, self.id_of(value)?);
+        let id = self.cell(body, pointer, ty)?;
+        let mut value = self.id_of(value)?;
         if op == RmwOp::FSub {
             let ty = self.ty(ty)?;
             value = self.builder.f_negate(ty, value);
@@ -67,7 +69,8 @@ impl OpenClEmitter<'_> {
         failure: Ordering,
     ) -> Result<()> {
         let ir_type = body.type_of(self.module, desired);
-        let (ty, id) = (self.ty(ir_type)?, self.cell(body, pointer, ir_type)?);
+        let ty = self.ty(ir_type)?;
+        let id = self.cell(body, pointer, ir_type)?;
         let (success, failure) = exchange_orderings(access.ordering.unwrap_or(Ordering::SeqCst), failure);
         let synchronization = self.synchronization(body, pointer, Access { ordering: Some(success), ..access });
         let unequal = self.semantics(self.space_of(body, pointer), failure);

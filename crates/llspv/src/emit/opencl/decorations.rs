@@ -23,7 +23,8 @@ pub struct Hints {
 
 impl Hints {
     pub fn wanted_by(e: &OpenClEmitter<'_>) -> Self {
-        let (builder, module) = (&e.builder, &*e.module);
+        let builder = &e.builder;
+        let module = &*e.module;
         let mode = |node| Some(ExecutionMode(module.metadata_number(module.metadata.operand(node, 1)?)? as u32));
         let has_defaults = e.options.extensions.enables("SPV_KHR_float_controls2")
             && module

@@ -55,7 +55,8 @@ impl OpenClEmitter<'_> {
         self.builder.block();
         let mut args = Vec::with_capacity(body.params.len());
         for (index, &param) in body.params.iter().enumerate() {
-            let (arg, ty) = (self.result_id(param), wanted.params[index]);
+            let arg = self.result_id(param);
+            let ty = wanted.params[index];
             args.push(if own.params[index] == ty { arg } else { self.builder.bitcast(ty, arg) });
         }
         self.builder.value(Opcode::FunctionCall, own.result, (exported, &args[..]));

@@ -34,7 +34,8 @@ impl OpenClEmitter<'_> {
                 Ok((self.choice(ir_type, value, arms)?, None))
             }
             Expr::Cast { op: CastOp::Bitcast, value } if is_number(ir_type) && is_number(type_of(value)) => {
-                let (ty, value) = (self.ty(ir_type)?, self.constant(value)?);
+                let ty = self.ty(ir_type)?;
+                let value = self.constant(value)?;
                 Ok((self.operation(Site::Initializer, ty, Opcode::Bitcast, value), None))
             }
             _ if !is_plain(ir_type) => Err(self.inexpressible(constant)),
@@ -43,8 +44,8 @@ impl OpenClEmitter<'_> {
                 let indices: Vec<Value> =
                     self.module.constants.list(indices).iter().map(|&index| index.into()).collect();
                 let pointee = self.reached_type(source, &indices);
-                let (ty, base) =
-                    (self.pointer_like(ir_type, pointee)?, self.constant_pointer_or_variable(base, source)?);
+                let ty = self.pointer_like(ir_type, pointee)?;
+                let base = self.constant_pointer_or_variable(base, source)?;
                 let mut words = Vec::new();
                 self.push_indices(source, &indices, true, &mut words)?;
                 let opcode = access_chain_opcode(flags, !words.is_empty());
@@ -61,11 +62,13 @@ impl OpenClEmitter<'_> {
             }
             Expr::Cast { op, value } => {
                 let opcode = cast_opcode(op).ok_or_else(|| self.inexpressible(constant))?;
-                let (ty, value) = (self.ty(ir_type)?, self.constant(value)?);
+                let ty = self.ty(ir_type)?;
+                let value = self.constant(value)?;
                 Ok((self.operation(Site::Initializer, ty, opcode, value), (op == CastOp::IntToPtr).then_some(BYTES)))
             }
             Expr::Binary { op, lhs, rhs } => {
-                let (ty, operands) = (self.ty(ir_type)?, (binary_opcode(op), self.constant(lhs)?, self.constant(rhs)?));
+                let ty = self.ty(ir_type)?;
+                let operands = (binary_opcode(op), self.constant(lhs)?, self.constant(rhs)?);
                 Ok((self.builder.intern(Opcode::SpecConstantOp, ty, operands), None))
             }
             _ => Err(self.inexpressible(constant)),
@@ -84,7 +87,8 @@ impl OpenClEmitter<'_> {
     }
 
     fn choice(&mut self, ty: Type, condition: Const, [then, otherwise]: [Id; 2]) -> Result<Id> {
-        let (ty, condition) = (self.ty(ty)?, self.constant(condition)?);
+        let ty = self.ty(ty)?;
+        let condition = self.constant(condition)?;
         Ok(self.builder.intern(Opcode::SpecConstantOp, ty, (Opcode::Select, condition, then, otherwise)))
     }
 

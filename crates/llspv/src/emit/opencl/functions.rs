@@ -252,7 +252,8 @@ impl OpenClEmitter<'_> {
     /// The address of a function, with its pointee.
     pub(super) fn function_pointer(&mut self, function: Global) -> Result<(Id, Option<Type>)> {
         let data = &self.module.globals[function];
-        let (space, pointee) = (data.space, data.value_type);
+        let space = data.space;
+        let pointee = data.value_type;
         // Clang stores a block's function in its literal, but always calls it directly.
         let is_block = data.name.windows(13).any(|window| window == b"_block_invoke");
         if is_block && !self.options.extensions.enables("SPV_INTEL_function_pointers") {

@@ -42,7 +42,8 @@ impl OpenClEmitter<'_> {
         }
         let texel = self.ty(image.texel)?;
         let [dim, depth, sampled, format] = [image.dim, image.depth, image.sampled, image.format].map(u32::from);
-        let (arrayed, multisampled) = (image.arrayed.into(), image.multisampled.into());
+        let arrayed = image.arrayed.into();
+        let multisampled = image.multisampled.into();
         let access = Some(AccessQualifier(image.permission as u32));
         Ok(self.builder.type_image(texel, Dim(dim), depth, arrayed, multisampled, sampled, ImageFormat(format), access))
     }
@@ -57,7 +58,8 @@ impl OpenClEmitter<'_> {
         let mut words: Vec<u32> =
             self.tys(self.module.types.list(types).to_vec())?.iter().map(|id| id.word()).collect();
         let numbers = self.module.types.numbers(numbers);
-        let (given, specs) = (words.len() + numbers.len(), info.operands());
+        let given = words.len() + numbers.len();
+        let specs = info.operands();
         let required = specs.iter().filter(|spec| spec.quantifier == Quantifier::One).count();
         if !(required..=specs.len()).contains(&given)
             || !matches!(info.class(), Class::TypeDeclaration | Class::Reserved)

@@ -78,7 +78,8 @@ impl OpenClEmitter<'_> {
             if !self.is_enabled(info) {
                 continue;
             }
-            let (mode, mut words) = (ExecutionMode(info.value()), Vec::new());
+            let mode = ExecutionMode(info.value());
+            let mut words = Vec::new();
             let mut parameters = &operands[1..];
             // The float type is given by a value of it.
             if let (ExecutionMode::FPFastMathDefault, [value, flags]) = (mode, parameters)
@@ -111,7 +112,8 @@ impl OpenClEmitter<'_> {
 
     fn vector_hint(&self, kernel: Global) -> Option<Mode> {
         let value = self.module.metadata.constant((*self.kernel_metadata(kernel, "vec_type_hint")?.first()?)?)?;
-        let (types, ty) = (&self.module.types, self.module.constants.ty(value));
+        let types = &self.module.types;
+        let ty = self.module.constants.ty(value);
         let scalar = HINTED_TYPES.iter().position(|&each| each == types.scalar(ty))? as u32;
         Some((ExecutionMode::VecTypeHint, vec![types.lanes(ty).unwrap_or(0) << 16 | scalar]))
     }

@@ -66,7 +66,8 @@ impl OpenClEmitter<'_> {
     }
 
     fn controls(&self, hints: Metadata) -> Vec<Control> {
-        let (metadata, unrolling) = (&self.module.metadata, self.unrolling(hints));
+        let metadata = &self.module.metadata;
+        let unrolling = self.unrolling(hints);
         let hints = metadata.tuple(hints).iter().flatten().filter_map(|&hint| {
             let number = metadata.operand(hint, 1).and_then(|number| self.module.metadata_number(number));
             Some((

@@ -167,11 +167,13 @@ impl OpenClEmitter<'_> {
     ) -> Result<()> {
         let ty = body.type_of(self.module, value);
         if access.ordering.is_some() {
-            let (id, value) = (self.cell(body, pointer, ty)?, self.operand(body, value)?);
+            let id = self.cell(body, pointer, ty)?;
+            let value = self.operand(body, value)?;
             let synchronization = self.synchronization(body, pointer, access);
             self.builder.effect(Opcode::AtomicStore, (id, synchronization, value));
         } else {
-            let (id, value) = (self.writable(body, pointer, ty)?, self.operand(body, value)?);
+            let id = self.writable(body, pointer, ty)?;
+            let value = self.operand(body, value)?;
             let operands = self.access_operands(body, inst, ty, access);
             self.builder.effect(Opcode::Store, (id, value, operands));
         }

@@ -154,7 +154,8 @@ impl OpenClEmitter<'_> {
     }
 
     fn cast_pointee(&mut self, body: &Body, pointer: Value, pointee: Type) -> Result<Id> {
-        let (key, pointers) = ((pointer, pointee), &self.dialect.pointers);
+        let key = (pointer, pointee);
+        let pointers = &self.dialect.pointers;
         if let Some(&id) = pointers.casts.get(&key).or_else(|| pointers.entry_casts.get(&key)) {
             return Ok(id);
         }
@@ -183,8 +184,8 @@ impl OpenClEmitter<'_> {
         if !self.dialect.pointers.phi_casts.is_empty() {
             for (value, pointee) in std::mem::take(&mut self.dialect.pointers.phi_casts[block]) {
                 let ty = self.pointer_like(body.type_of(self.module, value), pointee)?;
-                let (original, cast) =
-                    (self.id_of(value)?, self.dialect.pointers.phi_cast_ids[&(block, value, pointee)]);
+                let original = self.id_of(value)?;
+                let cast = self.dialect.pointers.phi_cast_ids[&(block, value, pointee)];
                 self.builder.emit(Opcode::Bitcast, Some(ty), Some(cast), original);
             }
         }
@@ -233,7 +234,8 @@ impl OpenClEmitter<'_> {
     }
 
     pub(super) fn view(&mut self, body: &Body, inst: Inst, pointer: Value, pointee: Type) -> Result<()> {
-        let (id, ty) = (self.pointer(body, pointer, pointee)?, self.result_pointer_type(body, inst)?);
+        let id = self.pointer(body, pointer, pointee)?;
+        let ty = self.result_pointer_type(body, inst)?;
         self.forward_as(ty, inst, id);
         Ok(())
     }

@@ -44,7 +44,8 @@ impl OpenClEmitter<'_> {
     /// The pointer in `space` that has the same address as `pointer`.
     pub(super) fn reinterpret(&mut self, site: Site, pointer: Id, space: AddressSpace, pointee: Type) -> Result<Id> {
         let size_type = self.module.types.size_type();
-        let (integer, ty) = (self.ty(size_type)?, self.pointer_to(space, pointee)?);
+        let integer = self.ty(size_type)?;
+        let ty = self.pointer_to(space, pointee)?;
         let address = self.operation(site, integer, Opcode::ConvertPtrToU, pointer);
         Ok(self.operation(site, ty, Opcode::ConvertUToPtr, address))
     }

@@ -25,15 +25,15 @@ impl VulkanEmitter<'_> {
         let place = |at: usize| args.get(at).and_then(|&place| self.module.as_bits(place)).map(|place| place as usize);
         let resources = &self.dialect.interface.resources;
         let view = place(0).and_then(|place| resources.images.items.get(place));
-        let (view, is_sampling) =
-            (*view.ok_or_else(|| self.not_legal(body, inst))?, opcode == Opcode::ImageSampleExplicitLod);
+        let view = *view.ok_or_else(|| self.not_legal(body, inst))?;
+        let is_sampling = opcode == Opcode::ImageSampleExplicitLod;
         let sampler = place(1).filter(|_| is_sampling).and_then(|place| resources.samplers.items.get(place).copied());
         let ((variable, ty), texel) = self.image(view)?;
         let mut source = self.builder.value(Opcode::Load, ty, variable);
         if let Some(sampler) = sampler {
             let (variable, sampler_type) = self.sampler(sampler)?;
-            let (sampler, ty) =
-                (self.builder.value(Opcode::Load, sampler_type, variable), self.builder.type_sampled_image(ty));
+            let sampler = self.builder.value(Opcode::Load, sampler_type, variable);
+            let ty = self.builder.type_sampled_image(ty);
             source = self.builder.value(Opcode::SampledImage, ty, (source, sampler));
         }
         let args = &args[1 + usize::from(is_sampling)..];
@@ -45,8 +45,10 @@ impl VulkanEmitter<'_> {
 
         // The IR's integers have no sign, but an image's must have that of its format.
         let (values, operands) = args.split_at(if opcode == Opcode::ImageWrite { 2 } else { 1 });
-        let (component, at) = (self.component(texel)?, self.id_of(values[0])?);
-        let (four, operands) = (self.builder.type_vector(component, 4), self.image_operands(body, view, operands)?);
+        let component = self.component(texel)?;
+        let at = self.id_of(values[0])?;
+        let four = self.builder.type_vector(component, 4);
+        let operands = self.image_operands(body, view, operands)?;
         if let Some(&written) = values.get(1) {
             let written = self.id_of(written)?;
             let written = if texel == Texel::Signed { self.builder.bitcast(four, written) } else { written };
@@ -79,15 +81,17 @@ impl VulkanEmitter<'_> {
     }
 
     fn image(&mut self, view: ImageView) -> Result<(Descriptor, Texel)> {
-        let (ImageView { kernel, position, image, .. }, dialect) = (view, &mut self.dialect);
+        let ImageView { kernel, position, image, .. } = view;
+        let dialect = &mut self.dialect;
         let texels = dialect.descriptors.texels.get_or_insert_with(|| {
             let views = dialect.interface.resources.images.items.iter();
             views.filter_map(|view| Some(((view.kernel, view.position), view.texel?))).collect()
         });
         let texel = view.texel.or(texels.get(&(kernel, position)).copied()).unwrap_or(Texel::Float);
-        let (component, sampled) = (self.component(texel)?, if image.permission == Permission::Read { 1 } else { 2 });
-        let (dim, [arrayed, multisampled]) =
-            (Dim(image.dim.into()), [image.arrayed, image.multisampled].map(u32::from));
+        let component = self.component(texel)?;
+        let sampled = if image.permission == Permission::Read { 1 } else { 2 };
+        let dim = Dim(image.dim.into());
+        let [arrayed, multisampled] = [image.arrayed, image.multisampled].map(u32::from);
         let depth = u32::from(image.depth == 1);
         let ty =
             self.builder.type_image(component, dim, depth, arrayed, multisampled, sampled, ImageFormat::Unknown, None);
@@ -96,7 +100,8 @@ impl VulkanEmitter<'_> {
     }
 
     fn sampler(&mut self, sampler: Sampler) -> Result<Descriptor> {
-        let (slot, ty) = (self.dialect.interface.sampler_slot(sampler), self.builder.type_sampler());
+        let slot = self.dialect.interface.sampler_slot(sampler);
+        let ty = self.builder.type_sampler();
         Ok(self.descriptor(slot.ok_or_else(has_no_slot)?, ty, None))
     }
 

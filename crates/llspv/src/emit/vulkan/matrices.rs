@@ -75,9 +75,11 @@ impl VulkanEmitter<'_> {
     ) -> Result<()> {
         let whole = self.ty(body.type_of(self.module, matrix))?;
         let element = self.ty(body.type_of(self.module, new.unwrap_or(inst.into())))?;
-        let (slot, matrix) = (self.builder.variable_of(whole, StorageClass::Function, None), self.id_of(matrix)?);
+        let slot = self.builder.variable_of(whole, StorageClass::Function, None);
+        let matrix = self.id_of(matrix)?;
         self.builder.effect(Opcode::Store, (slot, matrix));
-        let (ty, index) = (self.builder.type_pointer(StorageClass::Function, element), self.id_of(index)?);
+        let ty = self.builder.type_pointer(StorageClass::Function, element);
+        let index = self.id_of(index)?;
         let place = self.builder.value(Opcode::AccessChain, ty, (slot, index));
         let Some(new) = new else { return self.define(body, inst, Opcode::Load, place) };
         let new = self.id_of(new)?;

@@ -90,7 +90,8 @@ impl VulkanEmitter<'_> {
     }
 
     fn define_function(&mut self, body: &Body, entry_point: Option<usize>) -> Result<()> {
-        let (id, ty) = (self.function_id(body.function), self.module.globals[body.function].value_type);
+        let id = self.function_id(body.function);
+        let ty = self.module.globals[body.function].value_type;
         let result = self.module.types.signature(ty).map_or(Type::VOID, |parts| parts.0);
         let (result, ty) = (self.ty(result)?, self.ty(ty)?);
         name_if_any(&mut self.builder, id, &self.module.globals[body.function].name);

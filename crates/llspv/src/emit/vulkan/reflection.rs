@@ -28,7 +28,8 @@ const TYPE_QUALIFIERS: [&[u8]; 4] = [b"const", b"restrict", b"volatile", b"pipe"
 
 impl VulkanEmitter<'_> {
     pub(super) fn reflect(&mut self) -> Result<()> {
-        let (group_size, work_dim) = (self.dialect.interface.group_size_ids, self.dialect.interface.work_dim_id);
+        let group_size = self.dialect.interface.group_size_ids;
+        let work_dim = self.dialect.interface.work_dim_id;
         group_size.into_iter().for_each(|ids| _ = self.note(Note::SpecConstantWorkgroupSize, (), &ids, ()));
         work_dim.into_iter().for_each(|id| _ = self.note(Note::SpecConstantWorkDim, (), &[id], ()));
         for (pushed, word) in self.dialect.interface.pushed.entries.clone() {
@@ -89,8 +90,10 @@ impl VulkanEmitter<'_> {
 
     fn reflect_kernel(&mut self, number: usize) -> Result<()> {
         let data = &self.dialect.interface.kernels[number];
-        let (function, arguments, values, size) =
-            (data.function, data.arguments.clone(), data.values, data.required_size);
+        let function = data.function;
+        let arguments = data.arguments.clone();
+        let values = data.values;
+        let size = data.required_size;
         let parameters = std::mem::take(&mut self.dialect.interface.kernels[number].parameters);
         let name = self.builder.string(emit::entry_point_name(&self.module.globals[function])?);
         let attributes = size.map(|[x, y, z]| format!("__attribute__((reqd_work_group_size({x}, {y}, {z})))"));
@@ -99,7 +102,8 @@ impl VulkanEmitter<'_> {
         let width = width.and_then(|node| self.module.metadata_number(self.module.metadata.operand(node, 0)?));
         let width = width.map(|width| format!("__attribute__((intel_reqd_sub_group_size({width})))"));
         let attributes = attributes.into_iter().chain(width).collect::<Vec<_>>().join(" ");
-        let (id, attributes) = (self.function_id(function), self.builder.string(attributes));
+        let id = self.function_id(function);
+        let attributes = self.builder.string(attributes);
         let may_print = self.dialect.interface.resources.printer.buffer.is_some();
         let kernel = self.note(Note::Kernel, (id, name), &[arguments.len() as u32, may_print.into()], attributes);
         size.into_iter().for_each(|size| _ = self.note(Note::PropertyRequiredWorkgroupSize, kernel, &size, ()));

@@ -37,7 +37,8 @@ impl VulkanEmitter<'_> {
                 Ok(())
             }
             Op::Alloca { allocated, .. } => {
-                let (pointee, class) = (self.ty(allocated)?, StorageClass::Function);
+                let pointee = self.ty(allocated)?;
+                let class = StorageClass::Function;
                 let pointer_type = self.builder.type_pointer(class, pointee);
                 self.define_as(pointer_type, inst, Opcode::Variable, class);
                 Ok(())
@@ -99,7 +100,8 @@ impl VulkanEmitter<'_> {
     /// The type of what `pointer` leads to, if the device has that only in buffers, so that `value` is of words.
     fn narrower_element(&mut self, body: &Body, pointer: Value, value: Value) -> Result<Option<Id>> {
         let Some(Op::Element { variable, .. }) = body.op_of(pointer) else { return Ok(None) };
-        let (element, types) = (self.dialect.interface.variables.get(variable).element, &self.module.types);
+        let element = self.dialect.interface.variables.get(variable).element;
+        let types = &self.module.types;
         let is_narrower = types.int_bits(element).is_some() && element != body.type_of(self.module, value);
         is_narrower.then(|| self.ty(element)).transpose()
     }
@@ -130,8 +132,8 @@ impl VulkanEmitter<'_> {
     ) -> (Option<MemoryAccess>, Option<u32>, Option<Id>) {
         let Some(Op::Element { variable, .. }) = body.op_of(pointer) else { return (None, None, None) };
         let home = self.dialect.interface.variables.get(variable).home;
-        let (is_addressed, (sharing, scope)) =
-            (matches!(home, Home::Address { .. }), self.sharing(home, access, is_store).unzip());
+        let is_addressed = matches!(home, Home::Address { .. });
+        let (sharing, scope) = self.sharing(home, access, is_store).unzip();
         let flags =
             [access.volatile.then_some(MemoryAccess::Volatile), is_addressed.then_some(MemoryAccess::Aligned), sharing];
         let flags = flags.into_iter().flatten().reduce(|all, flag| all | flag);
@@ -141,7 +143,9 @@ impl VulkanEmitter<'_> {
 
     /// Without `maintenance8`, `OpSRem` has no result for a negative operand.
     fn remainder(&mut self, body: &Body, inst: Inst, lhs: Value, rhs: Value) -> Result<()> {
-        let (ty, lhs, rhs) = (self.ty(body.insts[inst].ty)?, self.id_of(lhs)?, self.id_of(rhs)?);
+        let ty = self.ty(body.insts[inst].ty)?;
+        let lhs = self.id_of(lhs)?;
+        let rhs = self.id_of(rhs)?;
         let quotient = self.builder.s_div(ty, lhs, rhs);
         let product = self.builder.i_mul(ty, quotient, rhs);
         self.define(body, inst, Opcode::ISub, (lhs, product))
@@ -149,7 +153,9 @@ impl VulkanEmitter<'_> {
 
     /// `OpOrdered` and `OpUnordered` are for kernels.
     fn orderedness(&mut self, body: &Body, inst: Inst, predicate: FloatPredicate, operands: [Value; 2]) -> Result<()> {
-        let (ty, lhs, rhs) = (self.ty(body.insts[inst].ty)?, self.id_of(operands[0])?, self.id_of(operands[1])?);
+        let ty = self.ty(body.insts[inst].ty)?;
+        let lhs = self.id_of(operands[0])?;
+        let rhs = self.id_of(operands[1])?;
         if predicate == FloatPredicate::Uno && lhs == rhs {
             return self.define(body, inst, Opcode::IsNan, lhs);
         }

@@ -122,7 +122,8 @@ impl VulkanEmitter<'_> {
             return Ok(id);
         }
         let Variable { home, element } = self.dialect.interface.variables.get(number);
-        let (ty, class) = (self.variable_type(number, home, element)?, class_of(home));
+        let ty = self.variable_type(number, home, element)?;
+        let class = class_of(home);
         let id = self.builder.variable_of(ty, class, None);
         match home {
             Home::Buffer { slot, qualifiers } => {
@@ -148,8 +149,8 @@ impl VulkanEmitter<'_> {
                 return self.wrapper(element, Wrapper::Array(qualifiers - Qualifiers::RESTRICT));
             }
             Home::Pushed { .. } | Home::Uniform { .. } => {
-                let (words, word) =
-                    (self.dialect.variables.members.get(&number).cloned().unwrap_or_default(), self.ty(element)?);
+                let words = self.dialect.variables.members.get(&number).cloned().unwrap_or_default();
+                let word = self.ty(element)?;
                 return Ok(self.block(words.into_iter().map(|at| (word, at * 4)).collect()));
             }
             Home::LocalArgument { spec_id, counts_bytes } => {
@@ -167,7 +168,8 @@ impl VulkanEmitter<'_> {
 
     /// The specialization constant, divided by `size` and rounded up.
     fn rounded_length(&mut self, spec_id: u32, size: u64) -> Result<Id> {
-        let (ty, count) = (self.ty(Type::I32)?, self.specialized(spec_id, Type::I32, 1)?);
+        let ty = self.ty(Type::I32)?;
+        let count = self.specialized(spec_id, Type::I32, 1)?;
         if size == 1 {
             return Ok(count);
         }
@@ -182,7 +184,8 @@ impl VulkanEmitter<'_> {
         if let Some(&id) = self.dialect.variables.wrappers.get(&(element, wrapper)) {
             return Ok(id);
         }
-        let (mut member, mut qualifiers) = (self.ty(element)?, Qualifiers::COHERENT);
+        let mut member = self.ty(element)?;
+        let mut qualifiers = Qualifiers::COHERENT;
         if let Wrapper::Array(own) = wrapper {
             (member, qualifiers) = (self.builder.type_runtime_array_unique(member), own);
             self.builder.decorate(member, Decoration::ArrayStride, self.module.types.size(element) as u32);

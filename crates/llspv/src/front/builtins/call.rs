@@ -107,7 +107,8 @@ impl Call<'_, '_> {
 
     /// The function whose address a value is, before any casts.
     pub fn as_function(&self, value: Value) -> Option<Value> {
-        let (module, address) = (&*self.cursor.module, self.uncast(value));
+        let module = &*self.cursor.module;
+        let address = self.uncast(value);
         module.globals[module.as_global(address)?].function().map(|_| address)
     }
 }
@@ -163,7 +164,8 @@ impl Call<'_, '_> {
 
     /// Turns what an operation gave into what the caller expects, which may be to ignore it.
     pub fn returned(&mut self, value: Value, expected: Type) -> Lowered {
-        let (types, ty) = (self.types(), self.type_of(value));
+        let types = self.types();
+        let ty = self.type_of(value);
         if ty == expected || expected == Type::VOID {
             Ok(value)
         } else if types.scalar(ty) == Type::BOOL {

@@ -27,7 +27,8 @@ impl Call<'_, '_> {
 
     /// Converts between the spellings of one operand: integers of any width, truth values, and handles.
     pub fn coerce(&mut self, value: Value, wanted: Type) -> Lowered {
-        let (types, ty) = (self.types(), self.type_of(value));
+        let types = self.types();
+        let ty = self.type_of(value);
         if ty == wanted {
             return Ok(value);
         }
@@ -56,7 +57,8 @@ impl Call<'_, '_> {
     }
 
     fn fill(&mut self, slot: Slot, t: Type, mut arg: Value) -> Lowered {
-        let (types, ty) = (self.types(), self.type_of(arg));
+        let types = self.types();
+        let ty = self.type_of(arg);
         let fits = match slot {
             Slot::Any => true,
             Slot::Of(class) => class.admits(types, ty),

@@ -117,7 +117,8 @@ impl Parser<'_> {
 
     /// Reads up to the closing `E`, and remembers each proper prefix. Gives the template arguments that end the name.
     fn nested_name(&mut self) -> Option<Option<Vec<Param>>> {
-        let (mut args, mut is_new_prefix) = (None, false);
+        let mut args = None;
+        let mut is_new_prefix = false;
         while !self.eat("E") {
             if is_new_prefix {
                 self.remember(Param::default());

@@ -30,7 +30,8 @@ pub fn remove_unused_sampled_images(body: &mut Body) -> Result<()> {
     let mut is_unused = SideTable::<Inst, bool>::default();
     body.all_insts().for_each(|inst| is_unused[inst] = is_sampled_image(body, inst.into()));
     for inst in body.all_insts() {
-        let (op, mut takes_one) = (body.insts[inst].op, false);
+        let op = body.insts[inst].op;
+        let mut takes_one = false;
         op.for_each_operand(&body.pools, |operand| {
             takes_one |= is_sampled_image(body, operand);
             operand.as_inst().into_iter().for_each(|used| is_unused[used] = false);
@@ -49,7 +50,8 @@ pub fn remove_unused_sampled_images(body: &mut Body) -> Result<()> {
 
 /// Casts to or from a handle.
 pub fn cast(cursor: &mut Cursor<'_>, value: Value, ty: Type) -> Result<Value> {
-    let (types, from) = (&cursor.module.types, cursor.type_of(value));
+    let types = &cursor.module.types;
+    let from = cursor.type_of(value);
     if from == ty {
         return Ok(value);
     }
@@ -97,7 +99,8 @@ fn constant_of(cursor: &Cursor<'_>, mut value: Value) -> Option<i64> {
 
 /// No instruction converts a handle, so its bits go through memory.
 fn reinterpret(cursor: &mut Cursor<'_>, value: Value, ty: Type) -> Value {
-    let (types, from) = (&cursor.module.types, cursor.type_of(value));
+    let types = &cursor.module.types;
+    let from = cursor.type_of(value);
     let access = Access::aligned(types.align(from).max(types.align(ty)));
     let slot = cursor.temporary(if types.size(ty) > types.size(from) { ty } else { from }, access.align);
     cursor.store(slot, value, access);

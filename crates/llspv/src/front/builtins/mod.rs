@@ -78,7 +78,9 @@ impl Builtins {
         let callee = self.callees[function].get_or_insert_with(|| Callee::resolve(cursor.module, function));
         let Callee::Builtin(family, signature) = callee else { return Ok(Rewrite::Keep) };
 
-        let (args, result, start) = (cursor.values(args), cursor.inst(inst).ty, cursor.body.order.mark());
+        let args = cursor.values(args);
+        let result = cursor.inst(inst).ty;
+        let start = cursor.body.order.mark();
         let mut call = Call { cursor, options, function, signature, args: &args, result, flags, attributes };
         match family.lower(&mut call).and_then(|value| call.returned(value, result)) {
             Ok(_) if result == Type::VOID => Ok(Rewrite::Remove),
@@ -98,7 +100,8 @@ impl Builtins {
 /// Replaces a call by `value`, for which instructions were pushed since `start`. Decorations belong to the call itself,
 /// so one that has any becomes the last of those instructions.
 fn replace(cursor: &mut Cursor<'_>, call: Inst, value: Value, start: usize) -> Rewrite {
-    let (body, end) = (&*cursor.body, cursor.body.order.mark());
+    let body = &*cursor.body;
+    let end = cursor.body.order.mark();
     match body.order[body.order.since(start)].last() {
         Some(&last) if value == last.into() && body.attachment(cursor.module, call, "spirv.Decorations").is_some() => {
             cursor.set_op(call, cursor.inst(last).op);

@@ -35,7 +35,8 @@ pub fn reverse(ir: &mut Cursor<'_>, value: Value, unit: u32) -> Value {
 fn reverse_word(ir: &mut Cursor<'_>, mut word: Value, unit: u32) -> Value {
     let half = width(ir, word) / 2;
     for size in (unit.ilog2()..=half.ilog2()).map(|log| 1i64 << log) {
-        let (mut low, mut high) = (word, ir.lshr(word, size));
+        let mut low = word;
+        let mut high = ir.lshr(word, size);
         if size < half.into() {
             let even_groups = ir.bits(ir.type_of(word), u64::MAX / ((1 << size) + 1));
             (low, high) = (ir.and(low, even_groups), ir.and(high, even_groups));

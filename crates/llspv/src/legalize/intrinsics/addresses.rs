@@ -24,7 +24,8 @@ pub(super) const ROWS: &[Row] = &[
 fn mask(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
     let [pointer, mask] = call.first();
     let ty = integers_like(ir, pointer, width(ir, pointer));
-    let (address, mask) = (ir.cast(CastOp::PtrToInt, pointer, ty), ir.resize(mask, ty, UNSIGNED));
+    let address = ir.cast(CastOp::PtrToInt, pointer, ty);
+    let mask = ir.resize(mask, ty, UNSIGNED);
     let masked = ir.and(address, mask);
     let offset = ir.sub(masked, address);
     ir.byte_address(pointer, offset)
@@ -52,7 +53,8 @@ fn allocate(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<Value> {
 
 /// A `getelementptr` from the first argument, whose indices are so many `zeros` and then `others`.
 fn member(ir: &mut Cursor<'_>, call: &Call<'_>, zeros: u64, others: &[Value]) -> Result<Value> {
-    let (base, source) = (call.args[0], sized(ir, ir.module.attributes[call.attributes[0]].param(0).element_type)?);
+    let base = call.args[0];
+    let source = sized(ir, ir.module.attributes[call.attributes[0]].param(0).element_type)?;
     let mut indices = vec![ir.word(0); zeros.min((limits::TYPE_DEPTH + 2).into()) as usize];
     indices.extend(others);
     let types = &ir.module.types;

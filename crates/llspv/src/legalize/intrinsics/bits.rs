@@ -48,7 +48,8 @@ fn population(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
 fn count_zeros(ir: &mut Cursor<'_>, function: OpenClStd, words: &[Value]) -> Value {
     let farthest = native(ir, function, &words[..1]);
     words[1..].iter().fold(farthest, |beyond, &word| {
-        let (own, all) = (native(ir, function, &[word]), ir.add(beyond, i64::from(width(ir, word))));
+        let own = native(ir, function, &[word]);
+        let all = ir.add(beyond, i64::from(width(ir, word)));
         let is_zero = ir.icmp(IntPredicate::Eq, word, 0);
         ir.select(is_zero, all, own)
     })
@@ -90,7 +91,8 @@ fn reverse_bits(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
 }
 
 fn funnel_shift(ir: &mut Cursor<'_>, direction: Direction, [high, low, amount]: [Value; 3]) -> Value {
-    let (bits, left) = (width(ir, high), direction == Direction::Left);
+    let bits = width(ir, high);
+    let left = direction == Direction::Left;
     let constant = uniform_bits(ir, amount).map(|amount| (amount % u64::from(bits)) as i64);
     if bits == 1 || constant == Some(0) {
         return if left { high } else { low };
@@ -108,7 +110,8 @@ fn funnel_shift(ir: &mut Cursor<'_>, direction: Direction, [high, low, amount]: 
         Some(up) => [ir.shl(high, up), ir.lshr(low, i64::from(bits) - up)],
         None => {
             // The other operand may move by the whole width, which takes two shifts.
-            let (amount, most) = (modulo(ir, amount, bits), ir.int(ir.type_of(high), i64::from(bits - 1)));
+            let amount = modulo(ir, amount, bits);
+            let most = ir.int(ir.type_of(high), i64::from(bits - 1));
             let rest = ir.sub(most, amount);
             let (high, low) = if left { (high, ir.lshr(low, 1)) } else { (ir.shl(high, 1), low) };
             let (up, down) = if left { (amount, rest) } else { (rest, amount) };
@@ -141,9 +144,11 @@ fn has_bit(ir: &mut Cursor<'_>, value: Value, bit: Value) -> Value {
 }
 
 fn carryless_product(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<Value> {
-    let ([a, b], zero) = (call.first(), ir.zero(call.ty));
+    let [a, b] = call.first();
+    let zero = ir.zero(call.ty);
     for_each_bit(ir, call.ty, [zero, a], |ir, [sum, shifted], bit| {
-        let (counts, more) = (has_bit(ir, b, bit), ir.xor(sum, shifted));
+        let counts = has_bit(ir, b, bit);
+        let more = ir.xor(sum, shifted);
         [ir.select(counts, more, sum), ir.add(shifted, shifted)]
     })
 }
@@ -155,7 +160,9 @@ fn move_masked_bits(ir: &mut Cursor<'_>, direction: Direction, [value, mask]: [V
     for_each_bit(ir, ty, initial, |ir, [result, packed], spread| {
         let (from, to) = if direction == Direction::Left { (packed, spread) } else { (spread, packed) };
         let (selected, is_set) = (has_bit(ir, mask, spread), has_bit(ir, value, from));
-        let (moves, with_bit, next) = (ir.and(selected, is_set), ir.or(result, to), ir.add(packed, packed));
+        let moves = ir.and(selected, is_set);
+        let with_bit = ir.or(result, to);
+        let next = ir.add(packed, packed);
         [ir.select(moves, with_bit, result), ir.select(selected, next, packed)]
     })
 }

@@ -28,13 +28,15 @@ pub(super) const ROWS: &[Row] = &[
 /// powers of two, which every format holds exactly or as infinity.
 pub fn saturated_integer(ir: &mut Cursor<'_>, value: Value, ty: Type, signed: bool) -> Value {
     let bits = ir.module.types.int_bits(ty).unwrap_or(1);
-    let (float, [least, greatest]) = (ir.type_of(value), extremes(ir, ty, bits, signed));
+    let float = ir.type_of(value);
+    let [least, greatest] = extremes(ir, ty, bits, signed);
     let format = Format::of(ir, float);
     let limit = format.power_of_two(bits - u32::from(signed));
     let (low, high) = (ir.bits(float, if signed { limit | format.sign() } else { 0 }), ir.bits(float, limit));
     let (too_low, too_high) = (ir.fcmp(FloatPredicate::Ule, value, low), ir.fcmp(FloatPredicate::Oge, value, high));
     // To convert what is out of range is undefined behaviour on Vulkan, even if the result goes unused.
-    let (is_outside, zero) = (ir.or(too_low, too_high), ir.zero(float));
+    let is_outside = ir.or(too_low, too_high);
+    let zero = ir.zero(float);
     let inside = ir.select(is_outside, zero, value);
     let op = if signed { CastOp::FpToSi } else { CastOp::FpToUi };
     let result = ir.push(Op::Cast { op, flags: Flags::IN_BOUNDS, value: inside }, ty);
@@ -43,7 +45,8 @@ pub fn saturated_integer(ir: &mut Cursor<'_>, value: Value, ty: Type, signed: bo
     if !signed {
         return result;
     }
-    let (nan, zero) = (is_nan(ir, value), ir.zero(ty));
+    let nan = is_nan(ir, value);
+    let zero = ir.zero(ty);
     ir.select(nan, zero, result)
 }
 
@@ -86,13 +89,15 @@ pub(super) fn rint(call: &Call<'_>) -> OpenClStd {
 
 /// Converts a number to a float in the mode of the call. Only a float has no sign to be told.
 pub(super) fn to_float(ir: &mut Cursor<'_>, signed: Option<bool>, call: &Call<'_>) -> Value {
-    let ([value], rounding) = (call.first(), call.rounding);
+    let [value] = call.first();
+    let rounding = call.rounding;
     let (opcode, cast) = match signed {
         Some(SIGNED) => (Opcode::ConvertSToF, Some(CastOp::SiToFp)),
         Some(UNSIGNED) => (Opcode::ConvertUToF, Some(CastOp::UiToFp)),
         None => (Opcode::FConvert, None),
     };
-    let (types, from) = (&ir.module.types, ir.type_of(value));
+    let types = &ir.module.types;
+    let from = ir.type_of(value);
     let is_native = !(types.features(from) | types.features(call.ty))
         .intersects(Features::ODD_INTEGER | Features::BOOL | Features::BFLOAT);
     if rounding.is_some() && is_native && (cast.is_some() || types.bits(from) > types.bits(call.ty)) {
@@ -122,7 +127,8 @@ fn to_half_bits(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
 }
 
 fn from_half_bits(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
-    let (bits, half) = (with_width(ir, call.args[0], 16, UNSIGNED), ir.shaped_like(call.args[0], Type::F16));
+    let bits = with_width(ir, call.args[0], 16, UNSIGNED);
+    let half = ir.shaped_like(call.args[0], Type::F16);
     let value = ir.bitcast(bits, half);
     resize_float(ir, value, call.ty)
 }

@@ -116,7 +116,9 @@ pub fn extremum(ir: &mut Cursor<'_>, which: Extremum, rule: NanRule, [a, b]: [Va
     if flags.contains(Flags::NO_SIGNED_ZEROS) || is_not_zero(a) || is_not_zero(b) {
         return chosen;
     }
-    let (equal, a, b) = (ir.fcmp(FloatPredicate::Oeq, a, b), to_bits(ir, a), to_bits(ir, b));
+    let equal = ir.fcmp(FloatPredicate::Oeq, a, b);
+    let a = to_bits(ir, a);
+    let b = to_bits(ir, b);
     let merged = if which == Min { ir.or(a, b) } else { ir.and(a, b) };
     let merged = ir.bitcast(merged, ty);
     ir.select(equal, merged, chosen)
@@ -153,12 +155,17 @@ fn with_exponent(ir: &mut Cursor<'_>, function: Std, call: &Call<'_>) -> Value {
 }
 
 fn fraction_and_exponent(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
-    let ([value], format) = (call.first(), Format::of(ir, ir.type_of(call.args[0])));
-    let (ty, integers) = (ir.type_of(value), integers_like(ir, value, 32));
-    let (magnitude, zero, infinity) = (native(ir, Std::Fabs, &[value]), ir.zero(ty), ir.bits(ty, format.infinity()));
-    let (above, below) =
-        (ir.fcmp(FloatPredicate::Ogt, magnitude, zero), ir.fcmp(FloatPredicate::Olt, magnitude, infinity));
-    let (is_ordinary, logarithm) = (ir.and(above, below), ir.math(Std::Ilogb, &[value], integers, Flags::empty()));
+    let [value] = call.first();
+    let format = Format::of(ir, ir.type_of(call.args[0]));
+    let ty = ir.type_of(value);
+    let integers = integers_like(ir, value, 32);
+    let magnitude = native(ir, Std::Fabs, &[value]);
+    let zero = ir.zero(ty);
+    let infinity = ir.bits(ty, format.infinity());
+    let above = ir.fcmp(FloatPredicate::Ogt, magnitude, zero);
+    let below = ir.fcmp(FloatPredicate::Olt, magnitude, infinity);
+    let is_ordinary = ir.and(above, below);
+    let logarithm = ir.math(Std::Ilogb, &[value], integers, Flags::empty());
     let exponent = ir.add(logarithm, 1);
     let exponent = ir.select(is_ordinary, exponent, 0);
     let down = ir.mul(exponent, -1);
@@ -169,9 +176,11 @@ fn fraction_and_exponent(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
 
 fn fraction_and_whole(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
     let [value] = call.first();
-    let (whole, zero) = (native(ir, Std::Trunc, &[value]), ir.zero(ir.type_of(value)));
+    let whole = native(ir, Std::Trunc, &[value]);
+    let zero = ir.zero(ir.type_of(value));
     // Infinity is whole, but its difference from itself is no zero.
-    let (is_whole, difference) = (ir.fcmp(FloatPredicate::Oeq, value, whole), ir.binary(BinaryOp::FSub, value, whole));
+    let is_whole = ir.fcmp(FloatPredicate::Oeq, value, whole);
+    let difference = ir.binary(BinaryOp::FSub, value, whole);
     let fraction = ir.select(is_whole, zero, difference);
     let fraction = native(ir, Std::Copysign, &[fraction, value]);
     ir.construct(call.ty, &[fraction, whole])
@@ -183,10 +192,12 @@ fn both(ir: &mut Cursor<'_>, functions: [Std; 2], call: &Call<'_>) -> Value {
 }
 
 fn canonicalize(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
-    let ([value], format) = (call.first(), Format::of(ir, call.ty));
+    let [value] = call.first();
+    let format = Format::of(ir, call.ty);
     // A runtime may fold the product away, so it is trusted only to flush what it would flush anyway.
     let (one, quiet) = (ir.bits(call.ty, format.power_of_two(0)), ir.bits(call.ty, format.infinity() | format.quiet()));
-    let (nan, product) = (is_nan(ir, value), flagged(ir, BinaryOp::FMul, value, one, call.flags));
+    let nan = is_nan(ir, value);
+    let product = flagged(ir, BinaryOp::FMul, value, one, call.flags);
     ir.select(nan, quiet, product)
 }
 
@@ -201,8 +212,10 @@ fn fence(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
 /// Tests the bits, since a comparison may take a subnormal for zero. Read as an integer, each class of one sign is a
 /// range, and neighbouring ranges take one test.
 fn is_in_class(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
-    let (format, wanted) = (Format::of(ir, ir.type_of(call.args[0])), call.literal(ir, 1));
-    let (sign, infinity) = (format.sign(), format.infinity());
+    let format = Format::of(ir, ir.type_of(call.args[0]));
+    let wanted = call.literal(ir, 1);
+    let sign = format.sign();
+    let infinity = format.infinity();
     // Zeros, subnormals, normals, infinities, signalling NaNs and quiet NaNs, and their bits in the literal.
     let starts = [0, 1, format.least_normal(), infinity, infinity + 1, infinity | format.quiet(), sign];
     let [positive, negative] =

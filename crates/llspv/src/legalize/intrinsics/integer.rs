@@ -100,7 +100,8 @@ fn compare(ir: &mut Cursor<'_>, signed: bool, call: &Call<'_>) -> Value {
 }
 
 fn with_overflow(ir: &mut Cursor<'_>, op: BinaryOp, signed: bool, call: &Call<'_>) -> Value {
-    let ([a, b], ty) = (call.first(), ir.type_of(call.args[0]));
+    let [a, b] = call.first();
+    let ty = ir.type_of(call.args[0]);
     // A struct of results cannot be split as a vector is.
     let stays_whole = !ir.module.types.features(ty).intersects(Features::ODD_VECTOR | Features::LONG_VECTOR);
     // For a scalar, a comparison costs less than SPIR-V's instruction, which some runtimes lack.
@@ -171,7 +172,8 @@ fn limit_beyond(ir: &mut Cursor<'_>, value: Value, signed: bool) -> Value {
 fn saturating_shift(ir: &mut Cursor<'_>, signed: bool, [value, amount]: [Value; 2]) -> Value {
     let shifted = ir.shl(value, amount);
     let back = ir.binary(right_shift(signed), shifted, amount);
-    let (fits, limit) = (ir.icmp(IntPredicate::Eq, back, value), limit_beyond(ir, value, signed));
+    let fits = ir.icmp(IntPredicate::Eq, back, value);
+    let limit = limit_beyond(ir, value, signed);
     ir.select(fits, shifted, limit)
 }
 
@@ -183,7 +185,8 @@ fn fixed_point(
     narrow: fn(&mut Cursor<'_>, Value, u32, bool) -> Value,
     call: &Call<'_>,
 ) -> Result<Value> {
-    let (bits, scale) = (width(ir, call.args[0]), call.literal(ir, 2));
+    let bits = width(ir, call.args[0]);
+    let scale = call.literal(ir, 2);
     if scale > u64::from(bits - u32::from(signed)) {
         return Err(Error::invalid("the scale of a fixed-point operation is too large for its type"));
     }
@@ -202,9 +205,12 @@ fn quotient(ir: &mut Cursor<'_>, signed: bool, [a, b]: [Value; 2], scale: i64) -
     if !signed {
         return ir.binary(BinaryOp::UDiv, dividend, b);
     }
-    let (quotient, signs) = (ir.binary(BinaryOp::SDiv, dividend, b), ir.xor(a, b));
-    let (back, correction) = (ir.mul(quotient, b), sign_mask(ir, signs));
-    let (exact, lower) = (ir.icmp(IntPredicate::Eq, back, dividend), ir.add(quotient, correction));
+    let quotient = ir.binary(BinaryOp::SDiv, dividend, b);
+    let signs = ir.xor(a, b);
+    let back = ir.mul(quotient, b);
+    let correction = sign_mask(ir, signs);
+    let exact = ir.icmp(IntPredicate::Eq, back, dividend);
+    let lower = ir.add(quotient, correction);
     ir.select(exact, quotient, lower)
 }
 

@@ -82,12 +82,14 @@ impl Lane {
 }
 
 fn lanes(ir: &mut Cursor<'_>, layout: Layout, ty: Type, [base, mask]: [Value; 2], align: Align) -> Result<Vec<Lane>> {
-    let (element, size_type) = (ir.module.types.scalar(ty), ir.module.types_mut().size_type());
+    let element = ir.module.types.scalar(ty);
+    let size_type = ir.module.types_mut().size_type();
     let size = ir.module.types.size(element);
     if matches!(layout, Consecutive) && !ir.module.types.bits(element).is_multiple_of(8) {
         return Err(Error::unsupported("the lanes of a masked access are not whole bytes"));
     }
-    let (mask, mut next) = (ir.lanes(mask), base);
+    let mask = ir.lanes(mask);
+    let mut next = base;
     let lane = |(index, is_active): (u32, Value)| {
         // The lanes of a vector have no padding between them, as the elements of an array may.
         let offset = u64::from(index) * ir.module.types.store_size(element);
@@ -149,7 +151,8 @@ fn masked_load(ir: &mut Cursor<'_>, layout: Layout, call: &Call<'_>) -> Result<V
 }
 
 fn masked_store(ir: &mut Cursor<'_>, layout: Layout, call: &Call<'_>) -> Result<()> {
-    let ([vector, base], [mask]) = (call.first(), call.last());
+    let [vector, base] = call.first();
+    let [mask] = call.last();
     let lanes = lanes(ir, layout, ir.type_of(vector), [base, mask], alignment(ir, call, 1))?;
     store(ir, &lanes, vector)
 }
@@ -162,7 +165,8 @@ fn predicated_lanes(ir: &mut Cursor<'_>, layout: Layout, ty: Type, call: &Call<'
 }
 
 fn predicated_load(ir: &mut Cursor<'_>, layout: Layout, call: &Call<'_>) -> Result<Value> {
-    let (lanes, others) = (predicated_lanes(ir, layout, call.ty, call, 0)?, ir.undef(call.ty));
+    let lanes = predicated_lanes(ir, layout, call.ty, call, 0)?;
+    let others = ir.undef(call.ty);
     load(ir, &lanes, others)
 }
 

@@ -56,11 +56,13 @@ fn multiply(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<Value> {
 /// Where each element lies. From `first` on, the arguments are the address, the stride, `volatile` and the shape.
 fn places(ir: &mut Cursor<'_>, ty: Type, call: &Call<'_>, first: usize) -> Result<Vec<(Value, Access)>> {
     let [rows, columns] = shape(ir, ty, call, [first + 3, first + 4])?;
-    let (element, size_type) = (ir.module.types.scalar(ty), ir.module.types_mut().size_type());
+    let element = ir.module.types.scalar(ty);
+    let size_type = ir.module.types_mut().size_type();
     let align = call.align(ir, first).at_offset(ir.module.types.size(element));
     let access = Access { volatile: call.literal(ir, first + 2) != 0, ..Access::aligned(align) };
     let stride = ir.resize(call.args[first + 1], size_type, UNSIGNED);
-    let (mut column, mut places) = (call.args[first], Vec::new());
+    let mut column = call.args[first];
+    let mut places = Vec::new();
     for index in 0..columns {
         if index > 0 {
             column = ir.element_address(element, column, stride);
@@ -71,7 +73,8 @@ fn places(ir: &mut Cursor<'_>, ty: Type, call: &Call<'_>, first: usize) -> Resul
 }
 
 fn load(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<Value> {
-    let (places, element) = (places(ir, call.ty, call, 0)?, ir.module.types.scalar(call.ty));
+    let places = places(ir, call.ty, call, 0)?;
+    let element = ir.module.types.scalar(call.ty);
     let lanes: Vec<Value> = places.into_iter().map(|(address, access)| ir.load(element, address, access)).collect();
     Ok(ir.construct(call.ty, &lanes))
 }

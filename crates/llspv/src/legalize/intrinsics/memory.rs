@@ -56,7 +56,8 @@ impl Region {
             _ => call.align(ir, 0),
         };
         let access = Access { volatile: call.literal(ir, call.args.len() - 1) != 0, ..Access::aligned(align) };
-        let (size_type, unit) = (ir.module.types_mut().size_type(), align.bytes().min(LARGEST_UNIT));
+        let size_type = ir.module.types_mut().size_type();
+        let unit = align.bytes().min(LARGEST_UNIT);
         let unit = if size.as_const().is_some() { unit } else { unit.min(known_factor(ir, size)) };
         Self { target, source, size: ir.resize(size, size_type, UNSIGNED), access, unit }
     }
@@ -91,7 +92,8 @@ impl Region {
         }
         // A target above the source is filled from the end, so that nothing is overwritten before it is read.
         let unit = self.unit.min(known_factor(ir, self.size));
-        let (backward, count) = (is_above(ir, self.target, self.source), self.count(ir, unit));
+        let backward = is_above(ir, self.target, self.source);
+        let count = self.count(ir, unit);
         let last = ir.sub(count, 1);
         count_up(ir, count, |ir, step| {
             let from_end = ir.sub(last, step);
@@ -110,7 +112,8 @@ impl Region {
         let pieces = match self.pieces(ir) {
             Some(pieces) => pieces,
             None => {
-                let (value, count) = (pattern(ir, self.unit), self.count(ir, self.unit));
+                let value = pattern(ir, self.unit);
+                let count = self.count(ir, self.unit);
                 count_up(ir, count, |ir, index| self.store(ir, Piece { unit: self.unit, index }, value))?;
                 let size = ir.module.as_bits(self.size).unwrap_or(0);
                 self.pieces_between(ir, size - size % self.unit, size)
@@ -206,7 +209,8 @@ fn are_apart(ir: &Cursor<'_>, a: Value, b: Value) -> bool {
 }
 
 fn is_above(ir: &mut Cursor<'_>, a: Value, b: Value) -> Value {
-    let (same_space, generic) = (ir.type_of(a) == ir.type_of(b), ir.module.types_mut().pointer(AddressSpace::GENERIC));
+    let same_space = ir.type_of(a) == ir.type_of(b);
+    let generic = ir.module.types_mut().pointer(AddressSpace::GENERIC);
     let [a, b] = [a, b].map(|address| if same_space { address } else { ir.cast(CastOp::AddrSpace, address, generic) });
     ir.icmp(IntPredicate::Ugt, a, b)
 }
@@ -234,12 +238,14 @@ fn count_up(ir: &mut Cursor<'_>, count: Value, step: impl FnOnce(&mut Cursor<'_>
 /// A value of type `ty` whose every byte is `byte`.
 fn repeat_byte(ir: &mut Cursor<'_>, byte: Value, ty: Type) -> Value {
     const EACH_BYTE: u64 = u64::MAX / 0xff;
-    let (byte, element) = (ir.resize(byte, Type::I8, UNSIGNED), ir.module.types.scalar(ty));
+    let byte = ir.resize(byte, Type::I8, UNSIGNED);
+    let element = ir.module.types.scalar(ty);
     let word = match ir.module.as_bits(byte) {
         Some(byte) => ir.bits(element, byte * EACH_BYTE),
         None if element == Type::I8 => byte,
         None => {
-            let (byte, ones) = (ir.resize(byte, element, UNSIGNED), ir.bits(element, EACH_BYTE));
+            let byte = ir.resize(byte, element, UNSIGNED);
+            let ones = ir.bits(element, EACH_BYTE);
             ir.mul(byte, ones)
         }
     };
@@ -248,7 +254,8 @@ fn repeat_byte(ir: &mut Cursor<'_>, byte: Value, ty: Type) -> Value {
 
 fn fill_with_pattern(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<()> {
     let [target, pattern, count] = call.first();
-    let (ty, size_type) = (ir.type_of(pattern), ir.module.types_mut().size_type());
+    let ty = ir.type_of(pattern);
+    let size_type = ir.module.types_mut().size_type();
     if !ir.module.types.is_sized(ty) {
         return Err(Error::invalid("the pattern to fill memory with has no size"));
     }

@@ -82,7 +82,8 @@ impl Minifloat {
 fn decode(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<Value> {
     const INFINITY: i64 = f32::INFINITY.to_bits() as i64;
     let format = Minifloat::of(ir, call, ir.type_of(call.args[0]))?;
-    let (code, float) = (with_width(ir, call.args[0], 32, UNSIGNED), ir.shaped_like(call.args[0], Type::F32));
+    let code = with_width(ir, call.args[0], 32, UNSIGNED);
+    let float = ir.shaped_like(call.args[0], Type::F32);
     let (magnitude, sign) = (ir.and(code, format.sign() - 1), ir.and(code, format.sign()));
     let aligned = ir.shl(magnitude, 23 - format.fraction_bits);
     let normal = ir.add(aligned, (127 - format.bias) << 23);
@@ -90,15 +91,16 @@ fn decode(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<Value> {
     let least = ir.bits(float, ((128 - format.bias - format.fraction_bits) << 23) as u64);
     let subnormal = ir.cast(CastOp::UiToFp, magnitude, float);
     let subnormal = ir.binary(BinaryOp::FMul, subnormal, least);
-    let (is_subnormal, subnormal) =
-        (ir.icmp(IntPredicate::Ult, magnitude, 1 << format.fraction_bits), to_bits(ir, subnormal));
+    let is_subnormal = ir.icmp(IntPredicate::Ult, magnitude, 1 << format.fraction_bits);
+    let subnormal = to_bits(ir, subnormal);
     let number = ir.select(is_subnormal, subnormal, normal);
 
     let (is_special, special) = match format.specials {
         Specials::NegativeZero => (ir.icmp(IntPredicate::Eq, code, format.sign()), ir.or(aligned, INFINITY | 1 << 22)),
         _ => (ir.icmp(IntPredicate::Ugt, magnitude, format.greatest()), ir.or(aligned, INFINITY)),
     };
-    let (bits, sign) = (ir.select(is_special, special, number), ir.shl(sign, i64::from(32 - format.bits)));
+    let bits = ir.select(is_special, special, number);
+    let sign = ir.shl(sign, i64::from(32 - format.bits));
     let bits = ir.or(bits, sign);
     let value = ir.bitcast(bits, float);
     Ok(resize_float(ir, value, call.ty))
@@ -139,19 +141,22 @@ fn encode(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<Value> {
 /// The code of a magnitude, were the exponent wide enough. The value is scaled so that its last place is one and then
 /// rounded; its leading bit, and a carry out of the fraction, add to the exponent by themselves.
 fn unbounded_code(ir: &mut Cursor<'_>, format: Minifloat, round: OpenClStd, value: Value) -> Value {
-    let (float, integers) = (ir.type_of(value), ir.shaped_like(value, Type::I32));
-    let (beyond_all, magnitude) =
-        (ir.bits(float, Format::of(ir, float).power_of_two(20)), native(ir, OpenClStd::Fabs, &[value]));
+    let float = ir.type_of(value);
+    let integers = ir.shaped_like(value, Type::I32);
+    let beyond_all = ir.bits(float, Format::of(ir, float).power_of_two(20));
+    let magnitude = native(ir, OpenClStd::Fabs, &[value]);
     let magnitude = native(ir, OpenClStd::Fmin, &[magnitude, beyond_all]);
-    let (exponent, least) =
-        (ir.math(OpenClStd::Ilogb, &[magnitude], integers, Flags::empty()), ir.int(integers, 1 - format.bias));
-    let (exponent, fraction_bits) =
-        (extremum(ir, Extremum::Max, SIGNED, [exponent, least]), ir.int(integers, format.fraction_bits));
-    let (scale, signed) = (ir.sub(fraction_bits, exponent), native(ir, OpenClStd::Copysign, &[magnitude, value]));
+    let exponent = ir.math(OpenClStd::Ilogb, &[magnitude], integers, Flags::empty());
+    let least = ir.int(integers, 1 - format.bias);
+    let exponent = extremum(ir, Extremum::Max, SIGNED, [exponent, least]);
+    let fraction_bits = ir.int(integers, format.fraction_bits);
+    let scale = ir.sub(fraction_bits, exponent);
+    let signed = native(ir, OpenClStd::Copysign, &[magnitude, value]);
     let scaled = native(ir, OpenClStd::Ldexp, &[signed, scale]);
     let rounded = native(ir, round, &[scaled]);
     let rounded = native(ir, OpenClStd::Fabs, &[rounded]);
-    let (significand, steps) = (ir.cast(CastOp::FpToUi, rounded, integers), ir.sub(exponent, least));
+    let significand = ir.cast(CastOp::FpToUi, rounded, integers);
+    let steps = ir.sub(exponent, least);
     let base = ir.shl(steps, fraction_bits);
     ir.add(base, significand)
 }

@@ -210,7 +210,8 @@ impl Intrinsics {
                 return Ok(Rewrite::Keep);
             };
             let intrinsic = self.0.entry(callee).or_insert_with(|| Intrinsic::named(&global.name));
-            let (args, attributes) = (&ir.values(args), [attributes, declaration.attributes]);
+            let args = &ir.values(args);
+            let attributes = [attributes, declaration.attributes];
             let call =
                 Call { args, ty: ir.inst(inst).ty, flags, rounding: None, attributes, options, has_dynamic_allocas };
             let expanded = intrinsic.as_ref().and_then(|intrinsic| intrinsic.expand(ir, &call));

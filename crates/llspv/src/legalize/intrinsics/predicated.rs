@@ -59,13 +59,15 @@ fn reverse(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
 
 /// A window on the counting lanes of the first vector, followed by those of the second.
 fn splice(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
-    let (offset, len) = (call.literal(ir, 2) as i32, with_width(ir, call.args[4], 32, UNSIGNED));
+    let offset = call.literal(ir, 2) as i32;
+    let len = with_width(ir, call.args[4], 32, UNSIGNED);
     let start = if offset < 0 { ir.add(len, i64::from(offset)) } else { ir.word(offset as u32) };
     let whole = ir.word(vector::len(ir, call.args[0]));
     let gap = ir.sub(whole, len);
     Scratch::new(ir, &call.args[..2]).gather(ir, call.ty, |ir, lane| {
         let index = ir.add(start, lane);
-        let (in_first, in_second) = (ir.icmp(IntPredicate::Ult, index, len), ir.add(index, gap));
+        let in_first = ir.icmp(IntPredicate::Ult, index, len);
+        let in_second = ir.add(index, gap);
         ir.select(in_first, index, in_second)
     })
 }

@@ -97,7 +97,9 @@ impl Caller {
                 }
             });
         }
-        let (result, params, args) = (self.ty(result), params.join(", "), args.join(", "));
+        let result = self.ty(result);
+        let params = params.join(", ");
+        let args = args.join(", ");
         let call = format!("call {result} @llvm.{name}({args})");
         match &*result {
             "void" | "token" => format!("define void @f{number}({params}) {{\n  {call}\n  ret void\n}}\n"),
@@ -117,7 +119,8 @@ pub fn sample_calls() -> Vec<String> {
     let mut functions = Vec::new();
     for (prefix, Row { name, signature, .. }, more) in plain.chain(predicated).chain(constrained) {
         for seed in seeds.by_ref().take(TRIES) {
-            let (name, slots) = (format!("{prefix}{name}"), [signature.params, more].concat());
+            let name = format!("{prefix}{name}");
+            let slots = [signature.params, more].concat();
             functions.push(Caller::new(seed, signature.class).function(seed, &name, signature.result, &slots));
         }
     }

@@ -58,7 +58,8 @@ pub fn pick(ir: &mut Cursor<'_>, [first, second]: [Value; 2], lanes: impl Iterat
 
 /// The vector that has each lane's number in it.
 pub fn steps(ir: &mut Cursor<'_>, ty: Type) -> Value {
-    let (element, len) = (ir.module.types.scalar(ty), ir.module.types.member_count(ty));
+    let element = ir.module.types.scalar(ty);
+    let len = ir.module.types.member_count(ty);
     let lanes: Vec<Value> = (0..len).map(|lane| ir.bits(element, lane)).collect();
     ir.construct(ty, &lanes)
 }
@@ -124,7 +125,8 @@ impl Scratch {
 
 /// As many lanes as one vector has, from `start` in the two in a row.
 fn window(ir: &mut Cursor<'_>, vectors: [Value; 2], start: Value) -> Value {
-    let (count, start) = (len(ir, vectors[0]), with_width(ir, start, 32, UNSIGNED));
+    let count = len(ir, vectors[0]);
+    let start = with_width(ir, start, 32, UNSIGNED);
     match ir.module.as_bits(start) {
         Some(start) => {
             let start = start.min(count.into()) as u32;
@@ -142,7 +144,8 @@ fn splice(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
 }
 
 fn splice_right(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
-    let (count, offset) = (len(ir, call.args[0]), with_width(ir, call.args[2], 32, UNSIGNED));
+    let count = len(ir, call.args[0]);
+    let offset = with_width(ir, call.args[2], 32, UNSIGNED);
     let start = match ir.module.as_bits(offset) {
         Some(offset) => ir.word(count.saturating_sub(offset as u32)),
         None => {
@@ -166,7 +169,8 @@ fn extract(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<Value> {
 
 fn insert(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<Value> {
     let [whole, part] = call.first();
-    let (count, lanes) = (len(ir, whole), covered(ir, whole, ir.type_of(part), call.literal(ir, 2))?);
+    let count = len(ir, whole);
+    let lanes = covered(ir, whole, ir.type_of(part), call.literal(ir, 2))?;
     let part = ir.resize_vector(part, count);
     Ok(pick(
         ir,
@@ -176,7 +180,8 @@ fn insert(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<Value> {
 }
 
 fn interleave(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<Value> {
-    let (ty, count) = (ir.type_of(call.args[0]), len(ir, call.args[0]));
+    let ty = ir.type_of(call.args[0]);
+    let count = len(ir, call.args[0]);
     let total = u64::from(count) * call.args.len() as u64;
     if call.args.iter().any(|&arg| ir.type_of(arg) != ty) || total != ir.module.types.member_count(call.ty) {
         return Err(misfit());
@@ -187,8 +192,10 @@ fn interleave(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<Value> {
 }
 
 fn deinterleave(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<Value> {
-    let ([vector], fields) = (call.first(), ir.module.types.fields(call.ty).to_vec());
-    let (count, ways) = (len(ir, vector), fields.len() as u32);
+    let [vector] = call.first();
+    let fields = ir.module.types.fields(call.ty).to_vec();
+    let count = len(ir, vector);
+    let ways = fields.len() as u32;
     if !count.is_multiple_of(ways) {
         return Err(misfit());
     }
@@ -202,7 +209,9 @@ fn deinterleave(ir: &mut Cursor<'_>, call: &Call<'_>) -> Result<Value> {
 
 fn compress(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
     let [vector, mask, others] = call.first();
-    let (scratch, spare, mut next) = (Scratch::new(ir, &[others]), ir.word(len(ir, vector)), ir.word(0));
+    let scratch = Scratch::new(ir, &[others]);
+    let spare = ir.word(len(ir, vector));
+    let mut next = ir.word(0);
     for (lane, is_active) in ir.lanes(vector).into_iter().zip(ir.lanes(mask)) {
         let index = ir.select(is_active, next, spare);
         scratch.store(ir, index, lane);
@@ -219,7 +228,8 @@ fn last_active(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
 }
 
 fn find_matches(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
-    let ([vector, needles, mask], none) = (call.first(), ir.zero(call.ty));
+    let [vector, needles, mask] = call.first();
+    let none = ir.zero(call.ty);
     let found = ir.lanes(needles).into_iter().fold(none, |found, needle| {
         let needle = ir.splat(needle, call.ty);
         let equal = ir.icmp(IntPredicate::Eq, vector, needle);
@@ -230,7 +240,8 @@ fn find_matches(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
 
 /// The number of the first lane that is not zero, or else the length.
 pub fn first_nonzero(ir: &mut Cursor<'_>, vector: Value, ty: Type) -> Value {
-    let (is_set, none) = (ir.icmp(IntPredicate::Ne, vector, 0), ir.bits(ty, len(ir, vector).into()));
+    let is_set = ir.icmp(IntPredicate::Ne, vector, 0);
+    let none = ir.bits(ty, len(ir, vector).into());
     ir.lanes(is_set).into_iter().enumerate().rfold(none, |later, (lane, is_set)| {
         let lane = ir.bits(ty, lane as u64);
         ir.select(is_set, lane, later)
@@ -268,7 +279,8 @@ fn independent_lanes(ir: &mut Cursor<'_>, both_ways: bool, call: &Call<'_>) -> V
         distance = ir.or(distance, backward);
     }
     let size = call.literal(ir, 2).clamp(1, u32::MAX.into());
-    let (is_apart, count) = (ir.icmp(IntPredicate::Ne, distance, 0), ir.binary(BinaryOp::UDiv, distance, size as i64));
+    let is_apart = ir.icmp(IntPredicate::Ne, distance, 0);
+    let count = ir.binary(BinaryOp::UDiv, distance, size as i64);
     let count = ir.select(is_apart, count, -1);
     let mask = numbered_below(ir, count, call.ty);
     ir.resize(mask, call.ty, UNSIGNED)

@@ -60,7 +60,8 @@ impl Aggregates {
         if let Some(shape) = self.shapes.get(&ty) {
             return Ok(Rc::clone(shape));
         }
-        let (mut shape, mut walk) = (Shape::default(), Walk::default());
+        let mut shape = Shape::default();
+        let mut walk = Walk::default();
         for index in self.members(types, ty, &mut walk)? {
             shape.bounds.push(shape.parts.len());
             self.flatten_type(types, types.member(ty, index.into()).unwrap_or(ty), &mut walk, &mut shape.parts)?;
@@ -107,7 +108,9 @@ impl Aggregates {
         whole: Value,
         mut indices: List<u32>,
     ) -> Result<(Range<usize>, List<u32>)> {
-        let (types, mut ty, mut range) = (&cursor.module.types, cursor.type_of(whole), 0..0);
+        let types = &cursor.module.types;
+        let mut ty = cursor.type_of(whole);
+        let mut range = 0..0;
         while let Some(&index) = cursor.body.pools.numbers[indices].first().filter(|_| self.splits(types, ty)) {
             let shape = self.shape(types, ty)?;
             let bound = |member: usize| range.start + shape.bounds.get(member).copied().unwrap_or(0);
@@ -171,7 +174,8 @@ fn is_vector_pair(types: &Types, ty: Type) -> bool {
 fn pair_by_lanes(cursor: &mut Cursor<'_>, op: Op, ty: Type) -> Vec<Value> {
     let types = cursor.module.types_mut();
     let vector = types.fields(ty)[0];
-    let (pair, len) = (types.structure(&[types.scalar(vector); 2], false), types.member_count(vector) as u32);
+    let pair = types.structure(&[types.scalar(vector); 2], false);
+    let len = types.member_count(vector) as u32;
     let whole = operands(cursor, op);
     let lane = |lane| {
         let operands: Vec<Value> = whole.iter().map(|&operand| cursor.member(operand, lane)).collect();
@@ -189,7 +193,8 @@ const SELECTED_MEMBERS: u64 = 8;
 pub fn expand_selects(module: &mut Context, body: &mut Body) -> Result<()> {
     let is_composite = |types: &Types, ty| types.is_aggregate(ty) || types.handle(ty).is_some();
     expand(module, body, |cursor, inst| {
-        let (Instruction { op, ty, .. }, types) = (cursor.inst(inst), &cursor.module.types);
+        let Instruction { op, ty, .. } = cursor.inst(inst);
+        let types = &cursor.module.types;
         let Op::Select { condition, then, otherwise } = op else { return Ok(Rewrite::Keep) };
         if !is_composite(types, ty) {
             return Ok(Rewrite::Keep);

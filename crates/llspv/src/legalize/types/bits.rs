@@ -15,7 +15,8 @@ pub fn run(module: &mut Context, body: &mut Body, native: Native) -> Result<()> 
         let Instruction { op: Op::Cast { op: CastOp::Bitcast, value, .. }, ty: to, .. } = cursor.inst(inst) else {
             return Ok(Rewrite::Keep);
         };
-        let (from, types) = (cursor.type_of(value), &cursor.module.types);
+        let from = cursor.type_of(value);
+        let types = &cursor.module.types;
         let (from_lane, to_lane) = (types.scalar(from), types.scalar(to));
         let is_lanewise =
             types.bits(from_lane) == types.bits(to_lane) && native.has(types, from_lane) && native.has(types, to_lane);
@@ -45,7 +46,8 @@ pub fn fields(cursor: &mut Cursor<'_>, native: Native, value: Value) -> Vec<Valu
         return cursor.lanes(value).into_iter().flat_map(|lane| fields(cursor, native, lane)).collect();
     }
     let integer = as_integer(cursor.module.types_mut(), ty);
-    let (integer, field_types) = (cursor.bitcast(value, integer), field_types(cursor.module.types_mut(), native, ty));
+    let integer = cursor.bitcast(value, integer);
+    let field_types = field_types(cursor.module.types_mut(), native, ty);
     regroup(cursor, &[integer], &field_types)
 }
 
@@ -65,7 +67,9 @@ pub fn join(cursor: &mut Cursor<'_>, fields: &[Value], ty: Type) -> Value {
 pub fn regroup(cursor: &mut Cursor<'_>, mut fields: &[Value], wanted: &[Type]) -> Vec<Value> {
     let mut used = 0;
     let next = |&ty: &Type| {
-        let (mut result, mut filled, width) = (cursor.zero(ty), 0, cursor.module.types.bits(ty));
+        let mut result = cursor.zero(ty);
+        let mut filled = 0;
+        let width = cursor.module.types.bits(ty);
         while let Some((&field, rest)) = fields.split_first().filter(|_| filled < width) {
             let moved = move_bits(cursor, field, used, ty, filled);
             result = cursor.fold(BinaryOp::Or, result, moved);
@@ -104,7 +108,8 @@ fn field_types(types: &mut Types, native: Native, ty: Type) -> Vec<Type> {
     if let Some(lanes) = types.lanes(ty) {
         return field_types(types, native, types.scalar(ty)).repeat(lanes as usize);
     }
-    let (bits, word) = (types.bits(ty) as u32, native.word_bits());
+    let bits = types.bits(ty) as u32;
+    let word = native.word_bits();
     (0..bits).step_by(word as usize).map(|start| types.int(word.min(bits - start))).collect()
 }
 
@@ -114,7 +119,8 @@ fn from_own_fields(cursor: &mut Cursor<'_>, native: Native, fields: &[Value], ty
     let whole = if let Some(words) = as_words(types, native, ty) {
         cursor.construct(words, fields)
     } else if let Some(lanes) = types.lanes(ty) {
-        let (element, lanes) = (types.scalar(ty), fields.chunks(fields.len() / lanes as usize));
+        let element = types.scalar(ty);
+        let lanes = fields.chunks(fields.len() / lanes as usize);
         let lanes: Vec<Value> = lanes.map(|lane| from_own_fields(cursor, native, lane, element)).collect();
         cursor.construct(ty, &lanes)
     } else {
@@ -126,9 +132,10 @@ fn from_own_fields(cursor: &mut Cursor<'_>, native: Native, fields: &[Value], ty
 
 /// The word, or the vector of words, that one legal bitcast turns `ty` into.
 fn as_words(types: &mut Types, native: Native, ty: Type) -> Option<Type> {
-    let (bits, word) = (types.bits(ty) as u32, native.word_bits());
+    let bits = types.bits(ty) as u32;
+    let word = native.word_bits();
     match bits / word {
-        _ if bits % word != 0 || !native.has_in_memory(types, ty) => None,
+        _ if !bits.is_multiple_of(word) || !native.has_in_memory(types, ty) => None,
         1 => Some(native.word()),
         words => native.has_length(words).then(|| types.vector(native.word(), words)),
     }

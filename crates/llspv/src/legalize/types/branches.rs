@@ -67,7 +67,8 @@ fn chain_long_switch(module: &Module, body: &mut Body, first: Block) {
     if cases.len() <= LIMIT {
         return;
     }
-    let (mut block, origin) = (first, body.insts[terminator].origin);
+    let mut block = first;
+    let origin = body.insts[terminator].origin;
     let mut predecessors: FxHashMap<Block, Vec<Block>> = FxHashMap::default();
     let mut targets = Vec::new();
     loop {

@@ -71,7 +71,8 @@ fn each_piece(cursor: &mut Cursor<'_>, pieces: Pieces<'_>, op: Op, args: &[Value
 /// What a piece of an operation on `len` lanes takes for `arg`. A function's second result goes through a view.
 fn operand(cursor: &mut Cursor<'_>, pieces: Pieces<'_>, arg: Value, len: u32, piece: Piece) -> Value {
     if let (Some(view), Some(Op::View { pointer, pointee })) = (arg.as_inst(), cursor.body.op_of(arg)) {
-        let (element, piece_type) = (cursor.module.types.scalar(pointee), piece.ty(cursor.module.types_mut(), pointee));
+        let element = cursor.module.types.scalar(pointee);
+        let piece_type = piece.ty(cursor.module.types_mut(), pointee);
         // The whole view is left unused, but it must have a legal type.
         cursor.set_op(view, Op::View { pointer, pointee: element });
         let pointer = cursor.element_address(element, pointer, i64::from(piece.start));
@@ -102,7 +103,8 @@ fn reduce(cursor: &mut Cursor<'_>, pieces: Pieces<'_>, op: Op, ty: Type, combine
 /// OpenCL C's `shuffle` and `shuffle2`, which use only as many bits of each index as there are lanes to pick from.
 fn shuffle(cursor: &mut Cursor<'_>, pieces: Pieces<'_>, args: &[Value], ty: Type) -> Option<Vec<Value>> {
     let (&mask, sources) = args.split_last()?;
-    let (&first, &last) = (sources.first()?, sources.last()?);
+    let &first = sources.first()?;
+    let &last = sources.last()?;
     let len = i64::from(cursor.module.types.lanes(cursor.type_of(first))?);
     let count = cursor.module.types.lanes(cursor.type_of(mask))?;
     let pick = |lane| {
@@ -112,7 +114,8 @@ fn shuffle(cursor: &mut Cursor<'_>, pieces: Pieces<'_>, args: &[Value], ty: Type
         if first == last {
             return from_first;
         }
-        let (from_last, source) = (pieces.extract(cursor, last, within), cursor.fold(BinaryOp::And, index, len));
+        let from_last = pieces.extract(cursor, last, within);
+        let source = cursor.fold(BinaryOp::And, index, len);
         let is_first = cursor.fold_icmp(IntPredicate::Eq, source, 0);
         cursor.fold_select(is_first, from_first, from_last)
     };
@@ -123,7 +126,8 @@ fn shuffle(cursor: &mut Cursor<'_>, pieces: Pieces<'_>, args: &[Value], ty: Type
 /// The `vload` and `vstore` functions, whose operands start `offset, pointer, n` and `data, offset, pointer`. The
 /// offset counts whole vectors, so all pieces must be alike.
 fn transfer(cursor: &mut Cursor<'_>, pieces: Pieces<'_>, op: Op, ty: Type) -> Option<Vec<Value>> {
-    let (whole, is_store) = (operands(cursor, op), ty == Type::VOID);
+    let whole = operands(cursor, op);
+    let is_store = ty == Type::VOID;
     let &[first, second, _, ..] = &whole[..] else { return None };
     let (offset, cut) = match is_store {
         true => (second, pieces.cut(cursor, cursor.type_of(first))),
@@ -135,7 +139,8 @@ fn transfer(cursor: &mut Cursor<'_>, pieces: Pieces<'_>, op: Op, ty: Type) -> Op
     let start = cursor.fold(BinaryOp::Mul, offset, i64::from(cut.len / cut.longest));
     let mut loaded = Vec::new();
     for (index, piece) in (0..).zip(cut.pieces()) {
-        let (mut args, offset) = (whole.clone(), cursor.fold(BinaryOp::Add, start, index));
+        let mut args = whole.clone();
+        let offset = cursor.fold(BinaryOp::Add, start, index);
         if is_store {
             (args[0], args[1]) = (pieces.piece(cursor, first, piece), offset);
             push_with(cursor, op, &args, ty);

@@ -134,7 +134,8 @@ impl Memory<'_> {
 
     /// The offsets and types of the fewest integers that cover the store size of `ty`.
     fn units(&self, cursor: &mut Cursor<'_>, ty: Type) -> (Vec<u64>, Vec<Type>) {
-        let (types, mut offset) = (cursor.module.types_mut(), 0);
+        let types = cursor.module.types_mut();
+        let mut offset = 0;
         let size = types.store_size(ty);
         let next = || {
             let bytes = (1 << (size - offset).checked_ilog2()?).min(self.native.word_bits() / 8);

@@ -64,7 +64,8 @@ impl TypeLegalizer {
     }
 
     pub fn run(&mut self, module: &mut Context, body: &mut Body) -> Result<()> {
-        let (native, first_new) = (self.native, body.insts.next_key());
+        let native = self.native;
+        let first_new = body.insts.next_key();
         // Each body passes here, so that even one that no pass rewrites adds to the budget.
         module.budget().settle(Growth::Lowering, body)?;
         self.storage.legalize_attributes(module);

@@ -64,7 +64,9 @@ impl Parts {
 
 /// Needs: no parameter of a type that is split. Leaves: no value of one.
 pub fn split(module: &mut Context, body: &mut Body, splitter: &mut impl Splitter) -> Result<()> {
-    let (mut parts, mut phis, mut operands) = (Parts::default(), Vec::new(), Vec::new());
+    let mut parts = Parts::default();
+    let mut phis = Vec::new();
+    let mut operands = Vec::new();
     expand(module, body, |cursor, inst| {
         let Instruction { op, ty, .. } = cursor.inst(inst);
         let result_splits = splitter.splits(&cursor.module.types, ty);

@@ -165,8 +165,8 @@ impl Signatures {
     /// Gives a function its legal type, and attributes to match.
     fn declare(&mut self, module: &mut Context, storage: &mut Storage, function: Global) {
         let Some(legal) = self.legal_type(module, storage, function) else { return };
-        let (mut attributes, is_kernel) =
-            (module.attributes_of(function).clone(), module.globals[function].is_entry_point());
+        let mut attributes = module.attributes_of(function).clone();
+        let is_kernel = module.globals[function].is_entry_point();
         let declared = module.globals[function].value_type;
         let types = module.types_mut();
         let Some((result, params)) = types.signature(declared) else { return };
@@ -232,7 +232,8 @@ impl Signatures {
 
     /// Converts a value to its ABI type, or back.
     fn convert(&self, cursor: &mut Cursor<'_>, value: Value, to: Type, walk: &mut Walk) -> Result<Value> {
-        let (from, types) = (cursor.type_of(value), &cursor.module.types);
+        let from = cursor.type_of(value);
+        let types = &cursor.module.types;
         let shift = |index: usize| index as i64 * i64::from(self.native.word_bits());
         Ok(match (types.kind(from), types.kind(to)) {
             _ if from == to => value,

@@ -78,9 +78,11 @@ impl Storage {
     fn stored_struct(&mut self, types: &mut Types, ty: Type, packed: bool) -> Stored {
         let fields = types.fields(ty).to_vec();
         let mut is_regular = fields.len() <= limits::STRUCT_MEMBERS as usize;
-        let (mut end, mut align) = (0, Align::ONE);
+        let mut end = 0;
+        let mut align = Align::ONE;
         for (index, &field) in fields.iter().enumerate() {
-            let (stored, offset) = (self.stored(types, field), types.offset(ty, index as u64));
+            let stored = self.stored(types, field);
+            let offset = types.offset(ty, index as u64);
             let field_align = if packed { Align::ONE } else { stored.align };
             is_regular &= stored.ty == field && field_align.pad(end) == offset;
             (end, align) = (offset.saturating_add(types.size(field)), align.max(field_align));
@@ -101,14 +103,17 @@ impl Storage {
     }
 
     fn stored_leaf(&mut self, types: &mut Types, ty: Type) -> Stored {
-        let (size, align, element) = (types.size(ty), Align::covering(types.store_size(ty)), types.scalar(ty));
+        let size = types.size(ty);
+        let align = Align::covering(types.store_size(ty));
+        let element = types.scalar(ty);
         if self.native.has_in_memory(types, ty) && size == align.bytes() && !is_foreign_pointer(types, ty) {
             return Stored { ty, align };
         }
         let unit = if self.native.has_addressable_lanes(types, ty) && self.is_regular(types, element) {
             element
         } else {
-            let fits = |&unit: &Type| size % types.size(unit) == 0 && types.size(unit) == types.store_size(unit);
+            let fits =
+                |&unit: &Type| size.is_multiple_of(types.size(unit)) && types.size(unit) == types.store_size(unit);
             [self.native.word(), Type::I32, Type::I16].into_iter().find(fits).unwrap_or(Type::I8)
         };
         let count = size / types.size(unit);
@@ -128,7 +133,8 @@ pub enum Slot {
 
 /// The fields of a struct that have a size, and the gaps around them.
 pub fn slots(types: &Types, ty: Type) -> Vec<Slot> {
-    let (mut slots, mut end) = (Vec::new(), 0);
+    let mut slots = Vec::new();
+    let mut end = 0;
     let padding = |end: u64, next: u64| (next > end).then(|| Slot::Padding(next - end));
     for (index, (&field, &offset)) in types.fields(ty).iter().zip(types.field_offsets(ty)).enumerate() {
         if !is_empty(types, field) {

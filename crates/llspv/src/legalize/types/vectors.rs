@@ -93,14 +93,16 @@ impl Splitter for Vectors {
         let pieces = cut(self.0, &module.types, ty).pieces();
         let part = |piece: Piece| {
             let lanes = piece.lanes().map(|lane| constant_member(module, constant, lane.into()));
-            let (lanes, ty) = (lanes.collect::<Result<Vec<_>>>()?, piece.ty(module.types_mut(), ty));
+            let lanes = lanes.collect::<Result<Vec<_>>>()?;
+            let ty = piece.ty(module.types_mut(), ty);
             Ok(if piece.len == 1 { lanes[0] } else { module.aggregate(ty, &lanes) })
         };
         pieces.map(part).collect()
     }
 
     fn lower(&mut self, cursor: &mut Cursor<'_>, parts: &Parts, inst: Inst) -> Result<Vec<Value>> {
-        let (Instruction { op, ty, .. }, pieces) = (cursor.inst(inst), Pieces { native: self.0, parts });
+        let Instruction { op, ty, .. } = cursor.inst(inst);
+        let pieces = Pieces { native: self.0, parts };
         let offset = |cursor: &Cursor<'_>, ty: Type, piece: Piece| {
             cursor.module.types.store_size(cursor.module.types.scalar(ty)) * u64::from(piece.start)
         };
@@ -167,13 +169,15 @@ impl Pieces<'_> {
 
     pub fn extract(self, cursor: &mut Cursor<'_>, vector: Value, index: Value) -> Value {
         let ty = cursor.type_of(vector);
-        let (cut, element) = (self.cut(cursor, ty), cursor.module.types.scalar(ty));
+        let cut = self.cut(cursor, ty);
+        let element = cursor.module.types.scalar(ty);
         match cursor.module.as_bits(index) {
             Some(lane) if lane < cut.len.into() => return self.lane(cursor, vector, lane as u32),
             Some(_) => return cursor.undef(element),
             None => {}
         }
-        let (index, mut result) = (cursor.resize(index, Type::I32, false), None);
+        let index = cursor.resize(index, Type::I32, false);
+        let mut result = None;
         for (piece, &part) in cut.pieces().zip(self.parts.of(&vector)) {
             let (is_inside, index) = locate(cursor, piece, index);
             let lane =

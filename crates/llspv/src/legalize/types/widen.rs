@@ -41,7 +41,8 @@ impl Widen {
 
     /// The part of `value`, as the same signed or unsigned number.
     fn extended(&self, cursor: &mut Cursor<'_>, parts: &Parts, value: Value, signed: bool) -> Result<Value> {
-        let (part, ty) = (parts.of(&value)[0], cursor.type_of(value));
+        let part = parts.of(&value)[0];
+        let ty = cursor.type_of(value);
         let added = i64::from(self.added_bits(&cursor.module.types, ty));
         if signed && added != 0 {
             let at_top = cursor.fold(BinaryOp::Shl, part, added);

@@ -21,7 +21,8 @@ impl Words {
         if element_of(ir, x) != Type::F64 {
             return Self { high: to_bits(ir, x), low: None, format };
         }
-        let (ty, pair) = (ir.shaped_like(x, Type::I32), ir.module.types_mut().vector(Type::I32, 2));
+        let ty = ir.shaped_like(x, Type::I32);
+        let pair = ir.module.types_mut().vector(Type::I32, 2);
         let pairs: Vec<Value> = ir.lanes(x).into_iter().map(|lane| ir.bitcast(lane, pair)).collect();
         let [low, high] = [0, 1].map(|at| {
             let lanes: Vec<Value> = pairs.iter().map(|&pair| ir.member(pair, at)).collect();
@@ -62,8 +63,9 @@ pub fn copy_sign(ir: &mut Cursor<'_>, x: Value, sign: Value) -> Value {
 /// `IsNan`, `IsInf`, `IsFinite` or `IsNormal`.
 pub fn classify(ir: &mut Cursor<'_>, opcode: Opcode, x: Value) -> Value {
     let words = Words::of(ir, x);
-    let (magnitude, infinity, least) =
-        (words.magnitude(ir), words.format.infinity() as i64, words.format.least_normal() as i64);
+    let magnitude = words.magnitude(ir);
+    let infinity = words.format.infinity() as i64;
+    let least = words.format.least_normal() as i64;
     match opcode {
         Opcode::IsNan => ugt(ir, magnitude, infinity),
         Opcode::IsInf => eq(ir, magnitude, infinity),
@@ -89,7 +91,8 @@ pub fn choice(ir: &mut Cursor<'_>, function: Cl, args: &[Value], ty: Type) -> Op
 }
 
 fn shuffle(ir: &mut Cursor<'_>, [x, y]: [Value; 2], indices: Value, ty: Type) -> Value {
-    let (len, element) = (ir.module.types.member_count(ir.type_of(x)) as i64, element_of(ir, x));
+    let len = ir.module.types.member_count(ir.type_of(x)) as i64;
+    let element = element_of(ir, x);
     by_lanes(ir, &[indices], ty, |ir, index| {
         let whole = to_word(ir, index[0]);
         let index = and(ir, whole, len - 1);

@@ -54,7 +54,8 @@ pub fn lower(
 }
 
 fn clamp_integer(ir: &mut Cursor<'_>, mut x: Value, [from_signed, to_signed]: [bool; 2], ty: Type) -> Value {
-    let (from, to) = (width(ir, x), ir.module.types.int_bits(ty).unwrap_or(32));
+    let from = width(ir, x);
+    let to = ir.module.types.int_bits(ty).unwrap_or(32);
     let [least, greatest] = extremes(ir, ir.type_of(x), to.min(from), to_signed);
     if from_signed && (!to_signed || to < from) {
         x = max(ir, x, least, true);
@@ -100,7 +101,8 @@ fn integer_to_float(ir: &mut Cursor<'_>, x: Value, signed: bool, rounding: Round
 fn shorten(ir: &mut Cursor<'_>, x: Value, rounding: Rounding, ty: Type) -> Value {
     let format = Format::of(ir, ty);
     if ir.module.types.bits(ir.module.types.scalar(ty)) == 16 {
-        let (word, short) = (to_short_float(ir, x, format, rounding), integers_like(ir, x, 16));
+        let word = to_short_float(ir, x, format, rounding);
+        let short = integers_like(ir, x, 16);
         let bits = ir.resize(word, short, false);
         return ir.bitcast(bits, ty);
     }
@@ -109,9 +111,11 @@ fn shorten(ir: &mut Cursor<'_>, x: Value, rounding: Rounding, ty: Type) -> Value
         return near;
     }
     // The device's result is one of the two neighbours, and converts back exactly.
-    let (back, bits) = (resize_float(ir, near, ir.type_of(x)), to_bits(ir, near));
-    let (got, wanted, away) =
-        (special::magnitude(ir, back), special::magnitude(ir, x), formula!(ir, rounds_away(rounding, slt(bits, 0))));
+    let back = resize_float(ir, near, ir.type_of(x));
+    let bits = to_bits(ir, near);
+    let got = special::magnitude(ir, back);
+    let wanted = special::magnitude(ir, x);
+    let away = formula!(ir, rounds_away(rounding, slt(bits, 0)));
     let (up, down) = (formula!(ir, and(away, flt(got, wanted))), formula!(ir, and(not(away), fgt(got, wanted))));
     let bits = formula!(ir, sub(add(bits, to_word(up)), to_word(down)));
     ir.bitcast(bits, ty)
@@ -124,7 +128,9 @@ pub fn to_short_float(ir: &mut Cursor<'_>, mut x: Value, to: Format, rounding: R
         x = resize_float(ir, x, floats);
     }
     let words = Words::of(ir, x);
-    let (from, magnitude, is_negative) = (words.format, words.magnitude(ir), slt(ir, words.high, 0));
+    let from = words.format;
+    let magnitude = words.magnitude(ir);
+    let is_negative = slt(ir, words.high, 0);
     let (places, extra_places) = (i64::from(from.fraction_bits), i64::from(from.fraction_bits - to.fraction_bits));
     let rebias = (1i64 << (from.exponent_bits - 1)) - (1 << (to.exponent_bits - 1));
 
@@ -142,7 +148,8 @@ pub fn to_short_float(ir: &mut Cursor<'_>, mut x: Value, to: Format, rounding: R
     };
     let finite = formula!(ir, min(lshr(add(unrounded, bias), shift), greatest, false));
 
-    let (limit, nan) = (from.infinity() as i64, (to.infinity() | to.quiet()) as i64);
+    let limit = from.infinity() as i64;
+    let nan = (to.infinity() | to.quiet()) as i64;
     let unsigned = formula!(ir, select(ult(magnitude, limit), finite, select(eq(magnitude, limit), infinity, nan)));
     formula!(ir, select(is_negative, or(unsigned, { to.sign() as i64 }), unsigned))
 }
@@ -150,7 +157,8 @@ pub fn to_short_float(ir: &mut Cursor<'_>, mut x: Value, to: Format, rounding: R
 /// The float that equals the half whose bits are in `word`. A device's own conversion may flush denormals.
 pub fn from_half_bits(ir: &mut Cursor<'_>, word: Value) -> Value {
     const REBIAS: i64 = (127 - 15) << 23;
-    let (ty, magnitude) = (ir.shaped_like(word, Type::F32), and(ir, word, 0x7fff));
+    let ty = ir.shaped_like(word, Type::F32);
+    let magnitude = and(ir, word, 0x7fff);
     let normal = formula!(ir, add(shl(magnitude, 13), REBIAS));
     let large = formula!(ir, select(ult(magnitude, { HALF.infinity() as i64 }), normal, add(normal, REBIAS)));
     let units = ir.cast(CastOp::UiToFp, magnitude, ty);

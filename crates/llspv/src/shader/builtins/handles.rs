@@ -268,7 +268,8 @@ impl Uses {
     ) -> Result<Value> {
         let (&handle, args) = args.split_first().ok_or_else(|| Error::internal("an image instruction has no image"))?;
         let Candidates { images, samplers } = &self.candidates[&(ir.body.function, inst)];
-        let (ty, handle) = (ir.inst(inst).ty, number(ir, handle));
+        let ty = ir.inst(inst).ty;
+        let handle = number(ir, handle);
         let is_sampling = opcode == Opcode::ImageSampleExplicitLod;
         let [image, sampler] = if is_sampling { separate(ir, handle) } else { [handle; 2] };
         let images = images.iter().map(|&(position, image)| (position.into(), (position, image)));

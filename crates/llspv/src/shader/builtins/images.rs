@@ -113,7 +113,8 @@ impl Argument<'_> {
     }
 
     fn size(&mut self, ir: &mut Cursor<'_>, level: Option<Value>) -> Value {
-        let (view, lanes) = (self.view(ir, None), self.lanes());
+        let view = self.view(ir, None);
+        let lanes = self.lanes();
         let ty = if lanes == 1 { Type::I32 } else { ir.module.types_mut().vector(Type::I32, lanes) };
         if !self.has_levels() {
             return ir.spirv(Opcode::ImageQuerySize, &[view], ty);
@@ -130,7 +131,8 @@ impl Argument<'_> {
     }
 
     fn read(&mut self, ir: &mut Cursor<'_>, at: Value, details: &Details<'_>, ty: Type) -> Result<Value> {
-        let ((texel, four), mut operands) = (details.texel(ir, ty), details.operands(ir));
+        let (texel, four) = details.texel(ir, ty);
+        let mut operands = details.operands(ir);
         if self.has_levels() && operands.is_empty() {
             operands = vec![ir.word(ImageOperands::Lod.0), ir.word(0)];
         }
@@ -142,7 +144,8 @@ impl Argument<'_> {
     }
 
     fn write(&mut self, ir: &mut Cursor<'_>, at: Value, value: Value, details: &Details<'_>) -> Result<Value> {
-        let ((texel, four), operands) = (details.texel(ir, ir.type_of(value)), details.operands(ir));
+        let (texel, four) = details.texel(ir, ir.type_of(value));
+        let operands = details.operands(ir);
         self.check_level(details)?;
         let head = [self.view(ir, Some(texel)), self.texel_coordinate(ir, at), details.convert(ir, value, four)];
         Ok(ir.spirv(Opcode::ImageWrite, &[&head, &operands[..]].concat(), Type::VOID))
@@ -173,7 +176,8 @@ impl Argument<'_> {
         if self.image.dim == Image::DIM_BUFFER {
             return Err(Error::unsupported("an image buffer cannot be sampled"));
         }
-        let (mut lanes, axes) = (ir.lanes(at), self.image.axes() as usize);
+        let mut lanes = ir.lanes(at);
+        let axes = self.image.axes() as usize;
         lanes.truncate(self.lanes() as usize);
         for (axis, lane) in lanes.iter_mut().enumerate() {
             *lane = float_coordinate(ir, *lane, axis < axes);
@@ -194,7 +198,8 @@ impl Argument<'_> {
             }
         }
         let at = if lanes.len() == 1 { Type::F32 } else { ir.module.types_mut().vector(Type::F32, lanes.len() as u32) };
-        let ((texel, four), operands) = (details.texel(ir, ty), details.operands(ir));
+        let (texel, four) = details.texel(ir, ty);
+        let operands = details.operands(ir);
         let sampler = self.resources.sampler(ir, self.kernel, bound);
         let head = [self.view(ir, Some(texel)), sampler, ir.construct(at, &lanes)];
         let sampled = ir.spirv(Opcode::ImageSampleExplicitLod, &[&head, &operands[..]].concat(), four);

@@ -41,7 +41,8 @@ pub fn function(ir: &mut Cursor<'_>, function: Cl, args: &[Value], ty: Type) -> 
         (Cl::SMadHi | Cl::UMadHi, &[x, y, z]) => formula!(ir, add(high_product(x, y, signed), z)),
         (Cl::SMadSat | Cl::UMadSat, &[x, y, z]) => saturating_mad(ir, [x, y, z], signed),
         (Cl::SUpsample | Cl::UUpsample, &[high, low]) => {
-            let (bits, [high, low]) = (i64::from(width(ir, low)), [high, low].map(|half| ir.resize(half, ty, false)));
+            let bits = i64::from(width(ir, low));
+            let [high, low] = [high, low].map(|half| ir.resize(half, ty, false));
             formula!(ir, or(shl(high, bits), low))
         }
         (Cl::Rotate, &[x, amount]) => rotate(ir, x, amount),
@@ -159,13 +160,15 @@ pub fn highest_bit(ir: &mut Cursor<'_>, x: Value) -> Value {
 }
 
 fn leading_zeros(ir: &mut Cursor<'_>, x: Value) -> Value {
-    let (top, highest) = (i64::from(width(ir, x) - 1), highest_bit(ir, x));
+    let top = i64::from(width(ir, x) - 1);
+    let highest = highest_bit(ir, x);
     formula!(ir, sub(like(highest, top), highest))
 }
 
 /// `FindILsb` gives all ones for zero, which is the greatest of unsigned numbers.
 fn trailing_zeros(ir: &mut Cursor<'_>, x: Value) -> Value {
-    let ((low, high), bits) = (words(ir, x), i64::from(width(ir, x)));
+    let (low, high) = words(ir, x);
+    let bits = i64::from(width(ir, x));
     let in_low = glsl(ir, Glsl::FindILsb, low);
     let lowest = high.map_or(in_low, |high| formula!(ir, min(in_low, or(glsl({ Glsl::FindILsb }, high), 32), false)));
     min(ir, lowest, bits, false)

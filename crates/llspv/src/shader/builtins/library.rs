@@ -17,12 +17,12 @@ static BITCODE: &[u8] = include_bytes!("../../../mathlib/library.bc");
 /// Keeps the library's names apart from a program's own.
 const PREFIX: &str = "llspv.";
 
-/// The library's functions that a program calls.
 /// Brings a body to legal IR.
 pub type Lower = Box<dyn FnMut(&mut Context, &mut Body) -> Result<()>>;
 /// Makes one for the bodies of a program.
 pub type Legalizer = fn(&mut Program<'_>, Native) -> Result<Lower>;
 
+/// The library's functions that a program calls.
 #[derive(Default)]
 pub struct Library {
     declared: FxHashMap<String, Global>,

@@ -76,7 +76,8 @@ impl Math<'_> {
         let (function, is_loose) = find(RELAXED, function).unwrap_or((function, false));
         // Vulkan has next to no functions of double, and promises no more of them than of float.
         let is_loose = (is_loose || self.flags.contains(Flags::APPROXIMATE)) && ir.module.types.scalar(ty) != Type::F64;
-        let (mut function, mut args) = (function, args.to_vec());
+        let mut function = function;
+        let mut args = args.to_vec();
         if let (Cl::Distance, &[x, y]) = (function, &args[..]) {
             (function, args) = (Cl::Length, vec![fsub(ir, x, y)]);
         }
@@ -96,13 +97,15 @@ impl Math<'_> {
             (Cl::Fma, _) => special::exactly(ir, self.device, Glsl::Fma, args, self.flags),
             (Cl::Powr, &[x, y]) => power(ir, x, y),
             (Cl::Pow, &[x, y]) => {
-                let (magnitude, half) = (formula!(ir, power(fabs(x), y)), fmul(ir, y, 0.5));
+                let magnitude = formula!(ir, power(fabs(x), y));
+                let half = fmul(ir, y, 0.5);
                 let is_odd = formula!(ir, feq(fsub(half, device({ Glsl::Floor }, half)), 0.5));
                 formula!(ir, select(is_odd, copy_sign(magnitude, x), magnitude))
             }
             (Cl::Normalize, &[x]) => {
                 let square = dot(ir, x, x);
-                let (is_zero, factor) = (feq(ir, square, 0.0), glsl(ir, Glsl::InverseSqrt, square));
+                let is_zero = feq(ir, square, 0.0);
+                let factor = glsl(ir, Glsl::InverseSqrt, square);
                 let factor = formula!(ir, select(is_zero, like(factor, 1.0), factor));
                 let factors = ir.splat(factor, ty);
                 flagged(ir, BinaryOp::FMul, x, factors, self.flags)
@@ -160,7 +163,8 @@ impl Math<'_> {
     }
 
     pub fn divide(&mut self, ir: &mut Cursor<'_>, x: Value, y: Value) -> Value {
-        let (ty, flags) = (ir.type_of(x), self.flags);
+        let ty = ir.type_of(x);
+        let flags = self.flags;
         if let Some(inverse) = exact_inverse(ir, y) {
             return flagged(ir, BinaryOp::FMul, x, inverse, flags);
         }
@@ -204,8 +208,10 @@ impl Math<'_> {
 
     /// The library gives both results in one vector.
     fn with_second_result(&mut self, ir: &mut Cursor<'_>, name: &str, args: &[Value], out: Value, ty: Type) -> Value {
-        let ((out, stored), real) = (memory::viewed(ir, out), ir.module.types.scalar(ty));
-        let (pair, second_type) = (ir.module.types_mut().vector(real, 2), ir.module.types.scalar(stored));
+        let (out, stored) = memory::viewed(ir, out);
+        let real = ir.module.types.scalar(ty);
+        let pair = ir.module.types_mut().vector(real, 2);
+        let second_type = ir.module.types.scalar(stored);
         let mut seconds = Vec::new();
         let result = by_lanes(ir, args, ty, |ir, args| {
             let both = self.call(ir, name, real, args, pair);
@@ -223,7 +229,8 @@ impl Math<'_> {
 
     /// `length` and `normalize` take four lanes.
     fn geometric(&mut self, ir: &mut Cursor<'_>, name: &str, x: Value, ty: Type) -> Value {
-        let (real, mut lanes) = (element_of(ir, x), ir.lanes(x));
+        let real = element_of(ir, x);
+        let mut lanes = ir.lanes(x);
         lanes.resize(4, ir.zero(real));
         let result = if name == "length" { real } else { ir.module.types_mut().vector(real, 4) };
         let result = self.call(ir, name, real, &lanes, result);
@@ -240,7 +247,8 @@ fn inverse_root(ir: &mut Cursor<'_>, x: Value) -> Value {
     let format = Format::of(ir, ir.type_of(x));
     let [least, infinity, nan] =
         [format.least_normal(), format.infinity(), format.infinity() | format.quiet()].map(|bits| bits as i64);
-    let (bits, zero) = (to_bits(ir, x), like(ir, x, 0.0));
+    let bits = to_bits(ir, x);
+    let zero = like(ir, x, 0.0);
     let has_root = ir.fcmp(FloatPredicate::Oge, x, zero);
     // Flipping the exponent makes infinity of zero, and zero of infinity.
     let special = formula!(ir, reinterpret(select(has_root, xor(and(bits, { -least }), infinity), nan), { Type::F32 }));
@@ -249,8 +257,11 @@ fn inverse_root(ir: &mut Cursor<'_>, x: Value) -> Value {
 
 /// The inverse of a constant power of two, if both are normal.
 fn exact_inverse(ir: &mut Cursor<'_>, divisor: Value) -> Option<Value> {
-    let (bits, format) = (uniform_bits(ir, divisor)?, Format::of(ir, ir.type_of(divisor)));
-    let (sign, magnitude, one) = (bits & format.sign(), bits & !format.sign(), format.power_of_two(0));
-    let is_power = magnitude % format.least_normal() == 0 && (1..2 * one).contains(&magnitude);
+    let bits = uniform_bits(ir, divisor)?;
+    let format = Format::of(ir, ir.type_of(divisor));
+    let sign = bits & format.sign();
+    let magnitude = bits & !format.sign();
+    let one = format.power_of_two(0);
+    let is_power = magnitude.is_multiple_of(format.least_normal()) && (1..2 * one).contains(&magnitude);
     is_power.then(|| ir.bits(ir.type_of(divisor), sign | (2 * one - magnitude)))
 }

@@ -24,7 +24,8 @@ pub fn element(ir: &mut Cursor<'_>, mut pointer: Value, new: Option<Value>, ty: 
     let &[view, index] = &ir.values(args)[..] else { return None };
     let (place, matrix_type) = viewed(ir, view);
     let access = Access::aligned(ir.module.types.align(matrix_type));
-    let (matrix, index) = (ir.load(matrix_type, place, access), to_word(ir, index));
+    let matrix = ir.load(matrix_type, place, access);
+    let index = to_word(ir, index);
     let Some(new) = new else { return Some(ir.spirv(Opcode::VectorExtractDynamic, &[matrix, index], ty)) };
     let changed = ir.spirv(Opcode::VectorInsertDynamic, &[matrix, new, index], matrix_type);
     ir.store(place, changed, access);

@@ -47,7 +47,8 @@ pub fn transfer(ir: &mut Cursor<'_>, function: Cl, args: &[Value], ty: Type) -> 
 
 /// Where the vector numbered `offset` lies. Unless they are aligned, vectors follow one another with no padding.
 fn locate(ir: &mut Cursor<'_>, view: Value, offset: Value, ty: Type, is_aligned: bool) -> (Value, Access) {
-    let ((base, _), types) = (viewed(ir, view), ir.module.types_mut());
+    let (base, _) = viewed(ir, view);
+    let types = ir.module.types_mut();
     let step = match types.kind(ty) {
         TypeKind::Vector { element, len } if !is_aligned => types.array(element, len.into()),
         _ => ty,
@@ -64,8 +65,10 @@ pub fn group_copy(ir: &mut Cursor<'_>, scope: Scope, [target, source, count, str
         _ => (workgroup::own_id(ir), workgroup::size(ir, BuiltIn::WorkgroupSize)),
     };
     // Local memory bounds the count. The stride is that of the side in global memory.
-    let (count, gathers) = (to_word(ir, count), ir.module.types.space(ir.type_of(target)) == Some(AddressSpace::LOCAL));
-    let (unit, any) = (copied_unit(ir, element), ult(ir, first, count));
+    let count = to_word(ir, count);
+    let gathers = ir.module.types.space(ir.type_of(target)) == Some(AddressSpace::LOCAL);
+    let unit = copied_unit(ir, element);
+    let any = ult(ir, first, count);
     let (units, access) = {
         let types = &ir.module.types;
         (types.size(element) / types.size(unit), Access::aligned(types.align(unit).min(types.align(element))))
@@ -99,8 +102,11 @@ fn copied_unit(ir: &mut Cursor<'_>, mut element: Type) -> Type {
 
 /// Intel's block read or write, in which the sub-group's invocations take turns at the elements. Gives the data.
 pub fn block_transfer(ir: &mut Cursor<'_>, view: Value, stored: Option<Value>, ty: Type) -> Value {
-    let ((base, element), id, size) = (viewed(ir, view), subgroup::own_id(ir), subgroup::max_size(ir));
-    let (ty, access) = (stored.map_or(ty, |data| ir.type_of(data)), Access::aligned(ir.module.types.align(element)));
+    let (base, element) = viewed(ir, view);
+    let id = subgroup::own_id(ir);
+    let size = subgroup::max_size(ir);
+    let ty = stored.map_or(ty, |data| ir.type_of(data));
+    let access = Access::aligned(ir.module.types.align(element));
     let mut index = id;
     by_lanes(ir, stored.as_slice(), ty, |ir, stored| {
         let pointer = ir.element_address(element, base, index);
@@ -118,7 +124,8 @@ pub fn compare(ir: &mut Cursor<'_>, opcode: Opcode, [first, second]: [Value; 2],
         Opcode::PtrEqual => eq(ir, first, second),
         Opcode::PtrNotEqual => ne(ir, first, second),
         _ => {
-            let (size_type, size) = (ir.module.types_mut().size_type(), ir.module.types.size(element) as i64);
+            let size_type = ir.module.types_mut().size_type();
+            let size = ir.module.types.size(element) as i64;
             let [first, second] = [first, second].map(|pointer| ir.cast(CastOp::PtrToInt, pointer, size_type));
             let bytes = sub(ir, first, second);
             let elements = ir.binary(BinaryOp::SDiv, bytes, size);

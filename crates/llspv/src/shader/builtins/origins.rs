@@ -45,7 +45,8 @@ impl<T: Copy + Eq + Hash> Origins<T> {
         while let Some(&node) = nodes.items.get(next) {
             let origin = match node {
                 Node::Value(function, value) => {
-                    let (module, body) = (&program.module, program.body(function)?);
+                    let module = &program.module;
+                    let body = program.body(function)?;
                     origin_of(module, body, value).map_err(|error| error.placed_in(module, body))?
                 }
                 Node::Result(_) | Node::Memory(_) => None,
@@ -90,7 +91,8 @@ struct Senders {
 
 impl Senders {
     fn among(program: &Program<'_>, functions: &[Global]) -> Result<Self> {
-        let (mut senders, module) = (Self::default(), &program.module);
+        let mut senders = Self::default();
+        let module = &program.module;
         for &function in functions {
             let body = program.body(function)?;
             for inst in body.all_insts() {
@@ -111,7 +113,8 @@ impl Senders {
 
     fn of(&self, program: &Program<'_>, node: Node) -> Result<Vec<Node>> {
         let Node::Value(function, value) = node else { return Ok(self.values.get(&node).cloned().unwrap_or_default()) };
-        let (module, body) = (&program.module, program.body(function)?);
+        let module = &program.module;
+        let body = program.body(function)?;
         let mut senders = Vec::new();
         match body.op_of(value) {
             None => {}

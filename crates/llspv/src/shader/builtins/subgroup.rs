@@ -27,7 +27,8 @@ pub fn size(ir: &mut Cursor<'_>) -> Value {
 }
 
 pub fn enqueued_count(ir: &mut Cursor<'_>) -> Value {
-    let (all, most) = (workgroup::size(ir, BuiltIn::EnqueuedWorkgroupSize), max_size(ir));
+    let all = workgroup::size(ir, BuiltIn::EnqueuedWorkgroupSize);
+    let most = max_size(ir);
     formula!(ir, add(udiv(sub(all, 1), most), 1))
 }
 
@@ -109,7 +110,8 @@ pub fn combine(
     cluster: Option<Value>,
     has_long_data: bool,
 ) -> Result<Value> {
-    let (cluster, operation_word) = (cluster.map(|size| to_word(ir, size)), ir.word(operation.0));
+    let cluster = cluster.map(|size| to_word(ir, size));
+    let operation_word = ir.word(operation.0);
     let native = |ir: &mut Cursor<'_>, x: Value| {
         instruction(ir, operator.opcode, &[&[operation_word, x], cluster.as_slice()].concat(), ir.type_of(x))
     };
@@ -122,7 +124,8 @@ pub fn combine(
         }
         Type::I8 | Type::I16 => formula!(ir, resize_like(native(to_word(x)), x)),
         Type::F16 => {
-            let (ty, floats) = (ir.type_of(x), ir.shaped_like(x, Type::F32));
+            let ty = ir.type_of(x);
+            let floats = ir.shaped_like(x, Type::F32);
             formula!(ir, resize_float(native(resize_float(x, floats)), ty))
         }
         _ => native(ir, x),
@@ -137,9 +140,12 @@ fn combine_in_turn(
     x: Value,
     cluster: Option<Value>,
 ) -> Result<Value> {
-    let (ballot_type, truth) = (ir.module.types_mut().vector(Type::I32, 4), ir.int(Type::BOOL, 1));
+    let ballot_type = ir.module.types_mut().vector(Type::I32, 4);
+    let truth = ir.int(Type::BOOL, 1);
     let active = instruction(ir, Opcode::GroupNonUniformBallot, &[truth], ballot_type);
-    let (id, places, initial) = (own_id(ir), max_size(ir), [operator.identity(ir, x), ir.word(0)]);
+    let id = own_id(ir);
+    let places = max_size(ir);
+    let initial = [operator.identity(ir, x), ir.word(0)];
     let last = ir.repeat(&initial, |ir, state| {
         let (sum, other) = (state[0], state[1]);
         let is_active = instruction(ir, Opcode::GroupNonUniformBallotBitExtract, &[active, other], Type::BOOL);
@@ -150,7 +156,8 @@ fn combine_in_turn(
             _ => is_active,
         };
         let fetched = shuffle(ir, x, other);
-        let (more, next) = (operator.apply(ir, sum, fetched), add(ir, other, 1));
+        let more = operator.apply(ir, sum, fetched);
+        let next = add(ir, other, 1);
         Ok((vec![select(ir, counts, more, sum), next], ult(ir, next, places)))
     })?;
     Ok(last[0])

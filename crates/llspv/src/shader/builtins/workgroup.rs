@@ -99,12 +99,14 @@ impl Scratch {
 
     /// The value of the invocation whose local id, of one to three dimensions, is `id`.
     pub fn broadcast(&mut self, ir: &mut Cursor<'_>, x: Value, id: Value) -> Result<Value> {
-        let (coordinates, extents) = (ir.lanes(id), extents(ir, BuiltIn::WorkgroupSize));
+        let coordinates = ir.lanes(id);
+        let extents = extents(ir, BuiltIn::WorkgroupSize);
         let mut linear = ir.word(0);
         for (coordinate, extent) in coordinates.into_iter().zip(extents).rev() {
             linear = formula!(ir, add(mul(linear, extent), to_word(coordinate)));
         }
-        let (is_sender, slots) = (formula!(ir, eq(own_id(), linear)), self.slots(ir, element_of(ir, x)));
+        let is_sender = formula!(ir, eq(own_id(), linear));
+        let slots = self.slots(ir, element_of(ir, x));
         let lanes = ir.lanes(x);
         let places: Vec<Value> = (0..lanes.len() as u32).map(|place| ir.word(place)).collect();
         places.iter().zip(lanes).try_for_each(|(&place, lane)| slots.store_if(ir, is_sender, place, lane))?;
@@ -131,12 +133,17 @@ impl Scratch {
 
 /// Scans as many invocations at a time as there are slots, and carries their total to the next.
 fn scan(ir: &mut Cursor<'_>, slots: Slots, operator: Operator, operation: GroupOperation, x: Value) -> Result<Value> {
-    let (id, size, identity) = (own_id(ir), size(ir, BuiltIn::WorkgroupSize), operator.identity(ir, x));
-    let (place, initial) = (and(ir, id, SLOTS - 1), [identity, identity, ir.word(0)]);
+    let id = own_id(ir);
+    let size = size(ir, BuiltIn::WorkgroupSize);
+    let identity = operator.identity(ir, x);
+    let place = and(ir, id, SLOTS - 1);
+    let initial = [identity, identity, ir.word(0)];
     let last = ir.repeat(&initial, |ir, state| {
-        let (total, result, start) = (state[0], state[1], state[2]);
-        let (takes_part, count) =
-            (formula!(ir, eq(sub(id, place), start)), formula!(ir, min(sub(size, start), SLOTS, false)));
+        let total = state[0];
+        let result = state[1];
+        let start = state[2];
+        let takes_part = formula!(ir, eq(sub(id, place), start));
+        let count = formula!(ir, min(sub(size, start), SLOTS, false));
         // The sum of the places up to the one that lies `distance` before, if there is one.
         let before = |ir: &mut Cursor<'_>, distance: Value| {
             let index = formula!(ir, and(sub(place, distance), { SLOTS - 1 }));
@@ -148,14 +155,16 @@ fn scan(ir: &mut Cursor<'_>, slots: Slots, operator: Operator, operation: GroupO
         let one = ir.word(1);
         let sums = ir.repeat(&[x, one], |ir, state| {
             let earlier = before(ir, state[1]);
-            let (sum, distance) = (operator.apply(ir, earlier, state[0]), shl(ir, state[1], 1));
+            let sum = operator.apply(ir, earlier, state[0]);
+            let distance = shl(ir, state[1], 1);
             synchronize(ir);
             slots.store_if(ir, takes_part, place, sum)?;
             synchronize(ir);
             Ok((vec![sum, distance], ult(ir, distance, count)))
         })?;
         let own = if operation == GroupOperation::ExclusiveScan { before(ir, one) } else { sums[0] };
-        let (own, last_place) = (operator.apply(ir, total, own), sub(ir, count, 1));
+        let own = operator.apply(ir, total, own);
+        let last_place = sub(ir, count, 1);
         let all = slots.load(ir, last_place);
         synchronize(ir);
         let next = add(ir, start, SLOTS);

@@ -15,7 +15,8 @@ use crate::program::Program;
 use crate::shader::device::Device;
 
 pub fn floats(program: &mut Program<'_>, device: &Device) -> Result<()> {
-    let (module, mut halves) = (&mut program.module, halves::Halves::default());
+    let module = &mut program.module;
+    let mut halves = halves::Halves::default();
     for function in module.globals.keys() {
         let Some(body) = &mut program.bodies[function] else { continue };
         let is_double = |ty: Type| module.types.scalar(ty) == Type::F64;

@@ -111,7 +111,8 @@ fn compute_in_float(ir: &mut Cursor<'_>, inst: Inst) -> Result<Rewrite> {
     if !gives_half {
         return Ok(Rewrite::Replace(result));
     }
-    let (word, short) = (to_short_float(ir, result, HALF, Rounding::NearestEven), ir.shaped_like(result, Type::I16));
+    let word = to_short_float(ir, result, HALF, Rounding::NearestEven);
+    let short = ir.shaped_like(result, Type::I16);
     let bits = ir.resize(word, short, false);
     Ok(Rewrite::Replace(ir.bitcast(bits, ty)))
 }

@@ -24,7 +24,8 @@ use crate::shader::builtins::lower_word_functions;
 use crate::shader::device::Device;
 
 pub fn integers(program: &mut Program<'_>, device: &Device) -> Result<()> {
-    let (module, bodies) = (&mut program.module, &mut program.bodies);
+    let module = &mut program.module;
+    let bodies = &mut program.bodies;
     let functions: Vec<Global> = module.globals.keys().filter(|&function| bodies[function].is_some()).collect();
     let mut usages = Usages::default();
     functions.iter().flat_map(|&function| &bodies[function]).for_each(|body| usages.note(module, body));

@@ -39,7 +39,8 @@ const HAS_CACHE_SIZE: u32 = 2;
 
 pub fn parse(text: &[u8], options: &Options) -> Vec<Mark> {
     let list = str::from_utf8(text).ok().and_then(|text| text.strip_prefix('{')?.strip_suffix('}'));
-    let (mut marks, mut access) = (Vec::new(), HAS_CACHE_SIZE);
+    let mut marks = Vec::new();
+    let mut access = HAS_CACHE_SIZE;
     for item in list.into_iter().flat_map(|list| list.split("}{")) {
         let (name, parameters) = item.split_once(':').unwrap_or((item, ""));
         if let ("params", Ok(bits)) = (name, parameters.parse::<u32>()) {
@@ -63,7 +64,8 @@ pub fn parse(text: &[u8], options: &Options) -> Vec<Mark> {
 /// `None` if the parameters do not suit the grammar.
 fn encode(info: Info, parameters: &str) -> Option<Vec<u32>> {
     let parameters = parameters.split([',', ':']).map(|parameter| parameter.trim_matches(['"', ' ']));
-    let (mut parameters, mut words) = (parameters.filter(|parameter| !parameter.is_empty()), Vec::new());
+    let mut parameters = parameters.filter(|parameter| !parameter.is_empty());
+    let mut words = Vec::new();
     for operand in info.operands() {
         let given: Vec<&str> = match operand.quantifier {
             Quantifier::One => vec![parameters.next()?],

@@ -30,9 +30,10 @@ impl OpenClEmitter<'_> {
         else {
             return Ok(None);
         };
-        let (result, params) =
-            (self.ty(result)?, self.tys(args.iter().map(|&arg| body.type_of(self.module, arg)).collect())?);
-        let (builder, module) = (&mut self.builder, &*self.module);
+        let result = self.ty(result)?;
+        let params = self.tys(args.iter().map(|&arg| body.type_of(self.module, arg)).collect())?;
+        let builder = &mut self.builder;
+        let module = &*self.module;
         let ty = builder.type_function(result, &params);
         Ok(Some(*self.dialect.vendors.assemblies.entry((constant, ty)).or_insert_with(|| {
             let target = builder.intern(Opcode::AsmTargetINTEL, None, Text(&module.triple));

@@ -25,7 +25,8 @@ impl OpenClEmitter<'_> {
     pub(in crate::emit::opencl) fn auxiliary_data(&mut self) -> Result<()> {
         for (global, id) in std::mem::take(&mut self.dialect.vendors.recorded) {
             for (instruction, operands) in self.records_of(global)? {
-                let (void, set) = (self.builder.type_void(), self.builder.ext_inst_import("NonSemantic.AuxData"));
+                let void = self.builder.type_void();
+                let set = self.builder.ext_inst_import("NonSemantic.AuxData");
                 self.builder.value(Opcode::ExtInst, void, (set, instruction, id, &operands[..]));
             }
         }
@@ -33,7 +34,8 @@ impl OpenClEmitter<'_> {
     }
 
     fn records_of(&mut self, global: Global) -> Result<Vec<(u32, Vec<Id>)>> {
-        let (data, attributes) = (&self.module.globals[global], &self.module.attributes_of(global).function);
+        let data = &self.module.globals[global];
+        let attributes = &self.module.attributes_of(global).function;
         let instructions = if data.function().is_some() { FUNCTION } else { VARIABLE };
         let keywords = Attribute::ALL.iter().filter(|&each| attributes.has(*each) && !OUTDATED.contains(each));
         let mut records = Vec::new();
@@ -50,7 +52,8 @@ impl OpenClEmitter<'_> {
     /// `None` for what the module says otherwise, and for any node but a list of strings and numbers.
     fn metadata_record(&mut self, Attachment { name, node }: Attachment) -> Result<Option<Vec<Id>>> {
         let metadata = &self.module.metadata;
-        let (name, operands) = (&metadata.names[name], metadata.tuple(node).to_vec());
+        let name = &metadata.names[name];
+        let operands = metadata.tuple(node).to_vec();
         if !matches!(metadata.nodes[node], Node::Tuple(_))
             || matches!(name, b"spirv.Decorations" | b"spirv.ParameterDecorations")
             || operands.len() > limits::STRUCT_MEMBERS as usize

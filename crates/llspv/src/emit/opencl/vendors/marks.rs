@@ -59,7 +59,8 @@ impl OpenClEmitter<'_> {
     /// Needs: a body that is not yet legalized. Leaves: a pointer of its own wherever accesses are to be decorated.
     pub(in crate::emit::opencl) fn find_marks(&mut self, body: &mut Body) -> Result<()> {
         self.find_alias_scopes(body);
-        let (vendors, options) = (&mut self.dialect.vendors, self.options);
+        let vendors = &mut self.dialect.vendors;
+        let options = self.options;
         vendors.on_insts.clear();
         let [cache_controls, max_error] = [CACHE_CONTROLS, MAX_ERROR]
             .map(|extension| !body.source.attachments.is_empty() && options.extensions.names(extension));
@@ -134,7 +135,8 @@ impl Found {
         let mut controls: Vec<_> = nodes.filter_map(|&node| cache_control(ir.module, node)).collect();
         controls.sort();
         for group in controls.chunk_by(|a, b| a.0 == b.0) {
-            let (mut op, marks) = (ir.inst(inst).op, group.iter().map(|control| control.1.clone()).collect());
+            let mut op = ir.inst(inst).op;
+            let marks = group.iter().map(|control| control.1.clone()).collect();
             match &mut op {
                 Op::Load { pointer, .. } => *pointer = self.own_pointer(ir, *pointer, ir.inst(inst).ty, marks),
                 Op::Store { pointer, value, .. } => {
@@ -179,12 +181,14 @@ impl Found {
 
     /// Marks the variable or the field that `pointer` is the address of, if that can be seen.
     fn declaration(&mut self, ir: &Cursor<'_>, pointer: Value, marks: Vec<Mark>) -> Option<()> {
-        let (inst, module) = (pointer.as_inst()?, &*ir.module);
+        let inst = pointer.as_inst()?;
+        let module = &*ir.module;
         match ir.inst(inst).op {
             Op::Alloca { .. } => self.on_insts.extend(marks.into_iter().map(|mark| (ir.inst(inst).origin, mark))),
             Op::Gep { source, indices, .. } => {
                 let (&last, path) = ir.body.pools.values[indices].split_last().filter(|split| !split.1.is_empty())?;
-                let (ty, member) = (module.reached_type(source, path)?, module.as_bits(last)? as u32);
+                let ty = module.reached_type(source, path)?;
+                let member = module.as_bits(last)? as u32;
                 if matches!(module.types.kind(ty), TypeKind::Struct { .. }) && is_plain(module, ty) {
                     self.on_members.extend(marks.into_iter().map(|mark| (ty, member, mark)));
                 }

@@ -109,14 +109,16 @@ impl OpenClEmitter<'_> {
     }
 
     fn interface(&self, kernel: Global) -> Option<Mode> {
-        let (metadata, node) = (&self.module.metadata, self.module.attachment(kernel, "ip_interface")?);
+        let metadata = &self.module.metadata;
+        let node = self.module.attachment(kernel, "ip_interface")?;
         let kind = metadata.string(metadata.operand(node, 0)?)?;
         Some((INTERFACES.iter().find(|row| row.0 == kind)?.1, vec![metadata.operand(node, 1).is_some().into()]))
     }
 
     /// `!MaximumRegisters` holds a number, a node with a number, or a name.
     fn register_limit(&self, kernel: Global) -> Option<Mode> {
-        let (metadata, node) = (&self.module.metadata, self.module.attachment(kernel, "MaximumRegisters")?);
+        let metadata = &self.module.metadata;
+        let node = self.module.attachment(kernel, "MaximumRegisters")?;
         let limit = metadata.operand(node, 0)?;
         if let Some(name) = metadata.string(limit) {
             let named = NamedMaximumNumberOfRegisters::from_name(str::from_utf8(name).ok()?)?;
@@ -131,8 +133,8 @@ impl OpenClEmitter<'_> {
         control.filter(|_| self.options.extensions.enables("SPV_INTEL_float_controls2")).into_iter().flat_map(
             |control| {
                 SUBNORMAL_BITS.into_iter().flat_map(move |(width, bit)| {
-                    let (rounding, operation) =
-                        (ROUNDINGS[(control >> 4 & 3) as usize], OPERATIONS[(control & 1) as usize]);
+                    let rounding = ROUNDINGS[(control >> 4 & 3) as usize];
+                    let operation = OPERATIONS[(control & 1) as usize];
                     [rounding, SUBNORMALS[usize::from(control & bit != 0)], operation].map(|setting| (width, setting))
                 })
             },

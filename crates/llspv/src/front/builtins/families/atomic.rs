@@ -121,7 +121,8 @@ pub fn lower(call: &mut Call<'_, '_>, Atomic { operation, is_legacy }: Atomic) -
 pub fn instruction(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Lowered {
     let opcode = if opcode == Opcode::AtomicCompareExchangeWeak { Opcode::AtomicCompareExchange } else { opcode };
     let &[pointer, scope, semantics, ref rest @ ..] = args else { return Err(Refusal::Misfit) };
-    let (scope, ordering) = (barrier::scope_from_spirv(call, scope)?, barrier::order_from_spirv(call, semantics)?);
+    let scope = barrier::scope_from_spirv(call, scope)?;
+    let ordering = barrier::order_from_spirv(call, semantics)?;
     let mut cell = Cell { pointer, scope, ordering, failure: ordering };
     let op = RMW_INSTRUCTIONS.iter().find(|row| row.0 == opcode).map(|row| row.1);
     let is_native = match (op, rest) {
@@ -209,7 +210,8 @@ impl Cell {
     }
 
     fn apply(self, call: &mut Call<'_, '_>, operation: Operation, values: &[Value]) -> Lowered {
-        let (pointer, result) = (self.pointer, call.result);
+        let pointer = self.pointer;
+        let result = call.result;
         match (operation, values) {
             (Operation::Load, []) => {
                 // Runtimes may read by adding zero, which they cannot do to a float.
@@ -247,8 +249,8 @@ impl Cell {
                 let expected = call.load(call.type_of(desired), expected_at)?;
                 let (old, succeeded) = self.compare_and_swap(call, expected, desired)?;
                 // Success may publish the memory at `expected_at`, so a store then would be a race.
-                let (failed, access) =
-                    (call.cursor.not(succeeded), Access::aligned(call.types().align(call.type_of(old))));
+                let failed = call.cursor.not(succeeded);
+                let access = Access::aligned(call.types().align(call.type_of(old)));
                 call.cursor.when(failed, &[], |cursor| {
                     cursor.store(expected_at, old, access);
                     Ok(Vec::new())
@@ -285,7 +287,8 @@ impl Cell {
         let ty = call.type_of(desired);
         let access = self.access(call, ty, self.ordering)?;
         require(call.type_of(expected) == ty)?;
-        let (bits, cursor) = (bits_of(call, ty), &mut *call.cursor);
+        let bits = bits_of(call, ty);
+        let cursor = &mut *call.cursor;
         let outcome = cursor.module.types_mut().structure(&[bits, Type::BOOL], false);
         let [expected, desired] = [expected, desired].map(|value| cursor.cast(CastOp::Bitcast, value, bits));
         let failure = for_reading(self.failure);

@@ -17,7 +17,8 @@ pub fn spec_constant(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
 }
 
 pub fn construct(call: &mut Call<'_, '_>, opcode: Opcode, members: &[Value]) -> Lowered {
-    let (types, ty) = (call.types(), call.result);
+    let types = call.types();
+    let ty = call.result;
     let suits = |(index, &member): (usize, &Value)| types.member(ty, index as u64) == Some(call.type_of(member));
     let is_matrix = match (types.handle(ty), members) {
         (Some(Handle::CooperativeMatrix { element, .. }), &[member]) => call.type_of(member) == element,
@@ -98,7 +99,8 @@ pub fn by_any_index(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> 
 
 /// Reads or replaces one element of a vector, or one of those that a work-item has of a matrix.
 fn element(call: &mut Call<'_, '_>, whole: Value, inserted: Option<Value>, index: Value) -> Lowered {
-    let (types, ty) = (call.types(), call.type_of(whole));
+    let types = call.types();
+    let ty = call.type_of(whole);
     let lane = types.lanes(ty).map(|_| types.scalar(ty));
     let element = lane.or_else(|| matrix_element(call, ty)).ok_or(Refusal::Misfit)?;
     require(call.known(index).is_ok() && inserted.is_none_or(|value| call.type_of(value) == element))?;

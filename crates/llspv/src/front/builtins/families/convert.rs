@@ -71,7 +71,8 @@ pub fn lower(call: &mut Call<'_, '_>, Conversion { element, lanes, unsigned, mod
 
 /// A conversion to the call's result. It is one of LLVM's casts where the mode makes no difference.
 pub fn numeric(call: &mut Call<'_, '_>, opcode: Opcode, value: Value, mode: Mode) -> Lowered {
-    let (types, ty) = (call.types(), call.result);
+    let types = call.types();
+    let ty = call.result;
     let (from, to) = elements(types, call.type_of(value), ty)?;
     let widens = types.bits(to) > types.bits(from);
     let is_exact = widens || from == to;

@@ -21,7 +21,8 @@ pub fn nd_range(call: &mut Call<'_, '_>, dimensions: u64) -> Lowered {
     let size = call.cursor.module.types_mut().size_type();
     let ty = if dimensions == 1 { size } else { call.cursor.module.types_mut().array(size, dimensions) };
     let read = |&arg| if dimensions == 1 { call.coerce(arg, ty) } else { call.load(ty, arg) };
-    let (given, zero) = (given.iter().map(read).collect::<Lowered<Vec<_>>>()?, call.cursor.zero(ty));
+    let given = given.iter().map(read).collect::<Lowered<Vec<_>>>()?;
+    let zero = call.cursor.zero(ty);
     let args = match *given {
         [global] => [global, zero, zero],
         [global, local] => [global, local, zero],
@@ -35,7 +36,8 @@ pub fn nd_range(call: &mut Call<'_, '_>, dimensions: u64) -> Lowered {
 
 /// The four operands that describe a block: its kernel, its literal, and the literal's size and alignment.
 fn block(call: &mut Call<'_, '_>, kernel: Value, literal: Value) -> Lowered<[Value; 4]> {
-    let (module, object) = (&*call.cursor.module, call.uncast(literal));
+    let module = &*call.cursor.module;
+    let object = call.uncast(literal);
     let kernel = call.as_function(kernel).ok_or(Refusal::NotConstant)?;
     let layout = match (call.cursor.body.op_of(object), module.as_global(object).map(|it| &module.globals[it])) {
         (Some(Op::Alloca { allocated, align, .. }), _) => Some((allocated, align)),
@@ -76,7 +78,8 @@ pub fn kernel(call: &mut Call<'_, '_>, has_events: bool) -> Lowered {
     args.extend(events);
     args.extend(block(call, kernel, literal)?);
     if let &[count, sizes] = locals {
-        let (count, size) = (call.literal(count)?, call.cursor.module.types_mut().size_type());
+        let count = call.literal(count)?;
+        let size = call.cursor.module.types_mut().size_type();
         require(count <= MAX_LOCAL_SIZES && call.space_of(sizes).is_ok())?;
         for index in 0..count {
             let address = call.cursor.element_address(size, sizes, i64::from(index));

@@ -117,7 +117,8 @@ pub fn arithmetic(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Lo
 }
 
 pub fn ballot_count(call: &mut Call<'_, '_>, operation: GroupOperation) -> Lowered {
-    let ([ballot], operation) = (call.exactly()?, call.word(operation.0));
+    let [ballot] = call.exactly()?;
+    let operation = call.word(operation.0);
     call.in_scope(Scope::Subgroup, Opcode::GroupNonUniformBallotBitCount, &[operation, ballot])
 }
 
@@ -149,6 +150,7 @@ pub fn media_block(call: &mut Call<'_, '_>, opcode: Opcode) -> Lowered {
 }
 
 pub fn block_prefetch(call: &mut Call<'_, '_>, bytes: u32) -> Lowered {
-    let ([pointer], bytes) = (call.exactly()?, call.word(bytes));
+    let [pointer] = call.exactly()?;
+    let bytes = call.word(bytes);
     call.instruction(Opcode::SubgroupBlockPrefetchINTEL, &[pointer, bytes])
 }

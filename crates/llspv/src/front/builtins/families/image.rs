@@ -92,8 +92,10 @@ pub fn recombine(call: &mut Call<'_, '_>, value: Value) -> Lowered {
 
 /// `OpImageRead`, `OpImageSampleExplicitLod` or `OpImageWrite`.
 pub fn access(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value], unsigned: bool) -> Lowered {
-    let (is_write, is_sample) = (opcode == Opcode::ImageWrite, opcode == Opcode::ImageSampleExplicitLod);
-    let (mut args, mask_at) = (args.to_vec(), if is_write { 3 } else { 2 });
+    let is_write = opcode == Opcode::ImageWrite;
+    let is_sample = opcode == Opcode::ImageSampleExplicitLod;
+    let mut args = args.to_vec();
+    let mask_at = if is_write { 3 } else { 2 };
     require(args.len() >= mask_at)?;
     // Level zero is the default, and to name it would take the capability for mipmaps.
     if let &[mask, level] = &args[mask_at..]
@@ -103,7 +105,8 @@ pub fn access(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value], unsigned:
         args.truncate(mask_at);
     }
     let mask = ImageOperands(args.get(mask_at).map_or(Ok(0), |&mask| call.literal(mask))?);
-    let (types, texel) = (call.types(), if is_write { call.type_of(args[2]) } else { call.result });
+    let types = call.types();
+    let texel = if is_write { call.type_of(args[2]) } else { call.result };
     let image = match types.handle(call.type_of(args[0])) {
         Some(Handle::SampledImage(image)) if is_sample && !image.multisampled => image,
         Some(Handle::Image(image)) if !is_sample => image,
@@ -131,7 +134,8 @@ pub fn access(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value], unsigned:
 
 fn sample(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
     // The instruction gives four lanes even for a depth.
-    let (wanted, element) = (call.result, call.types().scalar(call.result));
+    let wanted = call.result;
+    let element = call.types().scalar(call.result);
     call.result = call.cursor.module.types_mut().vector(element, 4);
     let texel = call.instruction(Opcode::ImageSampleExplicitLod, args)?;
     call.result = wanted;
@@ -143,7 +147,8 @@ fn sample(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
 
 pub fn query(call: &mut Call<'_, '_>, query: Query) -> Lowered {
     let [value] = call.exactly()?;
-    let (image, result) = (image_of(call, value)?, call.result);
+    let image = image_of(call, value)?;
+    let result = call.result;
     let lane = match query {
         Query::Extent(axis) if axis < image.axes() => axis,
         Query::Layers if image.arrayed => image.axes(),
@@ -170,7 +175,8 @@ pub fn query(call: &mut Call<'_, '_>, query: Query) -> Lowered {
 
 /// The size along each axis, then the number of layers.
 fn size(call: &mut Call<'_, '_>, value: Value, image: Image) -> Value {
-    let (lanes, level) = (image.axes() + u32::from(image.arrayed), call.word(0));
+    let lanes = image.axes() + u32::from(image.arrayed);
+    let level = call.word(0);
     let ty = if lanes == 1 { Type::I32 } else { call.cursor.module.types_mut().vector(Type::I32, lanes) };
     if has_levels(image) {
         call.cursor.spirv(Opcode::ImageQuerySizeLod, &[value, level], ty)

@@ -17,21 +17,19 @@ pub fn parse_packed_dot(name: &str) -> Option<Family> {
     Some(Family::PackedDot(first, second))
 }
 
-/// The instructions without and with an accumulator, and whether each of their operands is signed.
-const DOTS: [([Opcode; 2], [bool; 2]); 3] = [
-    ([Opcode::SDot, Opcode::SDotAccSat], [true, true]),
-    ([Opcode::UDot, Opcode::UDotAccSat], [false, false]),
-    ([Opcode::SUDot, Opcode::SUDotAccSat], [true, false]),
-];
-
-pub fn opencl_dot(call: &mut Call<'_, '_>, mut signed: [bool; 2], is_packed: bool) -> Lowered {
+pub fn opencl_dot(call: &mut Call<'_, '_>, signed: [bool; 2], is_packed: bool) -> Lowered {
     let mut args = call.args.to_vec();
     require(matches!(args.len(), 2 | 3))?;
+    // Of mixed operands, SPIR-V takes the signed one first.
     if signed == [false, true] {
-        signed.reverse();
         args.swap(0, 1);
     }
-    let opcode = DOTS.iter().find(|row| row.1 == signed).ok_or(Refusal::Misfit)?.0[args.len() - 2];
+    let [plain, accumulating] = match signed {
+        [true, true] => [Opcode::SDot, Opcode::SDotAccSat],
+        [false, false] => [Opcode::UDot, Opcode::UDotAccSat],
+        _ => [Opcode::SUDot, Opcode::SUDotAccSat],
+    };
+    let opcode = if args.len() == 2 { plain } else { accumulating };
     args.extend(is_packed.then(|| call.word(PackedVectorFormat::PackedVectorFormat4x8Bit.0)));
     dot(call, opcode, &args)
 }

@@ -23,7 +23,8 @@ pub fn function(call: &mut Call<'_, '_>, function: Cl) -> Lowered {
             Err(Refusal::Misfit)
         }
         (Cl::Shuffle | Cl::Shuffle2, [sources @ .., _]) => {
-            let (types, first) = (call.types(), sources.first().map_or(Type::VOID, |&first| call.type_of(first)));
+            let types = call.types();
+            let first = sources.first().map_or(Type::VOID, |&first| call.type_of(first));
             require(sources.iter().all(|&source| call.type_of(source) == first))?;
             require(types.scalar(first) == types.scalar(call.result))?;
             require([first, call.result].iter().all(|&ty| types.lanes(ty).is_some_and(u32::is_power_of_two)))?;

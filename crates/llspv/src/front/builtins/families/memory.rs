@@ -61,7 +61,8 @@ pub fn prefetch(call: &mut Call<'_, '_>) -> Lowered {
 
 pub fn async_copy(call: &mut Call<'_, '_>) -> Lowered {
     let size = call.cursor.module.types_mut().size_type();
-    let (scope, one) = (call.word(Scope::Workgroup.0), call.cursor.int(size, 1));
+    let scope = call.word(Scope::Workgroup.0);
+    let one = call.cursor.int(size, 1);
     match *call.args {
         [target, source, count, event] => group_copy(call, &[scope, target, source, count, one, event]),
         [target, source, count, stride, event] => group_copy(call, &[scope, target, source, count, stride, event]),

@@ -63,15 +63,19 @@ impl Format {
         if matches!(self, Self::Own(_)) || !types.int_bits(ty).is_some_and(packs) || types.lanes(ty) > Some(16) {
             return ty;
         }
-        let (element, len) = (types.int(self.bits()), types.bits(ty) as u32 / self.bits());
+        let element = types.int(self.bits());
+        let len = types.bits(ty) as u32 / self.bits();
         types.vector(element, len)
     }
 }
 
 pub fn lower(call: &mut Call<'_, '_>, Recoding { formats: [from, to], clamps }: Recoding) -> Lowered {
-    let ([value], result) = (call.exactly()?, call.result);
-    let (given, types) = (call.type_of(value), call.cursor.module.types_mut());
-    let (source, ty) = (from.unpacked(types, given), to.unpacked(types, result));
+    let [value] = call.exactly()?;
+    let result = call.result;
+    let given = call.type_of(value);
+    let types = call.cursor.module.types_mut();
+    let source = from.unpacked(types, given);
+    let ty = to.unpacked(types, result);
     let elements = elements(types, source, ty)?;
     require(from.is_held_in(types, elements.0) && to.is_held_in(types, elements.1))?;
     let value = call.cursor.bitcast(value, source);

@@ -182,8 +182,9 @@ fn abort(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
     let &[message] = args else { return Err(Refusal::Misfit) };
     require(call.space_of(message).is_err() && call.result == Type::VOID)?;
     let cursor = &mut *call.cursor;
-    let (condition, then, otherwise) =
-        (cursor.int(Type::BOOL, 1), cursor.body.create_block(), cursor.body.create_block());
+    let condition = cursor.int(Type::BOOL, 1);
+    let then = cursor.body.create_block();
+    let otherwise = cursor.body.create_block();
     cursor.continue_in(Op::Branch { condition, then, otherwise }, then);
     let aborted = cursor.spirv(Opcode::AbortKHR, args, Type::VOID);
     cursor.continue_in(Op::Unreachable, otherwise);
@@ -192,7 +193,8 @@ fn abort(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
 
 fn select(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
     let &[condition, then, otherwise] = args else { return Err(Refusal::Misfit) };
-    let (types, ty) = (call.types(), call.type_of(then));
+    let types = call.types();
+    let ty = call.type_of(then);
     let lanes = types.lanes(call.type_of(condition));
     require(ty == call.type_of(otherwise) && (lanes.is_none() || lanes == types.lanes(ty)))?;
     let bools = call.cursor.shaped_like(condition, Type::BOOL);
@@ -202,7 +204,9 @@ fn select(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
 
 fn bitcast(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
     let &[value] = args else { return Err(Refusal::Misfit) };
-    let (types, from, to) = (call.types(), call.type_of(value), call.result);
+    let types = call.types();
+    let from = call.type_of(value);
+    let to = call.result;
     if types.handle(from).and(types.handle(to)).is_some() {
         return call.instruction(Opcode::Bitcast, args);
     }
@@ -215,7 +219,9 @@ fn bitcast(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
 
 fn pointer_conversion(call: &mut Call<'_, '_>, op: CastOp, args: &[Value]) -> Lowered {
     let &[value] = args else { return Err(Refusal::Misfit) };
-    let (types, from, to) = (call.types(), call.type_of(value), call.result);
+    let types = call.types();
+    let from = call.type_of(value);
+    let to = call.result;
     let (pointer, integer) = if op == CastOp::PtrToInt { (from, to) } else { (to, from) };
     require(types.is_pointer(pointer) && shape::Class::Lanes(&shape::Class::Int, 1, 1).admits(types, integer))?;
     Ok(call.cursor.cast(op, value, to))

@@ -13,7 +13,8 @@ pub fn lower(call: &mut Call<'_, '_>, variable: BuiltIn, lane: Option<u32>) -> L
         (&[dimension], None) => dimension,
         _ => return Err(Refusal::Misfit),
     };
-    let (known, result) = (call.known(dimension)?, call.result);
+    let known = call.known(dimension)?;
+    let result = call.result;
     let ty = variables::type_of(variable, call.cursor.module.types_mut()).ok_or(Refusal::Misfit)?;
     let lanes = call.types().lanes(ty).ok_or(Refusal::Misfit)?;
     require(call.types().int_bits(result).is_some() && call.types().is_scalar(result))?;

@@ -102,7 +102,8 @@ impl Wide {
 
     /// `amount` is a word. If it is out of range the result is some value, and no native shift is out of range.
     pub fn shift(self, cursor: &mut Cursor<'_>, op: BinaryOp, words: &[Value], amount: Value) -> Vec<Value> {
-        let (len, last_bit) = (words.len(), i64::from(self.bits - 1));
+        let len = words.len();
+        let last_bit = i64::from(self.bits - 1);
         let fill = if op == AShr { cursor.fold(AShr, words[len - 1], last_bit) } else { cursor.zero(self.word) };
         // In this order, bits move toward the first word.
         let mut words: Vec<Value> = if op == Shl { words.iter().rev().copied().collect() } else { words.to_vec() };
@@ -142,11 +143,14 @@ impl Wide {
         dividend: &[Value],
         divisor: &[Value],
     ) -> Result<Vec<Value>> {
-        let (len, zero, one) = (dividend.len(), cursor.zero(self.word), cursor.int(self.word, 1));
+        let len = dividend.len();
+        let zero = cursor.zero(self.word);
+        let one = cursor.int(self.word, 1);
         // High words that are known to be zero need no steps.
         let used = |words: &[Value]| words.iter().rposition(|&word| !cursor.is_zero(word)).map_or(1, |last| last + 1);
         let width = used(dividend).max(used(divisor));
-        let (dividend, divisor) = (&dividend[..width], &divisor[..width]);
+        let dividend = &dividend[..width];
+        let divisor = &divisor[..width];
         let high = self.any_bits(cursor, &[&dividend[1..], &divisor[1..]].concat());
         let is_long = cursor.fold_icmp(IntPredicate::Ne, high, 0);
         let short_divisor = cursor.fold_select(is_long, one, divisor[0]);
@@ -167,7 +171,9 @@ impl Wide {
         dividend: &[Value],
         divisor: &[Value],
     ) -> Result<Vec<Value>> {
-        let (width, zero, one) = (dividend.len(), cursor.zero(self.word), cursor.int(self.word, 1));
+        let width = dividend.len();
+        let zero = cursor.zero(self.word);
+        let one = cursor.int(self.word, 1);
         let steps = cursor.word(width as u32 * self.bits);
         let last = cursor.repeat(&[dividend, &vec![zero; width], &[steps]].concat(), |cursor, state| {
             let mut next = self.shift(cursor, Shl, &state[..2 * width], one);

@@ -35,12 +35,14 @@ impl Wide {
 
         let mut number = cursor.cast(CastOp::UiToFp, leading[0], format);
         if kept > self.bits {
-            let (high, scale) = (cursor.cast(CastOp::UiToFp, leading[1], format), 2f64.powi(32).to_bits());
+            let high = cursor.cast(CastOp::UiToFp, leading[1], format);
+            let scale = 2f64.powi(32).to_bits();
             let scale = cursor.bits(format, scale);
             let high = cursor.binary(FMul, high, scale);
             number = cursor.binary(FAdd, high, number);
         }
-        let (dropped, zeros) = (cursor.word(dropped), cursor.resize(zeros, Type::I32, false));
+        let dropped = cursor.word(dropped);
+        let zeros = cursor.resize(zeros, Type::I32, false);
         let exponent = cursor.sub(dropped, zeros);
         let number = cursor.math(OpenClStd::Ldexp, &[number, exponent], format, Flags::empty());
         let negated = cursor.push(Op::FNeg { flags: Flags::empty(), value: number }, format);
@@ -53,13 +55,15 @@ impl Wide {
         let (fraction_bits, exponent_bits): (u32, u32) =
             if cursor.type_of(value) == Type::F64 { (52, 11) } else { (23, 8) };
         let mut words = self.float_bits(cursor, value);
-        let (top, top_fraction) = (words.len() - 1, i64::from(fraction_bits % self.bits));
+        let top = words.len() - 1;
+        let top_fraction = i64::from(fraction_bits % self.bits);
         let sign_and_exponent = cursor.lshr(words[top], top_fraction);
         let exponent = cursor.and(sign_and_exponent, (1 << exponent_bits) - 1);
         let is_negative = cursor.icmp(IntPredicate::Ne, sign_and_exponent, exponent);
         let exponent = cursor.sub(exponent, (1 << (exponent_bits - 1)) - 1);
         let fraction = cursor.fold(And, words[top], (1 << top_fraction) - 1);
-        let (significand, zero) = (cursor.or(fraction, 1 << top_fraction), cursor.zero(self.word));
+        let significand = cursor.or(fraction, 1 << top_fraction);
+        let zero = cursor.zero(self.word);
         words[top] = significand;
 
         // The words above `count` hold the top of the integer until the fraction is shifted out.
@@ -89,8 +93,8 @@ impl Wide {
         let above = |at: usize| (words.len() - 1 - at) as i64 * i64::from(self.bits);
         let mut highest = vec![words[0], cursor.int(self.word, above(0))];
         for (at, &word) in words.iter().enumerate().skip(1) {
-            let (is_set, here) =
-                (cursor.fold_icmp(IntPredicate::Ne, word, 0), [word, cursor.int(self.word, above(at))]);
+            let is_set = cursor.fold_icmp(IntPredicate::Ne, word, 0);
+            let here = [word, cursor.int(self.word, above(at))];
             highest = cursor.select_each(is_set, &here, &highest);
         }
         let zeros = cursor.math(OpenClStd::Clz, &[highest[0]], self.word, Flags::empty());

@@ -41,8 +41,8 @@ impl Splitter for Words {
 
     fn lower(&mut self, cursor: &mut Cursor<'_>, parts: &Parts, inst: Inst) -> Result<Vec<Value>> {
         let Instruction { op, ty, .. } = cursor.inst(inst);
-        let (wide, count) =
-            (Wide { word: self.0.word(), bits: self.0.word_bits() }, self.count(&cursor.module.types, ty));
+        let wide = Wide { word: self.0.word(), bits: self.0.word_bits() };
+        let count = self.count(&cursor.module.types, ty);
         Ok(match op {
             Op::Select { condition, then, otherwise } => parts.select(cursor, condition, then, otherwise),
             Op::Binary { op, lhs, rhs, .. } => wide.binary(cursor, op, parts.of(&lhs), parts.of(&rhs))?,

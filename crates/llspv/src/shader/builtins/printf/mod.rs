@@ -113,7 +113,8 @@ impl Printer {
             let is_lost = ne(ir, result, 0);
             ir.when(is_lost, &[], |ir| {
                 let buffer = self.buffer_address(ir);
-                let (last, mark) = (ir.word(Self::LAST_WORD), add(ir, id, 1));
+                let last = ir.word(Self::LAST_WORD);
+                let mark = add(ir, id, 1);
                 store_word(ir, buffer, last, mark);
                 Ok(Vec::new())
             })?;
@@ -265,7 +266,8 @@ fn append_words(ir: &mut Cursor<'_>, value: Value, words: &mut Vec<Value>) {
         }
         return;
     }
-    let (lanes, bits) = (ir.lanes(value), i64::from(width(ir, value)));
+    let lanes = ir.lanes(value);
+    let bits = i64::from(width(ir, value));
     if element_of(ir, value) == Type::F64 {
         let pair = ir.module.types_mut().vector(Type::I32, 2);
         for lane in lanes {

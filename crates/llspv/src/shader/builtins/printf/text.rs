@@ -56,7 +56,9 @@ fn digits(text: &[u8]) -> u32 {
 pub fn literals(ir: &Cursor<'_>, pointer: Value) -> Option<Vec<(Literal, Vec<u8>)>> {
     /// Bounds the search, which a loop that steps through a string would never end.
     const MOST_STEPS: usize = 4096;
-    let (mut pending, mut seen, mut found) = (vec![(pointer, 0u64)], FxHashSet::default(), Vec::new());
+    let mut pending = vec![(pointer, 0u64)];
+    let mut seen = FxHashSet::default();
+    let mut found = Vec::new();
     while let Some((pointer, offset)) = pending.pop() {
         if !seen.insert((pointer, offset)) {
             continue;
