@@ -47,7 +47,9 @@ impl<D: Dialect> Emitter<'_, D> {
     pub(super) fn blocks_with_source(&mut self, body: &Body) -> Result<()> {
         let mut records = SideTable::<Inst, Vec<_>>::default();
         if self.debug.has_scopes() {
-            body.placed_debug_records().into_iter().for_each(|(inst, record)| records[inst].push(record));
+            for (inst, record) in body.placed_debug_records() {
+                records[inst].push(record);
+            }
         }
         let cfg = if records.is_empty() { Cfg::default() } else { Cfg::of(body) };
         let mut progress = Progress { cfg, block: body.layout[0], written: SideTable::default() };

@@ -65,7 +65,9 @@ fn resolve_constants(module: &mut Module) -> Result<SideTable<Const, Option<Cons
         if resolved[constant].is_none() {
             let mut need = |part: Const| stack.extend(resolved[part].is_none().then_some(part));
             module.constants.for_each_part(module.constants.kind(constant), &mut need);
-            alias.into_iter().for_each(|(_, target)| need(target));
+            if let Some((_, target)) = alias {
+                need(target);
+            }
         }
         if stack.len() > depth {
             // A constant is met again with parts still to do only from within itself.

@@ -156,14 +156,18 @@ impl<'a> Linker<'a> {
         }
         self.import(unit, |importer| {
             importer.contents(global, copy);
-            body.iter_mut().for_each(|body| importer.body(body));
+            if let Some(body) = &mut body {
+                importer.body(body);
+            }
         })?;
         self.complete_placeholders()?;
         if let Some(body) = &mut body {
             body.function = copy;
-            for inst in body.insts.keys().filter(|_| file.input.text().is_some()) {
-                let offset = &mut body.source.offsets[inst];
-                *offset = if *offset == 0 { 0 } else { file.offset(Some(*offset)) };
+            if file.input.text().is_some() {
+                for inst in body.insts.keys() {
+                    let offset = &mut body.source.offsets[inst];
+                    *offset = if *offset == 0 { 0 } else { file.offset(Some(*offset)) };
+                }
             }
             import::note_features(&self.program.module, body);
         }
@@ -207,14 +211,18 @@ impl<'a> Linker<'a> {
                 }
             }
         };
-        module.globals[global].value().into_iter().for_each(|value| search(value, None, false));
+        if let Some(value) = module.globals[global].value() {
+            search(value, None, false);
+        }
         if let Some(body) = &self.program.bodies[global] {
             for inst in body.all_insts() {
                 // A call's first operand is its callee.
                 let mut is_call = matches!(body.insts[inst].op, Op::Call { .. });
                 body.insts[inst].op.for_each_operand(&body.pools, |operand: Value| {
                     let is_callee = std::mem::take(&mut is_call);
-                    operand.as_const().into_iter().for_each(|constant| search(constant, Some(inst), is_callee));
+                    if let Some(constant) = operand.as_const() {
+                        search(constant, Some(inst), is_callee);
+                    }
                 });
             }
         }

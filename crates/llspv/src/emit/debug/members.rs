@@ -56,7 +56,9 @@ impl Graph<'_> {
 
     pub(super) fn members_named_ahead(&mut self, parent: Id, members: &[(Id, Member)]) {
         for &(id, member) in members {
-            member.ty(self.metadata).into_iter().for_each(|ty| self.visit(ty));
+            if let Some(ty) = member.ty(self.metadata) {
+                self.visit(ty);
+            }
             self.member(id, member, Some(parent));
         }
     }

@@ -145,7 +145,9 @@ impl OpenClEmitter<'_> {
             given.insert(0, FunctionParameterAttribute::ByVal);
         }
         given.dedup();
-        given.into_iter().for_each(|attribute| self.builder.decorate(id, Decoration::FuncParamAttr, attribute));
+        for attribute in given {
+            self.builder.decorate(id, Decoration::FuncParamAttr, attribute);
+        }
         if let Some(align) = align.filter(|_| is_pointer) {
             self.builder.decorate(id, Decoration::Alignment, align.bytes() as u32);
         }

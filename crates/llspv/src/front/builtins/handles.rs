@@ -34,7 +34,9 @@ pub fn remove_unused_sampled_images(body: &mut Body) -> Result<()> {
         let mut takes_one = false;
         op.for_each_operand(&body.pools, |operand| {
             takes_one |= is_sampled_image(body, operand);
-            operand.as_inst().into_iter().for_each(|used| is_unused[used] = false);
+            if let Some(used) = operand.as_inst() {
+                is_unused[used] = false;
+            }
         });
         if takes_one && matches!(op, Op::Call { .. } | Op::Phi(_) | Op::Select { .. }) {
             let error = Error::unsupported("a sampled image cannot go to a function, a `phi` or a `select`");

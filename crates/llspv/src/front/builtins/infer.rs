@@ -48,7 +48,9 @@ pub fn infer_handles(program: &mut Program<'_>) -> Result<()> {
         bodies[function].iter().for_each(|body| classes.connect(module, body, &seeds, &mut facts));
     }
     facts.sort_by_key(|fact| fact.1.is_guess);
-    facts.into_iter().for_each(|(node, seed)| classes.assign(node, seed.ty));
+    for (node, seed) in facts {
+        classes.assign(node, seed.ty);
+    }
     for body in module.globals.keys().filter_map(|function| bodies[function].as_deref()) {
         classes.assign_sampled_images(module.context(), body);
     }
@@ -88,7 +90,9 @@ fn seeds_of(module: &mut Module, function: Global) -> Vec<Seed> {
         _ => {}
     };
     for param in 0..declared.len() - 1 {
-        kernel_argument(module, function, param).into_iter().for_each(|handle| add(module, param + 1, handle, false));
+        if let Some(handle) = kernel_argument(module, function, param) {
+            add(module, param + 1, handle, false);
+        }
     }
     let name = &module.globals[function].name;
     let may_be_builtin = name.starts_with(b"__") || module.types.is_pointer(result);
@@ -289,7 +293,9 @@ impl Classes {
                 Op::Load { pointer, .. } => self.contents(body, pointer, body.insts[inst].ty),
                 _ => self.callee(module, body, inst).map(|callee| callee.0),
             };
-            source.into_iter().for_each(|source| self.sets.unite(source, own));
+            if let Some(source) = source {
+                self.sets.unite(source, own);
+            }
             let Some(builtin) = builtin_called(module, op) else { continue };
             for seed in &seeds[builtin] {
                 let value =

@@ -175,7 +175,9 @@ impl Copies {
         let slot = cursor.temporary(ty, access.align);
         cursor.store(slot, value, access);
         self.slots.push((global, slot));
-        slot.as_inst().into_iter().for_each(|inst| self.moved[inst] = true);
+        if let Some(inst) = slot.as_inst() {
+            self.moved[inst] = true;
+        }
     }
 
     fn redirect(&mut self, cursor: &mut Cursor<'_>, inst: Inst) -> Rewrite {

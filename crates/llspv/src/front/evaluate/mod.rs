@@ -234,7 +234,9 @@ impl<'p, 'a> Machine<'p, 'a> {
         }
         let frame = &mut self.frames[top];
         (frame.block, frame.at) = (target, 0);
-        arriving.into_iter().for_each(|datum| frame.complete(datum));
+        for datum in arriving {
+            frame.complete(datum);
+        }
         Ok(())
     }
 

@@ -44,7 +44,9 @@ impl Constructed {
             } else if linker.program.bodies[global].is_some() {
                 linker.program.with_body(global, cxx::remove_exit_handlers)?;
             }
-            linker.references(global).into_iter().for_each(|reference| linker.need(reference.global));
+            for reference in linker.references(global) {
+                linker.need(reference.global);
+            }
         }
         let mut symbols = SideTable::default();
         linker.program.module.globals.keys().for_each(|global| symbols[global] = linker.symbol(global));

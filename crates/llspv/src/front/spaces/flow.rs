@@ -273,7 +273,9 @@ impl Graph<'_> {
                 }
             }
             _ => {
-                stored_operands(op).into_iter().for_each(|value| self.flow(body, value, STORED));
+                for value in stored_operands(op) {
+                    self.flow(body, value, STORED);
+                }
                 if is_flat {
                     self.edges.push((STORED, node));
                 }

@@ -152,7 +152,9 @@ impl Retyper<'_> {
             | Op::InsertElement { element: value, .. } => (vec![value], self.mapping.stored),
             _ => return Rewrite::Keep,
         };
-        operands.into_iter().for_each(|operand| *operand = cast(ir, *operand, wanted));
+        for operand in operands {
+            *operand = cast(ir, *operand, wanted);
+        }
         ir.set_op(inst, op);
         Rewrite::Keep
     }

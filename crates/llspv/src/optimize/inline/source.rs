@@ -98,7 +98,9 @@ impl<'a> CallSite<'a> {
         let mut next = location.inlined_at;
         while let Some(node) = next.filter(|_| !self.chains.contains_key(&next)) {
             if self.frames_left == 0 {
-                links.into_iter().for_each(|link| _ = self.chains.remove(&Some(link)));
+                for link in links {
+                    self.chains.remove(&Some(link));
+                }
                 return None;
             }
             self.frames_left -= 1;

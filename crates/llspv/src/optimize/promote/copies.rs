@@ -101,7 +101,9 @@ fn for_each_leaf(types: &Types, ty: Type, offset: u64, visit: &mut impl FnMut(Ty
     if !types.is_aggregate(ty) {
         return visit(ty, offset);
     }
-    members(types, ty).into_iter().for_each(|(member, at)| for_each_leaf(types, member, offset + at, visit));
+    for (member, at) in members(types, ty) {
+        for_each_leaf(types, member, offset + at, visit);
+    }
 }
 
 fn load_members(ir: &mut Cursor<'_>, ty: Type, base: Value, offset: u64, access: Access) -> Value {

@@ -69,7 +69,9 @@ impl Uses {
                 _ => uses.visit(module, body, inst),
             }
         }
-        phis.into_iter().for_each(|phi| uses.visit(module, body, phi));
+        for phi in phis {
+            uses.visit(module, body, phi);
+        }
         uses
     }
 

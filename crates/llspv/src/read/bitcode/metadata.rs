@@ -100,8 +100,13 @@ pub struct MetadataReader {
 
 impl MetadataReader {
     pub fn new(options: ReadOptions) -> Self {
-        let (local_values, global_attachments, buffer) = Default::default();
-        Self { options, kinds: FxHashMap::default(), local_values, global_attachments, buffer }
+        Self {
+            options,
+            kinds: FxHashMap::default(),
+            local_values: SideTable::default(),
+            global_attachments: Vec::new(),
+            buffer: Buffer::default(),
+        }
     }
 
     /// Reads a block of nodes or of kinds, and extends `numbering` over its nodes. `values` are the module's.

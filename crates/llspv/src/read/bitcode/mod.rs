@@ -84,10 +84,15 @@ struct Tables {
 
 impl Tables {
     fn new(options: ReadOptions) -> Self {
-        let (types, attributes, values, constants) = Default::default();
-        let (metadata, scopes) =
-            (metadata::MetadataReader::new(options), vec![SyncScope::Invocation, SyncScope::System]);
-        Self { options, types, attributes, values, constants, metadata, scopes }
+        Self {
+            options,
+            types: types::TypeTable::default(),
+            attributes: attributes::AttributeTable::default(),
+            values: Vec::new(),
+            constants: constants::ConstantReader::default(),
+            metadata: metadata::MetadataReader::new(options),
+            scopes: vec![SyncScope::Invocation, SyncScope::System],
+        }
     }
 }
 

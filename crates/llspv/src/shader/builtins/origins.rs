@@ -59,9 +59,13 @@ impl<T: Copy + Eq + Hash> Origins<T> {
         }
 
         let mut receivers = vec![Vec::new(); nodes.items.len()];
-        edges.into_iter().for_each(|(from, to)| receivers[from as usize].push(to));
+        for (from, to) in edges {
+            receivers[from as usize].push(to);
+        }
         let mut starts_by_origin = vec![Vec::new(); origins.items.len()];
-        starts.into_iter().for_each(|(origin, node)| starts_by_origin[origin as usize].push(node));
+        for (origin, node) in starts {
+            starts_by_origin[origin as usize].push(node);
+        }
         let mut found = vec![Vec::new(); nodes.items.len()];
         for (origin, mut pending) in origins.items.into_iter().zip(starts_by_origin) {
             while let Some(node) = pending.pop() {

@@ -141,12 +141,16 @@ impl Analysis {
         // - a pointer that comes back may be any of them;
         // - a 32-bit pointer has few bits for its region's number, and merged objects take only one number.
         if this.recovers_pointers || this.is_narrow {
-            std::mem::take(&mut this.escapes).into_iter().for_each(|node| this.flow(node, ESCAPED));
+            for node in std::mem::take(&mut this.escapes) {
+                this.flow(node, ESCAPED);
+            }
         }
         this.find_far_pointers();
         for nodes in std::mem::take(&mut this.packed_if_far) {
             if nodes.iter().any(|&node| this.targets[node].doubts.contains(Doubts::FAR)) {
-                nodes.into_iter().for_each(|node| this.flow(node, ESCAPED));
+                for node in nodes {
+                    this.flow(node, ESCAPED);
+                }
                 this.packs_far_pointers = true;
             }
         }
@@ -284,7 +288,9 @@ impl Analysis {
                     .map_err(|error| error.at_inst(body.insts[inst].origin))?,
             }
         }
-        phis.into_iter().for_each(|(phi, node)| self.join_operands(cx, &own, body, phi, node));
+        for (phi, node) in phis {
+            self.join_operands(cx, &own, body, phi, node);
+        }
         Ok(own)
     }
 

@@ -105,7 +105,9 @@ impl Targets {
 
     pub fn union_of(buffers: impl IntoIterator<Item = Region>, objects: &Objects) -> Self {
         let mut all = Self::default();
-        buffers.into_iter().for_each(|buffer| all.add_buffers(&Self::of(buffer, objects)));
+        for buffer in buffers {
+            all.add_buffers(&Self::of(buffer, objects));
+        }
         all
     }
 

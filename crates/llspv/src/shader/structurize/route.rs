@@ -425,7 +425,9 @@ impl Router<'_> {
     fn place(&mut self, block: Block, role: Role, successors: &[Block]) -> Range<usize> {
         let flow = take(&mut self.flow);
         let routes = &mut self.routes;
-        flow.ends.into_iter().for_each(|end| routes.links[end].next = block);
+        for end in flow.ends {
+            routes.links[end].next = block;
+        }
         if let Some(Construct::Selection { merge } | Construct::Loop { merge, .. }) =
             flow.unmerged.and_then(|header| routes.structure[header].as_mut())
         {

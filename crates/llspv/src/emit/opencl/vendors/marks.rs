@@ -93,7 +93,9 @@ impl OpenClEmitter<'_> {
             }
             Ok(Rewrite::Keep)
         })?;
-        found.on_insts.into_iter().for_each(|(inst, mark)| vendors.on_insts[inst].push(mark));
+        for (inst, mark) in found.on_insts {
+            vendors.on_insts[inst].push(mark);
+        }
         if found.has_rounding {
             self.builder.require(Capability::RoundedDivideSqrtINTEL);
         }
@@ -201,21 +203,26 @@ impl Found {
     /// The same address under a new id, so that the marks hold for its uses alone.
     fn own_pointer(&mut self, ir: &mut Cursor<'_>, pointer: Value, pointee: Type, mut marks: Vec<Mark>) -> Value {
         let pointee = if is_plain(ir.module, pointee) { pointee } else { Type::I8 };
-        let mut last: Option<(Inst, Decoration)> = None;
         // An id takes a decoration once, so each further level of cache is a further step. The nearest comes last.
         marks.sort_by(|a, b| b.cmp(a));
+        let mut step: Option<Inst> = None;
+        let mut last_decoration = None;
         for mark in marks {
-            let inst = last.filter(|last| last.1 != mark.0).map(|last| last.0).unwrap_or_else(|| {
-                let args = [ir.view(last.map_or(pointer, |last| last.0.into()), pointee), ir.word(0)];
-                let op = Op::Spirv { opcode: Opcode::PtrAccessChain, args: ir.body.pools.values.add(&args) };
-                let inst = ir.body.create(ir.module, op, ir.type_of(pointer), None);
-                ir.body.order.push(inst);
-                inst
-            });
-            last = Some((inst, mark.0));
+            let is_repeated = last_decoration.replace(mark.0) == Some(mark.0);
+            let inst = match step {
+                Some(inst) if !is_repeated => inst,
+                _ => {
+                    let args = [ir.view(step.map_or(pointer, Value::from), pointee), ir.word(0)];
+                    let op = Op::Spirv { opcode: Opcode::PtrAccessChain, args: ir.body.pools.values.add(&args) };
+                    let inst = ir.body.create(ir.module, op, ir.type_of(pointer), None);
+                    ir.body.order.push(inst);
+                    inst
+                }
+            };
+            step = Some(inst);
             self.on_insts.push((inst, mark));
         }
-        last.map_or(pointer, |last| last.0.into())
+        step.map_or(pointer, Value::from)
     }
 }
 
