@@ -1,6 +1,6 @@
 //! What the fuzzers found. Each of these once gave an invalid module.
 
-use llspv::{Options, Pointers, Target};
+use llspv::{Feature, Options, Pointers, Target};
 use llspv_testkit::spirv_val;
 
 const IMAGE: &str = r#"target("spirv.Image", void, 1, 0, 0, 0, 0, 0, 0)"#;
@@ -164,4 +164,55 @@ fn a_vector_is_not_loaded_from_the_inputs() {
           ret <2 x i32> %pair
         }";
     assert_refused(text, &Options::default(), "address space 7");
+}
+
+#[test]
+fn a_field_has_no_negative_number() {
+    let text = "
+        define ptr @second(ptr %p) {
+          %field = getelementptr { i32, i32 }, ptr %p, i32 0, i1 true
+          ret ptr %field
+        }";
+    assert_refused(text, &Options::default(), "the number of a field");
+}
+
+#[test]
+fn local_memory_of_words_has_no_wide_atomics() {
+    let text = "
+        @cells = internal addrspace(3) global [2 x i64] undef, align 8
+        define spir_kernel void @add(i32 %at) {
+          %cell = getelementptr i64, ptr addrspace(3) @cells, i32 %at
+          store i64 0, ptr addrspace(3) %cell, align 8
+          %wide = atomicrmw add ptr addrspace(3) %cell, i64 1 monotonic, align 8
+          %narrow = atomicrmw add ptr addrspace(3) %cell, i32 1 monotonic, align 8
+          ret void
+        }";
+    let mut options = Options::default();
+    options.target = Target::Vulkan1_1;
+    options.without = vec![Feature::Int64];
+    assert_refused(text, &options, "a 64-bit atomic needs the feature `int64`");
+}
+
+#[test]
+fn a_float_atomic_takes_no_vector_of_floats() {
+    let call = "<2 x float> @__spirv_AtomicFAddEXT(ptr addrspace(1) %p, i32 1, i32 0, <2 x float> %x)";
+    let text = format!(
+        "declare <2 x float> @__spirv_AtomicFAddEXT(ptr addrspace(1), i32, i32, <2 x float>)
+         define void @f(ptr addrspace(1) %p, <2 x float> %x) {{ call {call} ret void }}"
+    );
+    assert_refused(&text, &Options::default(), "AtomicFAddEXT");
+}
+
+#[test]
+fn a_rotation_of_a_work_group_is_not_one_of_a_sub_group() {
+    let text = "
+        declare i32 @__spirv_GroupNonUniformRotateKHR(i32, i32, i32)
+        define spir_kernel void @rotate(ptr addrspace(1) %p, i32 %x) {
+          %y = call i32 @__spirv_GroupNonUniformRotateKHR(i32 2, i32 %x, i32 1)
+          store i32 %y, ptr addrspace(1) %p
+          ret void
+        }";
+    let mut options = Options::default();
+    options.target = Target::Vulkan1_1;
+    assert_refused(text, &options, "Rotate");
 }

@@ -47,24 +47,21 @@ pub struct Graph<'a> {
 
 impl<'a> Graph<'a> {
     pub fn new(builder: &'a mut Builder, module: &'a Module, set: Set, files: Files, uses: Uses) -> Self {
-        let (later, types, given_names, scopes, others, strings, visited) = Default::default();
-        let metadata = &module.metadata;
-        let unit = None;
         Self {
             builder,
             module,
-            metadata,
+            metadata: &module.metadata,
             set,
             uses,
-            later,
-            types,
-            given_names,
-            scopes,
-            others,
-            unit,
+            later: VecDeque::new(),
+            types: SideTable::default(),
+            given_names: SideTable::default(),
+            scopes: SideTable::default(),
+            others: SideTable::default(),
+            unit: None,
             files,
-            strings,
-            visited,
+            strings: SideTable::default(),
+            visited: SideTable::default(),
         }
     }
 

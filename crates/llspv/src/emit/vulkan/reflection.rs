@@ -30,8 +30,12 @@ impl VulkanEmitter<'_> {
     pub(super) fn reflect(&mut self) -> Result<()> {
         let group_size = self.dialect.interface.group_size_ids;
         let work_dim = self.dialect.interface.work_dim_id;
-        group_size.into_iter().for_each(|ids| _ = self.note(Note::SpecConstantWorkgroupSize, (), &ids, ()));
-        work_dim.into_iter().for_each(|id| _ = self.note(Note::SpecConstantWorkDim, (), &[id], ()));
+        if let Some(ids) = group_size {
+            self.note(Note::SpecConstantWorkgroupSize, (), &ids, ());
+        }
+        if let Some(id) = work_dim {
+            self.note(Note::SpecConstantWorkDim, (), &[id], ());
+        }
         for (pushed, word) in self.dialect.interface.pushed.entries.clone() {
             if let Some(&(_, note)) = PUSHED.iter().find(|row| row.0 == pushed) {
                 self.note(note, (), &[word * 4, pushed.words() * 4], ());
@@ -106,7 +110,9 @@ impl VulkanEmitter<'_> {
         let attributes = self.builder.string(attributes);
         let may_print = self.dialect.interface.resources.printer.buffer.is_some();
         let kernel = self.note(Note::Kernel, (id, name), &[arguments.len() as u32, may_print.into()], attributes);
-        size.into_iter().for_each(|size| _ = self.note(Note::PropertyRequiredWorkgroupSize, kernel, &size, ()));
+        if let Some(size) = size {
+            self.note(Note::PropertyRequiredWorkgroupSize, kernel, &size, ());
+        }
         for ((argument, Parameter { name, type_name }), ordinal) in arguments.into_iter().zip(parameters).zip(0..) {
             let slot = |binding| self.set_and_binding(Slot { set: Set::Arguments, binding }).to_vec();
             let among_values = |binding, offset, size| [slot(binding), vec![offset, size]].concat();

@@ -214,6 +214,10 @@ impl Rules<'_> {
             reached = Some(match reached.map(|outer| (outer, types.kind(outer))) {
                 None => source,
                 Some((outer, TypeKind::Struct { .. })) => field_index(module, index)
+                    // An index has a sign, so `i1 true` is -1.
+                    .filter(|&index| {
+                        types.int_bits(ty).is_some_and(|bits| index.checked_shr(bits - 1).unwrap_or(0) == 0)
+                    })
                     .and_then(|index| types.member(outer, index))
                     .ok_or("indexes a struct with something other than the number of a field")?,
                 Some((outer, _)) => types.member(outer, 0).ok_or("has more indices than its type has levels")?,

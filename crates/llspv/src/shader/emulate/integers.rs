@@ -45,8 +45,7 @@ pub fn integers(program: &mut Program<'_>, device: &Device) -> Result<()> {
             |ty: Type| types.is_aggregate(ty) || types.int_bits(ty).is_some_and(|bits| !native.has_width(bits));
         let has_param = body.params.iter().any(|&param| may_lack(body.insts[param].ty));
         if !int64 && let Some(atomic) = body.all_insts().find(|&inst| is_wide_atomic(module, body, inst)) {
-            let error = Error::forbidden("a 64-bit atomic needs the feature `int64`, which `--without` rules out");
-            return Err(error.at_inst(body.insts[atomic].origin).placed_in(module, body));
+            return Err(no_wide_atomics().at_inst(body.insts[atomic].origin).placed_in(module, body));
         }
         if has_param || body.all_insts().any(|inst| involves(module, body, inst, may_lack)) {
             emulate(module.context(), body, &mut legalizer).map_err(|error| error.placed_in(module, body))?;
@@ -59,6 +58,11 @@ fn emulate(module: &mut Context, body: &mut Body, legalizer: &mut TypeLegalizer)
     legalizer.run(module, body)?;
     lower_word_functions(module, body)?;
     optimize::function(module, body)
+}
+
+/// Two words cannot be changed at once.
+pub fn no_wide_atomics() -> Error {
+    Error::forbidden("a 64-bit atomic needs the feature `int64`, which `--without` rules out")
 }
 
 fn is_wide_atomic(module: &Module, body: &Body, inst: Inst) -> bool {

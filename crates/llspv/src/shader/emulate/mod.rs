@@ -7,7 +7,7 @@ mod integers;
 
 pub use capabilities::check_capabilities;
 pub use floats::floats;
-pub use integers::integers;
+pub use integers::{integers, no_wide_atomics};
 
 use crate::ir::{Body, Inst, Module, Type};
 

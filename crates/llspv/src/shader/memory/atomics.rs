@@ -13,6 +13,7 @@ use crate::ir::{
 };
 use crate::legalize::updated_by;
 use crate::shader::barriers::Fence;
+use crate::shader::emulate::no_wide_atomics;
 
 impl Function<'_, '_> {
     pub fn typed(&mut self, ir: &mut Cursor<'_>, site: Site, cell: Cell) -> Result<Value> {
@@ -23,6 +24,9 @@ impl Function<'_, '_> {
         }
         if space == AddressSpace::PRIVATE {
             return Ok(self.unshared(ir, site, cell));
+        }
+        if site.ty == Type::I64 && !self.cx.device.int64 {
+            return Err(no_wide_atomics());
         }
         let ordering = site.access.ordering.unwrap_or(Ordering::Monotonic);
         let is_wide = matches!(site.access.scope, SyncScope::Device | SyncScope::System);
