@@ -216,3 +216,19 @@ fn a_rotation_of_a_work_group_is_not_one_of_a_sub_group() {
     options.target = Target::Vulkan1_1;
     assert_refused(text, &options, "Rotate");
 }
+
+#[test]
+fn an_argument_is_not_cast_to_an_address_space_unless_it_is_a_pointer() {
+    for (param, argument) in [("float", "ptr %flat"), ("ptr", "i1 false")] {
+        let text = format!(
+            "declare void @elsewhere({param})
+             define spir_kernel void @k(ptr addrspace(1) %p) {{
+               %flat = addrspacecast ptr addrspace(1) %p to ptr
+               store i32 1, ptr %flat
+               call void @elsewhere({argument})
+               ret void
+             }}"
+        );
+        assert_refused(&text, &Options::default(), "elsewhere");
+    }
+}

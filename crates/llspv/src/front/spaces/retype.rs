@@ -191,7 +191,13 @@ impl Retyper<'_> {
             return ir.module.address_of(overload).into();
         }
         for (index, arg) in values.into_iter().enumerate() {
-            let param = ir.module.types.list(params)[index];
+            let types = &ir.module.types;
+            let param = types.list(params)[index];
+            // A call may differ from its callee by more than spaces. That is for `calls` to mend or refuse.
+            let is_reference = |ty: Type| types.space(ty).is_some() || types.handle(ty).is_some();
+            if !is_reference(param) || !is_reference(ir.type_of(arg)) {
+                continue;
+            }
             let attributes = ir.module.attributes_of(function).param(index);
             let by_value = attributes.pointee.filter(|_| attributes.has(Attribute::ByVal) && ir.type_of(arg) != param);
             let arg = by_value.map_or(arg, |pointee| private_copy(ir, arg, pointee));
