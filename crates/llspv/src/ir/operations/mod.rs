@@ -12,10 +12,7 @@ mod kernels;
 mod memory;
 pub mod shape;
 
-use std::sync::LazyLock;
-
 use llspv_spirv::{Op as Opcode, OpenClStd};
-use rustc_hash::FxHashMap;
 
 use self::shape::Shape;
 use super::{Cursor, Type, Value};
@@ -124,22 +121,58 @@ impl Operation {
     }
 }
 
-#[derive(Default)]
-struct Index {
-    instructions: FxHashMap<Opcode, &'static Operation>,
-    functions: FxHashMap<OpenClStd, &'static Operation>,
+#[derive(Clone, Copy)]
+struct Place {
+    table: u8,
+    row: u8,
 }
 
-static INDEX: LazyLock<Index> = LazyLock::new(|| {
-    let mut index = Index::default();
-    for row in Operation::all() {
-        match row.codes {
-            Codes::Instructions(opcodes) => index.instructions.extend(opcodes.iter().map(|&opcode| (opcode, row))),
-            Codes::Functions(functions) => index.functions.extend(functions.iter().map(|&function| (function, row))),
+/// The place of each row, by the numbers of its codes. A number beyond an array fails the build.
+struct Index {
+    instructions: [Option<Place>; 7000],
+    functions: [Option<Place>; 256],
+}
+
+/// It is made at compile time, so a process sets nothing up, and a host that unloads the library loses no memory.
+static INDEX: Index = {
+    let mut index = Index { instructions: [None; _], functions: [None; _] };
+    let mut table = 0;
+    while table < TABLES.len() {
+        let mut row = 0;
+        while row < TABLES[table].len() {
+            assert!(row <= u8::MAX as usize);
+            index.add(TABLES[table][row].codes, Place { table: table as u8, row: row as u8 });
+            row += 1;
         }
+        table += 1;
     }
     index
-});
+};
+
+impl Index {
+    const fn add(&mut self, mut codes: Codes, place: Place) {
+        loop {
+            codes = match codes {
+                Codes::Instructions([opcode, rest @ ..]) => {
+                    self.instructions[opcode.0 as usize] = Some(place);
+                    Codes::Instructions(rest)
+                }
+                Codes::Functions([function, rest @ ..]) => {
+                    self.functions[function.0 as usize] = Some(place);
+                    Codes::Functions(rest)
+                }
+                _ => return,
+            };
+        }
+    }
+}
+
+fn look_up(places: &[Option<Place>], number: usize) -> &'static Operation {
+    match places.get(number) {
+        Some(&Some(Place { table, row })) => &TABLES[usize::from(table)][usize::from(row)],
+        _ => &UNLISTED,
+    }
+}
 
 impl Operation {
     pub fn all() -> impl Iterator<Item = &'static Self> {
@@ -147,11 +180,11 @@ impl Operation {
     }
 
     pub fn of_instruction(opcode: Opcode) -> &'static Self {
-        INDEX.instructions.get(&opcode).copied().unwrap_or(&UNLISTED)
+        look_up(&INDEX.instructions, opcode.0 as usize)
     }
 
     pub fn of_function(function: OpenClStd) -> &'static Self {
-        INDEX.functions.get(&function).copied().unwrap_or(&UNLISTED)
+        look_up(&INDEX.functions, function.0 as usize)
     }
 
     /// The row that has this name in OpenCL C.
