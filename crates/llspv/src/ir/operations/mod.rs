@@ -234,7 +234,8 @@ mod tests {
             Codes::Instructions(opcodes) => opcodes.len(),
             Codes::Functions(functions) => functions.len(),
         };
-        assert_eq!(Operation::all().map(count).sum::<usize>(), INDEX.instructions.len() + INDEX.functions.len());
+        let indexed = INDEX.instructions.iter().chain(&INDEX.functions).flatten().count();
+        assert_eq!(Operation::all().map(count).sum::<usize>(), indexed);
         for row in Operation::all() {
             assert!(row.name.and_then(Operation::named).is_none_or(|first| std::ptr::eq(first, row)), "{:?}", row.name);
         }
