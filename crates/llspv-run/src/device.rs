@@ -160,6 +160,16 @@ impl Device {
         Program::load(self, words, options)
     }
 
+    /// The instance and the physical device, on which the workspace's renderer opens a device of its own. This also
+    /// readies the calling thread for calls into Vulkan.
+    #[doc(hidden)]
+    pub fn vulkan_handles(&self) -> Option<(&ash::Instance, ash::vk::PhysicalDevice)> {
+        match &self.backend {
+            Backend::OpenCl(_) => None,
+            Backend::Vulkan(device) => Some(device.handles()),
+        }
+    }
+
     /// Creates an OpenCL pipe with room for `capacity` packets of `packet_size` bytes.
     pub fn pipe(&self, packet_size: u32, capacity: u32) -> Result<Pipe> {
         match &self.backend {

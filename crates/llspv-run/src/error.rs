@@ -80,6 +80,7 @@ macro_rules! error {
 pub(crate) use error;
 
 /// Turns a driver's status code into an [`Error`] that says what was being done.
-pub(crate) trait During<T> {
+#[doc(hidden)]
+pub trait During<T> {
     fn during(self, action: &str) -> Result<T>;
 }

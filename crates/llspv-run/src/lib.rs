@@ -51,7 +51,7 @@ mod vulkan;
 
 pub use argument::{Arg, Pipe};
 pub use device::{Api, Device, DeviceInfo, OpenOptions, devices};
-pub use error::{Error, ErrorKind};
+pub use error::{During, Error, ErrorKind};
 pub use failure::KernelFailure;
 pub use image::{Addressing, ChannelOrder, ChannelType, Filter, Image, Sampler, Shape};
 pub use llspv_spirv::interface::{Kernel, Parameter, ParameterKind};

@@ -96,6 +96,11 @@ impl Device {
         self.names.get(name) == Some(&true)
     }
 
+    pub(crate) fn handles(&self) -> (&ash::Instance, vk::PhysicalDevice) {
+        loader::prepare_thread();
+        (&self.instance.raw, self.physical)
+    }
+
     pub(super) fn knows(&self, name: &str) -> bool {
         self.names.contains_key(name)
     }
