@@ -13,10 +13,13 @@
 #![forbid(unsafe_code)]
 
 mod devices;
+mod shaders;
 mod tools;
 
 pub use devices::{intel, lavapipe, opencl_devices, pocl};
+pub use llspv_render as render;
 pub use llspv_run as run;
+pub use shaders::{hlsl, job, spirv_val_scalar_layout};
 pub use tools::{clang, llvm_as, llvm_dis, spirv_as, spirv_dis, spirv_val, try_spirv_val};
 
 const HOW_TO_INSTALL: &str = "run the tests with `scripts/test`, or one command with `scripts/with-tools`";

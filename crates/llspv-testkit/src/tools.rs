@@ -59,7 +59,7 @@ fn text(bytes: &[u8]) -> String {
 }
 
 #[track_caller]
-fn filter(tool: &str, arguments: &[&str], input: &[u8]) -> Vec<u8> {
+pub(crate) fn filter(tool: &str, arguments: &[&str], input: &[u8]) -> Vec<u8> {
     match try_filter(tool, arguments, input) {
         Ok(output) => output,
         Err(message) => panic!("{message}"),
