@@ -21,6 +21,8 @@ impl Permission {
 pub struct Image {
     /// `void` in OpenCL.
     pub texel: Type,
+    /// Whether the texels are signed integers, which a shader's image must say.
+    pub signed: bool,
     pub dim: u8,
     pub depth: u8,
     pub arrayed: bool,
@@ -34,6 +36,7 @@ impl Image {
     pub const DIM_1D: u8 = 0;
     pub const DIM_2D: u8 = 1;
     pub const DIM_3D: u8 = 2;
+    pub const DIM_CUBE: u8 = 3;
     pub const DIM_BUFFER: u8 = 5;
 
     /// How many coordinates address a texel within one layer.
@@ -50,6 +53,7 @@ impl Image {
         let small = |number: u32, most: u8| u8::try_from(number).ok().filter(|number| *number <= most);
         Some(Self {
             texel,
+            signed: false,
             dim: small(dim, Self::DIM_BUFFER)?,
             depth: small(depth, 2)?,
             arrayed: arrayed != 0,
@@ -70,7 +74,17 @@ impl Image {
         let (arrayed, multisampled, depth) = (eat("array"), eat("msaa"), eat("depth").into());
         let permissions = [("ro", Permission::Read), ("wo", Permission::Write), ("rw", Permission::ReadWrite)];
         let permission = permissions.into_iter().find(|(word, _)| eat(word)).map_or(Permission::Read, |found| found.1);
-        let image = Self { texel: Type::VOID, dim, depth, arrayed, multisampled, sampled: 0, format: 0, permission };
+        let image = Self {
+            texel: Type::VOID,
+            signed: false,
+            dim,
+            depth,
+            arrayed,
+            multisampled,
+            sampled: 0,
+            format: 0,
+            permission,
+        };
         matches!(rest, "" | "t").then_some(image)
     }
 }
@@ -116,7 +130,10 @@ impl Handle {
 
     fn standard(name: &[u8], params: &[Type], numbers: &[u32]) -> Option<Self> {
         Some(match (name.strip_prefix(b"spirv.")?, params, numbers) {
-            (b"Image" | b"SignedImage", &[texel], _) => Self::Image(Image::from_operands(texel, numbers)?),
+            (b"Image", &[texel], _) => Self::Image(Image::from_operands(texel, numbers)?),
+            (b"SignedImage", &[texel], _) => {
+                Self::Image(Image { signed: true, ..Image::from_operands(texel, numbers)? })
+            }
             (b"SampledImage", &[texel], _) => Self::SampledImage(Image::from_operands(texel, numbers)?),
             (b"Sampler", [], []) => Self::Sampler,
             (b"Event", [], []) => Self::Event,

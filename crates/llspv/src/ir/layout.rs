@@ -54,6 +54,8 @@ pub struct DataLayout {
     pub program_space: AddressSpace,
     pub alloca_space: AddressSpace,
     pub aggregate_align: Align,
+    /// Whether a vector with no entry of its own is aligned as its elements are, and so has no padding.
+    has_packed_vectors: bool,
     /// Width in bits and alignment. The first entry is for address space 0, and for those with no entry.
     pointers: Vec<(AddressSpace, u32, Align)>,
     /// Each of these is sorted by width in bits.
@@ -76,6 +78,7 @@ impl DataLayout {
             program_space: AddressSpace::PRIVATE,
             alloca_space: AddressSpace::PRIVATE,
             aggregate_align: Align::ONE,
+            has_packed_vectors: false,
             pointers: vec![(AddressSpace::PRIVATE, pointer_bits, Align::covering(u64::from(pointer_bits / 8)))],
             integers: [8, 16, 32, 64].map(|bits| (bits, Align::covering(bits / 8))).into(),
             floats: Vec::new(),
@@ -128,6 +131,7 @@ impl DataLayout {
             "a" => self.aggregate_align = align(1)?,
             "i" => set(&mut self.integers, number(0)?.into(), align(1)?),
             "f" => set(&mut self.floats, number(0)?.into(), align(1)?),
+            "ve" => self.has_packed_vectors = true,
             "v" => set(&mut self.vectors, number(0)?.into(), align(1)?),
             _ if letters.starts_with('p') => {
                 let entry = (AddressSpace(number(0)?), number(1).filter(|bits| (1..=512).contains(bits))?, align(2)?);
@@ -162,7 +166,10 @@ impl DataLayout {
         exact_or_natural(&self.floats, bits)
     }
 
-    pub fn vector_align(&self, bits: u64) -> Align {
+    pub fn vector_align(&self, bits: u64, element: Align) -> Align {
+        if self.has_packed_vectors && !self.vectors.iter().any(|entry| entry.0 == bits) {
+            return element;
+        }
         exact_or_natural(&self.vectors, bits)
     }
 }
@@ -196,7 +203,7 @@ mod tests {
         assert_eq!(layout.pointer_bits(AddressSpace::LOCAL), 32);
         assert_eq!(layout.pointer_bits(AddressSpace::GLOBAL), 64);
         assert_eq!([24, 65, 256].map(|bits| layout.integer_align(bits).bytes()), [4, 16, 16]);
-        assert_eq!([96, 48].map(|bits| layout.vector_align(bits).bytes()), [4, 8]);
+        assert_eq!([96, 48].map(|bits| layout.vector_align(bits, Align::ONE).bytes()), [4, 8]);
         assert_eq!(layout.program_space, AddressSpace::GENERIC);
     }
 

@@ -19,6 +19,8 @@ entity! {
 /// Interned bytes, read with [`Types::name`].
 pub type TypeName = List<u8>;
 
+const PADDING: &[u8] = b"spirv.Padding";
+
 /// An address space, numbered as SPIR does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AddressSpace(pub u32);
@@ -265,6 +267,15 @@ impl Types {
         self.pointer(space)
     }
 
+    /// What `target("NAME", TYPES..., NUMBERS...)` spells: a handle, or the plain bytes between a buffer's members.
+    pub fn target(&mut self, name: &[u8], params: &[Type], numbers: &[u32]) -> TypeKind {
+        let (PADDING, [], &[bytes]) = (name, params, numbers) else {
+            return TypeKind::Handle(Handle::from_target(name, params, numbers, self));
+        };
+        let bytes = self.array(Type::I8, bytes.into());
+        TypeKind::Struct { fields: self.intern_list(&[bytes]), packed: true, name: self.intern_name(PADDING) }
+    }
+
     pub fn vector(&mut self, element: Type, len: u32) -> Type {
         self.intern(TypeKind::Vector { element, len })
     }
@@ -410,6 +421,10 @@ impl Types {
         matches!(self.kind(ty), TypeKind::Struct { .. } | TypeKind::Array { .. })
     }
 
+    pub fn is_padding(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::Struct { name, .. } if self.name(name) == PADDING)
+    }
+
     /// A struct's fields. Empty for any other type.
     pub fn fields(&self, ty: Type) -> &[Type] {
         match self.kind(ty) {
@@ -551,7 +566,7 @@ impl Types {
                     | with(len > 4, Features::LONG_VECTOR)
                     | with(self.handle(element).is_some(), UNKNOWN);
                 let bits = self.bits(element).saturating_mul(len.into());
-                scalar(bits, layout.vector_align(bits), features)
+                scalar(bits, layout.vector_align(bits, self.align(element)), features)
             }
             TypeKind::Array { element, len } => {
                 let element = self.facts[element];
@@ -605,6 +620,18 @@ mod tests {
         assert_eq!((types.field_offsets(padded), types.size(padded)), (&[0, 16, 32][..], 48));
         let packed = types.structure(&[Type::I8, float3, Type::I16], true);
         assert_eq!((types.field_offsets(packed), types.size(packed)), (&[0, 1, 17][..], 19));
+    }
+
+    #[test]
+    fn a_shaders_vectors_and_padding_take_just_their_bytes() {
+        let mut types = Types::default();
+        types.set_layout(DataLayout::new(b"e-ve-i64:64", b"").unwrap());
+        let float3 = types.vector(Type::F32, 3);
+        let padding = types.target(b"spirv.Padding", &[], &[6]);
+        let padding = types.intern(padding);
+        let block = types.structure(&[Type::I16, padding, float3, Type::I32], false);
+        assert_eq!((types.field_offsets(block), types.size(block)), (&[0, 2, 8, 20][..], 24));
+        assert!(types.is_padding(padding) && !types.is_padding(block));
     }
 
     #[test]

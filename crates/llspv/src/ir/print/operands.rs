@@ -80,6 +80,7 @@ impl Printer<'_> {
         };
         let table = &self.module.types;
         match handle {
+            Handle::Image(image) if image.signed => target(b"spirv.SignedImage", &[image.texel], &operands(image)),
             Handle::Image(image) => target(b"spirv.Image", &[image.texel], &operands(image)),
             Handle::SampledImage(image) => target(b"spirv.SampledImage", &[image.texel], &operands(image)),
             Handle::Sampler => target(b"spirv.Sampler", &[], &[]),

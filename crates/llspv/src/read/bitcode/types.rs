@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::record::{Record, damaged, lookup, make_in_order, narrow, too_old};
 use super::stream::{Block, Buffer};
 use crate::error::{Error, Result};
-use crate::ir::{AddressSpace, FloatKind, Handle, List, Module, Type, TypeKind, TypeName, print};
+use crate::ir::{AddressSpace, FloatKind, List, Module, Type, TypeKind, TypeName, print};
 
 const ENTRY_COUNT: u64 = 1;
 const VOID: u64 = 2;
@@ -196,7 +196,7 @@ impl TypeTable {
             (TARGET, _) => {
                 let numbers = record.0[1 + parts.len()..].iter().copied().map(narrow).collect::<Result<Vec<_>>>()?;
                 let name = types.name(name).to_vec();
-                TypeKind::Handle(Handle::from_target(&name, parts, &numbers, types))
+                types.target(&name, parts, &numbers)
             }
             (OLD_FUNCTION, _) => return Err(too_old()),
             (code, _) => return Err(Error::unsupported(format!("the bitcode has an unknown type, of code {code}"))),

@@ -11,7 +11,7 @@ use super::lexer::{self, Kind, Name, Token};
 use super::names::Names;
 use super::tokens::mark;
 use crate::error::{Error, Result};
-use crate::ir::{AddressSpace, FloatKind, Handle, List, Module, Type, TypeKind, TypeName};
+use crate::ir::{AddressSpace, FloatKind, List, Module, Type, TypeKind, TypeName};
 
 #[derive(Default)]
 pub struct State<'a> {
@@ -337,7 +337,7 @@ impl Parser<'_> {
                 params.push(self.ty(module)?);
             }
         }
-        Ok(TypeKind::Handle(Handle::from_target(&name, &params, &numbers, &mut module.types)))
+        Ok(module.types.target(&name, &params, &numbers))
     }
 
     fn typed_pointer(&mut self, module: &mut Module, pointee: Type) -> Result<Type> {
