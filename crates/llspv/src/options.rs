@@ -4,16 +4,18 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Target {
-    /// A `Kernel` module, for `clCreateProgramWithIL` or Level Zero.
+    /// OpenCL for kernels, and for shaders the version of Vulkan that their triple names.
     #[default]
+    Auto,
+    /// A `Kernel` module, for `clCreateProgramWithIL` or Level Zero. A shader is refused.
     OpenCl,
-    /// A `GLCompute` module for Vulkan 1.1 or later.
+    /// A module for Vulkan 1.1 or later.
     Vulkan1_1,
-    /// A `GLCompute` module for Vulkan 1.2 or later.
+    /// A module for Vulkan 1.2 or later.
     Vulkan1_2,
-    /// A `GLCompute` module for Vulkan 1.3 or later.
+    /// A module for Vulkan 1.3 or later.
     Vulkan1_3,
-    /// A `GLCompute` module for Vulkan 1.4 or later.
+    /// A module for Vulkan 1.4 or later.
     Vulkan1_4,
 }
 

@@ -5,8 +5,8 @@
 
 use std::fmt::Write;
 
-use llspv_spirv::Module;
 use llspv_spirv::interface::{Constants, DISTINCT_BUFFERS_ID, Datum, Interface, Kernel, Need, Quantity, Resource};
+use llspv_spirv::{MemoryModel, Module, Op};
 use serde::Serialize;
 
 use crate::description::{Argument, Location, to_json};
@@ -150,6 +150,13 @@ pub fn reflection(words: &[u32]) -> Result<String, Error> {
         printf: interface.printf_buffer_size.map(|size| printf(&interface, size)),
         distinct_buffers_id: interface.asks_for_distinct_buffers.then_some(DISTINCT_BUFFERS_ID),
     }))
+}
+
+/// Whether a module of ours is for Vulkan.
+pub(crate) fn is_for_vulkan(words: &[u32]) -> bool {
+    let Ok(module) = Module::from_words(words.to_vec()) else { return false };
+    let model = module.instructions().find(|instruction| instruction.op() == Op::MemoryModel);
+    model.is_some_and(|model| model.operands().get(1) != Some(&MemoryModel::OpenCL.0))
 }
 
 fn kernel<'a>(kernel: &'a Kernel, interface: &Interface) -> Result<ReflectedKernel<'a>> {

@@ -51,10 +51,10 @@ impl Options {
 }
 
 impl Target {
-    /// The minor version of Vulkan. `None` for OpenCL.
+    /// The minor version of Vulkan. `None` for OpenCL, and until the input has chosen a target.
     pub(crate) fn vulkan_minor(self) -> Option<u8> {
         match self {
-            Self::OpenCl => None,
+            Self::Auto | Self::OpenCl => None,
             Self::Vulkan1_1 => Some(1),
             Self::Vulkan1_2 => Some(2),
             Self::Vulkan1_3 => Some(3),

@@ -81,8 +81,7 @@ fn another_gpus_dialect_is_refused_however_it_is_given() {
         ("amdgcn-amd-amdhsa", "define amdgpu_kernel void @k() { ret void }", "`amdgcn-amd-amdhsa`"),
         ("r600--", function, "`r600--`"),
         ("dxilv1.3-pc-shadermodel6.3-compute", function, "`dxilv1.3"),
-        ("spirv1.6-unknown-vulkan1.3-compute", function, "HLSL"),
-        ("spirv64", "define void @k() \"hlsl.shader\"=\"compute\" { ret void }", "HLSL"),
+        ("x86_64", "define void @k() \"hlsl.shader\"=\"compute\" { ret void }", "a shader needs a triple"),
         ("", "define ptx_kernel void @k() { ret void }", "`ptx_kernel`"),
         ("x86_64-linux-gnu", "define amdgpu_kernel void @k() { ret void }", "`amdgpu_kernel`"),
     ] {

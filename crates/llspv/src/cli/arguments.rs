@@ -11,6 +11,9 @@ use super::inspect::Inspection;
 use crate::pipeline::{Watch, pass_names};
 use crate::{Options, Target};
 
+pub const NO_REFLECTION: &str =
+    "`--reflect` needs a Vulkan `--target`; `llspv inspect --json` describes an OpenCL module";
+
 pub enum Command {
     /// The help or the version.
     Print(String),
@@ -50,7 +53,7 @@ pub fn parse(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result
     }
     let Settings { output, reflection, assembly, clang, watching, options } = settings;
     if reflection.is_some() && options.target == Target::OpenCl {
-        return Err("`--reflect` needs a Vulkan `--target`; `llspv inspect --json` describes an OpenCL module".into());
+        return Err(NO_REFLECTION.into());
     }
     let passes: Vec<&str> = [Watch::ALL, Watch::INPUT].into_iter().chain(pass_names(options.target)).collect();
     if let Some(unknown) = watching.print_after.iter().find(|pass| !passes.contains(&pass.as_str())) {

@@ -9,7 +9,7 @@ use std::process::{Command, Output, Stdio};
 
 use super::files::Stream;
 use super::macros;
-use crate::{Options, Target};
+use crate::Options;
 
 /// The versions that are looked for as `clang-N`, where there is no `clang`.
 const VERSIONS: RangeInclusive<u32> = 14..=23;
@@ -73,7 +73,7 @@ impl Clang {
         let mut command = Command::new(program);
         command.args(["--target=spir64", "-emit-llvm", "-c", "-cl-kernel-arg-info", "-x", language]);
         command.stdin(Stdio::null()).stderr(Stdio::inherit());
-        if options.target != Target::OpenCl {
+        if options.target.vulkan_minor().is_some() {
             command.args(["-Xclang", &macros::cl_ext(options)]);
             include(&mut command, &macros::retractions(options))?;
         }

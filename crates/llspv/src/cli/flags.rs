@@ -73,7 +73,7 @@ const GENERAL: &[Flag] = &[
         Path("FILE", |s, file| s.output = Some(file))).short('o'),
     flag("assembly", "Write assembly that spirv-as accepts, not a binary.",
         Switch(|s, on| s.assembly = on)).short('S'),
-    flag("target", "Compile for opencl, the default, or for vulkan1.1, vulkan1.2, vulkan1.3 or vulkan1.4.",
+    flag("target", "Compile for opencl, vulkan1.1, vulkan1.2, vulkan1.3 or vulkan1.4. The default is opencl, or what a shader's triple names.",
         Text("TARGET", |s, name| choose(name, TARGETS).map(|target| s.options.target = target))),
     flag("pointers", "On Vulkan, reach buffers through descriptors (logical, the default) or addresses (physical).",
         Text("MODE", |s, name| choose(name, POINTERS).map(|mode| s.options.pointers = mode))),

@@ -109,6 +109,9 @@ impl Compilation {
     /// Nothing is written until every output is in memory.
     fn write(&self) -> Result<(), Failure> {
         let mut words = self.words()?;
+        if self.reflection.is_some() && !crate::reflection::is_for_vulkan(&words) {
+            return Err(Failure::wrong_call(arguments::NO_REFLECTION));
+        }
         // The module is our own, so it is a fault if it cannot be read back.
         let reflection =
             self.reflection.as_ref().map(|_| crate::reflection(&words).map_err(Failure::fault)).transpose()?;

@@ -10,8 +10,9 @@
 //! target triple = "nvptx64"        =>     refused
 //! ```
 
+use super::hlsl;
 use crate::error::{Error, Result};
-use crate::ir::{Convention, GlobalData, GlobalKind, Module, Role, Stage};
+use crate::ir::{Convention, GlobalKind, Module, Role, Stage};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -19,6 +20,8 @@ pub enum Dialect {
     Spir,
     /// Code for a processor: one flat address space, and kernels that `--kernel` names.
     Host,
+    /// Shaders, with Vulkan's storage classes as address spaces.
+    Hlsl,
 }
 
 /// What a triple says: a dialect, or whom the module is for if that has none here.
@@ -35,7 +38,7 @@ const ARCHITECTURES: &[(&str, Verdict)] = &[
     ("r600", OTHER_GPU),
     ("amdil", OTHER_GPU),
     ("hsail", OTHER_GPU),
-    ("dxil", OTHER_GPU),
+    ("dxil", Err("DirectX (give clang `-spirv`)")),
     ("air", OTHER_GPU),
     ("pisa", OTHER_GPU),
 ];
@@ -46,11 +49,8 @@ impl Dialect {
     /// A module with no triple is taken for SPIR.
     pub fn of(module: &Module) -> Result<Self> {
         let triple = String::from_utf8_lossy(&module.triple);
-        let (architecture, rest) = triple.split_once('-').unwrap_or((&triple, ""));
-        // OpenCL C for Vulkan has the architecture `spirv32` or `spirv64`, and SPIR's address spaces.
-        let is_logical = architecture == "spirv" || architecture.starts_with("spirv1.");
-        let verdict = match ARCHITECTURES.iter().find(|(start, _)| architecture.starts_with(start)) {
-            _ if is_logical && rest.contains("vulkan") => Err("HLSL's shaders"),
+        let verdict = match ARCHITECTURES.iter().find(|(start, _)| triple.starts_with(start)) {
+            _ if module.is_shader() => Ok(Self::Hlsl),
             Some(&(_, verdict)) => verdict,
             None if triple.is_empty() => Ok(Self::Spir),
             None => Ok(Self::Host),
@@ -62,7 +62,11 @@ impl Dialect {
 }
 
 pub fn recognize(module: &mut Module) -> Result<()> {
-    Dialect::of(module)?;
+    let dialect = Dialect::of(module)?;
+    let has_shaders = || module.globals.keys().any(|global| hlsl::is_marked(module, global));
+    if dialect == Dialect::Hlsl || dialect == Dialect::Spir && has_shaders() {
+        return hlsl::recognize(module);
+    }
     // Only a module that says it is SPIR may keep the marks of the GPU that its front end was made for.
     let claims_spir = module.triple.starts_with(b"spir");
     for global in module.globals.keys() {
@@ -87,13 +91,9 @@ fn refuse_other_marks(module: &Module, claims_spir: bool) -> Result<()> {
             return Err(Error::unsupported(message).in_global(subject).placed_among(module));
         }
     }
-    let is_shader = |data: &GlobalData| {
-        data.function().is_some_and(|it| module.attributes[it.attributes].function.string("hlsl.shader").is_some())
-    };
-    match module.globals.iter().find(|(_, data)| is_shader(data)) {
-        Some((shader, _)) => {
-            Err(Error::unsupported("HLSL's shaders are not supported").in_global(shader).placed_among(module))
-        }
-        None => Ok(()),
+    if !claims_spir && let Some(shader) = module.globals.keys().find(|&global| hlsl::is_marked(module, global)) {
+        let message = "a shader needs a triple such as `spirv-unknown-vulkan-compute`";
+        return Err(Error::unsupported(message).in_global(shader).placed_among(module));
     }
+    Ok(())
 }

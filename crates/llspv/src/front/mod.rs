@@ -4,6 +4,7 @@
 //! | --- | --- |
 //! | `dialect`, `open` | The triple, and what is an entry point |
 //! | `host` | Code that was compiled for a processor |
+//! | `hlsl` | Shaders |
 //! | `builtins` | The calls of SPIR: OpenCL C's and `__spirv_*` |
 //! | `spaces`, `arguments` | Address spaces |
 //! | `constructors`, `guards`, `cxx`, `dispatch` | What C++ and its like take for granted |
@@ -24,6 +25,7 @@ pub mod entry_points;
 mod evaluate;
 pub mod globals;
 pub mod guards;
+pub mod hlsl;
 pub mod host;
 mod open;
 pub mod spaces;
@@ -49,7 +51,7 @@ pub fn load_if_needed(program: &mut Program<'_>, options: &Options) -> Result<()
     let mut rare = Features::FLAT_CAST;
     rare.set(Features::FUNCTION_POINTER, !dispatch::keeps_pointers(options));
     let module = &program.module;
-    if module.globals.iter().any(|(_, data)| needs_all_bodies(module, data, rare)) {
+    if module.is_shader() || module.globals.iter().any(|(_, data)| needs_all_bodies(module, data, rare)) {
         return program.load_all();
     }
     program.assume_absent(rare);

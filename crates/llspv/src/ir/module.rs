@@ -4,7 +4,7 @@ use super::entity::entity;
 use super::op::keywords;
 use super::{
     AddressSpace, Align, Attachment, AttributeList, Attributes, Budget, Const, ConstKind, Constants, Features,
-    Metadata, MetadataTable, Table, Type, Types, Value,
+    Metadata, MetadataTable, Port, Stage, Table, Type, Types, Value,
 };
 
 entity! {
@@ -86,12 +86,6 @@ pub enum Role {
 
 keywords! {
     Convention { Spir = "spir_kernel", Ptx = "ptx_kernel", Amdgpu = "amdgpu_kernel", }
-}
-
-/// Where in a device's pipeline an entry point runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
-    Compute,
 }
 
 impl Role {
@@ -188,6 +182,7 @@ pub struct Module {
     pub globals: Table<Global, GlobalData>,
     pub attributes: Table<Attributes, AttributeList>,
     pub metadata: MetadataTable,
+    pub ports: Vec<Port>,
     pub budget: Budget,
 }
 
@@ -204,6 +199,7 @@ impl Default for Module {
             globals: Table::default(),
             attributes,
             metadata: MetadataTable::default(),
+            ports: Vec::new(),
             budget: Budget::default(),
         }
     }

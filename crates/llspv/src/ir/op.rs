@@ -307,6 +307,10 @@ pub enum Op {
     Convert { opcode: Opcode, value: Value, rounding: Option<Rounding>, saturate: bool },
     /// The whole value of a built-in variable.
     BuiltIn(BuiltIn),
+    /// One element of a shader's input, by the number of its [`super::Port`]. `index` is 0 unless that is an array.
+    Input { port: u32, index: u32 },
+    /// Sets one element of a shader's output.
+    Output { port: u32, index: u32, value: Value },
     /// `pointer` itself, as an operand of a `Math` or `Spirv` instruction that needs it to point to `pointee`.
     View { pointer: Value, pointee: Type },
     /// A pointer to one element of a variable of the Vulkan target, or to what lies at an address. SPIR-V's logical
@@ -349,7 +353,8 @@ macro_rules! each_operand {
             Op::Alias(a) | Op::FNeg { value: a, .. } | Op::Cast { value: a, .. } | Op::Freeze(a)
             | Op::ExtractValue { aggregate: a, .. } | Op::Alloca { count: a, .. } | Op::Load { pointer: a, .. }
             | Op::Convert { value: a, .. } | Op::Return(Some(a)) | Op::Branch { condition: a, .. }
-            | Op::Switch { value: a, .. } | Op::View { pointer: a, .. } | Op::Element { index: a, .. } => {
+            | Op::Switch { value: a, .. } | Op::View { pointer: a, .. } | Op::Element { index: a, .. }
+            | Op::Output { value: a, .. } => {
                 $visit($($borrow)* *a)
             }
             Op::Binary { lhs: a, rhs: b, .. } | Op::ICmp { lhs: a, rhs: b, .. } | Op::FCmp { lhs: a, rhs: b, .. }
@@ -382,7 +387,7 @@ macro_rules! each_operand {
                 }
             }
             Op::Param(_) | Op::Forward | Op::Fence { .. } | Op::BuiltIn(_) | Op::Return(None) | Op::Jump(_)
-            | Op::Unreachable | Op::Foreign { .. } => {}
+            | Op::Unreachable | Op::Foreign { .. } | Op::Input { .. } => {}
         }
     };
 }

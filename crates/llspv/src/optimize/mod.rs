@@ -28,7 +28,7 @@ mod tests;
 
 pub use by_value::copy_by_value;
 pub use inlining::Policy;
-pub use program::program;
+pub use program::{flatten, program};
 
 use crate::error::Result;
 use crate::ir::analysis::{Effect, effect};

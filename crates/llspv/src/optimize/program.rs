@@ -21,7 +21,7 @@ use super::inlining::{Chooser, Policy, takes_private_pointer};
 use super::{blocks, clean};
 use crate::error::Result;
 use crate::ir::analysis::CallGraph;
-use crate::ir::{Bodies, Body, Cfg, Context, Features, Global, Module, SideTable, tidy_blocks};
+use crate::ir::{Bodies, Body, Cfg, Context, Features, Global, GlobalKind, Module, SideTable, tidy_blocks};
 use crate::program::Program;
 
 /// Inlining may reveal what a call through a pointer calls, which may be inlined in its turn.
@@ -49,6 +49,37 @@ pub fn program(program: &mut Program<'_>, roots: &[Global], policy: &Policy) -> 
     let mut reached = Bodies::default();
     calls.order.iter().for_each(|&function| reached[function] = bodies[function].take());
     *bodies = reached;
+    Ok(())
+}
+
+/// Inlines every call, and changes nothing else, so the IR need not be legal. Leaves: only the roots are definitions.
+///
+/// Needs: `policy` refuses recursion.
+pub fn flatten(program: &mut Program<'_>, roots: &[Global], policy: &Policy) -> Result<()> {
+    let Program { module, bodies, .. } = program;
+    let calls = Calls::with_uncalled_roots(module, bodies, roots, policy)?;
+    for &function in calls.order.iter().filter(|&&function| calls.count(function) > 0) {
+        if let Some(body) = &mut bodies[function] {
+            take_own_copies(module.context(), body)?;
+        }
+    }
+    let mut inliner = Inliner::default();
+    let mut flat = Bodies::default();
+    for &root in roots {
+        let Some(mut body) = bodies[root].take() else { continue };
+        let chosen = |callee: Global| Some(Callee { body: bodies[callee].as_deref()?, is_repeated: true });
+        if inliner.inline_calls(module.context(), &mut body, chosen).map_err(|error| error.placed_in(module, &body))? {
+            let cfg = Cfg::of(&body);
+            tidy_blocks(&mut body, &cfg);
+        }
+        flat[root] = Some(body);
+    }
+    for global in module.globals.keys().filter(|&global| flat[global].is_none()) {
+        if let GlobalKind::Function(function) = &mut module.globals[global].kind {
+            function.has_body = false;
+        }
+    }
+    *bodies = flat;
     Ok(())
 }
 

@@ -5,6 +5,7 @@ use super::passes::{PASSES, State, ready};
 use super::watch::Watch;
 use crate::emit;
 use crate::error::{Error, Result};
+use crate::front::hlsl;
 use crate::ir::{Body, Cfg, Context, Features, Module, Verifier, print};
 use crate::options::{Options, Target};
 use crate::program::Program;
@@ -14,7 +15,10 @@ bitflags::bitflags! {
     #[derive(Clone, Copy)]
     pub(super) struct Targets: u8 {
         const OPENCL = 1;
-        const VULKAN = 2;
+        const VULKAN_KERNELS = 2;
+        const SHADERS = 4;
+        const VULKAN = 2 | 4;
+        const KERNELS = 1 | 2;
     }
 }
 
@@ -74,8 +78,13 @@ pub(super) const fn function(name: &'static str, targets: Targets, gate: Feature
 }
 
 impl Pass {
+    /// Whether it runs for some input.
     pub(super) fn serves(&self, target: Target) -> bool {
-        self.targets.contains(if target == Target::OpenCl { Targets::OPENCL } else { Targets::VULKAN })
+        self.targets.intersects(match target {
+            Target::Auto => Targets::OPENCL | Targets::SHADERS,
+            Target::OpenCl => Targets::OPENCL,
+            _ => Targets::VULKAN,
+        })
     }
 
     /// `None` for what leaves no IR to look at.
@@ -90,6 +99,7 @@ impl Pass {
 const EMIT: &str = "emit";
 
 pub fn run(program: &mut Program<'_>, options: &Options, watch: &mut Watch<'_>) -> Result<Vec<u32>> {
+    let options = &*hlsl::with_target(options, &program.module)?;
     let compiled = State::new(program, options).and_then(|state| {
         let mut runner = Runner { state, watch, verifier: Verifier::default(), cfg: Cfg::default() };
         runner.all(program)?;
@@ -124,7 +134,9 @@ impl Runner<'_, '_> {
             self.watch.print_program(Watch::INPUT, program);
         }
         let target = self.state.options.target;
-        let mut steps = PASSES.iter().filter(|pass| pass.serves(target)).map(|pass| pass.step).peekable();
+        let input = if program.module.is_shader() { Targets::SHADERS } else { Targets::KERNELS };
+        let rows = PASSES.iter().filter(|pass| pass.serves(target) && pass.targets.intersects(input));
+        let mut steps = rows.map(|pass| pass.step).peekable();
         while let Some(step) = steps.next() {
             match step {
                 Step::Program { needs_all_bodies: true, .. } if !program.is_loaded() => {}

@@ -12,6 +12,8 @@ use crate::options::{Feature, Options, Pointers, Profile};
 pub struct Device {
     /// The minor version of Vulkan.
     pub minor: u8,
+    /// Whether the entry points are shaders, which declare their own interface and have HLSL's arithmetic.
+    pub is_shader: bool,
     /// Whether global memory is reached by address.
     pub physical: bool,
     /// Whether the host is clvk. It enables narrow storage by itself, but refuses a module that declares those
@@ -65,6 +67,7 @@ impl Device {
         let float_special_values = has_float_controls && has(Feature::FloatSpecialValues);
         Ok(Self {
             minor,
+            is_shader: module.is_shader(),
             physical,
             clvk,
             int8: has(Feature::Int8),
@@ -80,6 +83,7 @@ impl Device {
             float_rounding: has_float_controls && has(Feature::FloatRounding),
             float_special_values,
             fast_math_modes: float_special_values
+                && !module.is_shader()
                 && (minor >= 4 || options.extensions.names("SPV_KHR_float_controls2")),
             vulkan_memory_model: module.types.all().any(is_matrix),
             fused_multiply_add: options.extensions.names("SPV_KHR_fma"),

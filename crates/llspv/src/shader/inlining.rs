@@ -28,6 +28,15 @@ pub fn inline(program: &mut Program<'_>) -> Result<()> {
     program.loaded_bodies().try_for_each(|body| refuse_indirect_calls(&program.module, body))
 }
 
+/// Makes each of HLSL's entry points one function, since its handles and variables are the stage's own.
+pub fn flatten(program: &mut Program<'_>) -> Result<()> {
+    let roots = reach::kernels(&program.module);
+    if roots.is_empty() {
+        return Err(Error::unsupported("a module of shaders needs an entry point, and there is none"));
+    }
+    optimize::flatten(program, &roots, &POLICY)
+}
+
 fn refuse_recursion(module: &Module, bodies: &Bodies, Recursion { caller, callee }: Recursion) -> Result<()> {
     let name = |function: Global| module.globals[function].display_name();
     let through = if callee == caller { String::new() } else { format!(" through `{}`", name(caller)) };

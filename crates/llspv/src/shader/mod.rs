@@ -12,6 +12,7 @@ pub mod interface;
 mod memory;
 pub mod reach;
 pub mod structurize;
+mod thread_ids;
 mod work_item;
 
 use self::builtins::Resources;
@@ -74,6 +75,9 @@ impl Shader {
     pub fn lower_work_items(&mut self, module: &mut Context, body: &mut Body) -> Result<()> {
         let (calls, interface) = self.layout.as_mut().ok_or_else(no_interface)?;
         let kernel = calls.entry_point(body.function);
+        if self.device.is_shader {
+            return thread_ids::lower(module, body, kernel.and_then(|it| interface.kernels[it].required_size));
+        }
         work_item::lower(module, body, interface, kernel)?;
         match kernel {
             Some(kernel) if calls.makes_calls(body.function) => interface.fill_mirror(module, body, kernel),

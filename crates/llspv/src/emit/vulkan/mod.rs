@@ -68,7 +68,9 @@ pub fn module(program: &mut Program<'_>, shader: Lowered, options: &Options) -> 
     e.group_size()?;
     e.float_modes();
     e.describe_module();
-    e.reflect()?;
+    if !device.is_shader {
+        e.reflect()?;
+    }
     e.builder.finish().map_err(|error| emit::refusal(&error))
 }
 

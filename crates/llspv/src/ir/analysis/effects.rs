@@ -11,6 +11,7 @@ pub fn effect(op: Op) -> Effect {
         Op::Select { .. } | Op::Convert { .. } | Op::Gep { .. } | Op::View { .. } | Op::BuiltIn(_) => Effect::Pure,
         Op::ExtractElement { .. } | Op::InsertElement { .. } | Op::Shuffle { .. } => Effect::Pure,
         Op::ExtractValue { .. } | Op::InsertValue { .. } | Op::Construct(_) | Op::Glsl { .. } => Effect::Pure,
+        Op::Input { .. } => Effect::Pure,
         Op::Phi(_) | Op::Alloca { .. } | Op::Element { .. } | Op::Freeze(_) => Effect::Removable,
         Op::Load { access, .. } if !access.volatile && access.ordering.is_none() => Effect::Removable,
         Op::Math { function, .. } => Operation::of_function(function).effect,

@@ -137,6 +137,8 @@ impl BodyPrinter<'_> {
                 rounding.map_or(Ok(()), |rounding| write!(f, ", round {rounding:?}"))
             }
             Op::BuiltIn(variable) => write!(f, "builtin {result} {variable:?}"),
+            Op::Input { port, index } => write!(f, "input {result} {index} of port {port}"),
+            Op::Output { port, index, .. } => write!(f, "output {all} to {index} of port {port}"),
             Op::Element { variable, .. } => write!(f, "element {all} of variable {variable}"),
             Op::View { pointee, .. } => write!(f, "view {all} as {}", self.printer.ty(pointee)),
             Op::Copy { align, volatile, .. } => {

@@ -10,6 +10,7 @@ pub fn check(module: &Module, body: &Body, op: Op, ty: Type) -> Result<(), Fault
     let types = &module.types;
     let of = |value: Value| body.type_of(module, value);
     let is_number = |ty: Type| types.int_bits(ty).is_some() || types.float_kind(ty).is_some();
+    let is_element_of = |port: u32, ty: Type| module.ports.get(port as usize).is_some_and(|port| port.element == ty);
     match op {
         Op::Math { function, args, .. } => {
             require(takes(function.info(), args.len()), "has the wrong number of operands for its function")?;
@@ -30,6 +31,8 @@ pub fn check(module: &Module, body: &Body, op: Op, ty: Type) -> Result<(), Fault
             let is_data = types.int_bits(ty).is_some();
             require(variable.info().is_some() && is_data, "reads a built-in variable as other than integers")
         }
+        Op::Input { port, .. } => require(is_element_of(port, ty), "reads an input as another type"),
+        Op::Output { port, value, .. } => require(is_element_of(port, of(value)), "sets an output to another type"),
         Op::View { pointer, pointee } => {
             require(types.is_pointer(ty) && of(pointer) == ty, "views a value that is no pointer of its own type")?;
             require(pointee != Type::VOID, "views a pointer as one to nothing")

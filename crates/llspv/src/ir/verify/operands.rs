@@ -73,6 +73,8 @@ pub fn check(module: &Module, body: &Body, inst: &Instruction) -> Result<(), Fau
         | Op::Spirv { .. }
         | Op::Convert { .. }
         | Op::BuiltIn(_)
+        | Op::Input { .. }
+        | Op::Output { .. }
         | Op::View { .. }
         | Op::Element { .. }
         | Op::Copy { .. } => lowered::check(module, body, inst.op, ty),

@@ -82,6 +82,16 @@ impl Data {
         Ok(this)
     }
 
+    /// The host of a shader binds only what that declares.
+    pub(super) fn refuse_banks(&self, module: &Module) -> Result<()> {
+        if self.banks.iter().any(|bank| bank.is_for_printf) {
+            return Err(Error::unsupported("a shader has no buffer for `printf`, nor for the report of a failure"));
+        }
+        let Some(&global) = self.reached.iter().find(|&&global| self.places[global].is_some()) else { return Ok(()) };
+        let name = module.globals[global].display_name();
+        Err(Error::unsupported(format!("a shader has no memory for `{name}`")).in_global(global))
+    }
+
     /// Whether a bank is reached by its device address.
     pub fn is_addressed(&self, bank: usize) -> bool {
         self.banks[bank].slot.is_none()

@@ -60,10 +60,14 @@ pub struct Slot {
 impl Interface {
     pub fn new(program: &Program<'_>, calls: &Calls, device: &Device, resources: Resources) -> Result<Self> {
         let data = Data::place(program, calls, device, resources.printer.buffer)?;
-        let (built_ins, mut spec_ids) = survey(program, calls)?;
+        let (mut built_ins, mut spec_ids) = survey(program, calls)?;
         let module = &program.module;
+        if device.is_shader {
+            data.refuse_banks(module)?;
+            built_ins.clear();
+        }
         let required = calls.kernels.iter().map(|&kernel| arguments::required_size(module, kernel));
-        let is_specialized = required.collect::<Result<Vec<_>>>()?.contains(&None);
+        let is_specialized = required.collect::<Result<Vec<_>>>()?.contains(&None) && !device.is_shader;
         let group_size_ids = is_specialized.then(|| std::array::from_fn(|_| spec_ids.fresh()));
         let work_dim_id = built_ins.contains(&BuiltIn::WorkDim).then(|| spec_ids.fresh());
         let pushed = PushedWords::new(&built_ins, &data, device)?;

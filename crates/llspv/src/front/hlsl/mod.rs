@@ -1,0 +1,16 @@
+//! Shaders, as clang compiles HLSL for a triple such as `spirv1.6-unknown-vulkan1.3-pixel`.
+//! `docs/reference/shaders.md` says what a user can count on.
+//!
+//! | Part | What it owns |
+//! | --- | --- |
+//! | `entry_points` | The triple, the stages, and the size of a work-group |
+//! | `resources` | Buffers, textures, samplers and push constants |
+//! | `variables` | Static and `groupshared` variables |
+//!
+//! All calls are inlined before most of these run, so each sees one function for each entry point.
+
+mod entry_points;
+pub mod resources;
+pub mod variables;
+
+pub use self::entry_points::{is_marked, recognize, with_target};

@@ -1,0 +1,1 @@
+//! The resources that a shader declares.
