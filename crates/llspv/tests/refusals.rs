@@ -77,8 +77,7 @@ fn globals() {
 fn another_gpus_dialect_is_refused_however_it_is_given() {
     let function = "define void @k() { ret void }";
     for (triple, text, name) in [
-        ("nvptx64-nvidia-cuda", function, "`nvptx64-nvidia-cuda`"),
-        ("amdgcn-amd-amdhsa", "define amdgpu_kernel void @k() { ret void }", "`amdgcn-amd-amdhsa`"),
+        ("nvptx-nvidia-cuda", function, "`nvptx-nvidia-cuda`"),
         ("r600--", function, "`r600--`"),
         ("dxilv1.3-pc-shadermodel6.3-compute", function, "`dxilv1.3"),
         ("x86_64", "define void @k() \"hlsl.shader\"=\"compute\" { ret void }", "a shader needs a triple"),

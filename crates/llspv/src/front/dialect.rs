@@ -7,10 +7,10 @@
 //!
 //! ```text
 //! define spir_kernel void @k()     =>     an entry point of the compute stage
-//! target triple = "nvptx64"        =>     refused
+//! target triple = "r600"           =>     refused
 //! ```
 
-use super::hlsl;
+use super::{cuda, hlsl};
 use crate::error::{Error, Result};
 use crate::ir::{Convention, GlobalKind, Module, Role, Stage};
 
@@ -22,6 +22,8 @@ pub enum Dialect {
     Host,
     /// Shaders, with Vulkan's storage classes as address spaces.
     Hlsl,
+    /// CUDA and HIP, for NVIDIA's GPUs, for AMD's, or for AMD's flavor of SPIR-V.
+    Cuda,
 }
 
 /// What a triple says: a dialect, or whom the module is for if that has none here.
@@ -32,9 +34,10 @@ const OTHER_GPU: Verdict = Err("another GPU");
 /// By the start of the architecture. Any other is a host's.
 const ARCHITECTURES: &[(&str, Verdict)] = &[
     ("spir", Ok(Dialect::Spir)),
-    ("nvptx", OTHER_GPU),
-    ("amdgcn", OTHER_GPU),
-    ("amdgpu", OTHER_GPU),
+    ("nvptx64", Ok(Dialect::Cuda)),
+    ("nvptx", Err("a GPU with 32-bit addresses")),
+    ("amdgcn", Ok(Dialect::Cuda)),
+    ("amdgpu", Ok(Dialect::Cuda)),
     ("r600", OTHER_GPU),
     ("amdil", OTHER_GPU),
     ("hsail", OTHER_GPU),
@@ -51,6 +54,7 @@ impl Dialect {
         let triple = String::from_utf8_lossy(&module.triple);
         let verdict = match ARCHITECTURES.iter().find(|(start, _)| triple.starts_with(start)) {
             _ if module.is_shader() => Ok(Self::Hlsl),
+            _ if triple.starts_with("spirv64-amd-amdhsa") => Ok(Self::Cuda),
             Some(&(_, verdict)) => verdict,
             None if triple.is_empty() => Ok(Self::Spir),
             None => Ok(Self::Host),
@@ -67,16 +71,21 @@ pub fn recognize(module: &mut Module) -> Result<()> {
     if dialect == Dialect::Hlsl || dialect == Dialect::Spir && has_shaders() {
         return hlsl::recognize(module);
     }
+    let is_cuda = dialect == Dialect::Cuda;
     // Only a module that says it is SPIR may keep the marks of the GPU that its front end was made for.
     let claims_spir = module.triple.starts_with(b"spir");
     for global in module.globals.keys() {
         let GlobalKind::Function(function) = &mut module.globals[global].kind else { continue };
         let Role::Marked(convention) = function.role else { continue };
-        if convention != Convention::Spir && !claims_spir {
-            let message = format!("`{}` belongs to another GPU, and is not supported; {ADVICE}", convention.keyword());
+        if convention != Convention::Spir && !claims_spir && !is_cuda {
+            let message = format!("`{}` belongs to another GPU than the triple names", convention.keyword());
             return Err(Error::unsupported(message).in_global(global).placed_among(module));
         }
         function.role = Role::EntryPoint(Stage::Compute);
+    }
+    if is_cuda {
+        cuda::kernels::read_annotations(module);
+        return Ok(());
     }
     refuse_other_marks(module, claims_spir)
 }
@@ -87,7 +96,7 @@ fn refuse_other_marks(module: &Module, claims_spir: bool) -> Result<()> {
         let subject = metadata.operand(annotation, 0).and_then(|subject| metadata.constant(subject));
         let Some(subject) = subject.and_then(|subject| module.as_global(subject.into())) else { continue };
         if !(claims_spir && module.globals[subject].is_entry_point()) {
-            let message = format!("`!nvvm.annotations` belongs to NVPTX, which is not supported; {ADVICE}");
+            let message = "`!nvvm.annotations` belongs to NVPTX, and the triple is not `nvptx64`";
             return Err(Error::unsupported(message).in_global(subject).placed_among(module));
         }
     }

@@ -5,6 +5,7 @@
 //! | `dialect`, `open` | The triple, and what is an entry point |
 //! | `host` | Code that was compiled for a processor |
 //! | `hlsl` | Shaders |
+//! | `cuda` | The device code of CUDA and HIP |
 //! | `builtins` | The calls of SPIR: OpenCL C's and `__spirv_*` |
 //! | `spaces`, `arguments` | Address spaces |
 //! | `constructors`, `guards`, `cxx`, `dispatch` | What C++ and its like take for granted |
@@ -18,6 +19,7 @@ pub mod collectives;
 pub mod constant_expressions;
 pub mod constructors;
 pub mod convergence;
+pub mod cuda;
 pub mod cxx;
 pub mod dialect;
 pub mod dispatch;
@@ -51,7 +53,8 @@ pub fn load_if_needed(program: &mut Program<'_>, options: &Options) -> Result<()
     let mut rare = Features::FLAT_CAST;
     rare.set(Features::FUNCTION_POINTER, !dispatch::keeps_pointers(options));
     let module = &program.module;
-    if module.is_shader() || module.globals.iter().any(|(_, data)| needs_all_bodies(module, data, rare)) {
+    let is_whole = module.is_shader() || cuda::is_wanted(module, options);
+    if is_whole || module.globals.iter().any(|(_, data)| needs_all_bodies(module, data, rare)) {
         return program.load_all();
     }
     program.assume_absent(rare);

@@ -35,6 +35,11 @@ impl Copies {
             ..Self::default()
         }
     }
+
+    /// Has `copy` stand for `original`, in other types too. Needs: nothing is copied yet.
+    pub fn replace_type(&mut self, original: Type, copy: Type) {
+        self.types[original] = Some(copy);
+    }
 }
 
 /// Gives the global that stands for one of the other module's, whose type it is given a copy of.
@@ -145,6 +150,8 @@ impl Importer<'_> {
                     (self.ty(source), self.constant(base), self.constants(from.list(indices)));
                 ConstKind::Expr(Expr::Gep { flags, source, base, indices: self.to.constants.intern_list(&indices) })
             }
+            // One type may stand for both of a cast's.
+            ConstKind::Expr(Expr::Cast { value, .. }) if self.ty(from.ty(value)) == ty => return self.constant(value),
             ConstKind::Expr(expr) => ConstKind::Expr(expr.map_operands(|part| self.constant(part))),
             ConstKind::Metadata(node) => ConstKind::Metadata(self.node(node)),
             ConstKind::Foreign(ForeignConst::InlineAsm { text, constraints, has_side_effects }) => {

@@ -86,6 +86,12 @@ impl DataLayout {
         }
     }
 
+    /// The same layout, but with all pointers as in space 0, where functions and private variables then are.
+    pub fn flattened(&self) -> Self {
+        let pointers = self.pointers[..1].to_vec();
+        Self { program_space: AddressSpace::PRIVATE, alloca_space: AddressSpace::PRIVATE, pointers, ..self.clone() }
+    }
+
     pub fn require_little_endian(&self) -> Result<()> {
         match self.big_endian {
             true => Err(Error::unsupported("the data layout is big-endian, and devices are little-endian")),

@@ -7,7 +7,7 @@ use crate::emit::opencl::Vendors;
 use crate::error::{Error, Result};
 use crate::front::builtins::{self, Builtins};
 use crate::front::{self, Expander, aliases, arguments, calls, constant_expressions, constructors, convergence};
-use crate::front::{cxx, dispatch, globals, guards, hlsl, spaces, traps, unsupported};
+use crate::front::{cuda, cxx, dispatch, globals, guards, hlsl, spaces, traps, unsupported};
 use crate::ir::Features as F;
 use crate::kernel::{by_value, cycles, long_math, scopes, switches};
 use crate::legalize::{Intrinsics, Native, TypeLegalizer, allocas, atomics, bfloat, freeze, zeroing};
@@ -30,20 +30,24 @@ const ALWAYS: F = F::empty();
 pub(super) static PASSES: &[Pass] = &[
     // The front: whatever the input's dialect, one is left.
     program("load", BOTH, |s, p| front::load_if_needed(p, s.options)),
+    loaded("cuda", KERNELS, |s, p| cuda::flatten::run(p, s.options)),
     loaded("aliases", BOTH, |_, p| aliases::resolve(p)),
     program("flatten", SHADERS, |_, p| shader::inlining::flatten(p)),
     // The row for a shader's resources goes here.
     program("shader-variables", SHADERS, |_, p| hlsl::variables::localize(p)),
+    loaded("cuda-calls", KERNELS, |_, p| cuda::calls::lower(p)),
     loaded("exit-handlers", BOTH, |_, p| cxx::remove_all_exit_handlers(p)),
     loaded("constructors", KERNELS, |s, p| constructors::settle(p, s.options.abilities(), expander())),
     loaded("guards", BOTH, |_, p| guards::evaluate(p, expander())),
     loaded("dispatch", KERNELS, |s, p| dispatch::lower_or_keep(p, s.options)),
+    loaded("cuda-shared", KERNELS, |_, p| cuda::dynamic_shared::pass_as_argument(p)),
     program("annotations", OPENCL, |s, p| s.note_annotations(p)),
     program("handles", KERNELS, |_, p| builtins::infer_handles(p)),
     program("globals", BOTH, |_, p| globals::prepare(p)),
     program("arguments", KERNELS, |_, p| arguments::prepare(p)),
     program("convergence", KERNELS, |_, p| convergence::check(p)),
     program("traps", BOTH, |s, p| traps::propagate(p, s.options)),
+    loaded("cuda-imports", KERNELS, |s, p| cuda::imports::refuse(p, s.options)),
     program("spaces", KERNELS, |_, p| spaces::infer(p)),
 
     // Legalization: only what SPIR-V can express is left.

@@ -17,6 +17,8 @@ pub struct Program<'a> {
     pub bodies: Bodies,
     /// Whether it was compiled for a host, so that any pointer is in address space 0.
     pub is_host_code: bool,
+    /// Whether it is device code of CUDA or HIP, whose pointers have been made flat.
+    pub is_cuda: bool,
     /// `None` once all bodies are loaded.
     decoder: Option<Decoder<'a>>,
 }
@@ -87,7 +89,7 @@ impl<'a> Program<'a> {
 
     /// The caller puts the body of each definition in `bodies`.
     pub fn loaded(module: Module) -> Self {
-        Self { module, bodies: SideTable::default(), is_host_code: false, decoder: None }
+        Self { module, bodies: SideTable::default(), is_host_code: false, is_cuda: false, decoder: None }
     }
 
     /// The functions that have a body, in order.

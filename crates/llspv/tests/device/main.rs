@@ -4,6 +4,7 @@ mod harness;
 
 mod builtins;
 mod calls;
+mod cuda;
 mod failures;
 mod large;
 mod lowering;

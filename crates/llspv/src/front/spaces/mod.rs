@@ -22,6 +22,7 @@ mod retype;
 mod slots;
 mod versions;
 
+pub use self::slots::promote as promote_slots;
 use super::calls;
 use super::globals::is_linked;
 use crate::error::Result;
