@@ -48,6 +48,15 @@ impl Image {
         }
     }
 
+    /// What a shader's instructions take and give for each channel. Vulkan has no narrower ones.
+    pub fn channel(self) -> Type {
+        match self.texel {
+            Type::F16 => Type::F32,
+            Type::I16 => Type::I32,
+            wide => wide,
+        }
+    }
+
     fn from_operands(texel: Type, operands: &[u32]) -> Option<Self> {
         let (&[dim, depth, arrayed, multisampled, sampled, format], access) = operands.split_first_chunk()?;
         let small = |number: u32, most: u8| u8::try_from(number).ok().filter(|number| *number <= most);

@@ -206,12 +206,6 @@ impl Default for Module {
 }
 
 impl Module {
-    /// Whether its triple is that of HLSL's shaders. OpenCL C for Vulkan has the architecture `spirv32` or `spirv64`.
-    pub fn is_shader(&self) -> bool {
-        (self.triple.starts_with(b"spirv-") || self.triple.starts_with(b"spirv1."))
-            && memchr::memmem::find(&self.triple, b"vulkan").is_some()
-    }
-
     pub fn address_of(&mut self, global: Global) -> Const {
         let ty = self.types.pointer(self.globals[global].space);
         self.address_as(global, ty)

@@ -33,7 +33,7 @@ pub(super) static PASSES: &[Pass] = &[
     loaded("cuda", KERNELS, |s, p| cuda::flatten::run(p, s.options)),
     loaded("aliases", BOTH, |_, p| aliases::resolve(p)),
     program("flatten", SHADERS, |_, p| shader::inlining::flatten(p)),
-    // The row for a shader's resources goes here.
+    program("shader-resources", SHADERS, |_, p| hlsl::resources::prepare(p)),
     program("shader-variables", SHADERS, |_, p| hlsl::variables::localize(p)),
     loaded("cuda-calls", KERNELS, |_, p| cuda::calls::lower(p)),
     loaded("exit-handlers", BOTH, |_, p| cxx::remove_all_exit_handlers(p)),
@@ -79,7 +79,8 @@ pub(super) static PASSES: &[Pass] = &[
     // A shader for Vulkan.
     program("shader-builtins", VULKAN, |s, p| shader::builtins::lower(p, &ready(&mut s.shader)?.device, library_legalizer)),
     program("inline", VULKAN, |_, p| shader::inlining::inline(p)),
-    program("resources", VULKAN, |s, p| ready(&mut s.shader)?.lower_resources(p)),
+    program("resources", Targets::VULKAN_KERNELS, |s, p| ready(&mut s.shader)?.lower_resources(p)),
+    program("declared", SHADERS, |s, p| ready(&mut s.shader)?.lower_declared_resources(p)),
     program("small-floats", VULKAN, |s, p| emulate::floats(p, &ready(&mut s.shader)?.device)),
     program("interface", VULKAN, |s, p| ready(&mut s.shader)?.lay_out_interface(p)),
     program("memory", VULKAN, |s, p| ready(&mut s.shader)?.lower_memory(p, s.options)),

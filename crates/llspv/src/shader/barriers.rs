@@ -76,6 +76,11 @@ impl Fence {
         Self { order: if has_it { half } else { Semantics::None }, ..self }
     }
 
+    /// The same order, for an operation on a texel.
+    pub fn on_images(self) -> Self {
+        Self { memory: self.memory | Semantics::ImageMemory, ..self }
+    }
+
     /// The scope and the semantics.
     pub fn operands(self, ir: &mut Cursor<'_>) -> [Value; 2] {
         let semantics = if self.is_empty() { Semantics::None } else { self.order | self.memory };

@@ -5,6 +5,7 @@
 pub mod barriers;
 pub mod builtins;
 mod calls;
+pub mod declared;
 mod device;
 pub mod emulate;
 pub mod inlining;
@@ -50,6 +51,11 @@ impl Shader {
 
     pub fn lower_resources(&mut self, program: &mut Program<'_>) -> Result<()> {
         self.resources = builtins::lower_resources(program)?;
+        Ok(())
+    }
+
+    pub fn lower_declared_resources(&mut self, program: &mut Program<'_>) -> Result<()> {
+        self.resources.declared = declared::lower(program)?;
         Ok(())
     }
 

@@ -53,7 +53,9 @@ impl VulkanEmitter<'_> {
     /// The flags of an access that other invocations may see, and the scope that they name.
     pub(super) fn sharing(&self, home: Home, access: Access, is_store: bool) -> Option<(MemoryAccess, Option<Scope>)> {
         let is_shared = match home {
-            Home::Buffer { qualifiers, .. } => qualifiers.contains(Qualifiers::COHERENT),
+            Home::Buffer { qualifiers, .. } | Home::Declared { qualifiers, .. } => {
+                qualifiers.contains(Qualifiers::COHERENT)
+            }
             Home::Address { is_coherent } => is_coherent,
             _ => matches!(home, Home::Workgroup { .. } | Home::LocalArgument { .. }),
         };

@@ -1,11 +1,13 @@
 //! Writes the module: structured functions whose only pointers are access chains, then the reflection.
 
+mod declared;
 mod floats;
 mod images;
 mod invocation;
 mod matrices;
 mod reflection;
 mod select;
+mod textures;
 mod variables;
 
 use llspv_spirv::{
@@ -31,6 +33,7 @@ pub struct Vulkan {
     functions: SideTable<Global, Option<Id>>,
     variables: variables::Declared,
     descriptors: images::Descriptors,
+    declared: declared::Variables,
     /// Of the current function.
     structure: Structure,
     /// By `SpecId`, the lengths that are computed from one, with the size of the elements.
@@ -53,6 +56,7 @@ pub fn module(program: &mut Program<'_>, shader: Lowered, options: &Options) -> 
         functions: SideTable::default(),
         variables: variables::Declared::default(),
         descriptors: images::Descriptors::default(),
+        declared: declared::Variables::default(),
         structure: Structure::default(),
         rounded_lengths: FxHashMap::default(),
         floats: floats::Widths::default(),

@@ -6,7 +6,7 @@ use llspv_spirv::{GlslStd450, Id, LoopControl, MemoryAccess, Op as Opcode, Selec
 use super::VulkanEmitter;
 use crate::error::{Error, Result};
 use crate::ir::{Access, BinaryOp, Block, Body, CastOp, FloatPredicate, Inst, Op, Value, print};
-use crate::shader::interface::Home;
+use crate::shader::interface::{Home, Variable};
 use crate::shader::structurize::Construct;
 
 impl VulkanEmitter<'_> {
@@ -67,8 +67,15 @@ impl VulkanEmitter<'_> {
                 else {
                     return Err(self.not_legal(body, inst));
                 };
-                let buffer = self.variable(variable)?;
+                let buffer =
+                    if self.dialect.device.is_shader { self.id_of(values[args][0])? } else { self.variable(variable)? };
                 self.define(body, inst, Opcode::ArrayLength, (buffer, 0))
+            }
+            Op::Spirv { opcode: Opcode::AccessChain, args } => self.access_chain(body, inst, &values[args]),
+            Op::Spirv { opcode, args }
+                if self.dialect.device.is_shader && self.is_on_texture(opcode, &values[args]) =>
+            {
+                self.texture_instruction(body, inst, opcode, &values[args])
             }
             Op::Spirv { opcode, args } if opcode.info().is_some_and(|info| info.class() == Class::Image) => {
                 self.image_instruction(body, inst, opcode, &values[args])
@@ -99,8 +106,7 @@ impl VulkanEmitter<'_> {
 
     /// The type of what `pointer` leads to, if the device has that only in buffers, so that `value` is of words.
     fn narrower_element(&mut self, body: &Body, pointer: Value, value: Value) -> Result<Option<Id>> {
-        let Some(Op::Element { variable, .. }) = body.op_of(pointer) else { return Ok(None) };
-        let element = self.dialect.interface.variables.get(variable).element;
+        let Some(Variable { element, .. }) = self.pointee(body, pointer) else { return Ok(None) };
         let types = &self.module.types;
         let is_narrower = types.int_bits(element).is_some() && element != body.type_of(self.module, value);
         is_narrower.then(|| self.ty(element)).transpose()
@@ -130,8 +136,7 @@ impl VulkanEmitter<'_> {
         access: Access,
         is_store: bool,
     ) -> (Option<MemoryAccess>, Option<u32>, Option<Id>) {
-        let Some(Op::Element { variable, .. }) = body.op_of(pointer) else { return (None, None, None) };
-        let home = self.dialect.interface.variables.get(variable).home;
+        let Some(Variable { home, .. }) = self.pointee(body, pointer) else { return (None, None, None) };
         let is_addressed = matches!(home, Home::Address { .. });
         let (sharing, scope) = self.sharing(home, access, is_store).unzip();
         let flags =

@@ -27,7 +27,7 @@ enum Wrapper {
 
 fn class_of(home: Home) -> StorageClass {
     match home {
-        Home::Buffer { .. } => StorageClass::StorageBuffer,
+        Home::Buffer { .. } | Home::Declared { .. } => StorageClass::StorageBuffer,
         Home::Address { .. } => StorageClass::PhysicalStorageBuffer,
         Home::Pushed { .. } => StorageClass::PushConstant,
         Home::Uniform { .. } => StorageClass::Uniform,
@@ -60,6 +60,9 @@ impl VulkanEmitter<'_> {
 
     pub(super) fn element(&mut self, body: &Body, inst: Inst, number: u32, index: Value) -> Result<()> {
         let Variable { home, element } = self.dialect.interface.variables.get(number);
+        if let Home::Declared { resource, qualifiers } = home {
+            return self.declared_block(inst, resource, qualifiers, element, index);
+        }
         // Before the type, which needs no capability of its own once this one is there.
         if matches!(home, Home::Buffer { .. } | Home::Address { .. }) {
             self.declare_narrow_storage(element);
@@ -135,6 +138,9 @@ impl VulkanEmitter<'_> {
                 }
             }
             Home::Uniform { slot, .. } => self.bind(id, slot),
+            Home::Pushed { .. } => {
+                name_if_any(&mut self.builder, id, self.dialect.interface.resources.declared.pushed_name())
+            }
             Home::Workgroup { name, .. } => name_if_any(&mut self.builder, id, &self.module.globals[name].name),
             _ => {}
         }
@@ -144,9 +150,8 @@ impl VulkanEmitter<'_> {
 
     fn variable_type(&mut self, number: u32, home: Home, element: Type) -> Result<Id> {
         let len = match home {
-            Home::Buffer { qualifiers, .. } => {
-                self.declare_narrow_storage(element);
-                return self.wrapper(element, Wrapper::Array(qualifiers - Qualifiers::RESTRICT));
+            Home::Buffer { qualifiers, .. } | Home::Declared { qualifiers, .. } => {
+                return self.buffer_block(element, qualifiers);
             }
             Home::Pushed { .. } | Home::Uniform { .. } => {
                 let words = self.dialect.variables.members.get(&number).cloned().unwrap_or_default();
@@ -164,6 +169,11 @@ impl VulkanEmitter<'_> {
         };
         let element = self.ty(element)?;
         Ok(self.builder.type_array(element, len))
+    }
+
+    pub(super) fn buffer_block(&mut self, element: Type, qualifiers: Qualifiers) -> Result<Id> {
+        self.declare_narrow_storage(element);
+        self.wrapper(element, Wrapper::Array(qualifiers - Qualifiers::RESTRICT))
     }
 
     /// The specialization constant, divided by `size` and rounded up.
@@ -206,7 +216,7 @@ impl VulkanEmitter<'_> {
     }
 
     /// A block with these members, each at its offset.
-    fn block(&mut self, members: Vec<(Id, u32)>) -> Id {
+    pub(super) fn block(&mut self, members: Vec<(Id, u32)>) -> Id {
         let (types, offsets): (Vec<Id>, Vec<u32>) = members.into_iter().unzip();
         let id = self.builder.type_struct_unique(&types);
         self.builder.decorate(id, Decoration::Block, ());

@@ -82,6 +82,11 @@ impl Uniformity {
     pub fn is_divergent(&self, function: Global, block: Block) -> bool {
         self.nodes[function].is_some_and(|nodes| self.is_divergent[nodes.block(block)])
     }
+
+    /// Whether the result of `inst` may differ between them.
+    pub fn differs(&self, function: Global, inst: Inst) -> bool {
+        self.nodes[function].is_some_and(|nodes| self.is_divergent[nodes.inst(inst)])
+    }
 }
 
 /// Whether a result differs within `group` even if the operands do not.
@@ -193,7 +198,7 @@ impl Graph<'_> {
             Op::Spirv { opcode, args } => {
                 Cooperation::of_instruction(opcode, |at| self.module.as_bits(*body.pools.values[args].get(at)?)).spread
             }
-            Op::AtomicRmw { .. } | Op::CmpXchg { .. } => Spread::Anywhere,
+            Op::AtomicRmw { .. } | Op::CmpXchg { .. } | Op::Input { .. } => Spread::Anywhere,
             Op::Load { access, .. } if access.ordering.is_some() => Spread::Anywhere,
             _ => Spread::WithOperands,
         };

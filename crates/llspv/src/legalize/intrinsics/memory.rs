@@ -57,7 +57,8 @@ impl Region {
         };
         let access = Access { volatile: call.literal(ir, call.args.len() - 1) != 0, ..Access::aligned(align) };
         let size_type = ir.module.types_mut().size_type();
-        let unit = align.bytes().min(LARGEST_UNIT);
+        // HLSL's structs are packed, and better aligned than they say.
+        let unit = align.bytes().clamp(if ir.module.is_shader() { 4 } else { 1 }, LARGEST_UNIT);
         let unit = if size.as_const().is_some() { unit } else { unit.min(known_factor(ir, size)) };
         Self { target, source, size: ir.resize(size, size_type, UNSIGNED), access, unit }
     }
@@ -200,8 +201,11 @@ fn known_factor(ir: &Cursor<'_>, size: Value) -> u64 {
     1 << zeros.unwrap_or(0).min(LARGEST_UNIT.ilog2())
 }
 
-/// Whether two addresses lie in different kinds of memory.
+/// Whether two addresses lie in different kinds of memory. In a shader, address space 0 may lead to any.
 fn are_apart(ir: &Cursor<'_>, a: Value, b: Value) -> bool {
+    if ir.module.is_shader() {
+        return false;
+    }
     let spaces = [a, b].map(|address| ir.module.types.space(ir.type_of(address)));
     let has = |space: AddressSpace| spaces.contains(&Some(space));
     spaces[0] != spaces[1] && !has(AddressSpace::GENERIC) && (has(AddressSpace::PRIVATE) || has(AddressSpace::LOCAL))

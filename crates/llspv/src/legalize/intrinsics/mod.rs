@@ -4,7 +4,7 @@
 //! any width and any vector length, and leaves the illegal types among them to the passes that follow.
 //!
 //! Needs: no constant expression in the body.
-//! Leaves: no call to an intrinsic, but for the unknown ones that the options allow.
+//! Leaves: no call to an intrinsic, but for those on a shader's resources, and the unknown ones that the options allow.
 //!
 //! ```text
 //! %n = call i32 @llvm.ctpop.i32(%x)          =>   %n = popcount(%x)
@@ -39,6 +39,7 @@ pub use self::float::{NanRule, extremum as float_extremum};
 pub use self::integer::{Extremum, extremum as integer_extremum, saturating};
 use self::signature::Signature;
 use crate::error::{Error, Result};
+use crate::front::hlsl::resources::is_resource_intrinsic;
 use crate::ir::{
     Align, Attributes, Body, ConstKind, Context, Cursor, Features, Flags, Global, Module, Op, Rewrite, Rounding, Type,
     Value, rewrite_calls,
@@ -217,7 +218,9 @@ impl Intrinsics {
             let expanded = intrinsic.as_ref().and_then(|intrinsic| intrinsic.expand(ir, &call));
             expanded.unwrap_or_else(|| {
                 let name = ir.module.globals[callee].display_name();
-                if options.allowed_intrinsics.iter().any(|prefix| name.starts_with(prefix)) {
+                if options.allowed_intrinsics.iter().any(|prefix| name.starts_with(prefix))
+                    || is_resource_intrinsic(ir.module, callee)
+                {
                     Ok(Rewrite::Keep)
                 } else if intrinsic.is_some() {
                     Err(Error::invalid(format!("the call does not fit the signature of `{name}`")))

@@ -38,8 +38,9 @@ pub use self::convert::{HALF, from_half_bits, to_short_float};
 pub use self::library::Lower;
 use self::library::{Legalizer, Library};
 use self::math::Math;
+pub use self::origins::Origins;
 pub use self::printf::Printer;
-pub use self::resources::{Fact, ImageView, Resources, Sampler, Texel, lower_resources};
+pub use self::resources::{Distinct, Fact, ImageView, Resources, Sampler, Texel, lower_resources};
 use self::workgroup::Scratch;
 use super::device::Device;
 use crate::error::{Error, Result};
@@ -173,7 +174,7 @@ fn is_event(module: &Module, ty: Type) -> bool {
 }
 
 /// What becomes of an instruction of type `ty`, if a value was computed in its place.
-fn replacement(value: Option<Value>, ty: Type) -> Rewrite {
+pub(super) fn replacement(value: Option<Value>, ty: Type) -> Rewrite {
     match value {
         None => Rewrite::Keep,
         Some(_) if ty == Type::VOID => Rewrite::Remove,

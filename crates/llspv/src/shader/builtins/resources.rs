@@ -21,6 +21,7 @@ use crate::error::Result;
 use crate::ir::{Body, Context, Cursor, Global, Image, Op, Rewrite, Type, Value, rewrite};
 use crate::optimize;
 use crate::program::Program;
+use crate::shader::declared::Declared;
 
 /// What an image's texels are read or written as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -98,6 +99,8 @@ pub struct Resources {
     /// The functions that read them.
     pub fact_readers: Distinct<Global>,
     pub printer: Printer,
+    /// A shader has these in place of all the others.
+    pub declared: Declared,
 }
 
 pub fn lower_resources(program: &mut Program<'_>) -> Result<Resources> {

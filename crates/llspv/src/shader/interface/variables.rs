@@ -15,6 +15,8 @@ pub struct Variable {
 pub enum Home {
     /// One view of a storage buffer. A slot has one for each type that it is accessed with.
     Buffer { slot: Slot, qualifiers: Qualifiers },
+    /// One view of a buffer that a shader declares. The index is that of a descriptor, and the element is all of it.
+    Declared { resource: u32, qualifiers: Qualifiers },
     /// No variable: the index is a device address, as an `i64` or as two words.
     Address { is_coherent: bool },
     /// A kernel's push constants. Indices are constants.

@@ -1,6 +1,6 @@
 //! What goes through a pointer: a switch among the regions that it may reach, and in each an access of any type.
 
-use llspv_spirv::BuiltIn;
+use llspv_spirv::{BuiltIn, Op as Opcode};
 
 use super::cells::Cell;
 use super::lower::Function;
@@ -10,6 +10,7 @@ use super::switch::switch;
 use super::targets::{Doubts, Region};
 use crate::error::{Error, Result};
 use crate::ir::{Access, Cursor, Growth, IntPredicate, Op, Type, Value};
+use crate::shader::interface::Home;
 
 impl Function<'_, '_> {
     /// Gives the result in its ABI type.
@@ -24,6 +25,9 @@ impl Function<'_, '_> {
         let abi_type = self.cx.abi_types.of(ir.module.types_mut(), ty);
         let mut regions: Vec<Region> = targets.regions(&analysis.objects).collect();
         regions.retain(|&region| self.cx.regions.memory(region, self.kernel).is_some());
+        if site.may_write() && self.cx.device.is_shader {
+            self.keep_writable(&mut regions)?;
+        }
         // A device address has no number of its own, so it must be the default.
         regions.sort_by_key(|&region| region == Region::Addressed);
         let numbers: Vec<u32> = regions.iter().map(|&region| self.number(region)).collect();
@@ -36,9 +40,22 @@ impl Function<'_, '_> {
             [] => Ok(ir.zero(if abi_type == Type::VOID { Type::I32 } else { abi_type })),
             [only] => self.in_region(ir, site, only, pointer),
             _ => {
-                let number = pointer.number(ir);
+                let number = self.selector(ir, pointer, &regions);
                 switch(ir, number, &numbers, abi_type, |ir, case| self.in_region(ir, site, regions[case], pointer))
             }
+        }
+    }
+
+    /// A pointer that may lead to either cannot lead to a read-only buffer when it is written through.
+    fn keep_writable(&self, regions: &mut Vec<Region>) -> Result<()> {
+        let read_only = |&region: &Region| self.cx.declared(region).filter(|buffer| !buffer.kind.is_writable());
+        let first = regions.first().and_then(read_only);
+        regions.retain(|region| read_only(region).is_none());
+        match first {
+            Some(buffer) if regions.is_empty() => {
+                Err(Error::invalid(format!("`{}` is read-only", String::from_utf8_lossy(&buffer.name))))
+            }
+            _ => Ok(()),
         }
     }
 
@@ -51,6 +68,13 @@ impl Function<'_, '_> {
         let cell =
             self.cell(ir, region, pointer, site.access).ok_or_else(|| Error::internal("a region has no memory"))?;
         match ir.inst(site.inst).op {
+            _ if site.kind == SiteKind::Length => {
+                let Home::Declared { resource, .. } = cell.memory.home else {
+                    return Err(Error::unsupported("only a shader's buffer has a length"));
+                };
+                let block = self.cx.block(ir, cell, resource, site.ty);
+                Ok(ir.spirv(Opcode::ArrayLength, &[block], Type::I32))
+            }
             _ if site.is_typed() => self.typed(ir, site, cell),
             Op::Store { value, .. } => {
                 let carried = self.carried(ir, value)?;

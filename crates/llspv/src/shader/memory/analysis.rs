@@ -9,6 +9,7 @@
 use rustc_hash::FxHashMap;
 
 use super::abi_types::AbiTypes;
+use super::declared;
 use super::sites::Site;
 use super::targets::{Doubts, MOST_BUFFERS, MOST_LOCAL_ARGUMENTS, Object, ObjectData, Objects, Region, Targets};
 use crate::error::{Error, Result};
@@ -57,6 +58,8 @@ pub struct Analysis {
     /// comparison, or twice the base of a step, whose region must then be found anew.
     packed_if_far: Vec<[Node; 2]>,
     is_physical: bool,
+    /// Whether a pointer's address space says nothing of where it leads, as in a shader.
+    is_flat: bool,
     /// Whether pointers have 32 bits, which an offset then holds all of.
     is_narrow: bool,
 }
@@ -115,6 +118,7 @@ impl Analysis {
             far: Vec::new(),
             packed_if_far: Vec::new(),
             is_physical: device.physical,
+            is_flat: device.is_shader,
             is_narrow: program.module.types.layout().pointer_bits(AddressSpace::GLOBAL) < 64,
         };
         this.node(Targets::default());
@@ -368,7 +372,7 @@ impl Analysis {
                 own.nodes[inst] = Some(node);
             }
             Op::Load { .. } | Op::Cast { op: CastOp::IntToPtr, .. } => {
-                let space = cx.module.types.space(ty).unwrap_or(AddressSpace::GENERIC);
+                let space = cx.module.types.space(ty).filter(|_| !self.is_flat).unwrap_or(AddressSpace::GENERIC);
                 let anywhere =
                     if self.is_physical { Targets::of(Region::Addressed, &self.objects) } else { Targets::default() };
                 let node = self.node(anywhere.within(space));
@@ -381,6 +385,9 @@ impl Analysis {
             }
             Op::Cast { value, .. } if space_of(cx, value) == Some(AddressSpace::GENERIC) => {
                 own.nodes[inst] = Some(self.narrowed(cx, own, value, ty));
+            }
+            Op::Spirv { .. } if let Some((buffer, _)) = declared::start_at(cx.module, body, inst) => {
+                own.nodes[inst] = Some(self.region_node(buffer));
             }
             Op::Spirv { args, .. } => {
                 let generic = body.pools.values[args].first();

@@ -8,6 +8,7 @@ use std::convert::Infallible;
 use llspv_spirv::Op as Opcode;
 
 use super::Lowering;
+use super::declared::ROW_BYTES;
 use super::pointer::Pointer;
 use super::regions::Memory;
 use super::switch::switch;
@@ -20,7 +21,7 @@ use crate::shader::interface::{Home, Variable};
 #[derive(Clone, Copy)]
 pub struct Cell {
     pub memory: Memory,
-    pointer: Pointer,
+    pub pointer: Pointer,
     align: Align,
     is_volatile: bool,
 }
@@ -132,6 +133,9 @@ impl Lowering<'_> {
 
     /// The pointer to the element that `cell` lies in. `is_exact` says that it lies at the start of one.
     pub fn element(&mut self, ir: &mut Cursor<'_>, cell: Cell, element: Type, is_exact: bool) -> Value {
+        if let Home::Declared { resource, .. } = cell.memory.home {
+            return self.declared_element(ir, cell, resource, element, is_exact);
+        }
         let size = ir.module.types.size(element);
         let index = match cell.pointer {
             Pointer::Logical { position, .. } => position.index(ir, size, is_exact),
@@ -175,6 +179,11 @@ impl Lowering<'_> {
     pub fn load_leaf(&mut self, ir: &mut Cursor<'_>, cell: Cell, ty: Type) -> Value {
         let scalar = ir.module.types.scalar(ty);
         let size = ir.module.types.store_size(ty);
+        if size == ROW_BYTES && cell.alignment() >= ROW_BYTES && self.has_rows(cell.memory.home) {
+            let row = ir.module.types_mut().vector(Type::I32, 4);
+            let words = self.load_element(ir, cell, row, true);
+            return ir.bitcast(words, ty);
+        }
         match self.route(ir, cell, ty) {
             Route::Elements(element) if element == ty => self.load_element(ir, cell, ty, true),
             Route::Elements(element) => {

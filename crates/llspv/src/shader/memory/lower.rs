@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Lowering;
 use super::checks::is_among;
+use super::declared;
 use super::pointer::Pointer;
 use super::sites::{Site, SiteKind};
 use super::targets::{Doubts, Region};
@@ -234,6 +235,9 @@ impl Function<'_, '_> {
                 } else {
                     self.advanced_far(ir, base, &offset)
                 }
+            }
+            Op::Spirv { .. } if let Some((buffer, index)) = declared::start_at(ir.module, ir.body, inst) => {
+                self.start_of_descriptor(ir, buffer, index)
             }
             Op::Cast { op: CastOp::IntToPtr, value, .. } => self.pointer_at(ir, value, ty),
             Op::Cast { value, .. } | Op::View { pointer: value, .. } | Op::Freeze(value) => {

@@ -5,6 +5,8 @@
 //! 3. `lower` makes each pointer a region's number and an offset (`pointer`), or under physical pointers an address.
 //! 4. `access` and `atomics` turn what goes through a pointer into loads and stores of whole elements (`cells`).
 //!
+//! A shader's buffers are regions like a kernel's; `declared` has what differs. It has no launch that could report.
+//!
 //! Needs: the interface is laid out, and each call names its callee. Leaves: no pointer but an `Op::Element`, and no
 //! parameter in a kernel.
 //!
@@ -18,10 +20,12 @@
 mod abi_types;
 mod access;
 mod addresses;
+mod alignment;
 mod analysis;
 mod atomics;
 mod cells;
 mod checks;
+mod declared;
 mod foreign;
 mod initializers;
 mod lower;
@@ -42,6 +46,8 @@ use self::analysis::Analysis;
 use self::checks::Checks;
 use self::regions::Regions;
 use self::sites::Site;
+pub use self::switch::switch;
+pub use self::targets::MOST_BUFFERS;
 use self::targets::Region;
 use super::Device;
 use super::calls::Calls;
@@ -72,6 +78,10 @@ pub fn lower(
     for &function in &calls.order {
         let kernel = calls.entry_point(function).map(|number| &interface.kernels[number]);
         program.with_body(function, |module, body| prepare::run(module, body, kernel))?;
+        if device.is_shader {
+            let (module, body) = program.body_mut(function)?;
+            alignment::raise(module, body);
+        }
     }
     if !device.physical {
         pairs::split(program, calls)?;
@@ -84,7 +94,7 @@ pub fn lower(
     }
     expect_switches(program, calls, &analysis)?;
     let mut checks = Checks::default();
-    if !device.physical {
+    if !device.physical && !device.is_shader {
         foreign::mark(program, calls, &mut analysis, &mut abi_types)?;
         let dependences = overlap::find(program, calls, interface, &analysis, &mut abi_types)?;
         let solitary = foreign::solitary_kernels(program, calls, &analysis, &interface.data)?;

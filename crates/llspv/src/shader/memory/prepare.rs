@@ -119,12 +119,13 @@ struct Transfer {
 }
 
 impl Transfer {
-    fn unit(self) -> u64 {
-        self.access.align.bytes().min(4)
+    /// A shader's copies are better aligned than they say.
+    fn unit(self, module: &Module) -> u64 {
+        if module.is_shader() { 4 } else { self.access.align.bytes().min(4) }
     }
 
     fn known(self, ir: &mut Cursor<'_>, size: u64, must_unroll: bool) -> Result<()> {
-        let unit = self.unit();
+        let unit = self.unit(ir.module);
         let mut done = 0;
         let most = MOST_UNROLLED.min(ir.module.budget.spare_instructions() / STEP_INSTRUCTIONS).max(ALWAYS_UNROLLED);
         if size / unit > most && !must_unroll {
@@ -146,7 +147,7 @@ impl Transfer {
 
     /// Whole units, and then the bytes that are left.
     fn unknown(self, ir: &mut Cursor<'_>, size: Value) -> Result<()> {
-        let unit = self.unit();
+        let unit = self.unit(ir.module);
         let size = ir.resize(size, Type::I32, false);
         let zero = ir.word(0);
         let count = ir.fold(BinaryOp::LShr, size, i64::from(unit.ilog2()));
@@ -173,7 +174,7 @@ impl Transfer {
 
     fn step(self, ir: &mut Cursor<'_>, unit: u64, index: Value) {
         let ty = ir.module.types_mut().int(unit as u32 * 8);
-        let access = Access { align: Align::covering(unit), ..self.access };
+        let access = self.access.at_offset(unit);
         let value = match self.source.map(|source| ir.element_address(ty, source, index)) {
             Some(source) => ir.load(ty, source, access),
             None => ir.zero(ty),

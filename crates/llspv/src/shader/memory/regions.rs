@@ -4,11 +4,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::abi_types::AbiTypes;
 use super::analysis::Analysis;
+use super::declared;
 use super::pointer::Pointer;
 use super::sites::SiteKind;
 use super::targets::{Object, Region};
 use super::usage::Usage;
 use crate::error::{Error, Result};
+use crate::front::hlsl::resources::Kind;
 use crate::ir::{AddressSpace, Align, Attribute, Entity, Global, Module, Ordering, SideTable, Type};
 use crate::program::Program;
 use crate::shader::Device;
@@ -49,7 +51,7 @@ pub struct Memory {
 impl Memory {
     pub fn space(&self) -> AddressSpace {
         match self.home {
-            Home::Buffer { .. } | Home::Address { .. } => AddressSpace::GLOBAL,
+            Home::Buffer { .. } | Home::Declared { .. } | Home::Address { .. } => AddressSpace::GLOBAL,
             Home::LocalArgument { .. } | Home::Workgroup { .. } => AddressSpace::LOCAL,
             _ => AddressSpace::PRIVATE,
         }
@@ -65,6 +67,8 @@ pub struct Regions {
     /// The bits of a packed pointer that hold its offset.
     pub offset_bits: u32,
     first_number: u32,
+    /// Whether the buffers are those that shaders declare, and not the arguments of kernels.
+    has_declared_buffers: bool,
 }
 
 /// What is known before any region is laid out.
@@ -133,6 +137,7 @@ impl Regions {
             inspected: inspected.filter(|region| matches!(region, Region::Buffer(_))).collect(),
             offset_bits: offset_bits(module, analysis),
             first_number: if device.physical && !analysis.makes_integers { TAG } else { MARK },
+            has_declared_buffers: device.is_shader,
         };
         // These come first, so that their numbers fit in few bits.
         for kernel in 0..calls.kernels.len() {
@@ -146,6 +151,7 @@ impl Regions {
         this.place_module_buffers(calls, interface, &survey);
         this.check_reach(module, analysis, interface)?;
         (0..calls.kernels.len()).for_each(|kernel| this.place_arguments(module, interface, kernel, &survey, device));
+        this.place_declared_buffers(calls, interface, &survey);
         Ok(this)
     }
 
@@ -157,6 +163,9 @@ impl Regions {
     /// Where there are bits enough, an argument has another in each kernel, so that none takes another's pointer for
     /// its own.
     pub fn number(&mut self, region: Region, kernel: Option<usize>) -> u32 {
+        if let (Region::Buffer(buffer), true) = (region, self.has_declared_buffers) {
+            return declared::number_of(buffer);
+        }
         let count = self.numbers.len() as u32;
         match self.offset_bits {
             32 => *self.numbers.entry(Place::new(region, kernel)).or_insert(self.first_number + count * Self::SPACING),
@@ -266,6 +275,27 @@ impl Regions {
             let usage = survey.usage(place);
             let home = Home::Buffer { slot, qualifiers: qualifiers(&usage, true, !bank.is_writable, synchronizes) };
             self.memories.insert(place, Memory { home, element: None, narrowest: None, pages: bank.pages() });
+        }
+    }
+
+    fn place_declared_buffers(&mut self, calls: &Calls, interface: &Interface, survey: &Survey) {
+        if !self.has_declared_buffers {
+            return;
+        }
+        for (&place, usage) in &survey.usages {
+            let (Region::Buffer(buffer), Some(kernel)) = (place.region, place.kernel) else { continue };
+            let (resource, declared) = interface.resources.declared.buffer(buffer);
+            let mut qualifiers = Qualifiers::empty();
+            let is_shared = survey.synchronizes[calls.kernels[kernel]] || usage.is_volatile;
+            qualifiers.set(Qualifiers::COHERENT, is_shared && declared.kind.is_writable());
+            qualifiers.set(Qualifiers::CONSTANT, !usage.is_written || !declared.kind.is_writable());
+            match declared.kind {
+                Kind::Pushed => self.add(place, Home::Pushed { kernel }, Some(Type::I32), usage),
+                Kind::Constants { .. } => {
+                    self.add(place, Home::Declared { resource, qualifiers }, Some(Type::I32), usage)
+                }
+                _ => self.add(place, Home::Declared { resource, qualifiers }, None, usage),
+            }
         }
     }
 

@@ -22,6 +22,8 @@ pub enum SiteKind {
     Typed,
     /// It asks which address space a generic pointer is in.
     Query,
+    /// It asks how many of its type fit in a shader's buffer.
+    Length,
 }
 
 impl Site {
@@ -40,6 +42,9 @@ impl Site {
                     (Opcode::GenericCastToPtrExplicit | Opcode::GenericPtrMemSemantics, _) => {
                         (pointer, Type::VOID, Access::default(), SiteKind::Query)
                     }
+                    (Opcode::ArrayLength, Some(Op::View { pointee, .. })) => {
+                        (pointer, pointee, Access::default(), SiteKind::Length)
+                    }
                     (_, Some(Op::View { pointee, .. })) => {
                         (pointer, pointee, Access::aligned(module.types.align(pointee)), SiteKind::Typed)
                     }
@@ -56,6 +61,10 @@ impl Site {
             _ => ty,
         };
         Some(Self { inst, pointer, ty, access, kind })
+    }
+
+    pub fn may_write(&self) -> bool {
+        matches!(self.kind, SiteKind::Write | SiteKind::Typed)
     }
 
     /// Whether the memory must have exactly its type.

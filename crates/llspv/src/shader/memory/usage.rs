@@ -50,7 +50,7 @@ impl Usage {
         if module.types.features(ty).contains(crate::ir::Features::HANDLE) {
             return Err(Error::unsupported(format!("Vulkan cannot keep a `{}` in memory", print::ty(module, ty))));
         }
-        self.is_written |= site.kind != SiteKind::Read;
+        self.is_written |= site.may_write();
         self.is_volatile |= site.access.volatile;
         self.has_other_users |= *self.user.get_or_insert(function) != function;
         let types = module.types_mut();

@@ -98,7 +98,7 @@ impl Function<'_, '_> {
         let mut regions = targets.regions(&self.cx.analysis.objects);
         let region = regions.next().filter(|_| regions.next().is_none() && targets.doubts.is_empty())?;
         let has_number = region != Region::Addressed && (self.kernel.is_some() || !region.is_argument());
-        (has_number && !self.cx.regions.may_be_null(region)).then_some(region)
+        (has_number && !self.cx.regions.may_be_null(region) && !self.cx.is_array(region)).then_some(region)
     }
 
     pub fn number(&mut self, region: Region) -> u32 {
