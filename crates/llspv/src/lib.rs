@@ -23,11 +23,13 @@ mod read;
 mod reflection;
 mod shader;
 mod target;
+mod write;
 
 pub use compile::{compile, link};
 pub use error::{Error, ErrorKind};
 pub use link::Input;
 pub use options::{DebugFormat, Extensions, Feature, FpContract, Options, Pointers, Profile, Target};
+pub use read::spec_constants::{SpecConstant, spec_constants};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -26,6 +26,12 @@ pub const EVALUATED_BYTES: u64 = 1 << 26;
 /// The addresses in initializers that are filled in at run time, since they close a cycle.
 pub const CYCLIC_ADDRESSES: u32 = 1 << 16;
 
+/// In IR that is written, the constant expressions within one another in an initializer.
+pub const WRITTEN_DEPTH: u8 = 64;
+
+/// IR that is written as text, which repeats a constant or a type at each use.
+pub const WRITTEN_TEXT_BYTES: usize = (1 << 28) / IMPATIENCE as usize;
+
 /// On Vulkan, offsets are signed words.
 pub const OBJECT_BYTES: u32 = i32::MAX as u32;
 /// On Vulkan, the bytes in one of the module's buffers. Their digits fit in one `OpString`, and no vector straddles two.

@@ -210,6 +210,9 @@ pub struct Options {
     pub split_multiply_add: bool,
     /// Lets a panic, a trap or a failed assertion end its work-item with no report to the host.
     pub silent_failures: bool,
+    /// Values for the specialization constants of a SPIR-V input: each an id, and little-endian bytes of the constant's
+    /// size. Of two for one id, the later holds.
+    pub spec_constants: Vec<(u32, Vec<u8>)>,
     /// The most threads to use. By default a large input uses every core. The module is the same for any number.
     pub threads: Option<std::num::NonZeroUsize>,
 }

@@ -22,6 +22,12 @@ macro_rules! attribute_kinds {
                 }
             }
 
+            pub fn code(self) -> u64 {
+                match self {
+                    $(Self::$name => $code,)*
+                }
+            }
+
             pub fn from_keyword(keyword: &[u8]) -> Option<Self> {
                 $(if keyword == $keyword.as_bytes() {
                     return Some(Self::$name);

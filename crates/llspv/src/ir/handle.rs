@@ -137,6 +137,37 @@ impl Handle {
         })
     }
 
+    /// The name, the types and the numbers in the handle's `target(...)`.
+    pub fn to_target(self, table: &Types) -> (&[u8], Vec<Type>, Vec<u32>) {
+        let operands = |image: Image| {
+            let Image { dim, depth, arrayed, multisampled, sampled, format, permission, .. } = image;
+            [dim, depth, arrayed.into(), multisampled.into(), sampled, format, permission as u8].map(u32::from).into()
+        };
+        match self {
+            Self::Image(image) if image.signed => (b"spirv.SignedImage", vec![image.texel], operands(image)),
+            Self::Image(image) => (b"spirv.Image", vec![image.texel], operands(image)),
+            Self::SampledImage(image) => (b"spirv.SampledImage", vec![image.texel], operands(image)),
+            Self::Sampler => (b"spirv.Sampler", vec![], vec![]),
+            Self::Event => (b"spirv.Event", vec![], vec![]),
+            Self::DeviceEvent => (b"spirv.DeviceEvent", vec![], vec![]),
+            Self::ReserveId => (b"spirv.ReserveId", vec![], vec![]),
+            Self::Queue => (b"spirv.Queue", vec![], vec![]),
+            Self::Pipe(permission) => (b"spirv.Pipe", vec![], vec![permission as u32]),
+            Self::CooperativeMatrix { element, scope, rows, columns, usage } => {
+                (b"spirv.CooperativeMatrixKHR", vec![element], vec![scope, rows, columns, usage])
+            }
+            Self::Other { name, types, numbers } => {
+                let inner = table.list(types).first().and_then(|&inner| table.handle(inner));
+                match (table.name(name), inner) {
+                    (name @ b"spirv.VmeImageINTEL", Some(Self::Image(image))) => {
+                        (name, vec![image.texel], operands(image))
+                    }
+                    (name, _) => (name, table.list(types).into(), table.numbers(numbers).into()),
+                }
+            }
+        }
+    }
+
     fn standard(name: &[u8], params: &[Type], numbers: &[u32]) -> Option<Self> {
         Some(match (name.strip_prefix(b"spirv.")?, params, numbers) {
             (b"Image", &[texel], _) => Self::Image(Image::from_operands(texel, numbers)?),

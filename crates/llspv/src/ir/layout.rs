@@ -180,6 +180,34 @@ impl DataLayout {
     }
 }
 
+/// As `target datalayout` describes it.
+impl std::fmt::Display for DataLayout {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let plain = Self::natural(64);
+        f.write_str(if self.big_endian { "E" } else { "e" })?;
+        for (space, bits, align) in self.pointers.iter().filter(|entry| **entry != plain.pointers[0]) {
+            let number = if space.0 == 0 { String::new() } else { space.0.to_string() };
+            write!(f, "-p{number}:{bits}:{}", align.bytes() * 8)?;
+        }
+        // LLVM's default for `i64` is not its size, so that entry is always written.
+        let integers = self.integers.iter().filter(|entry| !plain.integers[..3].contains(entry)).copied().collect();
+        // Tools compare descriptions as text, and SPIR's has these, though they are natural.
+        let spir = [16, 24, 32, 48, 96, 192, 256, 512, 1024].map(|bits| (bits, Align::covering(bits / 8))).into();
+        let vectors = if self.vectors.is_empty() && !self.has_packed_vectors { &spir } else { &self.vectors };
+        for (letter, entries) in [('i', &integers), ('f', &self.floats), ('v', vectors)] {
+            entries.iter().try_for_each(|(bits, align)| write!(f, "-{letter}{bits}:{}", align.bytes() * 8))?;
+        }
+        if self.has_packed_vectors {
+            f.write_str("-ve")?;
+        }
+        if self.aggregate_align != Align::ONE {
+            write!(f, "-a:{}", self.aggregate_align.bytes() * 8)?;
+        }
+        let spaces = [('A', self.alloca_space.0), ('P', self.program_space.0)];
+        spaces.iter().filter(|entry| entry.1 != 0).try_for_each(|(letter, space)| write!(f, "-{letter}{space}"))
+    }
+}
+
 fn set(entries: &mut Vec<(u64, Align)>, bits: u64, align: Align) {
     match entries.binary_search_by_key(&bits, |entry| entry.0) {
         Ok(at) => entries[at].1 = align,

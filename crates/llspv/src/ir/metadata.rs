@@ -89,7 +89,20 @@ impl MetadataTable {
     pub fn add_named(&mut self, name: &str, constants: &[Const]) {
         let operands = self.operands.collect(constants.iter().map(|&each| Some(self.nodes.push(Node::Const(each)))));
         let tuple = self.nodes.push(Node::Tuple(operands));
-        self.named.push((self.names.intern(name.as_bytes()), self.operands.add(&[Some(tuple)])));
+        self.append_named(name, tuple);
+    }
+
+    pub fn add_string(&mut self, text: &[u8]) -> Metadata {
+        self.nodes.push(Node::String(self.strings.add(text)))
+    }
+
+    pub fn add_tuple(&mut self, operands: &[Metadata]) -> Metadata {
+        self.nodes.push(Node::Tuple(self.operands.collect(operands.iter().copied().map(Some))))
+    }
+
+    /// Adds `node` to the operands of `!name`.
+    pub fn append_named(&mut self, name: &str, node: Metadata) {
+        self.named.push((self.names.intern(name.as_bytes()), self.operands.add(&[Some(node)])));
     }
 
     /// The node attached under `name`.

@@ -160,6 +160,17 @@ pub enum SyncScope {
 }
 
 impl SyncScope {
+    /// Its name in `syncscope("...")`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Invocation => "singlethread",
+            Self::Subgroup => "subgroup",
+            Self::Workgroup => "workgroup",
+            Self::Device => "device",
+            Self::System => "",
+        }
+    }
+
     /// Each target names its own scopes. The widest is always right for one that we do not know.
     pub fn from_name(name: &[u8]) -> Self {
         match name.strip_suffix(b"-one-as").unwrap_or(name) {

@@ -2,6 +2,7 @@
 //!
 //! Values and blocks are numbered in layout order, so equal IR prints equally whichever reader made it. The IR need not
 //! be verified. [`ty`], [`constant`] and [`instruction`] are for messages, and cut what is long short with `...`.
+//! [`Printer::exact`] gives the pieces of a text that LLVM reads.
 
 mod instructions;
 mod operands;
@@ -9,6 +10,7 @@ mod operands;
 use std::cell::OnceCell;
 use std::fmt::{self, Display, Formatter, Write};
 
+pub use self::operands::flags;
 use super::{
     Attribute, AttributeSet, Block, Body, Const, Function, Global, GlobalData, GlobalKind, Inst, Linkage, Module, Role,
     SideTable, Type, TypeKind, Variable,
@@ -29,12 +31,14 @@ pub fn constant(module: &Module, constant: Const) -> impl Display {
 }
 
 pub fn instruction(module: &Module, body: &Body, inst: Inst) -> impl Display {
-    fmt::from_fn(move |f| shortened(f, fmt::from_fn(|f| BodyPrinter::new(module, body).instruction(f, inst))))
+    fmt::from_fn(move |f| {
+        shortened(f, fmt::from_fn(|f| BodyPrinter::new(&Printer::new(module), body).instruction(f, inst)))
+    })
 }
 
 /// A function's definition.
 pub fn body(module: &Module, body: &Body) -> impl Display {
-    fmt::from_fn(move |f| BodyPrinter::new(module, body).definition(f))
+    fmt::from_fn(move |f| BodyPrinter::new(&Printer::new(module), body).definition(f))
 }
 
 /// What a module has beside its definitions of functions and its metadata.
@@ -58,18 +62,18 @@ fn shortened(f: &mut Formatter<'_>, item: impl Display) -> fmt::Result {
 }
 
 /// `item` if `condition` holds, and otherwise nothing.
-fn when(condition: bool, item: impl Display) -> impl Display {
+pub fn when(condition: bool, item: impl Display) -> impl Display {
     fmt::from_fn(move |f| if condition { item.fmt(f) } else { Ok(()) })
 }
 
 /// The items with commas between them.
-fn list<T: Display>(items: impl Iterator<Item = T> + Clone) -> impl Display {
+pub fn list<T: Display>(items: impl Iterator<Item = T> + Clone) -> impl Display {
     fmt::from_fn(move |f| {
         items.clone().enumerate().try_for_each(|(at, item)| write!(f, "{}{item}", when(at > 0, ", ")))
     })
 }
 
-fn quoted(bytes: &[u8]) -> impl Display {
+pub fn quoted(bytes: &[u8]) -> impl Display {
     fmt::from_fn(move |f| {
         f.write_char('"')?;
         for &byte in bytes {
@@ -89,19 +93,30 @@ fn name(bytes: &[u8]) -> impl Display {
     fmt::from_fn(move |f| if is_bare { bytes.escape_ascii().fmt(f) } else { quoted(bytes).fmt(f) })
 }
 
-struct Printer<'a> {
+pub struct Printer<'a> {
     module: &'a Module,
+    is_exact: bool,
     /// The numbers of the globals that have no name.
     unnamed: OnceCell<SideTable<Global, usize>>,
 }
 
 impl<'a> Printer<'a> {
     fn new(module: &'a Module) -> Self {
-        Self { module, unnamed: OnceCell::new() }
+        Self { module, is_exact: false, unnamed: OnceCell::new() }
+    }
+
+    /// One that cuts nothing short, names parameters, and spells floats as every LLVM reads them.
+    /// Needs: constant expressions do not nest deeply.
+    pub fn exact(module: &'a Module) -> Self {
+        Self { is_exact: true, ..Self::new(module) }
+    }
+
+    fn reaches(&self, depth: u32) -> bool {
+        self.is_exact || depth < DEPTH
     }
 
     /// The globals, one kind after another: an order that both readers agree on.
-    fn sorted_globals(&self) -> Vec<Global> {
+    pub fn sorted_globals(&self) -> Vec<Global> {
         let mut globals: Vec<Global> = self.module.globals.keys().collect();
         globals.sort_by_key(|&global| match self.module.globals[global].kind {
             GlobalKind::Variable(_) => 0,
@@ -112,7 +127,7 @@ impl<'a> Printer<'a> {
         globals
     }
 
-    fn global_name(&self, global: Global) -> impl Display {
+    pub fn global_name(&self, global: Global) -> impl Display {
         let number_unnamed = move || {
             let mut numbers = SideTable::default();
             let unnamed = self.sorted_globals().into_iter().filter(|&each| self.module.globals[each].name.is_empty());
@@ -163,7 +178,7 @@ impl<'a> Printer<'a> {
         })
     }
 
-    fn variable(&self, f: &mut Formatter<'_>, global: Global, variable: &Variable) -> fmt::Result {
+    pub fn variable(&self, f: &mut Formatter<'_>, global: Global, variable: &Variable) -> fmt::Result {
         let data = &self.module.globals[global];
         write!(f, "{} = {}", self.global_name(global), linkage(data))?;
         when(data.linkage == Linkage::External && variable.initializer.is_none(), "external ").fmt(f)?;
@@ -199,7 +214,7 @@ impl<'a> Printer<'a> {
     }
 
     /// Each attribute, after a space. `noundef` is left out: it matters only on a parameter, and text keeps it only there.
-    fn attributes(&self, set: &AttributeSet) -> impl Display {
+    pub fn attributes(&self, set: &AttributeSet) -> impl Display {
         fmt::from_fn(move |f| {
             for &attribute in
                 Attribute::ALL.iter().filter(|&&attribute| set.has(attribute) && attribute != Attribute::NoUndef)
@@ -219,29 +234,39 @@ impl<'a> Printer<'a> {
 }
 
 /// The linkage and a space, unless it is the default.
-fn linkage(data: &GlobalData) -> impl Display {
+pub fn linkage(data: &GlobalData) -> impl Display {
     fmt::from_fn(|f| if data.linkage == Linkage::External { Ok(()) } else { write!(f, "{} ", data.linkage.keyword()) })
 }
 
-struct BodyPrinter<'a> {
-    printer: Printer<'a>,
+pub struct BodyPrinter<'a> {
+    printer: &'a Printer<'a>,
     body: &'a Body,
     /// Parameters, blocks and results share one sequence of numbers, as in LLVM.
     values: SideTable<Inst, Option<u32>>,
     blocks: SideTable<Block, Option<u32>>,
+    /// The parameters that go by their names instead.
+    names: SideTable<Inst, Option<&'a [u8]>>,
 }
 
 impl<'a> BodyPrinter<'a> {
-    fn new(module: &'a Module, body: &'a Body) -> Self {
+    pub fn new(printer: &'a Printer<'a>, body: &'a Body) -> Self {
+        let mut names = SideTable::<Inst, Option<&[u8]>>::default();
+        for (param, name) in body.source.param_names.iter().filter(|_| printer.is_exact) {
+            names[body.params[*param as usize]] = Some(name);
+        }
         let (mut values, mut blocks, mut numbers) = (SideTable::default(), SideTable::default(), 0..);
-        body.params.iter().for_each(|&param| values[param] = numbers.next());
+        body.params.iter().filter(|&&param| names[param].is_none()).for_each(|&param| values[param] = numbers.next());
         for &block in &body.layout {
             blocks[block] = numbers.next();
             for &inst in body.block(block).iter().filter(|&&inst| body.insts[inst].ty != Type::VOID) {
                 values[inst] = numbers.next();
             }
         }
-        Self { printer: Printer::new(module), body, values, blocks }
+        Self { printer, body, values, blocks, names }
+    }
+
+    pub fn block_number(&self, block: Block) -> u32 {
+        self.blocks[block].unwrap_or_default()
     }
 
     fn definition(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -250,7 +275,7 @@ impl<'a> BodyPrinter<'a> {
         }
         writeln!(f, " {{")?;
         for &block in &self.body.layout {
-            writeln!(f, "{}:", self.blocks[block].unwrap_or_default())?;
+            writeln!(f, "{}:", self.block_number(block))?;
             for &inst in self.body.block(block) {
                 writeln!(f, "  {}", fmt::from_fn(|f| self.instruction(f, inst)))?;
             }

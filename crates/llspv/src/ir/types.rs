@@ -305,6 +305,11 @@ impl Types {
         self.int(self.layout.pointer_bits(AddressSpace::GLOBAL))
     }
 
+    /// Changes how a type is written out. Two indices may then be the same type, so only a writer may follow.
+    pub fn respell(&mut self, ty: Type, kind: TypeKind) {
+        self.kinds[ty] = kind;
+    }
+
     pub fn intern_list(&mut self, types: &[Type]) -> List<Type> {
         self.lists.intern(types)
     }

@@ -6,6 +6,7 @@ mod builder;
 mod describe;
 mod encoding;
 mod mistaken;
+pub mod spec_constants;
 mod text;
 
 use std::borrow::Cow;

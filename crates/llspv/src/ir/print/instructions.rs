@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::operands::{flags, space};
-use super::{BodyPrinter, list, when};
+use super::{BodyPrinter, list, name, when};
 use crate::ir::{
     Access, Block, Definition, Edge, Inst, Instruction, Op, Ordering, SyncScope, Type, UNDEFINED_LANE, Value,
 };
@@ -14,13 +14,8 @@ fn local(number: Option<u32>) -> impl Display {
 }
 
 fn synchronization(scope: SyncScope, ordering: Option<Ordering>) -> impl Display {
-    let scope = match scope {
-        SyncScope::Invocation => r#" syncscope("singlethread")"#,
-        SyncScope::Subgroup => r#" syncscope("subgroup")"#,
-        SyncScope::Workgroup => r#" syncscope("workgroup")"#,
-        SyncScope::Device => r#" syncscope("device")"#,
-        SyncScope::System => "",
-    };
+    let named = fmt::from_fn(move |f| write!(f, " syncscope(\"{}\")", scope.name()));
+    let scope = when(scope != SyncScope::System, named);
     fmt::from_fn(move |f| ordering.map_or(Ok(()), |ordering| write!(f, "{scope} {}", ordering.keyword())))
 }
 
@@ -32,14 +27,17 @@ fn manner(access: Access) -> impl Display {
 }
 
 impl BodyPrinter<'_> {
-    fn value(&self, value: Value) -> impl Display {
+    pub fn value(&self, value: Value) -> impl Display {
         fmt::from_fn(move |f| match self.body.resolve(value).definition() {
-            Definition::Inst(inst) => local(self.values[inst]).fmt(f),
+            Definition::Inst(inst) => match self.names[inst] {
+                Some(bytes) => write!(f, "%{}", name(bytes)),
+                None => local(self.values[inst]).fmt(f),
+            },
             Definition::Const(constant) => self.printer.write_constant(f, constant, 0),
         })
     }
 
-    fn type_of(&self, value: Value) -> impl Display {
+    pub fn type_of(&self, value: Value) -> impl Display {
         self.printer.ty(self.body.type_of(self.printer.module, value))
     }
 
@@ -51,7 +49,7 @@ impl BodyPrinter<'_> {
         fmt::from_fn(move |f| write!(f, "label {}", local(self.blocks[block])))
     }
 
-    pub(super) fn instruction(&self, f: &mut Formatter<'_>, inst: Inst) -> fmt::Result {
+    pub fn instruction(&self, f: &mut Formatter<'_>, inst: Inst) -> fmt::Result {
         let Instruction { op, ty, .. } = self.body.insts[inst];
         when(ty != Type::VOID, format_args!("{} = ", local(self.values[inst]))).fmt(f)?;
         self.operation(f, op, ty)
@@ -119,7 +117,7 @@ impl BodyPrinter<'_> {
             }
             Op::Fence { ordering, scope } => write!(f, "fence{}", synchronization(scope, Some(ordering))),
             Op::Call { callee, args, flags: set, attributes } => {
-                let (printer, attributes) = (&self.printer, &self.printer.module.attributes[attributes]);
+                let (printer, attributes) = (self.printer, &self.printer.module.attributes[attributes]);
                 let within = printer.module.types.space(self.body.type_of(printer.module, callee)).unwrap_or_default();
                 write!(f, "call{}{}{}", flags(set), printer.attributes(&attributes.result), space(within))?;
                 write!(f, " {result} {}(", self.value(callee))?;

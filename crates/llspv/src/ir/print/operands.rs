@@ -2,10 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{DEPTH, Printer, list, name, quoted, when};
+use super::{Printer, list, name, quoted, when};
 use crate::ir::{
-    AddressSpace, Const, ConstKind, Expr, Flags, FloatKind, ForeignConst, Handle, Image, Metadata, Type, TypeKind,
-    signed,
+    AddressSpace, Const, ConstKind, Expr, Flags, FloatKind, ForeignConst, Handle, Metadata, Type, TypeKind, signed,
 };
 
 /// ` addrspace(N)`, unless it is the default.
@@ -28,19 +27,19 @@ pub fn flags(flags: Flags) -> impl Display {
 }
 
 impl Printer<'_> {
-    pub(super) fn ty(&self, ty: Type) -> impl Display {
+    pub fn ty(&self, ty: Type) -> impl Display {
         self.nested_type(ty, 0)
     }
 
     fn nested_type(&self, ty: Type, depth: u32) -> impl Display {
-        fmt::from_fn(move |f| if depth < DEPTH { self.write_type(f, ty, depth + 1) } else { f.write_str("...") })
+        fmt::from_fn(move |f| if self.reaches(depth) { self.write_type(f, ty, depth + 1) } else { f.write_str("...") })
     }
 
     fn type_list(&self, types: &[Type], depth: u32) -> impl Display {
         list(types.iter().map(move |&ty| self.nested_type(ty, depth)))
     }
 
-    pub(super) fn fields(&self, ty: Type, packed: bool, depth: u32) -> impl Display {
+    pub fn fields(&self, ty: Type, packed: bool, depth: u32) -> impl Display {
         braced(self.type_list(self.module.types.fields(ty), depth), packed)
     }
 
@@ -68,40 +67,17 @@ impl Printer<'_> {
     }
 
     fn write_handle(&self, f: &mut Formatter<'_>, handle: Handle, depth: u32) -> fmt::Result {
-        let mut target = |name: &[u8], params: &[Type], numbers: &[u32]| {
-            write!(f, "target({}", quoted(name))?;
-            params.iter().try_for_each(|&param| write!(f, ", {}", self.nested_type(param, depth)))?;
-            numbers.iter().try_for_each(|number| write!(f, ", {number}"))?;
-            f.write_str(")")
-        };
-        let operands = |image: Image| {
-            let Image { dim, depth, arrayed, multisampled, sampled, format, permission, .. } = image;
-            [dim, depth, arrayed.into(), multisampled.into(), sampled, format, permission as u8].map(u32::from)
-        };
-        let table = &self.module.types;
-        match handle {
-            Handle::Image(image) if image.signed => target(b"spirv.SignedImage", &[image.texel], &operands(image)),
-            Handle::Image(image) => target(b"spirv.Image", &[image.texel], &operands(image)),
-            Handle::SampledImage(image) => target(b"spirv.SampledImage", &[image.texel], &operands(image)),
-            Handle::Sampler => target(b"spirv.Sampler", &[], &[]),
-            Handle::Event => target(b"spirv.Event", &[], &[]),
-            Handle::DeviceEvent => target(b"spirv.DeviceEvent", &[], &[]),
-            Handle::ReserveId => target(b"spirv.ReserveId", &[], &[]),
-            Handle::Queue => target(b"spirv.Queue", &[], &[]),
-            Handle::Pipe(permission) => target(b"spirv.Pipe", &[], &[permission as u32]),
-            Handle::CooperativeMatrix { element, scope, rows, columns, usage } => {
-                target(b"spirv.CooperativeMatrixKHR", &[element], &[scope, rows, columns, usage])
-            }
-            Handle::Other { name, types, numbers } => {
-                target(table.name(name), table.list(types), table.numbers(numbers))
-            }
-        }
+        let (name, params, numbers) = handle.to_target(&self.module.types);
+        write!(f, "target({}", quoted(name))?;
+        params.iter().try_for_each(|&param| write!(f, ", {}", self.nested_type(param, depth)))?;
+        numbers.iter().try_for_each(|number| write!(f, ", {number}"))?;
+        f.write_str(")")
     }
 
-    pub(super) fn typed_constant(&self, constant: Const, depth: u32) -> impl Display {
+    pub fn typed_constant(&self, constant: Const, depth: u32) -> impl Display {
         fmt::from_fn(move |f| {
             write!(f, "{} ", self.ty(self.module.constants.ty(constant)))?;
-            if depth < DEPTH { self.write_constant(f, constant, depth + 1) } else { f.write_str("...") }
+            if self.reaches(depth) { self.write_constant(f, constant, depth + 1) } else { f.write_str("...") }
         })
     }
 
@@ -113,6 +89,9 @@ impl Printer<'_> {
         let (types, constants) = (&self.module.types, &self.module.constants);
         let ty = constants.ty(constant);
         match constants.kind(constant) {
+            ConstKind::WideBits(_) if self.is_exact && types.float_kind(ty).is_some() => {
+                self.number_in_words(ty, [0, 1].map(|index| constants.word(constant, index))).fmt(f)
+            }
             ConstKind::Bits(bits) => self.number(ty, bits).fmt(f),
             ConstKind::WideBits(words) => {
                 f.write_str(if types.float_kind(ty).is_some() { "f0x" } else { "u0x" })?;
@@ -158,10 +137,34 @@ impl Printer<'_> {
         fmt::from_fn(move |f| match types.kind(ty) {
             TypeKind::Int(1) => write!(f, "{}", bits != 0),
             TypeKind::Int(width @ ..=64) => write!(f, "{}", signed(bits.into(), width)),
+            TypeKind::Float(_) if self.is_exact => self.number_in_words(ty, [bits, 0]).fmt(f),
             TypeKind::Float(FloatKind::Float) if is_readable(single.into()) => write!(f, "{single:?}"),
             TypeKind::Float(FloatKind::Double) if is_readable(double) => write!(f, "{double:?}"),
             TypeKind::Float(format) => write!(f, "f0x{bits:0digits$X}", digits = format.bits() as usize / 4),
             _ => write!(f, "{bits}"),
+        })
+    }
+
+    /// A float as every LLVM reads it. A `float` is written as the `double` that equals it.
+    fn number_in_words(&self, ty: Type, [low, high]: [u64; 2]) -> impl Display {
+        let double = |f: &mut Formatter<'_>, bits: u64| match f64::from_bits(bits) {
+            short if short.abs() < 1e9 && (short * 1024.0).fract() == 0.0 => write!(f, "{short:?}"),
+            _ => write!(f, "0x{bits:016X}"),
+        };
+        let single = f32::from_bits(low as u32);
+        let format = self.module.types.float_kind(ty);
+        fmt::from_fn(move |f| match format {
+            Some(FloatKind::Half) => write!(f, "0xH{low:04X}"),
+            Some(FloatKind::BFloat) => write!(f, "0xR{low:04X}"),
+            // A conversion need not keep the payload.
+            Some(FloatKind::Float) if single.is_nan() => {
+                double(f, low >> 31 << 63 | 0x7ff << 52 | (low & 0x7f_ffff) << 29)
+            }
+            Some(FloatKind::Float) => double(f, f64::from(single).to_bits()),
+            Some(FloatKind::Double) | None => double(f, low),
+            Some(FloatKind::X86Fp80) => write!(f, "0xK{high:04X}{low:016X}"),
+            Some(FloatKind::Fp128) => write!(f, "0xL{low:016X}{high:016X}"),
+            Some(FloatKind::PpcFp128) => write!(f, "0xM{low:016X}{high:016X}"),
         })
     }
 

@@ -2,34 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
+use super::codes::attribute::*;
+use super::codes::form;
 use super::record::{Record, damaged, lookup};
 use super::stream::{Block, Buffer};
 use super::types::TypeTable;
 use crate::error::Result;
 use crate::ir::{Align, Attribute, AttributeList, AttributeSet, Attributes, Module};
-
-const OLD_LIST: u64 = 1;
-const LIST: u64 = 2;
-const GROUP: u64 = 3;
-
-/// The forms of one attribute in a group.
-mod form {
-    pub const FLAG: u64 = 0;
-    pub const NUMBER: u64 = 1;
-    pub const KEY: u64 = 3;
-    pub const KEY_AND_VALUE: u64 = 4;
-    pub const WITHOUT_TYPE: u64 = 5;
-    pub const TYPE: u64 = 6;
-    pub const RANGE: u64 = 7;
-    pub const RANGES: u64 = 8;
-}
-
-/// The attributes with a number or a type that say something to us.
-const ALIGN: u64 = 1;
-const DEREFERENCEABLE: u64 = 41;
-const ELEMENT_TYPE: u64 = 77;
-const MEMORY: u64 = 86;
-const CAPTURES: u64 = 102;
 
 /// The places of attributes in the word of an old list.
 const OLD_BITS: [(u32, Attribute); 13] = [

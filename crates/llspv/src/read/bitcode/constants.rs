@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::codes::constant::*;
 use super::operators::{self, Predicate};
 use super::record::{Record, damaged, lookup, make_in_order, signed, too_old};
 use super::stream::{Block, Buffer};
@@ -12,39 +13,6 @@ use crate::ir::{
     BinaryOp, CastOp, Const, ConstKind, Expr, Flags, FloatKind, ForeignConst, Module, Type, TypeKind, data_element_size,
 };
 use crate::read::builder;
-
-const SET_TYPE: u64 = 1;
-const NULL: u64 = 2;
-const UNDEF: u64 = 3;
-const INTEGER: u64 = 4;
-const WIDE_INTEGER: u64 = 5;
-const FLOAT: u64 = 6;
-const AGGREGATE: u64 = 7;
-const STRING: u64 = 8;
-const TERMINATED_STRING: u64 = 9;
-const BINARY: u64 = 10;
-const CAST: u64 = 11;
-const PLAIN_GEP: u64 = 12;
-const SELECT: u64 = 13;
-const EXTRACT_ELEMENT: u64 = 14;
-const INSERT_ELEMENT: u64 = 15;
-const SHUFFLE: u64 = 16;
-const COMPARE: u64 = 17;
-const RESIZING_SHUFFLE: u64 = 19;
-const IN_BOUNDS_GEP: u64 = 20;
-const BLOCK_ADDRESS: u64 = 21;
-const DATA: u64 = 22;
-const GEP_WITH_RANGE_INDEX: u64 = 24;
-const UNARY: u64 = 25;
-const POISON: u64 = 26;
-const DSO_LOCAL_EQUIVALENT: u64 = 27;
-const NO_CFI: u64 = 29;
-const GEP_WITH_RANGE: u64 = 31;
-const GEP: u64 = 32;
-const BYTE: u64 = 35;
-const WIDE_BYTE: u64 = 36;
-const INLINE_ASM: [u64; 4] = [18, 23, 28, 30];
-const PTR_AUTH: [u64; 2] = [33, 34];
 
 /// What a constant does with its parts.
 #[derive(Clone, Copy)]

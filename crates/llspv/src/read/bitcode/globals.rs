@@ -1,18 +1,15 @@
 //! The records of variables, functions and aliases, and their names.
 
 use super::Tables;
+use super::codes::module::*;
+use super::codes::symbol::*;
+use super::operators;
 use super::record::{Record, alignment, damaged, lookup, narrow};
 use super::stream::{Block, Buffer};
 use super::types::Typed;
 use super::values::{self, Slot};
 use crate::error::Result;
-use crate::ir::{AddressSpace, Function, Global, GlobalData, GlobalKind, Linkage, Module, Role, Variable};
-
-pub const VARIABLE: u64 = 7;
-pub const FUNCTION: u64 = 8;
-pub const OLD_ALIAS: u64 = 9;
-pub const ALIAS: u64 = 14;
-pub const IFUNC: u64 = 18;
+use crate::ir::{AddressSpace, Function, Global, GlobalData, GlobalKind, Module, Role, Variable};
 
 #[derive(Default)]
 pub struct GlobalReader<'a> {
@@ -62,21 +59,19 @@ impl<'a> GlobalReader<'a> {
 
     fn variable(&mut self, mut record: Record, tables: &mut Tables, module: &mut Module) -> Result<GlobalData> {
         const ATTRIBUTES: usize = 6;
-        const CONSTANT: u64 = 1;
-        const EXPLICIT_TYPE: u64 = 2;
         let [ty, flags, initializer, linkage, align, section] = record.array()?;
-        let (ty, space) = match flags & EXPLICIT_TYPE {
+        let (ty, space) = match flags & HAS_VALUE_TYPE {
             0 => pointee_and_space(ty, tables)?,
             _ => (ty, AddressSpace(narrow(flags >> 2)?)),
         };
         self.contents.extend(initializer.checked_sub(1).map(|number| (module.globals.next_key(), number)));
         let [_visibility, thread_local, _unnamed, externally_initialized] = [0, 1, 2, 3].map(|at| record.at(at) != 0);
-        let (is_constant, align) = (flags & CONSTANT != 0, alignment(align));
+        let (is_constant, align) = (flags & IS_CONSTANT != 0, alignment(align));
         let attributes = tables.attributes.get(record.at(ATTRIBUTES), ty, &tables.types, module)?;
         let variable =
             Variable { is_constant, thread_local, externally_initialized, align, attributes, ..Variable::default() };
         let data = GlobalData::new(b"", space, tables.types.ty(ty)?, GlobalKind::Variable(variable));
-        Ok(GlobalData { linkage: decode_linkage(linkage), section: self.section(section)?, ..data })
+        Ok(GlobalData { linkage: operators::linkage(linkage), section: self.section(section)?, ..data })
     }
 
     fn function(&mut self, mut record: Record, tables: &mut Tables, module: &mut Module) -> Result<GlobalData> {
@@ -100,7 +95,7 @@ impl<'a> GlobalReader<'a> {
         }
         let space = space.unwrap_or(module.types.layout().program_space);
         let data = GlobalData::new(b"", space, types.ty(ty)?, GlobalKind::Function(function));
-        Ok(GlobalData { linkage: decode_linkage(linkage), section: self.section(section)?, ..data })
+        Ok(GlobalData { linkage: operators::linkage(linkage), section: self.section(section)?, ..data })
     }
 
     fn alias(&mut self, code: u64, mut record: Record, tables: &Tables, global: Global) -> Result<GlobalData> {
@@ -111,7 +106,10 @@ impl<'a> GlobalReader<'a> {
         let [target, linkage] = record.array()?;
         self.contents.push((global, target));
         let kind = if code == IFUNC { GlobalKind::IFunc } else { GlobalKind::Alias(None) };
-        Ok(GlobalData { linkage: decode_linkage(linkage), ..GlobalData::new(b"", space, tables.types.ty(ty)?, kind) })
+        Ok(GlobalData {
+            linkage: operators::linkage(linkage),
+            ..GlobalData::new(b"", space, tables.types.ty(ty)?, kind)
+        })
     }
 
     /// Sets initializers and aliasees, once all constants are read.
@@ -128,8 +126,6 @@ impl<'a> GlobalReader<'a> {
 
     /// Reads the module's symbol table, which has the names where there is no string table.
     pub fn read_symbols(&self, mut block: Block, values: &[Slot], module: &mut Module) -> Result<()> {
-        const VALUE: u64 = 1;
-        const VALUE_WITH_OFFSET: u64 = 3;
         let mut buffer = Buffer::default();
         while self.names.is_none()
             && let Some(code) = block.next_record(&mut buffer)?
@@ -148,21 +144,4 @@ impl<'a> GlobalReader<'a> {
 /// Old records give the type of a global's address.
 fn pointee_and_space(pointer: u64, tables: &Tables) -> Result<(u64, AddressSpace)> {
     tables.types.typed_pointer(pointer).ok_or_else(|| damaged("a global has no type"))
-}
-
-/// A linkage got a new number when comdats became explicit, and some are obsolete.
-fn decode_linkage(code: u64) -> Linkage {
-    match code {
-        1 | 16 => Linkage::Weak,
-        2 => Linkage::Appending,
-        3 => Linkage::Internal,
-        4 | 18 => Linkage::LinkOnce,
-        7 => Linkage::ExternWeak,
-        8 => Linkage::Common,
-        9 | 13 | 14 => Linkage::Private,
-        10 | 17 => Linkage::WeakOdr,
-        11 | 19 => Linkage::LinkOnceOdr,
-        12 => Linkage::AvailableExternally,
-        _ => Linkage::External,
-    }
 }

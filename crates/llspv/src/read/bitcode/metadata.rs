@@ -7,6 +7,7 @@ use std::cell::Cell;
 use rustc_hash::FxHashMap;
 
 use super::bits::Bits;
+use super::codes::metadata::*;
 use super::debug_nodes;
 use super::record::{Record, damaged, lookup, narrow};
 use super::stream::{Block, Buffer};
@@ -14,19 +15,6 @@ use super::values::{self, Slot};
 use crate::error::{Error, Result};
 use crate::ir::{Attachment, Entity, Metadata, MetadataName, MetadataTable, Module, Node, SideTable};
 use crate::read::{ReadOptions, builder};
-
-const OLD_STRING: u64 = 1;
-const VALUE: u64 = 2;
-const TUPLE: u64 = 3;
-const NAME: u64 = 4;
-const DISTINCT_TUPLE: u64 = 5;
-const KIND: u64 = 6;
-const NAMED: u64 = 10;
-pub const ATTACHMENT: u64 = 11;
-const STRINGS: u64 = 35;
-const GLOBAL_ATTACHMENT: u64 = 36;
-const INDEX_OFFSET: u64 = 38;
-const INDEX: u64 = 39;
 
 /// Which nodes the numbers name: first the module's, then those of one function.
 #[derive(Clone, Copy, Default)]

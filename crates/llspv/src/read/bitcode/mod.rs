@@ -5,13 +5,14 @@
 
 mod attributes;
 mod bits;
+pub mod codes;
 mod constants;
 mod debug_nodes;
 mod function;
 mod globals;
 mod metadata;
 mod module;
-mod operators;
+pub mod operators;
 mod record;
 mod stream;
 #[cfg(test)]
@@ -20,13 +21,13 @@ mod types;
 mod values;
 
 use self::bits::Bits;
+use self::codes::{MAGIC, block_id};
 use self::record::damaged;
-use self::stream::{Block, BlockInfo, Buffer, Span, block_id};
+use self::stream::{Block, BlockInfo, Buffer, Span};
 use super::{BodyReader, ReadOptions};
 use crate::error::{Error, Result};
 use crate::ir::{Body, Global, Module, SideTable, SyncScope};
 
-const MAGIC: &[u8] = b"BC\xc0\xde";
 const WRAPPER_MAGIC: &[u8] = b"\xde\xc0\x17\x0b";
 
 /// Whether `bytes` start as bitcode does, raw or wrapped.

@@ -1,22 +1,17 @@
 //! The module block: everything but the instructions.
 
+use super::codes::block_id;
+use super::codes::module::*;
 use super::function::Definition;
-use super::globals::{self, GlobalReader};
+use super::globals::GlobalReader;
 use super::metadata::Numbering;
 use super::record::{Record, damaged, too_old};
-use super::stream::{Block, BlockInfo, Buffer, Entry, Span, block_id};
+use super::stream::{Block, BlockInfo, Buffer, Entry, Span};
 use super::types::TypeTable;
 use super::{Reader, Tables};
 use crate::error::{Error, Result};
 use crate::ir::{DataLayout, Module, SideTable, SyncScope};
 use crate::read::ReadOptions;
-
-const VERSION: u64 = 1;
-const TRIPLE: u64 = 2;
-const DATA_LAYOUT: u64 = 3;
-const ASSEMBLY: u64 = 4;
-const SECTION_NAME: u64 = 5;
-const SOURCE_FILENAME: u64 = 16;
 
 pub fn read<'a>(span: Span<'a>, string_table: &'a [u8], options: ReadOptions) -> Result<(Module, Reader<'a>)> {
     let mut reader = ModuleReader {
@@ -73,7 +68,7 @@ impl<'a> ModuleReader<'a> {
             ASSEMBLY => self.module.has_assembly |= !record.is_empty(),
             SECTION_NAME => self.globals.sections.push(record.text().into()),
             SOURCE_FILENAME => self.module.source_filename = record.text().into(),
-            globals::VARIABLE | globals::FUNCTION | globals::OLD_ALIAS | globals::ALIAS | globals::IFUNC => {
+            VARIABLE | FUNCTION | OLD_ALIAS | ALIAS | IFUNC => {
                 self.decode_preamble()?;
                 self.globals.read(code, record, &mut self.tables, &mut self.module)?;
             }

@@ -1,33 +1,10 @@
 //! The container format: nested blocks of records, which abbreviations compress. It knows nothing of LLVM IR.
 
 use super::bits::Bits;
+use super::codes::block_id;
+use super::codes::entry::*;
 use super::record::{Record, damaged};
 use crate::error::{Error, Result};
-
-/// The ids of the blocks that we read.
-pub mod block_id {
-    pub const BLOCK_INFO: u64 = 0;
-    pub const MODULE: u64 = 8;
-    pub const ATTRIBUTE_LISTS: u64 = 9;
-    pub const ATTRIBUTE_GROUPS: u64 = 10;
-    pub const CONSTANTS: u64 = 11;
-    pub const FUNCTION: u64 = 12;
-    pub const SYMBOLS: u64 = 14;
-    pub const METADATA: u64 = 15;
-    pub const ATTACHMENTS: u64 = 16;
-    pub const TYPES: u64 = 17;
-    pub const METADATA_KINDS: u64 = 22;
-    pub const STRING_TABLE: u64 = 23;
-    pub const SYNC_SCOPES: u64 = 26;
-    /// One more than the highest.
-    pub const COUNT: usize = 27;
-}
-
-const END_BLOCK: u64 = 0;
-const ENTER_BLOCK: u64 = 1;
-const DEFINE_ABBREVIATION: u64 = 2;
-const UNABBREVIATED: u64 = 3;
-const FIRST_ABBREVIATION: u64 = 4;
 
 /// Literals take no bits, so this keeps the size of a record in proportion to its bits.
 const ABBREVIATION_FIELDS: u64 = 64;

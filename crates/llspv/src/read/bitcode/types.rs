@@ -2,38 +2,11 @@
 
 use std::ops::Range;
 
+use super::codes::types::*;
 use super::record::{Record, damaged, lookup, make_in_order, narrow, too_old};
 use super::stream::{Block, Buffer};
 use crate::error::{Error, Result};
 use crate::ir::{AddressSpace, FloatKind, List, Module, Type, TypeKind, TypeName, print};
-
-const ENTRY_COUNT: u64 = 1;
-const VOID: u64 = 2;
-const FLOAT: u64 = 3;
-const DOUBLE: u64 = 4;
-const LABEL: u64 = 5;
-const OPAQUE: u64 = 6;
-const INTEGER: u64 = 7;
-const TYPED_POINTER: u64 = 8;
-const OLD_FUNCTION: u64 = 9;
-const HALF: u64 = 10;
-const ARRAY: u64 = 11;
-const VECTOR: u64 = 12;
-const X86_FP80: u64 = 13;
-const FP128: u64 = 14;
-const PPC_FP128: u64 = 15;
-const METADATA: u64 = 16;
-const X86_MMX: u64 = 17;
-const LITERAL_STRUCT: u64 = 18;
-const NAME: u64 = 19;
-const NAMED_STRUCT: u64 = 20;
-const FUNCTION: u64 = 21;
-const TOKEN: u64 = 22;
-const BFLOAT: u64 = 23;
-const X86_AMX: u64 = 24;
-const POINTER: u64 = 25;
-const TARGET: u64 = 26;
-const BYTE: u64 = 27;
 
 /// A type as the bitcode knows it.
 #[derive(Clone, Copy)]

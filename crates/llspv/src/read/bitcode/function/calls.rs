@@ -3,19 +3,18 @@
 use super::BodyReader;
 use crate::error::{Error, Result};
 use crate::ir::{Block, ConstKind, Flags, Foreign, List, Op, Type, TypeKind, Value};
+use crate::read::bitcode::codes::instruction::{CALL_HAS_FAST_MATH, CALL_HAS_TYPE};
 use crate::read::bitcode::operators;
 use crate::read::bitcode::record::{Record, damaged, too_old};
 
 impl BodyReader<'_> {
     #[inline]
     pub(super) fn call(&mut self, mut record: Record) -> Result<()> {
-        const EXPLICIT_TYPE: u64 = 1 << 15;
-        const FAST_MATH: u64 = 1 << 17;
         let [attributes, marks] = record.array()?;
-        if marks & EXPLICIT_TYPE == 0 {
+        if marks & CALL_HAS_TYPE == 0 {
             return Err(too_old());
         }
-        let flags = if marks & FAST_MATH != 0 { operators::fast_math(record.next()?) } else { Flags::empty() };
+        let flags = if marks & CALL_HAS_FAST_MATH != 0 { operators::fast_math(record.next()?) } else { Flags::empty() };
         self.call_with(record, attributes, flags)
     }
 

@@ -1,8 +1,9 @@
 //! The locations of instructions, and debug records in both their forms.
 
-use super::{BodyReader, DEBUG_DECLARE, DEBUG_SIMPLE_VALUE};
+use super::BodyReader;
 use crate::error::Result;
 use crate::ir::{Entity, Inst, List, Location, Metadata, Op, Type};
+use crate::read::bitcode::codes::instruction::{DEBUG_DECLARE, DEBUG_SIMPLE_VALUE};
 use crate::read::bitcode::record::{Record, damaged, lookup};
 use crate::read::builder;
 

@@ -3,6 +3,7 @@
 use super::BodyReader;
 use crate::error::{Error, Result};
 use crate::ir::{Access, AddressSpace, Align, Op, SyncScope, Type};
+use crate::read::bitcode::codes::instruction::ALLOCA_HAS_TYPE;
 use crate::read::bitcode::operators;
 use crate::read::bitcode::record::{Record, alignment, lookup, narrow, too_old};
 use crate::read::bitcode::types::Typed;
@@ -11,10 +12,9 @@ use crate::read::builder;
 
 impl BodyReader<'_> {
     pub(super) fn alloca(&mut self, mut record: Record) -> Result<()> {
-        const EXPLICIT_TYPE: u64 = 1 << 6;
         let [ty, count_type, count, flags] = record.array()?;
         let typed = self.tables.types.get(ty)?;
-        let allocated = if flags & EXPLICIT_TYPE != 0 { typed.ty } else { typed.pointee.ok_or_else(too_old)? };
+        let allocated = if flags & ALLOCA_HAS_TYPE != 0 { typed.ty } else { typed.pointee.ok_or_else(too_old)? };
         let count = self.value(count, self.tables.types.ty(count_type)?)?;
         let types = &mut self.builder.module.types;
         // The alignment outgrew its five bits, and has three more above the flags.

@@ -8,65 +8,17 @@ mod memory;
 mod operands;
 
 use super::Tables;
-use super::metadata::{self, Numbering};
+use super::codes::instruction::*;
+use super::codes::{block_id, metadata, symbol};
+use super::metadata::Numbering;
 use super::record::{Record, damaged, lookup, too_old};
-use super::stream::{self, BlockInfo, Buffer, Entry, Span, block_id};
+use super::stream::{self, BlockInfo, Buffer, Entry, Span};
 use super::types::Typed;
 use super::values::Slot;
 use crate::error::{Error, Result};
 use crate::ir::{Block, Body, Entity, Foreign, Global, Inst, Location, Module, Op, Type};
 use crate::read::builder::BodyBuilder;
 
-const BLOCK_COUNT: u64 = 1;
-const BINARY: u64 = 2;
-const CAST: u64 = 3;
-const EXTRACT_ELEMENT: u64 = 6;
-const INSERT_ELEMENT: u64 = 7;
-const SHUFFLE: u64 = 8;
-const OLD_COMPARE: u64 = 9;
-const RETURN: u64 = 10;
-const BRANCH: u64 = 11;
-const SWITCH: u64 = 12;
-const INVOKE: u64 = 13;
-const UNREACHABLE: u64 = 15;
-const PHI: u64 = 16;
-const ALLOCA: u64 = 19;
-const LOAD: u64 = 20;
-const VA_ARG: u64 = 23;
-const EXTRACT_VALUE: u64 = 26;
-const INSERT_VALUE: u64 = 27;
-const COMPARE: u64 = 28;
-const SELECT: u64 = 29;
-const INDIRECT_BRANCH: u64 = 31;
-const SAME_LOCATION: u64 = 33;
-const CALL: u64 = 34;
-const LOCATION: u64 = 35;
-const FENCE: u64 = 36;
-const UNTYPED_ATOMIC_RMW: u64 = 38;
-const RESUME: u64 = 39;
-const OLD_LANDING_PAD: u64 = 40;
-const ATOMIC_LOAD: u64 = 41;
-const GEP: u64 = 43;
-const STORE: u64 = 44;
-const ATOMIC_STORE: u64 = 45;
-const CMP_XCHG: u64 = 46;
-const LANDING_PAD: u64 = 47;
-const CLEANUP_RETURN: u64 = 48;
-const CATCH_RETURN: u64 = 49;
-const CATCH_PAD: u64 = 50;
-const CLEANUP_PAD: u64 = 51;
-const CATCH_SWITCH: u64 = 52;
-const OPERAND_BUNDLE: u64 = 55;
-const UNARY: u64 = 56;
-const CALL_BRANCH: u64 = 57;
-const FREEZE: u64 = 58;
-const ATOMIC_RMW: u64 = 59;
-const BLOCK_ADDRESS_USERS: u64 = 60;
-const DEBUG_VALUE: u64 = 61;
-const DEBUG_DECLARE: u64 = 62;
-const DEBUG_SIMPLE_VALUE: u64 = 64;
-const DEBUG_LABEL: u64 = 65;
-const DEBUG_DECLARE_VALUE: u64 = 66;
 /// The forms of `getelementptr`, `select`, `store` and `cmpxchg` that LLVM 3.7 no longer wrote.
 const OBSOLETE: [u64; 6] = [4, 5, 24, 30, 37, 42];
 
@@ -316,14 +268,13 @@ impl BodyReader<'_> {
     }
 
     fn param_names(&mut self, mut block: stream::Block, buffer: &mut Buffer) -> Result<()> {
-        const VALUE: u64 = 1;
         let body = &mut *self.builder.body;
         while body.source.param_names.len() < body.params.len()
             && let Some(code) = block.next_record(buffer)?
         {
             let mut record = buffer.record();
             let param = record.next()?.wrapping_sub(self.first_local as u64);
-            if code == VALUE && param < body.params.len() as u64 {
+            if code == symbol::VALUE && param < body.params.len() as u64 {
                 body.source.param_names.push((param as u32, record.text().into()));
             }
         }

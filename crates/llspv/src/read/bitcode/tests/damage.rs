@@ -4,7 +4,7 @@ use llspv_testkit::llvm_as;
 
 use super::{INSTRUCTIONS, SAMPLES, WITH_DEBUG_INFO, assert_has_lines, code};
 use crate::error::ErrorKind;
-use crate::read::bitcode::stream::block_id::{CONSTANTS, FUNCTION, METADATA, MODULE, TYPES};
+use crate::read::bitcode::codes::block_id::{CONSTANTS, FUNCTION, METADATA, MODULE, TYPES};
 use crate::read::bitcode::{MAGIC, open};
 use crate::read::describe;
 
