@@ -23,6 +23,11 @@ impl<D: Dialect> Emitter<'_, D> {
             }
             (Opcode::SpecConstantComposite, _) => self.spec_composite(body, inst, args),
             (Opcode::AbortKHR, &[message]) => self.abort(body, message),
+            (Opcode::Kill, []) => {
+                self.builder.effect(opcode, ());
+                self.has_aborted = true;
+                Ok(())
+            }
             (Opcode::CooperativeMatrixLengthKHR, &[matrix]) => self.matrix_length(body, inst, matrix),
             (Opcode::FConvert, &[value, from, to, clamp]) => self.recode(body, inst, [value, from, to, clamp]),
             (Opcode::CooperativeMatrixLoadKHR, &[_, layout, ..])

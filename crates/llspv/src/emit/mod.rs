@@ -73,7 +73,7 @@ pub struct Emitter<'a, D> {
     labels: SideTable<Block, Option<Id>>,
     /// Operands on their way into one instruction.
     words: Vec<u32>,
-    /// Whether an `OpAbortKHR` has ended the current block.
+    /// Whether an `OpAbortKHR` or an `OpKill` has ended the current block.
     has_aborted: bool,
     debug: DebugInfo,
 }

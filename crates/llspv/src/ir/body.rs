@@ -48,6 +48,8 @@ pub struct Source {
     pub locations: SideTable<Inst, Option<Location>>,
     /// Sorted by instruction. `!dbg` is in `locations`, and readers leave out what we never use, such as `!tbaa`.
     pub attachments: Vec<(Inst, Attachment)>,
+    /// Each call that names a convergence token, with that token.
+    pub tokens: Vec<(Inst, Inst)>,
     /// In the order of the input.
     pub debug_records: Vec<DebugRecord>,
     /// For a jump that went when two blocks were joined, what came after it. Only debug records need it.
@@ -88,6 +90,7 @@ impl Body {
         self.source.offsets.clear();
         self.source.locations.clear();
         self.source.attachments.clear();
+        self.source.tokens.clear();
         self.source.debug_records.clear();
         self.source.joins.clear();
         self.has_aliases = false;

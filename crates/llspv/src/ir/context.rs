@@ -10,7 +10,7 @@ use ref_cast::RefCast;
 
 use super::{
     AttributeList, AttributeSet, Attributes, Budget, Const, ConstKind, Constants, Global, GlobalData, GlobalKind,
-    MetadataTable, Module, Type, Types,
+    MetadataTable, Module, Port, Type, Types,
 };
 
 #[derive(RefCast)]
@@ -73,6 +73,12 @@ impl Context {
 
     pub fn add_global(&mut self, data: GlobalData) -> Global {
         self.0.globals.push(data)
+    }
+
+    /// Gives its number.
+    pub fn add_port(&mut self, port: Port) -> u32 {
+        self.0.ports.push(port);
+        self.0.ports.len() as u32 - 1
     }
 
     pub fn add_attributes(&mut self, attributes: AttributeList) -> Attributes {

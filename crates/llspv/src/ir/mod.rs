@@ -21,6 +21,7 @@ mod features;
 mod fold;
 mod handle;
 pub mod import;
+mod inline_types;
 mod layout;
 mod metadata;
 mod module;

@@ -322,6 +322,9 @@ pub enum Op {
     Input { port: u32, index: u32 },
     /// Sets one element of a shader's output.
     Output { port: u32, index: u32, value: Value },
+    /// Marks the start of a loop's iteration, or the end of a call that belongs to one. It names the start of the
+    /// iteration that it lies in, if any. Only the structurizer looks at it.
+    Token(Option<Value>),
     /// `pointer` itself, as an operand of a `Math` or `Spirv` instruction that needs it to point to `pointee`.
     View { pointer: Value, pointee: Type },
     /// A pointer to one element of a variable of the Vulkan target, or to what lies at an address. SPIR-V's logical
@@ -365,7 +368,7 @@ macro_rules! each_operand {
             | Op::ExtractValue { aggregate: a, .. } | Op::Alloca { count: a, .. } | Op::Load { pointer: a, .. }
             | Op::Convert { value: a, .. } | Op::Return(Some(a)) | Op::Branch { condition: a, .. }
             | Op::Switch { value: a, .. } | Op::View { pointer: a, .. } | Op::Element { index: a, .. }
-            | Op::Output { value: a, .. } => {
+            | Op::Output { value: a, .. } | Op::Token(Some(a)) => {
                 $visit($($borrow)* *a)
             }
             Op::Binary { lhs: a, rhs: b, .. } | Op::ICmp { lhs: a, rhs: b, .. } | Op::FCmp { lhs: a, rhs: b, .. }
@@ -398,7 +401,7 @@ macro_rules! each_operand {
                 }
             }
             Op::Param(_) | Op::Forward | Op::Fence { .. } | Op::BuiltIn(_) | Op::Return(None) | Op::Jump(_)
-            | Op::Unreachable | Op::Foreign { .. } | Op::Input { .. } => {}
+            | Op::Unreachable | Op::Foreign { .. } | Op::Input { .. } | Op::Token(None) => {}
         }
     };
 }

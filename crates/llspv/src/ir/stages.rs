@@ -24,6 +24,17 @@ pub struct Port {
     pub decorations: Vec<(Decoration, Option<u32>)>,
 }
 
+impl Port {
+    /// `None` if it lacks the decoration.
+    pub fn operand(&self, decoration: Decoration) -> Option<Option<u32>> {
+        self.decorations.iter().find(|entry| entry.0 == decoration).map(|entry| entry.1)
+    }
+
+    pub fn number(&self, decoration: Decoration) -> Option<u32> {
+        self.operand(decoration).flatten()
+    }
+}
+
 impl Module {
     /// Whether its entry points are shaders, which declare their own interface, and not kernels.
     pub fn is_shader(&self) -> bool {

@@ -269,6 +269,9 @@ impl Types {
 
     /// What `target("NAME", TYPES..., NUMBERS...)` spells: a handle, or the plain bytes between a buffer's members.
     pub fn target(&mut self, name: &[u8], params: &[Type], numbers: &[u32]) -> TypeKind {
+        if let (super::inline_types::INLINE_TYPE, Ok(numbers)) = (name, numbers.try_into()) {
+            return self.inline_type(params, numbers);
+        }
         let (PADDING, [], &[bytes]) = (name, params, numbers) else {
             return TypeKind::Handle(Handle::from_target(name, params, numbers, self));
         };

@@ -16,11 +16,21 @@ pub struct BodyBuilder<'a> {
     has_forward_references: bool,
     /// How many debug records know the instruction that they stand before.
     placed_records: usize,
+    /// Convergence tokens, each after the place of its call in the body's order.
+    tokens: Vec<(usize, Value)>,
 }
 
 impl<'a> BodyBuilder<'a> {
     pub fn new(module: &'a mut Module, body: &'a mut Body) -> Self {
-        Self { module, body, open: None, unresolved: 0, has_forward_references: false, placed_records: 0 }
+        Self {
+            module,
+            body,
+            open: None,
+            unresolved: 0,
+            has_forward_references: false,
+            placed_records: 0,
+            tokens: Vec::new(),
+        }
     }
 
     #[inline]
@@ -116,6 +126,11 @@ impl<'a> BodyBuilder<'a> {
         self.body.source.attachments.push((inst, attachment));
     }
 
+    /// Notes the convergence token of the call that is pushed next.
+    pub fn note_token(&mut self, token: Value) {
+        self.tokens.push((self.body.order.mark(), token));
+    }
+
     pub fn finish(self) -> Result<()> {
         let Self { module, body, .. } = self;
         if body.layout.is_empty() || self.open.is_some() {
@@ -128,6 +143,10 @@ impl<'a> BodyBuilder<'a> {
             return Err(Error::invalid("a value is used but never defined"));
         }
         body.source.debug_records.truncate(self.placed_records);
+        for (place, token) in self.tokens {
+            let call = body.order[body.order.since(place)].first().copied();
+            body.source.tokens.extend(call.zip(body.resolve(token).as_inst()));
+        }
         body.source.attachments.sort_by_key(|entry| entry.0);
         body.source.param_names.sort();
         if self.has_forward_references {
@@ -143,7 +162,8 @@ impl<'a> BodyBuilder<'a> {
 
 /// Whether any pass looks at an instruction's attachment of this name.
 pub fn is_kept_attachment(name: &[u8]) -> bool {
-    const KEPT: [&[u8]; 5] = [b"llvm.loop", b"nontemporal", b"fpmath", b"alias.scope", b"noalias"];
+    const KEPT: [&[u8]; 6] =
+        [b"llvm.loop", b"hlsl.controlflow.hint", b"nontemporal", b"fpmath", b"alias.scope", b"noalias"];
     KEPT.contains(&name) || name.starts_with(b"spirv.")
 }
 

@@ -12,6 +12,7 @@ pub mod inlining;
 pub mod interface;
 mod memory;
 pub mod reach;
+pub mod stage;
 pub mod structurize;
 mod thread_ids;
 mod work_item;
@@ -89,6 +90,11 @@ impl Shader {
             Some(kernel) if calls.makes_calls(body.function) => interface.fill_mirror(module, body, kernel),
             _ => Ok(()),
         }
+    }
+
+    pub fn fit_stage(&self, module: &mut Context, body: &mut Body) -> Result<()> {
+        let (_, interface) = self.layout.as_ref().ok_or_else(no_interface)?;
+        stage::fit(module, body, interface, &self.device)
     }
 
     pub fn structurize(&mut self, module: &mut Context, body: &mut Body) -> Result<()> {

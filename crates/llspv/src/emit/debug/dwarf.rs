@@ -92,6 +92,7 @@ pub fn language(number: u64, format: DebugFormat) -> u32 {
         (0x15, _) => SourceLanguage::OpenCL_C.0,
         (0x37, _) => SourceLanguage::OpenCL_CPP.0,
         (0x04 | 0x19 | 0x1a | 0x21 | 0x2a | 0x2b | 0x30 | 0x38, _) => SourceLanguage::CPP_for_OpenCL.0,
+        (0x36, _) => SourceLanguage::HLSL.0,
         (0x39, _) => SourceLanguage::SYCL.0,
         (0x14, DebugFormat::Shader200) => 101,
         (0x1f, DebugFormat::Shader200) => 102,

@@ -14,9 +14,12 @@ pub struct Widths(u32);
 impl Widths {
     /// Notes the floats that `inst` computes with, unless it is fast math. A driver rewrites selections too.
     #[inline]
-    pub fn note(&mut self, module: &Module, body: &Body, inst: Inst) {
+    pub fn note(&mut self, module: &Module, body: &Body, inst: Inst, is_shader: bool) {
         let Instruction { op, ty, .. } = body.insts[inst];
         let is_strict = match op {
+            // HLSL's arithmetic is strict only where clang has left out its usual flags.
+            Op::Binary { op, flags, .. } if is_shader => op.is_float() && !flags.contains(Flags::REASSOCIATE),
+            _ if is_shader => false,
             Op::Binary { op, flags, .. } => op.is_float() && !flags.contains(Flags::FAST),
             Op::Glsl { flags, .. } | Op::FCmp { flags, .. } | Op::FNeg { flags, .. } => !flags.contains(Flags::FAST),
             Op::Cast { op, .. } => !matches!(op, CastOp::Bitcast | CastOp::Trunc | CastOp::ZExt | CastOp::SExt),
@@ -43,6 +46,8 @@ impl VulkanEmitter<'_> {
     pub(super) fn keep_exact(&mut self, inst: Inst, flags: Flags) {
         let is_loose = match self.options.fp_contract {
             FpContract::Off => false,
+            // HLSL lets a driver fuse whatever it may reassociate.
+            FpContract::On if self.dialect.device.is_shader => flags.contains(Flags::REASSOCIATE),
             FpContract::On => flags.contains(Flags::CONTRACT | Flags::REASSOCIATE),
             FpContract::Fast => flags.contains(Flags::REASSOCIATE),
         };

@@ -20,8 +20,8 @@ impl VulkanEmitter<'_> {
         let ty = self.ty(body.insts[inst].ty)?;
         let variable = match built_in {
             BuiltIn::SubgroupSize => self.sub_group_size_variable(),
-            BuiltIn::SubgroupMaxSize => self.builder.built_in(BuiltIn::SubgroupSize, ty),
-            _ => self.builder.built_in(built_in, ty),
+            BuiltIn::SubgroupMaxSize => self.built_in_variable(body, BuiltIn::SubgroupSize, ty),
+            _ => self.built_in_variable(body, built_in, ty),
         };
         self.define(body, inst, Opcode::Load, variable)
     }

@@ -7,12 +7,13 @@ mod invocation;
 mod matrices;
 mod reflection;
 mod select;
+mod stages;
 mod textures;
 mod variables;
 
 use llspv_spirv::{
-    AddressingModel, Builder, BuiltIn, Capability, Decoration, ExecutionModel, Extension, FunctionControl, Id,
-    MemoryModel, Op as Opcode, Target, Version,
+    AddressingModel, Builder, BuiltIn, Capability, Decoration, Extension, FunctionControl, Id, MemoryModel,
+    Op as Opcode, SourceLanguage, Target, Version,
 };
 use rustc_hash::FxHashMap;
 
@@ -39,6 +40,7 @@ pub struct Vulkan {
     /// By `SpecId`, the lengths that are computed from one, with the size of the elements.
     rounded_lengths: FxHashMap<(u32, u64), Id>,
     floats: floats::Widths,
+    ports: stages::Ports,
     sub_group_size: invocation::SubGroupSize,
 }
 
@@ -60,6 +62,7 @@ pub fn module(program: &mut Program<'_>, shader: Lowered, options: &Options) -> 
         structure: Structure::default(),
         rounded_lengths: FxHashMap::default(),
         floats: floats::Widths::default(),
+        ports: stages::Ports::default(),
         sub_group_size: invocation::SubGroupSize::default(),
     };
     let mut e = Emitter::new(builder, &mut program.module, options, dialect);
@@ -72,7 +75,9 @@ pub fn module(program: &mut Program<'_>, shader: Lowered, options: &Options) -> 
     e.group_size()?;
     e.float_modes();
     e.describe_module();
-    if !device.is_shader {
+    if device.is_shader {
+        e.builder.source(SourceLanguage::HLSL, 0, None, None);
+    } else {
         e.reflect()?;
     }
     e.builder.finish().map_err(|error| emit::refusal(&error))
@@ -101,9 +106,12 @@ impl VulkanEmitter<'_> {
         let result = self.module.types.signature(ty).map_or(Type::VOID, |parts| parts.0);
         let (result, ty) = (self.ty(result)?, self.ty(ty)?);
         name_if_any(&mut self.builder, id, &self.module.globals[body.function].name);
-        if entry_point.is_some() {
+        if let Some(number) = entry_point {
             let name = emit::entry_point_name(&self.module.globals[body.function])?;
-            self.builder.entry_point(ExecutionModel::GLCompute, id, name);
+            self.builder.entry_point(stages::model(self.module.globals[body.function].stage()), id, name);
+            if self.dialect.device.is_shader {
+                self.shader_modes(id, body, number)?;
+            }
             self.declare_blocks(body)?;
             self.plan_sub_group_count(body);
         }

@@ -1,7 +1,7 @@
 //! Sends each instruction to the code that selects it for Vulkan.
 
 use llspv_spirv::grammar::Class;
-use llspv_spirv::{GlslStd450, Id, LoopControl, MemoryAccess, Op as Opcode, SelectionControl, StorageClass};
+use llspv_spirv::{GlslStd450, Id, LoopControl, MemoryAccess, Op as Opcode, StorageClass};
 
 use super::VulkanEmitter;
 use crate::error::{Error, Result};
@@ -13,7 +13,7 @@ impl VulkanEmitter<'_> {
     #[inline]
     pub(super) fn select_for_vulkan(&mut self, body: &Body, block: Block, inst: Inst) -> Result<()> {
         let values = &body.pools.values;
-        self.dialect.floats.note(self.module, body, inst);
+        self.dialect.floats.note(self.module, body, inst, self.dialect.device.is_shader);
         self.count_sub_group_if_due();
         match body.insts[inst].op {
             Op::Binary { op: BinaryOp::SRem, lhs, rhs, .. } => self.remainder(body, inst, lhs, rhs),
@@ -83,6 +83,8 @@ impl VulkanEmitter<'_> {
             Op::Spirv { opcode, args } if self.dialect.device.vulkan_memory_model => {
                 self.under_memory_model(body, inst, opcode, &values[args])
             }
+            Op::Input { port, index } => self.input(body, inst, port, index),
+            Op::Output { port, index, value } => self.output(body, port, index, value),
             Op::BuiltIn(built_in) => self.built_in(body, inst, built_in),
             Op::Call { callee, args, .. } => {
                 let callee = self.module.as_global(callee).ok_or_else(|| self.not_legal(body, inst))?;
@@ -97,7 +99,7 @@ impl VulkanEmitter<'_> {
                 Err(Error::unsupported(format!("`{instruction}` has no form in Vulkan")))
             }
             op if op.is_terminator() => {
-                self.merge(block);
+                self.merge(body, block, inst);
                 self.select(body, inst)
             }
             _ => self.select(body, inst),
@@ -112,11 +114,11 @@ impl VulkanEmitter<'_> {
         is_narrower.then(|| self.ty(element)).transpose()
     }
 
-    fn merge(&mut self, block: Block) {
+    fn merge(&mut self, body: &Body, block: Block, terminator: Inst) {
         match self.dialect.structure[block] {
             Some(Construct::Selection { merge }) => {
                 let merge = self.label(merge);
-                self.builder.selection_merge(merge, SelectionControl::None);
+                self.builder.selection_merge(merge, self.branch_hint(body, terminator));
             }
             Some(Construct::Loop { merge, continue_target, hints }) => {
                 let (control, count) =

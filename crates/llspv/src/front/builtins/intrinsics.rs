@@ -5,8 +5,7 @@ use crate::ir::SyncScope;
 
 /// Each intrinsic, and the builtin that takes the same arguments.
 const SYNONYMS: &[(&str, &str)] = &[
-    ("all", "__spirv_All"),
-    ("any", "__spirv_Any"),
+    ("abort", "__spirv_AbortKHR"),
     ("cross", "cross"),
     ("degrees", "degrees"),
     ("distance", "distance"),
@@ -41,6 +40,7 @@ const SYNONYMS: &[(&str, &str)] = &[
     ("uclamp", "__spirv_ocl_u_clamp"),
     ("wave.all", "sub_group_non_uniform_all"),
     ("wave.any", "sub_group_non_uniform_any"),
+    ("wave.ballot", "sub_group_ballot"),
     ("wave.get.lane.count", "get_sub_group_size"),
     ("wave.is.first.lane", "sub_group_elect"),
     ("wave.readlane", "sub_group_shuffle"),

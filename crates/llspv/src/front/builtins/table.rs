@@ -259,6 +259,7 @@ static ROWS: &[(&str, Family)] = &[
     ("get_sub_group_gt_mask", variable(BuiltIn::SubgroupGtMask)),
     ("get_sub_group_id", variable(BuiltIn::SubgroupId)),
     ("get_sub_group_le_mask", variable(BuiltIn::SubgroupLeMask)),
+    ("__hlsl_wave_get_lane_index", variable(BuiltIn::SubgroupLocalInvocationId)),
     ("get_sub_group_local_id", variable(BuiltIn::SubgroupLocalInvocationId)),
     ("get_sub_group_lt_mask", variable(BuiltIn::SubgroupLtMask)),
     ("get_sub_group_size", variable(BuiltIn::SubgroupSize)),

@@ -30,7 +30,7 @@ pub fn localize(program: &mut Program<'_>) -> Result<()> {
     for entry_point in program.definitions() {
         program.with_body(entry_point, |module, body| {
             constant_expressions::expand(module, body)?;
-            replace_globals(module, body, is_static, initialized_copy).map(drop)
+            replace_globals(module, body, is_static, initialized_copy)
         })?;
     }
     let module = &mut program.module;
@@ -52,13 +52,12 @@ fn is_static(module: &Module, global: Global) -> bool {
 }
 
 /// Has `body` use what `make` gives in place of each global that `is_chosen`. That is made as the function starts.
-/// Gives those globals with their stand-ins, in order.
 pub(super) fn replace_globals(
     module: &mut Context,
     body: &mut Body,
     is_chosen: fn(&Module, Global) -> bool,
     mut make: impl FnMut(&mut Cursor<'_>, Global) -> Result<Value>,
-) -> Result<Vec<(Global, Value)>> {
+) -> Result<()> {
     let mut used = Vec::new();
     for inst in body.all_insts() {
         body.insts[inst].op.for_each_operand(&body.pools, |operand| {
@@ -66,7 +65,7 @@ pub(super) fn replace_globals(
         });
     }
     if used.is_empty() {
-        return Ok(Vec::new());
+        return Ok(());
     }
     used.sort();
     used.dedup();
@@ -83,8 +82,7 @@ pub(super) fn replace_globals(
         });
         ir.set_op(inst, op);
         Ok(Rewrite::Keep)
-    })?;
-    Ok(used.into_iter().map(|global| (global, stand_ins[&global])).collect())
+    })
 }
 
 /// A local with the type of `global`, behind a pointer of the same address space.

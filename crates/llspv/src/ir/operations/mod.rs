@@ -11,6 +11,7 @@ mod integers;
 mod kernels;
 mod memory;
 pub mod shape;
+mod stages;
 
 use llspv_spirv::{Op as Opcode, OpenClStd};
 
@@ -18,8 +19,8 @@ use self::shape::Shape;
 use super::{Cursor, Type, Value};
 use crate::options::Options;
 
-static TABLES: [&[Operation]; 6] =
-    [integers::ROWS, floats::ROWS, composites::ROWS, memory::ROWS, groups::ROWS, kernels::ROWS];
+static TABLES: [&[Operation]; 7] =
+    [integers::ROWS, floats::ROWS, composites::ROWS, memory::ROWS, groups::ROWS, kernels::ROWS, stages::ROWS];
 
 pub struct Operation {
     pub codes: Codes,
@@ -58,6 +59,8 @@ pub enum Effect {
 pub enum Vulkan {
     /// As it is, where its requirement is met.
     Native,
+    /// As it is, but not in a kernel.
+    InShaders,
     /// By its fallback alone.
     Fallback,
     /// By a case in `shader::builtins`.

@@ -135,6 +135,8 @@ impl BodyPrinter<'_> {
                 rounding.map_or(Ok(()), |rounding| write!(f, ", round {rounding:?}"))
             }
             Op::BuiltIn(variable) => write!(f, "builtin {result} {variable:?}"),
+            Op::Token(None) => write!(f, "token"),
+            Op::Token(Some(_)) => write!(f, "token in {all}"),
             Op::Input { port, index } => write!(f, "input {result} {index} of port {port}"),
             Op::Output { port, index, .. } => write!(f, "output {all} to {index} of port {port}"),
             Op::Element { variable, .. } => write!(f, "element {all} of variable {variable}"),

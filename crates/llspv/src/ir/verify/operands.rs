@@ -73,6 +73,7 @@ pub fn check(module: &Module, body: &Body, inst: &Instruction) -> Result<(), Fau
         | Op::Spirv { .. }
         | Op::Convert { .. }
         | Op::BuiltIn(_)
+        | Op::Token(_)
         | Op::Input { .. }
         | Op::Output { .. }
         | Op::View { .. }

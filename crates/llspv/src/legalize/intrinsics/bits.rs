@@ -62,7 +62,7 @@ pub fn leading_zeros(ir: &mut Cursor<'_>, value: Value) -> Value {
     ir.resize(count, ir.type_of(value), UNSIGNED)
 }
 
-fn trailing_zeros(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
+pub(super) fn trailing_zeros(ir: &mut Cursor<'_>, call: &Call<'_>) -> Value {
     let (mut words, padding) = split(ir, call.args[0]);
     words.reverse();
     if padding != 0 {

@@ -25,10 +25,12 @@ mod memory;
 mod minifloat;
 mod predicated;
 mod reduce;
+mod shading;
 mod signature;
 #[cfg(test)]
 pub mod tests;
 mod vector;
+mod waves;
 
 use llspv_spirv::OpenClStd;
 use rustc_hash::FxHashMap;
@@ -84,6 +86,8 @@ const FAMILIES: &[&[Row]] = &[
     masked::ROWS,
     predicated::ROWS,
     hints::ROWS,
+    shading::ROWS,
+    waves::ROWS,
 ];
 
 /// A call whose arguments fit the signature of its row.

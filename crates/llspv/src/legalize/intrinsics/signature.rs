@@ -18,6 +18,7 @@ pub enum Slot {
     Pointers,
     /// A struct of two.
     Pair(&'static Slot, &'static Slot),
+    Exactly(Type),
     Void,
     Bool,
     Integer,
@@ -117,6 +118,7 @@ impl Slot {
             Self::Pointers => same_lanes && Class::Address.holds(types, ty),
             Self::Pair(first, second) => matches!(*types.fields(ty),
                 [a, b] if first.holds(types, a, overloaded) && second.holds(types, b, overloaded)),
+            Self::Exactly(own) => ty == own,
             Self::Void => ty == Type::VOID,
             Self::Bool => ty == Type::BOOL,
             Self::Integer | Self::Literal => matches!(types.kind(ty), TypeKind::Int(_)),

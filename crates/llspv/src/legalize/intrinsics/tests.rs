@@ -71,6 +71,7 @@ impl Caller {
             Slot::Pointers => self.shaped(POINTERS),
             Slot::Pair(first, second) => format!("{{ {}, {} }}", self.ty(*first), self.ty(*second)),
             Slot::Any => format!("{{ {0}, {0} }}", self.ty(Slot::Part)),
+            Slot::Exactly(_) => "i32".into(),
             Slot::Void => "void".into(),
             Slot::Bool => "i1".into(),
             Slot::Integer | Slot::Literal => self.any(INTEGERS),

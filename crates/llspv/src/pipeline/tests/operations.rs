@@ -119,7 +119,7 @@ fn vulkan_has_a_valid_lowering_for_each_row_that_does_not_say_it_lacks_one() {
     let mut kernels = Vec::new();
     let mut faults = Vec::new();
     let mut number = 0;
-    for row in Operation::all().filter(|row| !matches!(row.vulkan, Vulkan::Lacks(_))) {
+    for row in Operation::all().filter(|row| !matches!(row.vulkan, Vulkan::Lacks(_) | Vulkan::InShaders)) {
         let (prefix, infos): (_, Vec<Info>) = match row.codes {
             Codes::Instructions(opcodes) => ("__spirv_", opcodes.iter().copied().filter_map(Op::info).collect()),
             Codes::Functions(codes) => ("__spirv_ocl_", codes.iter().copied().filter_map(OpenClStd::info).collect()),

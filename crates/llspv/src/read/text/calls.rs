@@ -148,10 +148,28 @@ impl FunctionParser<'_, '_> {
         Ok(module.constants.intern(&module.types, Type::METADATA, ConstKind::Metadata(node)).into())
     }
 
-    /// Reads what follows the arguments. Operand bundles are dropped.
+    /// Reads what follows the arguments. Of operand bundles, only a convergence token is kept.
     fn call_attributes(&mut self, spelled: &mut Spelled) -> Result<()> {
         while !self.is_past_attributes() && self.parser.function_attribute(self.builder.module, spelled)? {}
-        if self.parser.tokens.is(b'[') { self.parser.tokens.skip_group() } else { Ok(()) }
+        let tokens = &mut self.parser.tokens;
+        if !tokens.is(b'[') {
+            return Ok(());
+        }
+        if tokens.spelling(tokens.peek()) != b"\"convergencectrl\"" {
+            return tokens.skip_group();
+        }
+        tokens.advance();
+        tokens.advance();
+        tokens.expect(b'(')?;
+        let token = self.typed_value()?;
+        self.builder.note_token(token);
+        let tokens = &mut self.parser.tokens;
+        tokens.expect(b')')?;
+        while tokens.list_goes_on(b']')? {
+            tokens.string()?;
+            tokens.skip_group()?;
+        }
+        Ok(())
     }
 
     /// An unknown word is an attribute, unless a type follows it: then it is an unknown instruction, and an error.

@@ -14,6 +14,8 @@ impl Lowering<'_> {
     pub(super) fn spirv(&mut self, ir: &mut Cursor<'_>, inst: Inst, opcode: Opcode, args: &[Value]) -> Result<Rewrite> {
         let value = match (Operation::of_instruction(opcode).vulkan, args) {
             (Vulkan::Native | Vulkan::ByItsPass, _) => None,
+            (Vulkan::InShaders, _) if self.device.is_shader => None,
+            (Vulkan::InShaders, _) => return Err(Error::unsupported(format!("only a shader has `{opcode}`"))),
             (Vulkan::Lacks(feature), _) => return Err(lacks(feature, opcode)),
             (Vulkan::Fallback, _) => return Err(lacks("a lowering for these types", opcode)),
             (Vulkan::Collective, [scope, args @ ..]) => {
@@ -38,6 +40,7 @@ impl Lowering<'_> {
             (O::IsNan | O::IsInf | O::IsFinite | O::IsNormal, &[x]) => Some(bits::classify(ir, opcode, x)),
             (O::SignBitSet, &[x]) => Some(bits::is_negative(ir, x)),
             (O::FDiv, &[x, y]) => is_float.then(|| self.math(ir, inst, Flags::empty()).divide(ir, x, y)),
+            (O::Dot, _) if self.device.is_shader => None,
             (O::Dot, &[x, y]) => matches!(ty, Type::F16 | Type::F32 | Type::F64).then(|| special::dot(ir, x, y)),
             (O::FRem, _) => Some(self.function(ir, inst, Cl::Fmod, args, Flags::empty())?),
             (O::FMod, &[_, y]) => {

@@ -27,6 +27,7 @@ mod operator;
 mod origins;
 mod printf;
 mod resources;
+mod shading;
 mod special;
 mod speculated;
 mod subgroup;
@@ -109,6 +110,7 @@ impl Lowering<'_> {
             Op::Math { function: Cl::Printf, .. } => None,
             Op::Math { function: Cl::Prefetch, .. } => return Ok(Rewrite::Remove),
             Op::Math { function, args, flags } => Some(self.function(ir, inst, function, &ir.values(args), flags)?),
+            Op::Binary { .. } if self.device.is_shader => None,
             Op::Binary { op: BinaryOp::FRem, flags, lhs, rhs } if is_ieee => {
                 Some(self.function(ir, inst, Cl::Fmod, &[lhs, rhs], flags)?)
             }
@@ -142,6 +144,7 @@ impl Lowering<'_> {
         integer::function(ir, function, args, ty)
             .or_else(|| bits::choice(ir, function, args, ty))
             .or_else(|| memory::transfer(ir, function, args, ty))
+            .or_else(|| if self.device.is_shader { shading::function(ir, function, args, ty, flags) } else { None })
             .or_else(|| self.math(ir, inst, flags).function(ir, function, args, ty))
             .ok_or_else(|| Error::unsupported(format!("Vulkan lacks `{}`", function.name().unwrap_or_default())))
     }

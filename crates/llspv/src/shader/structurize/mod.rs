@@ -2,7 +2,7 @@
 //!
 //! 1. `irreducible` gives each cycle one entry.
 //! 2. `plan` finds the loops, and puts each block either in an arm of its only predecessor, or after the selection or
-//!    loop that dominates it.
+//!    loop that dominates it. A loop also has the blocks that convergence tokens tie to its `iterations`.
 //! 3. `route` lays the blocks out in that order. An edge that SPIR-V cannot take at once, as a break, a continue or a
 //!    return, sets a selector and runs on from merge to merge; the blocks that it passes are guarded by that selector.
 //! 4. `rewire` writes the new terminators, and repairs SSA.
@@ -26,6 +26,7 @@
 //! ```
 
 mod irreducible;
+mod iterations;
 mod plan;
 mod rewire;
 mod route;
@@ -54,6 +55,7 @@ pub enum Construct {
 pub type Structure = SideTable<Block, Option<Construct>>;
 
 pub fn structurize(module: &mut Context, body: &mut Body) -> Result<Structure> {
+    let tied = iterations::take_tokens(module, body)?;
     if body.layout.len() == 1 {
         return Ok(Structure::default());
     }
@@ -65,7 +67,7 @@ pub fn structurize(module: &mut Context, body: &mut Body) -> Result<Structure> {
     if irreducible::add_headers(module, body, &cfg)? {
         cfg.compute(body);
     }
-    let plan = plan::Plan::new(module, body, &cfg)?;
+    let plan = plan::Plan::new(module, body, &cfg, &tied)?;
     let routes = route::route(module, body, &cfg, plan)?;
     rewire::rewire(module, body, &routes, &mut cfg)?;
     Ok(routes.structure)

@@ -1,6 +1,7 @@
 //! Decides where each block of a reducible graph belongs: in which loop, and in or after which selection.
 
 use super::check_depth;
+use super::iterations::Tied;
 use crate::error::Result;
 use crate::ir::analysis::{Effect, effect};
 use crate::ir::{Block, Body, Cfg, Metadata, Module, Op, SideTable, Table, entity};
@@ -39,9 +40,9 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(module: &Module, body: &mut Body, cfg: &Cfg) -> Result<Self> {
+    pub fn new(module: &Module, body: &mut Body, cfg: &Cfg, tied: &Tied) -> Result<Self> {
         let mut plan = Self::default();
-        plan.find_loops(cfg);
+        plan.find_loops(cfg, tied);
         if plan.loops.len() > 0 {
             plan.measure_depths()?;
             plan.adopt_short_exits(body, cfg);
@@ -70,8 +71,8 @@ impl Plan {
         self.depth(block) - u32::from(self.loop_headed_by(block).is_some())
     }
 
-    /// Walks back from each loop's latches, and steps over the inner loops, which are found first.
-    fn find_loops(&mut self, cfg: &Cfg) {
+    /// Walks back from each loop's latches and tied blocks, and steps over the inner loops, which are found first.
+    fn find_loops(&mut self, cfg: &Cfg, tied: &Tied) {
         // Leads from a block toward the header of the outermost loop around it so far.
         let mut outer = SideTable::<Block, Option<Block>>::default();
         for header in cfg.reverse_postorder().rev() {
@@ -81,6 +82,7 @@ impl Plan {
                 continue;
             }
             let latches = pending.clone();
+            pending.extend(tied[header].iter().filter(|&&block| cfg.dominates(header, block)));
             let followers = Vec::new();
             let id = self.loops.next_key();
             self.loops.push(Loop {

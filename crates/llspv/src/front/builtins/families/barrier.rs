@@ -87,7 +87,13 @@ pub fn fence(call: &mut Call<'_, '_>, named: Option<Ordering>) -> Lowered {
 
 pub fn full_fence(call: &mut Call<'_, '_>, scope: SyncScope, waits: bool) -> Lowered {
     let [] = call.exactly()?;
-    let memory = Semantics::WorkgroupMemory | Semantics::CrossWorkgroupMemory;
+    let buffers = Semantics::WorkgroupMemory | Semantics::CrossWorkgroupMemory;
+    let memory = match scope {
+        _ if !call.cursor.module.is_shader() => buffers,
+        // HLSL's barrier for a group orders `groupshared` memory alone.
+        SyncScope::Workgroup => Semantics::WorkgroupMemory,
+        _ => buffers | Semantics::ImageMemory,
+    };
     let operands = operands(call, scope, Ordering::SeqCst, memory);
     match waits {
         true => call.in_scope(Scope::Workgroup, Opcode::ControlBarrier, &operands),

@@ -18,6 +18,19 @@ impl BodyReader<'_> {
         self.call_with(record, attributes, flags)
     }
 
+    /// Of operand bundles, only a convergence token is kept. The others that are one token belong to exceptions.
+    pub(super) fn bundle(&mut self, mut record: Record) -> Result<()> {
+        let _tag = record.next()?;
+        // The operand may be followed by its type. One that is metadata starts with a mark of this value.
+        if matches!(record.0, [distance] | [distance, _] if *distance != 1 << 31) {
+            let operand = self.operand(&mut record)?.value;
+            if self.builder.type_of(operand) == Type::TOKEN {
+                self.builder.note_token(operand);
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn invoke(&mut self, mut record: Record) -> Result<()> {
         const EXPLICIT_TYPE: u64 = 1 << 13;
         let [attributes, marks, normal, unwinding] = record.array()?;

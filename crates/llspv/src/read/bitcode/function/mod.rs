@@ -194,7 +194,8 @@ impl BodyReader<'_> {
             LOCATION | SAME_LOCATION | DEBUG_VALUE..=DEBUG_DECLARE_VALUE if !self.tables.options.debug_info => Ok(()),
             LOCATION => self.location(record),
             SAME_LOCATION => self.locate_last(),
-            OPERAND_BUNDLE | BLOCK_ADDRESS_USERS | DEBUG_LABEL => Ok(()),
+            OPERAND_BUNDLE => self.bundle(record),
+            BLOCK_ADDRESS_USERS | DEBUG_LABEL => Ok(()),
             DEBUG_VALUE..=DEBUG_DECLARE_VALUE => self.debug_record(code, record),
             _ => Err(unknown_instruction(code)),
         }
