@@ -6,5 +6,5 @@ use std::process::ExitCode;
 
 fn main() -> ExitCode {
     llspv::cli::survive_file_size_limit();
-    llspv::cli::main(std::env::args_os().skip(1))
+    llspv::cli::main(llspv::cli::own_arguments())
 }

@@ -1,5 +1,8 @@
 //! What to compile for, and what the module may use.
 
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command takes clspv's options"))]
+pub(crate) mod abi;
+
 /// The interface that will load the module.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -181,6 +184,9 @@ pub struct Options {
     pub without: Vec<Feature>,
     /// The host that a Vulkan module must suit. It means nothing for OpenCL.
     pub profile: Option<Profile>,
+    /// The math functions, by their names in OpenCL C, that a Vulkan device may compute with its own instruction and
+    /// accuracy; or `all`. It means nothing for OpenCL.
+    pub native_builtins: Vec<String>,
     /// The functions to make kernels of, which may have been compiled for a host. All else is dropped, unless they use
     /// it. If none is named, the kernels are those that the input marks as such.
     pub kernels: Vec<String>,
@@ -215,6 +221,7 @@ pub struct Options {
     pub spec_constants: Vec<(u32, Vec<u8>)>,
     /// The most threads to use. By default a large input uses every core. The module is the same for any number.
     pub threads: Option<std::num::NonZeroUsize>,
+    pub(crate) abi: abi::Abi,
 }
 
 impl Options {

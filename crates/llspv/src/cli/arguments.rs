@@ -5,6 +5,7 @@ use std::ffi::{OsStr, OsString};
 use lexopt::{Arg, Parser};
 
 use super::clang::{self, Clang};
+use super::clspv;
 use super::files::Stream;
 use super::flags::{self, Action, Flag, Settings};
 use super::inspect::Inspection;
@@ -19,6 +20,7 @@ pub enum Command {
     Print(String),
     Compile(Box<Compilation>),
     Inspect(Inspection),
+    Clspv(Box<clspv::Invocation>),
 }
 
 pub struct Compilation {
@@ -41,6 +43,9 @@ pub fn parse(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result
     let mut arguments = arguments.into_iter().map(Into::into).peekable();
     if arguments.next_if(|first| first == "inspect").is_some() {
         return parse_inspection(Parser::from_args(arguments));
+    }
+    if arguments.next_if(|first| first == clspv::NAME).is_some() {
+        return clspv::parse(arguments);
     }
     let (mut settings, inputs) = match scan(arguments.collect())? {
         Call::Print(text) => return Ok(Command::Print(text())),
@@ -133,14 +138,14 @@ fn with_two_dashes(argument: OsString) -> OsString {
     long
 }
 
-fn apply(flag: &Flag, parser: &mut Parser, settings: &mut Settings) -> Result<(), lexopt::Error> {
-    let text = |value: OsString| value.into_string().map_err(lexopt::Error::NonUnicodeValue);
+pub fn apply<S>(flag: &Flag<S>, parser: &mut Parser, settings: &mut S) -> Result<(), lexopt::Error> {
     match flag.action {
-        Action::Switch(set) => match parser.optional_value().map(text).transpose()?.as_deref() {
-            None | Some("true" | "1") => set(settings, true),
-            Some("false" | "0") => set(settings, false),
-            Some(other) => return Err(format!("`{other}` is neither `true` nor `false`").into()),
-        },
+        Action::Switch(set) => set(settings, switch(parser)?),
+        Action::Only(position, reason) => {
+            if switch(parser)? != position {
+                return Err(reason.into());
+            }
+        }
         Action::Text(_, set) => set(settings, &text(parser.value()?)?)?,
         Action::OptionalText(_, set) => {
             set(settings, &parser.optional_value().map(text).transpose()?.unwrap_or_default())
@@ -150,6 +155,18 @@ fn apply(flag: &Flag, parser: &mut Parser, settings: &mut Settings) -> Result<()
         Action::Refused(reason) => return Err(reason.into()),
     }
     Ok(())
+}
+
+fn switch(parser: &mut Parser) -> Result<bool, lexopt::Error> {
+    match parser.optional_value().map(text).transpose()?.as_deref() {
+        None | Some("true" | "1") => Ok(true),
+        Some("false" | "0") => Ok(false),
+        Some(other) => Err(format!("`{other}` is neither `true` nor `false`").into()),
+    }
+}
+
+fn text(value: OsString) -> Result<String, lexopt::Error> {
+    value.into_string().map_err(lexopt::Error::NonUnicodeValue)
 }
 
 fn default_output(input: &Stream, assembly: bool) -> Stream {

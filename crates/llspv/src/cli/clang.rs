@@ -28,6 +28,8 @@ pub struct Clang {
     pub arguments: Vec<OsString>,
     /// Whether there is one input, so that no other can define the same function.
     pub is_whole_program: bool,
+    /// On Vulkan, lines that clang reads between its own header and the source.
+    pub prelude: String,
 }
 
 impl Clang {
@@ -49,6 +51,11 @@ impl Clang {
     /// The IR of an input: the file itself, or what clang makes of it. Clang writes its diagnostics by itself.
     pub fn read(&self, input: &Stream, options: &Options) -> Result<Vec<u8>, String> {
         let (Stream::File(path), Some(language)) = (input, self.language(input)) else { return input.read() };
+        self.compile(path, language, options)
+    }
+
+    /// The IR of a source file. `language` is clang's name for it.
+    pub fn compile(&self, path: &Path, language: &str, options: &Options) -> Result<Vec<u8>, String> {
         std::fs::File::open(path).map_err(|error| format!("error: cannot read {}: {error}", path.display()))?;
 
         let named = self.program.clone().or_else(|| env::var_os("CLANG").filter(|name| !name.is_empty()));
@@ -75,7 +82,7 @@ impl Clang {
         command.stdin(Stdio::null()).stderr(Stdio::inherit());
         if options.target.vulkan_minor().is_some() {
             command.args(["-Xclang", &macros::cl_ext(options)]);
-            include(&mut command, &macros::retractions(options))?;
+            include(&mut command, &(macros::retractions(options) + &self.prelude))?;
         }
         if language == "cl" && self.is_whole_program {
             // In C99 a function that is only `inline` has no definition for the calls that stay, as all do at -O0.

@@ -35,37 +35,44 @@ impl Settings {
     }
 }
 
-pub struct Flag {
+/// An option that changes settings of type `S`.
+pub struct Flag<S = Settings> {
     pub name: &'static str,
     pub short: Option<char>,
-    pub action: Action,
+    pub action: Action<S>,
     help: &'static str,
 }
 
 /// What a flag does. One that takes a value has the value's name in the help.
-pub enum Action {
+pub enum Action<S> {
     /// May be given `=true` or `=false`.
-    Switch(fn(&mut Settings, bool)),
-    Text(&'static str, fn(&mut Settings, &str) -> Result<(), String>),
+    Switch(fn(&mut S, bool)),
+    Text(&'static str, fn(&mut S, &str) -> Result<(), String>),
     /// Takes a value only after `=`. None is the empty one.
-    OptionalText(&'static str, fn(&mut Settings, &str)),
-    Path(&'static str, fn(&mut Settings, Stream)),
+    OptionalText(&'static str, fn(&mut S, &str)),
+    Path(&'static str, fn(&mut S, Stream)),
     Print(fn() -> String),
     /// A wrong call, for this reason.
     Refused(&'static str),
+    /// A switch that has only this position. The other is a wrong call, for this reason.
+    Only(bool, &'static str),
 }
 
-const fn flag(name: &'static str, help: &'static str, action: Action) -> Flag {
-    Flag { name, short: None, action, help }
+const fn flag(name: &'static str, help: &'static str, action: Action<Settings>) -> Flag {
+    Flag::new(name, help, action)
 }
 
-impl Flag {
+impl<S> Flag<S> {
+    pub const fn new(name: &'static str, help: &'static str, action: Action<S>) -> Self {
+        Self { name, short: None, action, help }
+    }
+
     const fn short(self, letter: char) -> Self {
         Self { short: Some(letter), ..self }
     }
 }
 
-use Action::{OptionalText, Path, Print, Refused, Switch, Text};
+use Action::{Only, OptionalText, Path, Print, Refused, Switch, Text};
 
 #[rustfmt::skip]
 const GENERAL: &[Flag] = &[
@@ -88,6 +95,8 @@ const GENERAL: &[Flag] = &[
         Text("FEATURE,...", |s, list| without(&mut s.options, list))),
     flag("profile", "On Vulkan, keep to what this host accepts: clvk.",
         Text("HOST", |s, name| choose(name, PROFILES).map(|profile| s.options.profile = Some(profile)))),
+    flag("use-native-builtins", "On Vulkan, take the device's own instruction for these functions, such as fma,sqrt, or for all.",
+        Text("NAME,...", |s, list| { s.options.native_builtins.extend(list.split(',').map(String::from)); Ok(()) })),
     flag("kernel", "Make a kernel of this function, which may be C or Rust compiled for the host. May be repeated.",
         Text("NAME", |s, name| { s.options.kernels.push(name.into()); Ok(()) })),
     flag("clang", "Compile .cl and .clcpp files with this clang. The default is $CLANG, or else the one on PATH.",
@@ -134,16 +143,16 @@ const TRANSLATOR: &[Flag] = &[
 
 const GROUPS: [(&str, &[Flag]); 2] = [("Options", GENERAL), ("Options that llvm-spirv has too", TRANSLATOR)];
 
-const fn idle(name: &'static str) -> Flag {
-    flag(name, "", Switch(|_, _| {}))
+pub const fn idle<S>(name: &'static str) -> Flag<S> {
+    Flag::new(name, "", Switch(|_, _| {}))
 }
 
 const fn idle_with_value(name: &'static str) -> Flag {
     flag(name, "", Text("", |_, _| Ok(())))
 }
 
-const fn refused(name: &'static str, reason: &'static str) -> Flag {
-    flag(name, "", Refused(reason))
+pub const fn refused<S>(name: &'static str, reason: &'static str) -> Flag<S> {
+    Flag::new(name, "", Refused(reason))
 }
 
 const ONE_DIRECTION: &str = "llspv compiles LLVM IR to SPIR-V, and does not translate in the reverse direction";
@@ -217,7 +226,7 @@ pub fn all() -> impl Iterator<Item = &'static Flag> {
     GROUPS.iter().flat_map(|group| group.1).chain(UNLISTED)
 }
 
-fn choose<T: Copy>(name: &str, choices: &[(&str, T)]) -> Result<T, String> {
+pub fn choose<T: Copy>(name: &str, choices: &[(&str, T)]) -> Result<T, String> {
     choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1).ok_or_else(|| {
         let names: Vec<_> = choices.iter().map(|choice| choice.0).collect();
         format!("`{name}` is not one of {}", names.join(", "))
@@ -244,25 +253,32 @@ fn portable_assembly(settings: &mut Settings, on: bool) {
     (settings.assembly, settings.options.min_version) = (on, on.then_some((1, 4)));
 }
 
-fn version() -> String {
+pub fn version() -> String {
     format!("llspv {}\nReads IR up to LLVM version 23\n", env!("CARGO_PKG_VERSION"))
 }
 
 pub fn help() -> String {
-    let mut text = String::from(
+    let head = String::from(
         "Compiles LLVM IR, as text or as bitcode, to SPIR-V. A .cl or .clcpp file goes through clang first.\n\n\
          Usage: llspv INPUT... [-o FILE] [OPTION...]\n       \
+         llspv clspv [INPUT...] [OPTION OF CLSPV...]\n       \
          llspv inspect FILE.spv [--json]\n\n\
          Several inputs are linked. `-` is standard input or output. A long option may have one dash or two.\n",
     );
-    for (title, flags) in GROUPS {
+    head + &describe(&GROUPS)
+}
+
+/// The part of a help that follows the usage.
+pub fn describe<S>(groups: &[(&str, &[Flag<S>])]) -> String {
+    let mut text = String::new();
+    for &(title, flags) in groups {
         let _ = writeln!(text, "\n{title}:");
         for flag in flags {
             let short = flag.short.map(|letter| format!("-{letter}, ")).unwrap_or_default();
             let value = match flag.action {
                 Text(value, _) | Path(value, _) => format!(" {value}"),
                 OptionalText(value, _) => format!("[={value}]"),
-                Switch(_) | Print(_) | Refused(_) => String::new(),
+                Switch(_) | Print(_) | Refused(_) | Only(..) => String::new(),
             };
             let _ = writeln!(text, "  {short}--{}{value}\n        {}", flag.name, flag.help);
         }

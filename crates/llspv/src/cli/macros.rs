@@ -47,7 +47,7 @@ const OF_THE_HEADER: &Offers = &[
     (&[], &[
         "cl_khr_extended_bit_ops", "cl_khr_integer_dot_product",
         "__opencl_c_integer_dot_product_input_4x8bit", "__opencl_c_integer_dot_product_input_4x8bit_packed",
-        "cl_khr_subgroup_extended_types", "cl_khr_subgroup_ballot",
+        "cl_khr_subgroup_extended_types", "cl_khr_subgroup_ballot", "cl_khr_subgroup_shuffle", "cl_khr_subgroup_shuffle_relative",
         "cl_khr_subgroup_non_uniform_vote", "cl_khr_subgroup_non_uniform_arithmetic", "cl_ext_float_atomics",
         "__opencl_c_ext_fp32_global_atomic_add", "__opencl_c_ext_fp32_global_atomic_min_max",
         "__opencl_c_ext_fp32_local_atomic_add", "__opencl_c_ext_fp32_local_atomic_min_max",
@@ -62,7 +62,7 @@ const OF_THE_HEADER: &Offers = &[
         "__opencl_c_ext_fp64_local_atomic_add", "__opencl_c_ext_fp64_local_atomic_min_max",
     ]),
     (&[BeyondClvk], &[
-        "cl_khr_subgroup_shuffle", "cl_khr_subgroup_shuffle_relative", "cl_khr_subgroup_rotate",
+        "cl_khr_subgroup_rotate",
         "cl_khr_subgroup_clustered_reduce", "cl_khr_kernel_clock", "__opencl_c_kernel_clock_scope_device",
         "__opencl_c_kernel_clock_scope_work_group", "__opencl_c_kernel_clock_scope_sub_group",
     ]),
@@ -80,10 +80,15 @@ impl Condition {
     }
 }
 
-/// Clang's option that enables what Vulkan has under these options, and nothing else.
-pub fn cl_ext(options: &Options) -> String {
+/// What Vulkan has under these options.
+pub fn offered(options: &Options) -> impl Iterator<Item = &'static str> {
     let rows = OF_THE_TARGET.iter().chain(OF_THE_HEADER).filter(|row| all_hold(row.0, options));
-    rows.flat_map(|row| row.1).fold("-cl-ext=-all".into(), |option, name| option + ",+" + name)
+    rows.flat_map(|row| row.1).copied()
+}
+
+/// Clang's option that enables that, and nothing else.
+pub fn cl_ext(options: &Options) -> String {
+    offered(options).fold("-cl-ext=-all".into(), |option, name| option + ",+" + name)
 }
 
 /// The lines that take back what an older clang's header has defined in spite of [`cl_ext`].

@@ -4,6 +4,7 @@
 
 mod arguments;
 mod clang;
+mod clspv;
 mod failure;
 mod files;
 mod flags;
@@ -35,6 +36,14 @@ pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCod
     ExitCode::from(failure.exit_status())
 }
 
+/// The arguments that the process was given. Under the name `clspv` they are those of `llspv clspv`.
+#[doc(hidden)]
+pub fn own_arguments() -> impl Iterator<Item = OsString> {
+    let mut arguments = std::env::args_os();
+    let is_clspv = arguments.next().is_some_and(|path| Path::new(&path).file_stem() == Some(clspv::NAME.as_ref()));
+    is_clspv.then(|| clspv::NAME.into()).into_iter().chain(arguments)
+}
+
 /// Compiles the files that the arguments name, as the command does, and returns the module instead of writing it.
 ///
 /// For a `.cl` or `.clcpp` file this runs clang, whose diagnostics go to standard error.
@@ -44,6 +53,7 @@ pub fn compile(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Resu
             Err(Failure::wrong_call("`--reflect` is for the command `llspv`: no file is written here"))
         }
         Command::Compile(compilation) => compilation.words(),
+        Command::Clspv(invocation) if invocation.writes_spirv() => invocation.words(),
         _ => Err(Failure::wrong_call("the arguments ask for no compilation")),
     }
 }
@@ -84,6 +94,7 @@ fn run(command: Command) -> Result<(), Failure> {
     match command {
         Command::Print(text) => print(&text),
         Command::Compile(compilation) => compilation.write(),
+        Command::Clspv(invocation) => invocation.write(),
         Command::Inspect(inspection) => print(&inspection.summary().map_err(Failure::refusal)?),
     }
 }

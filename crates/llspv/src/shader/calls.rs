@@ -40,9 +40,6 @@ impl Calls {
     /// Refuses the calls that a shader cannot make.
     pub fn new(program: &Program<'_>) -> Result<Self> {
         let kernels = reach::kernels(&program.module);
-        if kernels.is_empty() {
-            return Err(Error::unsupported("a Vulkan module needs a kernel, and there is none; `--kernel` names one"));
-        }
         let graph = CallGraph::new(&program.module, &program.bodies);
         let mut order = graph.callees_first(&program.bodies, &kernels);
         order.reverse();

@@ -2,9 +2,11 @@
 
 use llspv_spirv::Version;
 
+use super::native::NativeBuiltins;
 use crate::error::{Error, Result};
 use crate::ir::{AddressSpace, Handle, Module, Type};
 use crate::legalize::Native;
+use crate::options::abi::{Abi, FloatModes, Widths};
 use crate::options::{Feature, Options, Pointers, Profile};
 
 /// The one place that passes ask what they may use. A module declares a feature only if it does use it.
@@ -28,18 +30,21 @@ pub struct Device {
     /// Whether buffers can be read and written in units of 8 and of 16 bits. Neither needs its integer.
     pub storage8: bool,
     pub storage16: bool,
-    /// Whether it has `OpFmaKHR`, which always rounds once.
-    pub fused_multiply_add: bool,
+    /// The floats that have `OpFmaKHR`, which always rounds once.
+    pub fused_multiply_add: Widths,
+    pub native_builtins: NativeBuiltins,
     pub int64_atomics: bool,
     pub float_atomics: bool,
-    /// Whether a module may ask for rounding to nearest.
-    pub float_rounding: bool,
-    /// Whether it may ask that signed zeros, infinities and NaNs be kept.
+    pub float_modes: FloatModes,
+    /// Whether a module may ask that signed zeros, infinities and NaNs be kept.
     pub float_special_values: bool,
     /// Whether it may ask that of GLSL.std.450 too, by a fast-math mode on each instruction.
     pub fast_math_modes: bool,
     /// Whether the module uses Vulkan's own memory model, as one with cooperative matrices must.
     pub vulkan_memory_model: bool,
+    pub abi: Abi,
+    /// The newest SPIR-V that the options allow.
+    newest_version: Version,
 }
 
 impl Device {
@@ -64,7 +69,13 @@ impl Device {
         // An address in two words is bitcast, which a pointer to a type that is only stored may not be.
         let has_storage_alone = !clvk && (!physical || has(Feature::Int64));
         let has_float_controls = has(Feature::FloatControls) && !clvk;
-        let float_special_values = has_float_controls && has(Feature::FloatSpecialValues);
+        let float_modes = options.abi.float_modes.unwrap_or(FloatModes {
+            rounding_to_even: Widths::all_if(has_float_controls && has(Feature::FloatRounding)),
+            special_values: Widths::all_if(has_float_controls && has(Feature::FloatSpecialValues)),
+            ..FloatModes::default()
+        });
+        let float_special_values = float_modes.special_values != Widths::NONE;
+        let newest_version = options.max_version.and_then(|(major, minor)| Version::new(major, minor));
         Ok(Self {
             minor,
             is_shader: module.is_shader(),
@@ -80,13 +91,16 @@ impl Device {
             storage16: has(Feature::Storage16) && (has(Feature::Int16) || has_storage_alone),
             int64_atomics: has(Feature::Int64Atomics) && has(Feature::Int64) && !clvk,
             float_atomics: options.abilities().float_atomics,
-            float_rounding: has_float_controls && has(Feature::FloatRounding),
+            float_modes,
             float_special_values,
             fast_math_modes: float_special_values
                 && !module.is_shader()
                 && (minor >= 4 || options.extensions.names("SPV_KHR_float_controls2")),
             vulkan_memory_model: module.types.all().any(is_matrix),
-            fused_multiply_add: options.extensions.names("SPV_KHR_fma"),
+            fused_multiply_add: if options.extensions.names("SPV_KHR_fma") { Widths::ALL } else { options.abi.fused },
+            native_builtins: NativeBuiltins::named(&options.native_builtins),
+            abi: options.abi,
+            newest_version: newest_version.unwrap_or(Version::LATEST),
         })
     }
 
@@ -119,13 +133,13 @@ impl Device {
         }
     }
 
-    /// The newest SPIR-V that every such device takes.
+    /// The newest SPIR-V that every such device takes, and that the options allow.
     pub fn max_version(self) -> Version {
-        match self.minor {
+        self.newest_version.min(match self.minor {
             1 => Version::V1_3,
             2 => Version::V1_5,
             _ => Version::V1_6,
-        }
+        })
     }
 
     /// Whether a sub-group's reductions take 64-bit integers.
@@ -134,6 +148,6 @@ impl Device {
     }
 
     pub fn push_constant_bytes(self) -> u32 {
-        if self.minor < 4 { 128 } else { 256 }
+        self.abi.push_constant_bytes.unwrap_or(if self.minor < 4 { 128 } else { 256 })
     }
 }

@@ -11,6 +11,7 @@ pub mod emulate;
 pub mod inlining;
 pub mod interface;
 mod memory;
+mod native;
 pub mod reach;
 pub mod stage;
 pub mod structurize;
@@ -51,7 +52,7 @@ impl Shader {
     }
 
     pub fn lower_resources(&mut self, program: &mut Program<'_>) -> Result<()> {
-        self.resources = builtins::lower_resources(program)?;
+        self.resources = builtins::lower_resources(program, self.device.abi.printf_bytes)?;
         Ok(())
     }
 
@@ -62,6 +63,9 @@ impl Shader {
 
     pub fn lay_out_interface(&mut self, program: &mut Program<'_>) -> Result<()> {
         let calls = Calls::new(program)?;
+        if calls.kernels.is_empty() && !self.device.clvk {
+            return Err(Error::unsupported("a Vulkan module needs a kernel, and there is none; `--kernel` names one"));
+        }
         let interface = Interface::new(program, &calls, &self.device, std::mem::take(&mut self.resources))?;
         self.layout = Some((calls, interface));
         Ok(())

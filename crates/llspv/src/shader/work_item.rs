@@ -13,6 +13,7 @@ use llspv_spirv::{BuiltIn, Op as Opcode};
 use super::interface::{Interface, Pushed};
 use crate::error::{Error, Result};
 use crate::ir::{BinaryOp, Body, Context, Cursor, Instruction, Op, Rewrite, Type, Value, rewrite};
+use crate::options::abi::GlobalOffset;
 
 type Axes = [Value; 3];
 
@@ -50,11 +51,22 @@ impl WorkItem<'_, '_> {
     }
 
     fn axes(&mut self, variable: BuiltIn) -> Result<Axes> {
+        let is_whole = !self.interface.abi.splits_ranges;
         match variable {
             BuiltIn::LocalInvocationId => Ok(self.native(variable)),
+            BuiltIn::WorkgroupId | BuiltIn::NumWorkgroups if is_whole => Ok(self.native(variable)),
+            BuiltIn::EnqueuedWorkgroupSize if is_whole => self.axes(BuiltIn::WorkgroupSize),
+            BuiltIn::GlobalSize if is_whole => {
+                self.combined(BuiltIn::NumWorkgroups, BinaryOp::Mul, BuiltIn::WorkgroupSize)
+            }
+            BuiltIn::GlobalInvocationId if is_whole => self.combined(variable, BinaryOp::Add, BuiltIn::GlobalOffset),
             BuiltIn::GlobalInvocationId => self.within_range(variable, Pushed::RegionOffset),
             BuiltIn::WorkgroupId => self.within_range(variable, Pushed::RegionGroupOffset),
-            BuiltIn::GlobalOffset => self.pushed(Pushed::GlobalOffset),
+            BuiltIn::GlobalOffset => match self.interface.global_offset_ids {
+                Some(ids) => Ok(ids.map(|id| self.specialized(id, 0))),
+                None if self.interface.abi.global_offset == GlobalOffset::Zero => Ok([self.ir.word(0); 3]),
+                None => self.pushed(Pushed::GlobalOffset),
+            },
             BuiltIn::GlobalSize => self.pushed(Pushed::GlobalSize),
             BuiltIn::EnqueuedWorkgroupSize => self.pushed(Pushed::EnqueuedLocalSize),
             BuiltIn::NumWorkgroups => self.pushed(Pushed::NumWorkgroups),
@@ -77,6 +89,13 @@ impl WorkItem<'_, '_> {
         Ok([read(0)?, read(1)?, read(2)?])
     }
 
+    /// One of Vulkan's variables with one of OpenCL's, axis by axis.
+    fn combined(&mut self, native: BuiltIn, op: BinaryOp, other: BuiltIn) -> Result<Axes> {
+        let native = self.native(native);
+        let other = self.axes(other)?;
+        Ok([0, 1, 2].map(|axis| self.ir.fold(op, native[axis], other[axis])))
+    }
+
     /// Vulkan's ids count from the start of the dispatch.
     fn within_range(&mut self, variable: BuiltIn, start: Pushed) -> Result<Axes> {
         let ids = self.native(variable);
@@ -91,8 +110,8 @@ impl WorkItem<'_, '_> {
 
     fn global_linear_id(&mut self) -> Result<Value> {
         let ids = self.axes(BuiltIn::GlobalInvocationId)?;
-        let offsets = self.pushed(Pushed::GlobalOffset)?;
-        let sizes = self.pushed(Pushed::GlobalSize)?;
+        let offsets = self.axes(BuiltIn::GlobalOffset)?;
+        let sizes = self.axes(BuiltIn::GlobalSize)?;
         let zero = self.ir.word(0);
         Ok((0..3).rfold(zero, |rows, axis| {
             let before = self.ir.fold(BinaryOp::Mul, rows, sizes[axis]);

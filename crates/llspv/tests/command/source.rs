@@ -101,7 +101,7 @@ fn feature_macros_follow_the_target_and_its_options() {
         ("cl_khr_fp64", "--target=vulkan1.1 --without=float64"),
         ("__opencl_c_ext_fp64_global_atomic_add", "--target=vulkan1.1 --without=int64-atomics"),
         ("cl_khr_int64_base_atomics", "--target=vulkan1.1 --without=int64"),
-        ("cl_khr_subgroup_shuffle", "--target=vulkan1.1 --profile=clvk"),
+        ("cl_khr_subgroup_clustered_reduce", "--target=vulkan1.1 --profile=clvk"),
         ("__opencl_c_program_scope_global_variables", "--target=vulkan1.1 --profile=clvk"),
     ];
     for (name, options) in cases {

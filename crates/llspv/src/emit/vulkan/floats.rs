@@ -64,15 +64,17 @@ impl VulkanEmitter<'_> {
     }
 
     pub(super) fn float_modes(&mut self) {
-        let device = self.dialect.device;
+        let offered = self.dialect.device.float_modes;
         let modes = [
-            (ExecutionMode::SignedZeroInfNanPreserve, device.float_special_values),
-            (ExecutionMode::RoundingModeRTE, device.float_rounding),
+            (ExecutionMode::SignedZeroInfNanPreserve, offered.special_values),
+            (ExecutionMode::RoundingModeRTE, offered.rounding_to_even),
+            (ExecutionMode::DenormPreserve, offered.kept_denormals),
+            (ExecutionMode::DenormFlushToZero, offered.flushed_denormals),
         ];
         for kernel in self.dialect.interface.kernels.iter().filter_map(|kernel| self.dialect.functions[kernel.function])
         {
             for width in [16, 32, 64].into_iter().filter(|width| self.dialect.floats.0 & width != 0) {
-                for (mode, _) in modes.into_iter().filter(|(_, is_offered)| *is_offered) {
+                for (mode, _) in modes.into_iter().filter(|(_, widths)| widths.has(width)) {
                     self.builder.execution_mode(kernel, mode, width);
                 }
             }

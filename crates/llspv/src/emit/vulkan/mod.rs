@@ -1,5 +1,6 @@
 //! Writes the module: structured functions whose only pointers are access chains, then the reflection.
 
+mod clvk;
 mod declared;
 mod floats;
 mod images;
@@ -50,7 +51,7 @@ pub fn module(program: &mut Program<'_>, shader: Lowered, options: &Options) -> 
     let Lowered { ref device, calls, interface, mut structures } = shader;
     let addressing = if device.physical { AddressingModel::PhysicalStorageBuffer64 } else { AddressingModel::Logical };
     let model = if device.vulkan_memory_model { MemoryModel::Vulkan } else { MemoryModel::GLSL450 };
-    let builder = Builder::new(allowed_on(device, options), addressing, model);
+    let builder = Builder::new(allowed_on(device), addressing, model);
     let dialect = Vulkan {
         device: *device,
         sets: interface.sets(),
@@ -72,6 +73,9 @@ pub fn module(program: &mut Program<'_>, shader: Lowered, options: &Options) -> 
         let defined = e.define_function(&body, calls.entry_point(function));
         defined.map_err(|error| error.placed_in(e.module, &body))?;
     }
+    if calls.kernels.is_empty() {
+        e.placeholder_entry_point();
+    }
     e.group_size()?;
     e.float_modes();
     e.describe_module();
@@ -84,9 +88,8 @@ pub fn module(program: &mut Program<'_>, shader: Lowered, options: &Options) -> 
 }
 
 /// Vulkan's version decides what a module may use, and `--spirv-ext` takes nothing away.
-fn allowed_on(device: &Device, options: &Options) -> Target {
-    let asked = options.max_version.and_then(|(major, minor)| Version::new(major, minor));
-    let newest = asked.map_or(device.max_version(), |asked| asked.min(device.max_version()));
+fn allowed_on(device: &Device) -> Target {
+    let newest = device.max_version();
     // Every such device takes 1.3, which has storage buffers and sub-groups. The reflection alone is no reason for 1.6.
     let target = Target::new().min_version(newest.min(Version::V1_3)).max_version(newest);
     let integers = [(Capability::Int8, device.int8), (Capability::Int16, device.int16)];

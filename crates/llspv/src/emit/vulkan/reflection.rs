@@ -7,7 +7,7 @@ use crate::emit::{self, printable};
 use crate::error::Result;
 use crate::ir::{Global, Image, Module, Permission};
 use crate::limits;
-use crate::shader::builtins::{Fact, Printer};
+use crate::shader::builtins::Fact;
 use crate::shader::interface::{Argument, Parameter, Pushed, Set, Slot, ValuesHome};
 
 const PUSHED: [(Pushed, Note); 6] = [
@@ -36,6 +36,12 @@ impl VulkanEmitter<'_> {
         if let Some(id) = work_dim {
             self.note(Note::SpecConstantWorkDim, (), &[id], ());
         }
+        if let Some(ids) = self.dialect.interface.global_offset_ids {
+            self.note(Note::SpecConstantGlobalOffset, (), &ids, ());
+        }
+        if self.dialect.device.clvk {
+            self.reflect_local_variables();
+        }
         for (pushed, word) in self.dialect.interface.pushed.entries.clone() {
             if let Some(&(_, note)) = PUSHED.iter().find(|row| row.0 == pushed) {
                 self.note(note, (), &[word * 4, pushed.words() * 4], ());
@@ -50,7 +56,7 @@ impl VulkanEmitter<'_> {
     }
 
     /// An instruction with `numbers` between its other operands.
-    fn note(&mut self, note: Note, before: impl Operands, numbers: &[u32], after: impl Operands) -> Id {
+    pub(super) fn note(&mut self, note: Note, before: impl Operands, numbers: &[u32], after: impl Operands) -> Id {
         let numbers: Vec<Id> = numbers.iter().map(|&number| self.builder.constant_u32(number)).collect();
         let void = self.builder.type_void();
         self.builder.ext_inst(void, note, (before, &numbers[..], after))
@@ -70,7 +76,8 @@ impl VulkanEmitter<'_> {
         };
         let [first, second] = bank.slot.map_or(address, |slot| self.set_and_binding(slot));
         if bank.is_for_printf {
-            self.note(note, (), &[first, second, Printer::BUFFER_BYTES], ());
+            let bytes = self.dialect.device.abi.printf_bytes.unwrap_or_default();
+            self.note(note, (), &[first, second, bytes], ());
             return self.reflect_formats();
         }
         for (bytes, page) in bank.bytes.chunks(limits::PAGE_BYTES as usize).zip(0..) {

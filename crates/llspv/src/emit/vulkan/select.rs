@@ -23,6 +23,10 @@ impl VulkanEmitter<'_> {
             Op::Cast { op: CastOp::FpTrunc | CastOp::FpExt, flags, .. } => {
                 self.select(body, inst).map(|()| self.keep_exact(inst, flags))
             }
+            // Lavapipe would take the way to a float and back for one that rounds nothing.
+            Op::Cast { op: CastOp::SiToFp | CastOp::UiToFp, flags, .. } if !self.dialect.device.is_shader => {
+                self.select(body, inst).map(|()| self.keep_exact(inst, flags))
+            }
             Op::FCmp { predicate: predicate @ (FloatPredicate::Ord | FloatPredicate::Uno), lhs, rhs, .. } => {
                 self.orderedness(body, inst, predicate, [lhs, rhs])
             }

@@ -19,6 +19,15 @@ pub struct Declared {
     wrappers: FxHashMap<(Type, Wrapper), Id>,
 }
 
+impl Declared {
+    /// Each variable's number, with its id.
+    pub fn in_order(&self) -> Vec<(u32, Id)> {
+        let mut all: Vec<_> = self.ids.iter().map(|(&number, &id)| (number, id)).collect();
+        all.sort_by_key(|&(number, _)| number);
+        all
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Wrapper {
     Array(Qualifiers),

@@ -38,6 +38,7 @@ pub fn cooperation(module: &Module, declared: Global, args: &[Value]) -> Coopera
         | Family::Compare(_)
         | Family::TopBits(_)
         | Family::Dot
+        | Family::WrappingDot
         | Family::PackedDot(..)
         | Family::Convert(_)
         | Family::Recode(_)

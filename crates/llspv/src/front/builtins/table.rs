@@ -81,6 +81,8 @@ pub enum Family {
     MediaBlock(Op),
     /// Prefetches this many bytes for each work-item.
     BlockPrefetch(u32),
+    /// A dot product and a sum that does not saturate.
+    WrappingDot,
     /// Whether each operand is signed.
     PackedDot(bool, bool),
     ReadImage {
@@ -144,6 +146,7 @@ impl Family {
             Block(on_pointer, on_image) => group::block(call, on_pointer, on_image),
             MediaBlock(opcode) => group::media_block(call, opcode),
             BlockPrefetch(bytes) => group::block_prefetch(call, bytes),
+            WrappingDot => integer::wrapping_dot(call),
             PackedDot(first, second) => integer::opencl_dot(call, [first, second], true),
             ReadImage { unsigned } => image::read(call, unsigned),
             WriteImage { unsigned } => image::write(call, unsigned),
@@ -224,6 +227,9 @@ static ROWS: &[(&str, Family)] = &[
     ("add_sat", integer(Cl::SAddSat, Cl::UAddSat)),
     ("all", TopBits(Op::All)),
     ("any", TopBits(Op::Any)),
+    ("arm_dot", Dot),
+    ("arm_dot_acc", WrappingDot),
+    ("arm_dot_acc_sat", Dot),
     ("async_work_group_copy", AsyncCopy),
     ("async_work_group_strided_copy", AsyncCopy),
     ("atomic_work_item_fence", Fence(None)),

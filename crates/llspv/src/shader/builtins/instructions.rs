@@ -3,7 +3,7 @@
 use llspv_spirv::{GroupOperation, MemorySemantics, Op as Opcode, OpenClStd as Cl, Scope};
 
 use super::operator::Operator;
-use super::{Lowering, bits, integer, matrix, memory, replacement, special, subgroup, workgroup};
+use super::{Lowering, bgra, bits, integer, matrix, memory, replacement, special, subgroup, workgroup};
 use crate::error::{Error, Result};
 use crate::ir::formula::*;
 use crate::ir::numbers::hidden;
@@ -13,6 +13,9 @@ use crate::ir::{BinaryOp, Cursor, Flags, Inst, Rewrite, Type, Value};
 impl Lowering<'_> {
     pub(super) fn spirv(&mut self, ir: &mut Cursor<'_>, inst: Inst, opcode: Opcode, args: &[Value]) -> Result<Rewrite> {
         let value = match (Operation::of_instruction(opcode).vulkan, args) {
+            _ if opcode == Opcode::ImageRead && self.device.abi.binds_bgra_as_rgba => {
+                bgra::read(ir, args, ir.inst(inst).ty)
+            }
             (Vulkan::Native | Vulkan::ByItsPass, _) => None,
             (Vulkan::InShaders, _) if self.device.is_shader => None,
             (Vulkan::InShaders, _) => return Err(Error::unsupported(format!("only a shader has `{opcode}`"))),

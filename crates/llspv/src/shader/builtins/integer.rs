@@ -100,19 +100,22 @@ fn high_product(ir: &mut Cursor<'_>, x: Value, y: Value, signed: bool) -> Value 
             let pair = ir.spirv(if signed { Opcode::SMulExtended } else { Opcode::UMulExtended }, &[x, y], pair);
             ir.member(pair, 1)
         }
-        64 => {
-            const LOW: i64 = u32::MAX as i64;
-            // With the upper halves signed, the carries are too, and the same sums serve.
-            let [(x1, x0), (y1, y0)] = [x, y].map(|whole| (shift_right(ir, whole, 32, signed), and(ir, whole, LOW)));
-            let first = formula!(ir, add(mul(x1, y0), lshr(mul(x0, y0), 32)));
-            let second = formula!(ir, add(mul(x0, y1), and(first, LOW)));
-            formula!(ir, add(mul(x1, y1), add(shift_right(first, 32, signed), shift_right(second, 32, signed))))
-        }
+        64 => high_product_by_halves(ir, x, y, signed),
         bits => {
             let [wide_x, wide_y] = [x, y].map(|narrow| resize(ir, narrow, Type::I32, signed));
             formula!(ir, resize_like(lshr(mul(wide_x, wide_y), bits), x))
         }
     }
+}
+
+pub fn high_product_by_halves(ir: &mut Cursor<'_>, x: Value, y: Value, signed: bool) -> Value {
+    let half = i64::from(width(ir, x) / 2);
+    let low = (1i64 << half) - 1;
+    // With the upper halves signed, the carries are too, and the same sums serve.
+    let [(x1, x0), (y1, y0)] = [x, y].map(|whole| (shift_right(ir, whole, half, signed), and(ir, whole, low)));
+    let first = formula!(ir, add(mul(x1, y0), lshr(mul(x0, y0), half)));
+    let second = formula!(ir, add(mul(x0, y1), and(first, low)));
+    formula!(ir, add(mul(x1, y1), add(shift_right(first, half, signed), shift_right(second, half, signed))))
 }
 
 /// Sums in two words. The result fits if the high one only extends the low one.

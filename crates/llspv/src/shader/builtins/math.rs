@@ -31,6 +31,14 @@ const APPROXIMATE: &[(Cl, Glsl)] = &[
     (Cl::Length, Glsl::Length),
 ];
 
+/// Those whose instruction is too rough even for fast math, and serves only a caller who names the function.
+#[rustfmt::skip]
+const ON_REQUEST: &[(Cl, Glsl)] = &[
+    (Cl::Asin, Glsl::Asin), (Cl::Acos, Glsl::Acos), (Cl::Atan, Glsl::Atan), (Cl::Atan2, Glsl::Atan2),
+    (Cl::Sinh, Glsl::Sinh), (Cl::Cosh, Glsl::Cosh), (Cl::Tanh, Glsl::Tanh),
+    (Cl::Asinh, Glsl::Asinh), (Cl::Acosh, Glsl::Acosh), (Cl::Atanh, Glsl::Atanh), (Cl::Ldexp, Glsl::Ldexp),
+];
+
 /// The functions of lower accuracy, each with the one that it stands for and whether the device's will do. For the
 /// `half_` functions it will not: they must be near also at their zeros, and right for special values.
 #[rustfmt::skip]
@@ -73,7 +81,12 @@ impl Math<'_> {
         if function == Cl::HalfSqrt {
             self.tolerance = 3.0;
         }
+        let is_native = self.is_native(function);
+        if is_native && let Some(glsl) = self.requested_instruction(ir, function, ty) {
+            return Some(ir.glsl(glsl, args, ty, self.flags));
+        }
         let (function, is_loose) = find(RELAXED, function).unwrap_or((function, false));
+        let is_loose = is_loose || (is_native && function != Cl::Fma);
         // Vulkan has next to no functions of double, and promises no more of them than of float.
         let is_loose = (is_loose || self.flags.contains(Flags::APPROXIMATE)) && ir.module.types.scalar(ty) != Type::F64;
         let mut function = function;
@@ -83,6 +96,28 @@ impl Math<'_> {
         }
         let loose = if is_loose { self.approximate(ir, function, &args, ty) } else { None };
         loose.or_else(|| self.by_formula(ir, function, &args, ty)).or_else(|| self.precise(ir, function, &args, ty))
+    }
+
+    /// A square root that must be correctly rounded stays so.
+    fn is_native(&self, function: Cl) -> bool {
+        self.device.native_builtins.has(function) && !(function == Cl::Sqrt && self.tolerance < 3.0)
+    }
+
+    fn requested_instruction(&self, ir: &Cursor<'_>, function: Cl, ty: Type) -> Option<Glsl> {
+        match function {
+            Cl::Fma => (!self.is_fused(ir, ty)).then_some(Glsl::Fma),
+            _ if ir.module.types.scalar(ty) == Type::F64 => None,
+            _ => find(ON_REQUEST, function),
+        }
+    }
+
+    fn is_fused(&self, ir: &Cursor<'_>, ty: Type) -> bool {
+        let kind = ir.module.types.float_kind(ty);
+        kind.is_some_and(|kind| self.device.fused_multiply_add.has(kind.bits()))
+    }
+
+    fn keeps_denormal_floats(&self) -> bool {
+        self.device.float_modes.kept_denormals.has(32)
     }
 
     fn approximate(&self, ir: &mut Cursor<'_>, function: Cl, args: &[Value], ty: Type) -> Option<Value> {
@@ -118,8 +153,8 @@ impl Math<'_> {
         let flags = self.flags | Flags::CONTRACT;
         let mad = |ir: &mut Cursor<'_>, x: Value, y: Value, z: Value| ir.glsl(Glsl::Fma, &[x, y, z], ty, flags);
         Some(match (function, args) {
-            (Cl::Fma, _) if self.device.fused_multiply_add => ir.spirv(Opcode::FmaKHR, args, ty),
-            (Cl::Rsqrt, &[x]) if element_of(ir, x) == Type::F32 => inverse_root(ir, x),
+            (Cl::Fma, _) if self.is_fused(ir, ty) => ir.spirv(Opcode::FmaKHR, args, ty),
+            (Cl::Rsqrt, &[x]) if element_of(ir, x) == Type::F32 && !self.keeps_denormal_floats() => inverse_root(ir, x),
             (Cl::Copysign, &[x, sign]) => copy_sign(ir, x, sign),
             (Cl::NativeDivide | Cl::HalfDivide, &[x, y]) => flagged(ir, BinaryOp::FDiv, x, y, flags),
             (Cl::NativeRecip | Cl::HalfRecip, &[x]) => {
@@ -178,10 +213,17 @@ impl Math<'_> {
         // A device's division is accurate only for divisors up to this. Where scaling loses the dividend, the quotient
         // is lost as well. For a divisor that is not finite, either factor will do.
         let limit = 2f32.powi(126);
-        if uniform_bits(ir, y).is_some_and(|bits| f32::from_bits(bits as u32).abs() <= limit) {
+        if uniform_bits(ir, y)
+            .is_some_and(|bits| (f32::MIN_POSITIVE..=limit).contains(&f32::from_bits(bits as u32).abs()))
+        {
             return flagged(ir, BinaryOp::FDiv, x, y, flags);
         }
-        let factor = formula!(ir, select(fgt(fabs(y), { f64::from(limit) }), like(y, 0.25), 1.0));
+        let mut factor = formula!(ir, select(fgt(fabs(y), { f64::from(limit) }), like(y, 0.25), 1.0));
+        if self.keeps_denormal_floats() {
+            // Nor is it for a denormal divisor. Where scaling overflows the dividend, the quotient overflows too.
+            let is_denormal = formula!(ir, flt(fabs(y), { f64::from(f32::MIN_POSITIVE) }));
+            factor = formula!(ir, select(is_denormal, like(y, { 2f64.powi(24) }), factor));
+        }
         formula!(ir, fdiv(fmul(x, factor), fmul(y, factor)))
     }
 

@@ -11,6 +11,7 @@
 //! %e = exp(%f)             =>   %e = call @llspv.exp_f32(%f)
 //! ```
 
+mod bgra;
 mod bits;
 mod convert;
 mod formats;
@@ -36,6 +37,7 @@ mod workgroup;
 use llspv_spirv::{BuiltIn, GlslStd450, OpenClStd as Cl};
 
 pub use self::convert::{HALF, from_half_bits, to_short_float};
+pub use self::integer::high_product_by_halves;
 pub use self::library::Lower;
 use self::library::{Legalizer, Library};
 use self::math::Math;

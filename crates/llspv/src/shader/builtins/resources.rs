@@ -103,8 +103,8 @@ pub struct Resources {
     pub declared: Declared,
 }
 
-pub fn lower_resources(program: &mut Program<'_>) -> Result<Resources> {
-    let mut resources = Resources::default();
+pub fn lower_resources(program: &mut Program<'_>, printf_bytes: Option<u32>) -> Result<Resources> {
+    let mut resources = Resources { printer: Printer::new(printf_bytes), ..Resources::default() };
     formats::name_literals(program)?;
     for function in program.module.globals.keys() {
         let (module, Some(body)) = (&mut program.module, &mut program.bodies[function]) else { continue };

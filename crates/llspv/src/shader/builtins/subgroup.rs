@@ -64,6 +64,13 @@ pub fn collective(ir: &mut Cursor<'_>, device: &Device, opcode: Opcode, args: &[
             let word = instruction(ir, opcode, args, Type::I32);
             ir.resize(word, ty, false)
         }
+        // clvk lacks their capability.
+        (O::GroupNonUniformShuffleUp | O::GroupNonUniformShuffleDown, &[x, step]) if device.clvk => {
+            let id = own_id(ir);
+            let step = to_word(ir, step);
+            let source = if opcode == O::GroupNonUniformShuffleUp { sub(ir, id, step) } else { add(ir, id, step) };
+            shuffle(ir, x, source)
+        }
         (_, [x, rest @ ..]) if EXCHANGES.contains(&opcode) => {
             let rest: Vec<Value> = rest.iter().map(|&operand| to_word(ir, operand)).collect();
             exchange(ir, opcode, *x, &rest)

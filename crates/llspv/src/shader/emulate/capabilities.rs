@@ -3,6 +3,7 @@
 use llspv_spirv::{Capability as Cap, Op as Opcode};
 
 use crate::error::{Error, Result};
+use crate::options::abi::Widths;
 use crate::shader::device::Device;
 
 const HEADER_WORDS: usize = 5;
@@ -13,6 +14,7 @@ const KNOWN_TO_CLVK: &[Cap] = &[
     Cap::Float16, Cap::Float64, Cap::Int8, Cap::Int16, Cap::Int64,
     Cap::StorageImageReadWithoutFormat, Cap::StorageImageWriteWithoutFormat,
     Cap::GroupNonUniform, Cap::GroupNonUniformVote, Cap::GroupNonUniformArithmetic, Cap::GroupNonUniformBallot,
+    Cap::GroupNonUniformShuffle,
     Cap::VulkanMemoryModel, Cap::PhysicalStorageBufferAddresses, Cap::RoundingModeRTE,
     Cap::DotProduct, Cap::DotProductInput4x8BitPacked, Cap::DotProductInput4x8Bit, Cap::DotProductInputAll,
 ];
@@ -34,7 +36,9 @@ pub fn check_capabilities(words: &[u32], device: &Device) -> Result<()> {
             )));
         }
         let option = match feature(device, capability) {
-            _ if device.clvk && !KNOWN_TO_CLVK.contains(&capability) => "--profile clvk".to_owned(),
+            _ if device.clvk && !KNOWN_TO_CLVK.contains(&capability) && !is_asked_for(device, capability) => {
+                "--profile clvk".to_owned()
+            }
             Some((name, false)) => format!("--without {name}"),
             _ => continue,
         };
@@ -43,6 +47,18 @@ pub fn check_capabilities(words: &[u32], device: &Device) -> Result<()> {
         )));
     }
     Ok(())
+}
+
+/// A clvk that passes the option for one of these knows its capability.
+fn is_asked_for(device: &Device, capability: Cap) -> bool {
+    let widths = match capability {
+        Cap::SignedZeroInfNanPreserve => device.float_modes.special_values,
+        Cap::DenormPreserve => device.float_modes.kept_denormals,
+        Cap::DenormFlushToZero => device.float_modes.flushed_denormals,
+        Cap::FMAKHR => device.abi.fused,
+        _ => Widths::NONE,
+    };
+    widths != Widths::NONE
 }
 
 /// The name of the feature that a capability needs, and whether the device has it.
@@ -62,7 +78,7 @@ fn feature(device: &Device, capability: Cap) -> Option<(&'static str, bool)> {
         Cap::AtomicFloat16MinMaxEXT | Cap::AtomicFloat32MinMaxEXT | Cap::AtomicFloat64MinMaxEXT => {
             ("float-atomics", device.float_atomics)
         }
-        Cap::RoundingModeRTE => ("float-rounding", device.float_rounding),
+        Cap::RoundingModeRTE => ("float-rounding", device.float_modes.rounding_to_even != Widths::NONE),
         Cap::SignedZeroInfNanPreserve | Cap::FloatControls2 => ("float-special-values", device.float_special_values),
         _ => return None,
     })

@@ -15,6 +15,7 @@
 use llspv_spirv::grammar::Class;
 
 use super::involves;
+use super::products::products;
 use crate::error::{Error, Result};
 use crate::ir::{BinaryOp, Body, CastOp, Context, Global, Inst, Module, Op, Type};
 use crate::legalize::{Native, TypeLegalizer};
@@ -24,6 +25,11 @@ use crate::shader::builtins::lower_word_functions;
 use crate::shader::device::Device;
 
 pub fn integers(program: &mut Program<'_>, device: &Device) -> Result<()> {
+    in_words(program, device)?;
+    if device.abi.has_extended_products { Ok(()) } else { products(program) }
+}
+
+fn in_words(program: &mut Program<'_>, device: &Device) -> Result<()> {
     let module = &mut program.module;
     let bodies = &mut program.bodies;
     let functions: Vec<Global> = module.globals.keys().filter(|&function| bodies[function].is_some()).collect();

@@ -4,6 +4,7 @@ mod capabilities;
 mod floats;
 mod halves;
 mod integers;
+mod products;
 
 pub use capabilities::check_capabilities;
 pub use floats::floats;

@@ -4,10 +4,8 @@ use super::SpecIds;
 use crate::error::{Error, Result};
 use crate::ir::{AddressSpace, Align, Attribute, Body, Global, Handle, Image, Module, Type, TypeKind, print};
 use crate::limits;
+use crate::options::abi;
 use crate::shader::Device;
-
-/// The range that every device allows for a uniform buffer.
-const UNIFORM_BYTES: u64 = 1 << 14;
 
 pub struct Kernel {
     pub function: Global,
@@ -122,19 +120,26 @@ impl Kernel {
             ));
         }
         let start = values.align.pad(pushed_bytes.into());
-        let home = if values.end == 0 || start + values.end <= device.push_constant_bytes().into() {
+        let wish = device.abi.values;
+        let uniform_bytes = device.abi.uniform_buffer_bytes;
+        let is_pushed = wish != abi::Values::Uniform && start + values.end <= device.push_constant_bytes().into();
+        let home = if values.end == 0 || is_pushed {
             for argument in &mut arguments {
                 if let Argument::Address { offset } | Argument::Value { offset, .. } = argument {
                     *offset += start as u32;
                 }
             }
             ValuesHome::Pushed
-        } else if values.end <= UNIFORM_BYTES {
+        } else if wish == abi::Values::Pushed {
+            return Err(Error::limit("the size in bytes of a kernel's push constants", device.push_constant_bytes()));
+        } else if values.end <= uniform_bytes.into() {
             ValuesHome::Uniform { binding: bindings }
+        } else if wish == abi::Values::Uniform {
+            return Err(Error::limit("the size in bytes of a kernel's uniform buffer", uniform_bytes));
         } else if arguments.iter().any(|argument| matches!(argument, Argument::Address { .. })) {
             return Err(Error::limit(
                 "the size in bytes of the arguments of a kernel that takes addresses",
-                UNIFORM_BYTES,
+                uniform_bytes,
             ));
         } else {
             ValuesHome::Storage { binding: bindings }

@@ -74,6 +74,15 @@ impl Data {
                 "clvk has no program-scope variables, nor constants that hold device addresses",
             ));
         }
+        if !device.abi.binds_constants && !this.banks.is_empty() {
+            return Err(Error::forbidden("the module has constants, which need `-module-constants-in-storage-buffer`"));
+        }
+        if device.clvk && this.banks.iter().map(Bank::pages).sum::<u32>() > 1 {
+            return Err(Error::limit(
+                "for clvk, which makes one buffer of them, the size in bytes of all constants",
+                limits::PAGE_BYTES,
+            ));
+        }
         if let Some(printf) = printf {
             let slot = (!device.physical).then_some(Slot { set: Set::Printf, binding: 0 });
             this.places[printf] = Some((this.banks.len(), 0));

@@ -28,6 +28,7 @@ use super::builtins::Resources;
 use super::calls::Calls;
 use crate::error::Result;
 use crate::ir::Op;
+use crate::options::abi::{Abi, GlobalOffset};
 use crate::program::Program;
 
 pub struct Interface {
@@ -38,6 +39,9 @@ pub struct Interface {
     /// The specialization constants for the work-group size. `None` if every kernel requires a size.
     pub group_size_ids: Option<[u32; 3]>,
     pub work_dim_id: Option<u32>,
+    /// The specialization constants for the global offset, if the host gives it so and a kernel needs it.
+    pub global_offset_ids: Option<[u32; 3]>,
+    pub abi: Abi,
     pub variables: Variables,
     pub resources: Resources,
 }
@@ -67,9 +71,13 @@ impl Interface {
             built_ins.clear();
         }
         let required = calls.kernels.iter().map(|&kernel| arguments::required_size(module, kernel));
-        let is_specialized = required.collect::<Result<Vec<_>>>()?.contains(&None) && !device.is_shader;
+        let is_specialized =
+            (required.collect::<Result<Vec<_>>>()?.contains(&None) || calls.kernels.is_empty()) && !device.is_shader;
         let group_size_ids = is_specialized.then(|| std::array::from_fn(|_| spec_ids.fresh()));
         let work_dim_id = built_ins.contains(&BuiltIn::WorkDim).then(|| spec_ids.fresh());
+        let abi = device.abi;
+        let specializes_offset = abi.global_offset == GlobalOffset::Specialized && pushed::needs_offset(&built_ins);
+        let global_offset_ids = specializes_offset.then(|| std::array::from_fn(|_| spec_ids.fresh()));
         let pushed = PushedWords::new(&built_ins, &data, device)?;
         let kernel = |&function| {
             let pushed_bytes = pushed.bytes() + 4 * resources::facts_of(&resources, function).len() as u32;
@@ -77,7 +85,17 @@ impl Interface {
                 .map_err(|error| error.in_global(function))
         };
         let kernels = calls.kernels.iter().map(kernel).collect::<Result<_>>()?;
-        Ok(Self { kernels, data, pushed, group_size_ids, work_dim_id, variables: Variables::default(), resources })
+        Ok(Self {
+            kernels,
+            data,
+            pushed,
+            group_size_ids,
+            work_dim_id,
+            global_offset_ids,
+            abi,
+            variables: Variables::default(),
+            resources,
+        })
     }
 
     /// The sets that the module uses, in the order of their numbers.

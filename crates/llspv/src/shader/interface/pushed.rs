@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use super::{Data, Home, Interface, Variable};
 use crate::error::{Error, Result};
 use crate::ir::{Access, Align, Body, Context, Cursor, Rewrite, Type, Value, rewrite};
+use crate::options::abi::{Abi, GlobalOffset};
 use crate::shader::Device;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +41,25 @@ const NEEDS: [(Pushed, &[BuiltIn]); 6] = [
     (Pushed::NumWorkgroups, &[BuiltIn::NumWorkgroups]),
 ];
 
+/// Whether one of them depends on the global offset, in a range that is one dispatch.
+pub(super) fn needs_offset(built_ins: &FxHashSet<BuiltIn>) -> bool {
+    [BuiltIn::GlobalInvocationId, BuiltIn::GlobalLinearId, BuiltIn::GlobalOffset]
+        .iter()
+        .any(|it| built_ins.contains(it))
+}
+
+fn needed(built_ins: &FxHashSet<BuiltIn>, abi: &Abi) -> Vec<Pushed> {
+    let mut needed = Vec::new();
+    if abi.splits_ranges {
+        let rows = NEEDS.iter().filter(|(_, users)| users.iter().any(|user| built_ins.contains(user)));
+        needed.extend(rows.map(|&(pushed, _)| pushed));
+    } else if needs_offset(built_ins) {
+        needed.push(Pushed::GlobalOffset);
+    }
+    needed.retain(|&pushed| pushed != Pushed::GlobalOffset || abi.global_offset == GlobalOffset::Pushed);
+    needed
+}
+
 pub struct PushedWords {
     /// Each with the number of its first word.
     pub entries: Vec<(Pushed, u32)>,
@@ -50,10 +70,9 @@ pub struct PushedWords {
 
 impl PushedWords {
     pub(super) fn new(built_ins: &FxHashSet<BuiltIn>, data: &Data, device: &Device) -> Result<Self> {
-        let needed = NEEDS.iter().filter(|(_, users)| users.iter().any(|user| built_ins.contains(user)));
         let mut this = Self { entries: Vec::new(), len: 0, mirrored: Vec::new() };
         let addressed = (0..data.banks.len()).filter(|&bank| data.is_addressed(bank));
-        for pushed in addressed.map(Pushed::Address).chain(needed.map(|&(pushed, _)| pushed)) {
+        for pushed in addressed.map(Pushed::Address).chain(needed(built_ins, &device.abi)) {
             this.entries.push((pushed, this.len));
             this.len += pushed.words();
         }

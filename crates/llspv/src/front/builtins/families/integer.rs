@@ -34,6 +34,15 @@ pub fn opencl_dot(call: &mut Call<'_, '_>, signed: [bool; 2], is_packed: bool) -
     dot(call, opcode, &args)
 }
 
+/// Arm's `arm_dot_acc`.
+pub fn wrapping_dot(call: &mut Call<'_, '_>) -> Lowered {
+    let &[x, y, sum] = call.args else { return Err(Refusal::Misfit) };
+    require(call.type_of(sum) == call.result)?;
+    let opcode = if call.is_unsigned(0) { Opcode::UDot } else { Opcode::SDot };
+    let product = dot(call, opcode, &[x, y])?;
+    Ok(call.cursor.add(product, sum))
+}
+
 pub fn dot(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Lowered {
     let accumulates = matches!(opcode, Opcode::SDotAccSat | Opcode::UDotAccSat | Opcode::SUDotAccSat);
     let (args, ty) = call.conform(Operation::of_instruction(opcode).shape.ok_or(Refusal::Misfit)?, args)?;

@@ -41,6 +41,8 @@ pub struct Printer {
     /// A variable in global memory that stands for the buffer. `None` if nothing prints.
     pub buffer: Option<Global>,
     pub formats: Distinct<Format>,
+    /// The size of the buffer, or 0 if the host has none.
+    words: u32,
 }
 
 /// A part of what one call prints.
@@ -50,11 +52,15 @@ enum Piece {
 }
 
 impl Printer {
-    /// The least that OpenCL's full profile allows.
-    pub const BUFFER_BYTES: u32 = 1 << 20;
+    pub fn new(buffer_bytes: Option<u32>) -> Self {
+        Self { words: buffer_bytes.unwrap_or(0) / 4, ..Self::default() }
+    }
 
     /// The word that no record uses. It takes a failure's report when the buffer is full.
-    const LAST_WORD: u32 = Self::BUFFER_BYTES / 4 - 1;
+    fn last_word(&self) -> Result<u32> {
+        let lack = "the host has no buffer for `printf` and for the reports of failures; `-enable-printf` gives it one";
+        self.words.checked_sub(1).ok_or_else(|| Error::forbidden(lack))
+    }
 
     /// Gives 0, or -1 if the buffer is full.
     pub fn lower(&mut self, ir: &mut Cursor<'_>, args: &[Value]) -> Result<Value> {
@@ -102,7 +108,7 @@ impl Printer {
                 let before = self.fixed_id(ir, &format[start..conversion.span.start], &record.sizes);
                 pieces.push(std::mem::take(&mut record).into_piece(before));
                 let character = self.fixed_id(ir, b"%c", &[4]);
-                pieces.push(Piece::Spelled(Spelling::measure(ir, arg, conversion, character)?));
+                pieces.push(Piece::Spelled(Spelling::measure(ir, arg, conversion, character, self.words)?));
                 start = conversion.span.end;
             }
         }
@@ -113,7 +119,7 @@ impl Printer {
             let is_lost = ne(ir, result, 0);
             ir.when(is_lost, &[], |ir| {
                 let buffer = self.buffer_address(ir);
-                let last = ir.word(Self::LAST_WORD);
+                let last = ir.word(self.last_word()?);
                 let mark = add(ir, id, 1);
                 store_word(ir, buffer, last, mark);
                 Ok(Vec::new())
@@ -170,7 +176,7 @@ impl Printer {
     fn buffer_address(&mut self, ir: &mut Cursor<'_>) -> Value {
         let module = &mut *ir.module;
         let buffer = *self.buffer.get_or_insert_with(|| {
-            let ty = module.types_mut().array(Type::I32, (Self::BUFFER_BYTES / 4).into());
+            let ty = module.types_mut().array(Type::I32, self.words.into());
             let kind = GlobalKind::Variable(Variable::default());
             module.add_global(GlobalData::new(b"llspv.printf", AddressSpace::GLOBAL, ty, kind))
         });
@@ -186,7 +192,7 @@ impl Printer {
         }
         let atomic = Access { ordering: Some(Ordering::Monotonic), scope: SyncScope::Device, ..word_access() };
         let used = ir.push(Op::AtomicRmw { op: RmwOp::Add, pointer: buffer, value: len, access: atomic }, Type::I32);
-        let room = ir.word(Self::LAST_WORD);
+        let room = ir.word(self.last_word()?);
         let fits = formula!(ir, and(ult(len, room), ult(used, sub(room, len))));
         let failure = ir.int(Type::I32, -1);
         let results = ir.when(fits, &[failure], |ir| {

@@ -1,14 +1,11 @@
 //! Prints a string that is known only at run time, with a record for each character.
 
 use super::super::glsl::max;
+use super::store_word;
 use super::text::Conversion;
-use super::{Printer, store_word};
 use crate::error::Result;
 use crate::ir::formula::*;
 use crate::ir::{Access, Cursor, Type, Value};
-
-/// No more characters than this fit in the buffer, and the cap keeps their count of words from wrapping.
-const MOST_CHARACTERS: u32 = Printer::BUFFER_BYTES / 8;
 
 pub struct Spelling {
     string: Value,
@@ -23,16 +20,24 @@ pub struct Spelling {
 }
 
 impl Spelling {
-    pub fn measure(ir: &mut Cursor<'_>, string: Value, conversion: &Conversion, id: Value) -> Result<Self> {
+    pub fn measure(
+        ir: &mut Cursor<'_>,
+        string: Value,
+        conversion: &Conversion,
+        id: Value,
+        buffer_words: u32,
+    ) -> Result<Self> {
+        // No more characters than this fit in the buffer, and the cap keeps their count of words from wrapping.
+        let cap = buffer_words / 2;
         let zero = ir.word(0);
-        let most = ir.word(conversion.precision.unwrap_or(u32::MAX).min(MOST_CHARACTERS));
+        let most = ir.word(conversion.precision.unwrap_or(u32::MAX).min(cap));
         let counted = ir.repeat(&[zero], |ir, state| {
             let byte = byte_below(ir, string, state[0], most, 0)?;
             let goes_on = ne(ir, byte, 0);
             Ok((vec![formula!(ir, add({ state[0] }, to_word(goes_on)))], goes_on))
         })?;
         let len = counted[0];
-        let characters = max(ir, len, i64::from(conversion.width.min(MOST_CHARACTERS)), false);
+        let characters = max(ir, len, i64::from(conversion.width.min(cap)), false);
         let indent = if conversion.is_left_justified { zero } else { sub(ir, characters, len) };
         Ok(Self { string, len, indent, characters, id })
     }

@@ -1,0 +1,82 @@
+//! The command line: its names, inputs, outputs and refusals.
+
+use std::fs::{self, File};
+use std::process::Command;
+
+use crate::{CLVK, clspv, compile, folder, refuse, run, succeed, valid};
+
+const INCREMENT: &str = "kernel void k(global int *p) { *p += 1; }";
+
+fn reference() -> String {
+    fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/reference/clspv.md")).unwrap()
+}
+
+/// The options that a section of the reference has in its first column.
+fn options_under(heading: &str) -> Vec<String> {
+    let page = reference();
+    let section = page.split("\n## ").find(|section| section.starts_with(heading)).unwrap();
+    let cells = section.lines().filter_map(|line| line.split('|').nth(1));
+    cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)).map(String::from).collect()
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_named_clspv_takes_clvks_command_line() {
+    let folder = folder(&[("source", INCREMENT)]);
+    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_llspv"), folder.join("clspv")).unwrap();
+    succeed(Command::new(folder.join("clspv")).current_dir(&folder).arg("source").args(CLVK.split_whitespace()));
+    assert_eq!(run(&valid(&fs::read(folder.join("a.spv")).unwrap()), [1]), [2]);
+}
+
+#[test]
+fn the_default_input_is_standard_input() {
+    let folder = folder(&[("good", "#include \"k.h\""), ("k.h", INCREMENT), ("bad", "\nnonsense")]);
+    let fed = |name: &str| {
+        let mut command = clspv(&folder, "-o -");
+        command.stdin(File::open(folder.join(name)).unwrap());
+        command
+    };
+    assert_eq!(run(&valid(&succeed(&mut fed("good"))), [1]), [2]);
+    let said = String::from_utf8(fed("bad").output().unwrap().stderr).unwrap();
+    assert!(said.contains("<stdin>:2:1: error"), "{said}");
+}
+
+#[test]
+fn the_words_can_be_an_initializer_in_c() {
+    let folder = folder(&[("k.cl", INCREMENT)]);
+    succeed(&mut clspv(&folder, "k.cl --output-format=c"));
+    let text = fs::read_to_string(folder.join("a.spvinc")).unwrap();
+    let list = text.strip_prefix('{').unwrap().strip_suffix("}\n").unwrap();
+    let words: Vec<u32> = list.split(",\n").map(|word| word.parse().unwrap()).collect();
+    assert_eq!(words, compile(INCREMENT, "").words());
+}
+
+#[test]
+fn the_options_that_have_nothing_to_do_change_nothing() {
+    let options = options_under("Options that have nothing to do");
+    assert!(options.contains(&"-long-vector".to_owned()));
+    assert_eq!(compile(INCREMENT, &options.join(" ")).words(), compile(INCREMENT, "").words());
+}
+
+#[test]
+fn what_cannot_be_honoured_is_refused_by_name() {
+    let mut options = options_under("Options that are refused");
+    assert!(options.contains(&"-constant-args-ubo".to_owned()));
+    options.extend(
+        ["-cl-no-such-option", "--stats", "-gadget", "-spv-version=1.2", "-rounding-mode-rte=8"].map(String::from),
+    );
+    for option in options {
+        refuse(INCREMENT, &option, 2, option.split('=').next().unwrap());
+    }
+    compile(INCREMENT, "-cluster-pod-kernel-args -constant-args-ubo=0");
+}
+
+#[test]
+fn the_reference_has_every_option_of_the_help() {
+    let help = String::from_utf8(succeed(&mut clspv(&folder(&[]), "-help"))).unwrap();
+    let names: Vec<&str> = help.lines().filter_map(|line| line.strip_prefix("  --")?.split(' ').next()).collect();
+    assert!(names.contains(&"spv-version"));
+    let page = reference();
+    let missing: Vec<_> = names.iter().filter(|name| !page.contains(&format!("`-{name}"))).collect();
+    assert!(missing.is_empty(), "{missing:?}");
+}
