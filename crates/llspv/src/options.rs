@@ -219,6 +219,9 @@ pub struct Options {
     /// Values for the specialization constants of a SPIR-V input: each an id, and little-endian bytes of the constant's
     /// size. Of two for one id, the later holds.
     pub spec_constants: Vec<(u32, Vec<u8>)>,
+    /// A promise that the device's sub-groups have this size, and are runs of consecutive threads. From the width of a warp
+    /// on, the warp operations of CUDA and HIP are then the device's own, and a kernel that has any requires that size.
+    pub subgroup_size: Option<u32>,
     /// The most threads to use. By default a large input uses every core. The module is the same for any number.
     pub threads: Option<std::num::NonZeroUsize>,
     pub(crate) abi: abi::Abi,

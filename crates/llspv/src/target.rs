@@ -25,6 +25,8 @@ pub struct Abilities {
     pub readable_printf: bool,
     /// Whether a runtime may turn the code between two barriers into a loop over the work-items, as PoCL does.
     pub work_item_loops: bool,
+    /// Whether a part of a sub-group may wait at its barrier while the rest is elsewhere.
+    pub partial_sub_group_barriers: bool,
 }
 
 /// The dot products of integers that need no extension.
@@ -77,6 +79,7 @@ fn opencl(options: &Options) -> Abilities {
         unsigned_texels: options.allows_version(1, 4),
         readable_printf: false,
         work_item_loops: true,
+        partial_sub_group_barriers: false,
     }
 }
 
@@ -93,5 +96,6 @@ fn vulkan(options: &Options, minor: u8) -> Abilities {
         unsigned_texels: true,
         readable_printf: true,
         work_item_loops: false,
+        partial_sub_group_barriers: true,
     }
 }

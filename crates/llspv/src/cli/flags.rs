@@ -97,6 +97,8 @@ const GENERAL: &[Flag] = &[
         Text("HOST", |s, name| choose(name, PROFILES).map(|profile| s.options.profile = Some(profile)))),
     flag("use-native-builtins", "On Vulkan, take the device's own instruction for these functions, such as fma,sqrt, or for all.",
         Text("NAME,...", |s, list| { s.options.native_builtins.extend(list.split(',').map(String::from)); Ok(()) })),
+    flag("subgroup-size", "Promise that the device has sub-groups of this size. From 32 on, they serve as CUDA's and HIP's warps.",
+        Text("N", |s, size| choose(size, SUBGROUP_SIZES).map(|size| s.options.subgroup_size = Some(size)))),
     flag("kernel", "Make a kernel of this function, which may be C or Rust compiled for the host. May be repeated.",
         Text("NAME", |s, name| { s.options.kernels.push(name.into()); Ok(()) })),
     flag("clang", "Compile .cl and .clcpp files with this clang. The default is $CLANG, or else the one on PATH.",
@@ -217,6 +219,7 @@ const FEATURES: &[(&str, Feature)] = &[
     ("float-rounding", Feature::FloatRounding),
     ("float-special-values", Feature::FloatSpecialValues),
 ];
+const SUBGROUP_SIZES: &[(&str, u32)] = &[("4", 4), ("8", 8), ("16", 16), ("32", 32), ("64", 64), ("128", 128)];
 const PROFILES: &[(&str, Profile)] = &[("clvk", Profile::Clvk)];
 const VERSIONS: &[(&str, u8)] = &[("1.0", 0), ("1.1", 1), ("1.2", 2), ("1.3", 3), ("1.4", 4), ("1.5", 5), ("1.6", 6)];
 const CONTRACTIONS: &[(&str, FpContract)] =

@@ -6,6 +6,7 @@
 //! | `host` | Code that was compiled for a processor |
 //! | `hlsl` | Shaders |
 //! | `cuda` | The device code of CUDA and HIP |
+//! | `warps` | Their warps, and barriers that some threads skip |
 //! | `builtins` | The calls of SPIR: OpenCL C's and `__spirv_*` |
 //! | `spaces`, `arguments` | Address spaces |
 //! | `constructors`, `guards`, `cxx`, `dispatch` | What C++ and its like take for granted |
@@ -35,6 +36,7 @@ pub mod traps;
 pub mod unsupported;
 mod uses;
 mod vtables;
+pub mod warps;
 
 pub use self::evaluate::{Expander, set_initializer};
 pub use self::open::{add_libraries, link, open};

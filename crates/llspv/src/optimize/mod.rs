@@ -14,6 +14,7 @@
 
 mod blocks;
 mod by_value;
+mod demanded;
 mod inline;
 mod inlining;
 mod narrow;
@@ -27,6 +28,7 @@ pub mod testing;
 mod tests;
 
 pub use by_value::copy_by_value;
+pub use demanded::inline_demanded;
 pub use inlining::Policy;
 pub use program::{flatten, program};
 

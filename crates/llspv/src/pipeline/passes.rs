@@ -6,6 +6,7 @@ use super::runner::{Order, Pass, Targets, each, function, loaded, program, run_s
 use crate::emit::opencl::Vendors;
 use crate::error::{Error, Result};
 use crate::front::builtins::{self, Builtins};
+use crate::front::warps::{self, Warps};
 use crate::front::{self, Expander, aliases, arguments, calls, constant_expressions, constructors, convergence};
 use crate::front::{cuda, cxx, dispatch, globals, guards, hlsl, spaces, traps, unsupported};
 use crate::ir::Features as F;
@@ -44,6 +45,9 @@ pub(super) static PASSES: &[Pass] = &[
     loaded("guards", BOTH, |_, p| guards::evaluate(p, expander())),
     loaded("dispatch", KERNELS, |s, p| dispatch::lower_or_keep(p, s.options)),
     loaded("cuda-shared", KERNELS, |_, p| cuda::dynamic_shared::pass_as_argument(p)),
+    loaded("warp-calls", KERNELS, |s, p| warps::calls::lower(p, &mut s.warps, s.options)),
+    loaded("rounds", KERNELS, |s, p| warps::rounds::lower(p, &mut s.warps, optimize::inline_demanded)),
+    loaded("meetings", KERNELS, |s, p| warps::together::lower(p, &mut s.warps)),
     program("annotations", OPENCL, |s, p| s.note_annotations(p)),
     program("handles", KERNELS, |_, p| builtins::infer_handles(p)),
     program("globals", BOTH, |_, p| globals::prepare(p)),
@@ -102,6 +106,7 @@ pub(super) static PASSES: &[Pass] = &[
 pub(super) struct State<'a> {
     pub options: &'a Options,
     native: Native,
+    warps: Warps,
     builtins: Builtins,
     intrinsics: Intrinsics,
     types: Option<TypeLegalizer>,
@@ -120,6 +125,7 @@ impl<'a> State<'a> {
         Ok(Self {
             options,
             native,
+            warps: Warps::default(),
             builtins: Builtins::default(),
             intrinsics: Intrinsics::default(),
             types: None,

@@ -14,4 +14,5 @@ mod small_devices;
 mod spaces;
 mod types;
 mod vulkan;
+mod warps;
 mod zeroing;

@@ -4,6 +4,7 @@ use llspv_spirv::{BuiltIn, GroupOperation, Op as Opcode, Scope};
 
 use super::family_of;
 use super::table::Family;
+use crate::front::warps::MEETING_PREFIX;
 use crate::ir::analysis::Cooperation;
 use crate::ir::{Global, Module, Ordering, Value};
 
@@ -19,7 +20,12 @@ pub fn cooperation(module: &Module, declared: Global, args: &[Value]) -> Coopera
         };
     }
     let Some(family) = family_of(module, declared) else {
-        return if data.name.starts_with(b"llvm.") { Cooperation::PURE } else { Cooperation::SOLITARY };
+        let starts = |start: &str| data.name.starts_with(start.as_bytes());
+        if starts(MEETING_PREFIX) {
+            return Cooperation::collective(Scope::Workgroup, false);
+        }
+        let is_pure = starts("llvm.") && !starts("llvm.nvvm.") && !starts("llvm.amdgcn.");
+        return if is_pure { Cooperation::PURE } else { Cooperation::SOLITARY };
     };
     match family {
         Family::WorkItem(variable, _) => Cooperation::of_variable(variable),

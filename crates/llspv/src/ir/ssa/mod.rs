@@ -11,7 +11,7 @@ mod repair;
 mod sites;
 
 use self::dominance::Dominance;
-pub use self::repair::{carry_values, repair_dominance};
+pub use self::repair::{carry_values, repair_dominance, repair_dominance_in_loops};
 use self::sites::{Site, Sites};
 use crate::error::Result;
 use crate::ir::{Block, Body, Cfg, Context, Edge, Features, Growth, Inst, List, Op, Table, Type, Value, entity};

@@ -19,9 +19,20 @@ pub fn repair_dominance(module: &mut Context, body: &mut Body, cfg: &Cfg) -> Res
     variables.resolve(module, body, cfg)
 }
 
+/// The same where a new loop lies between a definition and its use, so that the value must last through its rounds.
+pub fn repair_dominance_in_loops(module: &mut Context, body: &mut Body, cfg: &Cfg) -> Result<()> {
+    let mut variables = Variables::default();
+    carry(module, body, cfg, &mut variables, Lifetime::Function);
+    variables.resolve(module, body, cfg)
+}
+
 /// The first half of the repair, for a caller that has other `variables` to resolve too.
 pub fn carry_values(module: &Module, body: &mut Body, cfg: &Cfg, variables: &mut Variables) {
-    let mut carrier = Carrier { homes: SideTable::default(), carriers: SideTable::default(), variables };
+    carry(module, body, cfg, variables, Lifetime::Accesses);
+}
+
+fn carry(module: &Module, body: &mut Body, cfg: &Cfg, variables: &mut Variables, lifetime: Lifetime) {
+    let mut carrier = Carrier { homes: SideTable::default(), carriers: SideTable::default(), variables, lifetime };
     for &block in &body.layout {
         body.block(block).iter().for_each(|&inst| carrier.homes[inst] = Some(block));
     }
@@ -60,6 +71,7 @@ struct Carrier<'a> {
     /// The variable that takes an instruction's value to the uses that it no longer dominates.
     carriers: SideTable<Inst, Option<Variable>>,
     variables: &'a mut Variables,
+    lifetime: Lifetime,
 }
 
 impl Carrier<'_> {
@@ -69,7 +81,7 @@ impl Carrier<'_> {
         let Some(home) = self.homes[inst].filter(|&home| !cfg.dominates(home, block)) else { return value };
         let ty = body.insts[inst].ty;
         let variable = *self.carriers[inst].get_or_insert_with(|| {
-            let variable = self.variables.declare(ty, Lifetime::Accesses);
+            let variable = self.variables.declare(ty, self.lifetime);
             self.variables.write(variable, home, value);
             variable
         });

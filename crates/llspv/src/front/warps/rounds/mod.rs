@@ -1,0 +1,145 @@
+//! Runs the threads in rounds wherever only a part of the block may come to a meeting or a barrier.
+//!
+//! A barrier of the device must be reached by all. So in such a *region* each meeting becomes a *stop*: the thread notes
+//! where it is, and goes to the one barrier of a loop around the region. There it is decided who goes on in the next round.
+//! A thread that has left the region idles until all have.
+//!
+//! Needs: each call names its callee. Leaves: the whole block comes to each barrier, and to each meeting that is left.
+//!
+//! ```text
+//! if (t < n) {              next = 1;
+//!   a();                    do {
+//!   barrier();       =>       switch (next) {
+//!   b();                        case 1: if (t < n) { a(); place = 2; break; } place = 0; break;
+//! }                             case 2: b(); place = 0;
+//!                             }
+//!                             barrier();
+//!                             next = is_released ? place : 0;
+//!                           } while (any thread has a place);
+//! ```
+//!
+//! | Part | What it owns |
+//! | --- | --- |
+//! | `regions` | The blocks that run in rounds |
+//! | `stops` | Where threads stop, and which stops come first so that a warp comes together again |
+//! | `scheduler`, `release` | The loop, and its choice among the lanes of a warp |
+
+mod regions;
+mod release;
+mod scheduler;
+mod stops;
+
+use self::scheduler::{Scheduler, SharedState};
+use super::Warps;
+use super::meeting::{Meeting, Purpose};
+use super::thread::rewrite_as_thread;
+use crate::error::{Error, Result};
+use crate::front::collectives::Collectives;
+use crate::ir::analysis::{CallGraph, Control, Group, Uniformity};
+use crate::ir::ssa::repair_dominance_in_loops;
+use crate::ir::{Block, Body, Cfg, Context, Global, Module, SideTable, tidy_blocks};
+use crate::program::Program;
+
+/// Inlines the second list of functions into the first.
+pub type Inline = fn(&mut Program<'_>, &[Global], &[Global]) -> Result<()>;
+
+pub fn lower(program: &mut Program<'_>, warps: &mut Warps, inline: Inline) -> Result<()> {
+    if !program.is_cuda {
+        return Ok(());
+    }
+    let calls = CallGraph::new(&program.module, &program.bodies);
+    let collectives = Collectives::new(program, &calls, Group::Work);
+    let mut uniformity = collectives.uniformity(program, &calls)?;
+    let kernels = kernels_that_part(program, &calls, &collectives, &uniformity);
+    if kernels.is_empty() {
+        return Ok(());
+    }
+    // A thread can stop only in the function that has the loop.
+    let callees = meeting_callees(program, &calls, &collectives, &kernels)?;
+    if !callees.is_empty() {
+        inline(program, &kernels, &callees)?;
+        uniformity = collectives.uniformity(program, &CallGraph::new(&program.module, &program.bodies))?;
+    }
+    let mut shared = SharedState::new(warps);
+    for kernel in kernels {
+        program.with_body(kernel, |module, body| lower_kernel(module, body, &uniformity, warps, &mut shared))?;
+    }
+    Ok(())
+}
+
+/// The kernels that reach a meeting which only a part of the block may come to.
+fn kernels_that_part(
+    program: &Program<'_>,
+    calls: &CallGraph,
+    collectives: &Collectives,
+    uniformity: &Uniformity,
+) -> Vec<Global> {
+    let module = &program.module;
+    let parts = |body: &&Body| {
+        let divergent = body.layout.iter().filter(|&&block| uniformity.is_divergent(body.function, block));
+        divergent.flat_map(|&block| body.block(block)).any(|&inst| collectives.is_call(module, body, inst))
+            || pauses(module, body)
+    };
+    let reaches = calls.reaching(program.loaded_bodies().filter(parts).map(|body| body.function));
+    module.globals.keys().filter(|&kernel| reaches[kernel] && module.globals[kernel].is_entry_point()).collect()
+}
+
+fn pauses(module: &Module, body: &Body) -> bool {
+    body.all_insts()
+        .any(|inst| matches!(Meeting::at(module, body, inst), Some(Meeting::Warp { purpose: Purpose::Pause, .. })))
+}
+
+/// The functions that the `kernels` call, and that reach a meeting.
+fn meeting_callees(
+    program: &Program<'_>,
+    calls: &CallGraph,
+    collectives: &Collectives,
+    kernels: &[Global],
+) -> Result<Vec<Global>> {
+    let order = calls.callees_first(&program.bodies, kernels);
+    if let Some(call) = calls.recursions(&order).iter().find(|call| collectives.are_made_by(call.callee)) {
+        let name = program.module.globals[call.callee].display_name();
+        let message =
+            format!("`{name}` calls itself, and only some threads may come to its barriers or warp operations");
+        return Err(Error::unsupported(message).in_global(call.caller));
+    }
+    let is_meeting_callee =
+        |&function: &Global| collectives.are_made_by(function) && !calls.callers(function).is_empty();
+    Ok(order.into_iter().filter(is_meeting_callee).collect())
+}
+
+fn lower_kernel(
+    module: &mut Context,
+    body: &mut Body,
+    uniformity: &Uniformity,
+    warps: &mut Warps,
+    shared: &mut SharedState,
+) -> Result<()> {
+    // What a thread waits for may be anywhere ahead of another, so none may be held at the end of a region.
+    let is_one_region = pauses(module, body);
+    if is_one_region {
+        regions::split_entry(module, body);
+    }
+    let mut has_meeting = SideTable::<Block, bool>::default();
+    for &block in &body.layout {
+        has_meeting[block] = body.block(block).iter().any(|&inst| Meeting::at(module, body, inst).is_some());
+    }
+    let cfg = Cfg::of(body);
+    let control = Control::new(body, &cfg, module.budget(), |block| has_meeting[block])?;
+    let regions = match is_one_region {
+        true => vec![regions::whole(body, &cfg, &control)],
+        false => regions::find(body, &cfg, &control, uniformity, &has_meeting),
+    };
+    if regions.is_empty() {
+        return Ok(());
+    }
+    let plan = stops::plan(module, body, &cfg, &regions)?;
+    let mut scheduler = None;
+    rewrite_as_thread(module, body, warps.width, |ir, thread, inst| {
+        let scheduler = scheduler.get_or_insert_with(|| Scheduler::start(ir, thread, warps, shared));
+        scheduler.visit(ir, warps, shared, &plan, inst)
+    })?;
+    let cfg = Cfg::of(body);
+    tidy_blocks(body, &cfg);
+    repair_dominance_in_loops(module, body, &cfg)
+}
