@@ -104,6 +104,11 @@ impl Device {
         })
     }
 
+    /// Whether constants lie in private arrays, since the host binds no buffer for them.
+    pub fn embeds_constants(self) -> bool {
+        self.is_shader
+    }
+
     /// The types that the input is brought down to.
     pub fn native(self) -> Native {
         Native { max_lanes: 4, any_length: false, int4: false, int8: true, int16: true, int64: true, any_width: false }

@@ -77,18 +77,17 @@ impl VulkanEmitter<'_> {
             return Ok(variable);
         }
         let kind = resource.kind;
-        if let Some(constant) =
-            self.module.as_bits(index).filter(|&index| resource.count != 0 && index >= resource.count.into())
-        {
-            let name = String::from_utf8_lossy(&resource.name);
-            return Err(Error::invalid(format!("the array `{name}` has no element {constant}")));
-        }
+        let last = resource.count.wrapping_sub(1);
         let is_non_uniform = self.is_non_uniform(number, index);
         if index.as_const().is_none() {
             self.builder.capability(indexing(kind)[usize::from(is_non_uniform)]);
         }
         let pointer_type = self.builder.type_pointer(class_of(kind), ty);
-        let index = self.id_of(index)?;
+        // An unrolled loop may name an element past the end, in code that never runs.
+        let index = match self.module.as_bits(index) {
+            Some(constant) => self.builder.constant_u32((constant as u32).min(last)),
+            None => self.id_of(index)?,
+        };
         let pointer = self.builder.value(Opcode::AccessChain, pointer_type, (variable, index));
         Ok(self.marked(pointer, is_non_uniform))
     }

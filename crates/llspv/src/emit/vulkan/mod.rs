@@ -9,6 +9,7 @@ mod matrices;
 mod reflection;
 mod select;
 mod stages;
+mod tables;
 mod textures;
 mod variables;
 

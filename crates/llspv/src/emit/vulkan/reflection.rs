@@ -64,6 +64,9 @@ impl VulkanEmitter<'_> {
 
     fn reflect_bank(&mut self, number: usize) {
         let bank = std::mem::take(&mut self.dialect.interface.data.banks[number]);
+        if bank.is_table {
+            return;
+        }
         let pushed = self.dialect.interface.pushed.entries.iter().find(|entry| entry.0 == Pushed::Address(number));
         let address = [pushed.map_or(0, |entry| entry.1 * 4), 8];
         let note = match (bank.slot, bank.is_for_printf, bank.is_writable) {

@@ -42,7 +42,7 @@ fn class_of(home: Home) -> StorageClass {
         Home::Uniform { .. } => StorageClass::Uniform,
         Home::LocalArgument { .. } | Home::Workgroup { .. } => StorageClass::Workgroup,
         Home::Private { is_shared: false, .. } => StorageClass::Function,
-        Home::Private { .. } | Home::Mirror { .. } => StorageClass::Private,
+        Home::Private { .. } | Home::Table { .. } | Home::Mirror { .. } => StorageClass::Private,
     }
 }
 
@@ -134,9 +134,13 @@ impl VulkanEmitter<'_> {
             return Ok(id);
         }
         let Variable { home, element } = self.dialect.interface.variables.get(number);
-        let ty = self.variable_type(number, home, element)?;
-        let class = class_of(home);
-        let id = self.builder.variable_of(ty, class, None);
+        let id = match home {
+            Home::Table { bank } => self.table(bank, element)?,
+            _ => {
+                let ty = self.variable_type(number, home, element)?;
+                self.builder.variable_of(ty, class_of(home), None)
+            }
+        };
         match home {
             Home::Buffer { slot, qualifiers } => {
                 self.bind(id, slot);
@@ -147,8 +151,13 @@ impl VulkanEmitter<'_> {
                 }
             }
             Home::Uniform { slot, .. } => self.bind(id, slot),
-            Home::Pushed { .. } => {
-                name_if_any(&mut self.builder, id, self.dialect.interface.resources.declared.pushed_name())
+            Home::Pushed { kernel } => {
+                let interface = &self.dialect.interface;
+                name_if_any(
+                    &mut self.builder,
+                    id,
+                    interface.resources.declared.pushed_name(interface.kernels[kernel].function),
+                )
             }
             Home::Workgroup { name, .. } => name_if_any(&mut self.builder, id, &self.module.globals[name].name),
             _ => {}
@@ -174,7 +183,9 @@ impl VulkanEmitter<'_> {
             Home::Workgroup { len, .. } | Home::Private { len, .. } | Home::Mirror { len } => {
                 self.builder.constant_u32(len)
             }
-            Home::Address { .. } => return Err(Error::internal("an address has no variable")),
+            Home::Address { .. } | Home::Table { .. } => {
+                return Err(Error::internal("this memory has no plain variable"));
+            }
         };
         let element = self.ty(element)?;
         Ok(self.builder.type_array(element, len))

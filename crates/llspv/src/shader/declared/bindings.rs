@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::error::{Error, Result};
 use crate::front::hlsl::resources::Kind;
+use crate::ir::Global;
 use crate::shader::builtins::Distinct;
 
 #[derive(Default)]
@@ -12,20 +13,18 @@ pub struct Declared {
     pub resources: Vec<Resource>,
     /// The numbers of the buffers that are used, push constants too. Each one's place here is its region of memory.
     pub buffers: Distinct<u32>,
-    numbers: FxHashMap<Identity, u32>,
+    numbers: FxHashMap<(Identity, Box<[u8]>), u32>,
+    /// The push constants of each entry point that has any.
+    pushed: FxHashMap<Global, u32>,
 }
 
-/// Declarations that agree in all this are one resource.
+/// Declarations that agree in all this, and in their names, are one resource.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Identity {
     pub kind: Kind,
     pub set: u32,
     pub place: Place,
     pub count: u32,
-}
-
-impl Identity {
-    pub const PUSHED: Self = Self { kind: Kind::Pushed, set: 0, place: Place::Binding(0), count: 1 };
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -65,7 +64,7 @@ impl Declared {
     /// Gives the resource's number.
     pub(super) fn declare(&mut self, identity: Identity, name: &[u8], owner: Option<u32>) -> u32 {
         let Identity { kind, set, place, count } = identity;
-        *self.numbers.entry(identity).or_insert_with(|| {
+        *self.numbers.entry((identity, name.into())).or_insert_with(|| {
             self.resources.push(Resource {
                 name: name.into(),
                 kind,
@@ -84,6 +83,15 @@ impl Declared {
         })
     }
 
+    pub(super) fn declare_pushed(&mut self, entry_point: Global, name: &[u8]) -> Result<u32> {
+        let identity = Identity { kind: Kind::Pushed, set: 0, place: Place::Binding(0), count: 1 };
+        let number = self.declare(identity, name, None);
+        match self.pushed.insert(entry_point, number) {
+            Some(_) => Err(Error::invalid("an entry point can have only one block of push constants")),
+            None => Ok(number),
+        }
+    }
+
     /// Notes that an entry point uses the resource. A counter's buffer counts as used too.
     pub(super) fn used(&mut self, number: u32) -> &mut Resource {
         if let Some(owner) = self.resources[number as usize].owner {
@@ -100,13 +108,13 @@ impl Declared {
     }
 
     /// Empty if there are no push constants.
-    pub fn pushed_name(&self) -> &[u8] {
-        self.numbers.get(&Identity::PUSHED).map_or(&[], |&number| &self.resources[number as usize].name)
+    pub fn pushed_name(&self, entry_point: Global) -> &[u8] {
+        self.pushed.get(&entry_point).map_or(&[], |&number| &self.resources[number as usize].name)
     }
 
     /// In their order, the resources with no binding take the lowest of their set that is free. One that is not used takes
     /// none, and keeps none from the others.
-    pub(super) fn bind_implicitly(&mut self) -> Result<()> {
+    pub(super) fn bind_implicitly(&mut self) {
         let mut taken = FxHashSet::default();
         let mut waiting = Vec::new();
         for resource in self.resources.iter_mut().filter(|resource| resource.is_used && resource.kind != Kind::Pushed) {
@@ -120,11 +128,6 @@ impl Declared {
         }
         waiting.sort_by_key(|(order, resource)| (resource.set, *order));
         for set in waiting.chunk_by_mut(|one, other| one.1.set == other.1.set) {
-            // Inputs that were compiled apart each count from 0, and only one of them knows what its numbers mean.
-            if let Some([(_, one), (_, other)]) = set.array_windows().find(|[one, other]| one.0 == other.0) {
-                let [one, other] = [one, other].map(|resource| String::from_utf8_lossy(&resource.name));
-                return Err(Error::invalid(format!("`{one}` and `{other}` have the same implicit binding")));
-            }
             let mut next = 0;
             for (_, resource) in set {
                 while taken.contains(&(resource.set, next)) {
@@ -134,6 +137,5 @@ impl Declared {
                 next += 1;
             }
         }
-        Ok(())
     }
 }

@@ -3,7 +3,6 @@
 use llspv_spirv::Op as Opcode;
 use rustc_hash::FxHashMap;
 
-use super::bindings::Identity;
 use super::handles::Choice;
 use super::survey::Call;
 use super::{Lowering, misfit};
@@ -30,7 +29,6 @@ impl Lowering<'_> {
             let ty = body.type_of(module, args[1]);
             body.pools.values[call.args][1] = module.undef(ty).into();
         }
-        let mut has_pushed = false;
         resources::replace_members(module, body, |ir, global| {
             let data = &ir.module.globals[global];
             let (buffer, offset) = match places.get(&global) {
@@ -41,10 +39,7 @@ impl Lowering<'_> {
                         data.display_name()
                     )));
                 }
-                None if std::mem::replace(&mut has_pushed, true) => {
-                    return Err(Error::invalid("an entry point can have only one block of push constants"));
-                }
-                None => (self.declared.declare(Identity::PUSHED, &data.name, None), 0),
+                None => (self.declared.declare_pushed(ir.body.function, &data.name)?, 0),
             };
             let space = data.space;
             let ty = ir.module.types_mut().pointer(space);

@@ -49,7 +49,7 @@ pub fn lower(program: &mut Program<'_>) -> Result<Declared> {
         let survey = Survey::new(program, entry_point, &mut declared)?;
         program.with_body(entry_point, |module, body| lower_body(module, body, &survey, &mut declared))?;
     }
-    declared.bind_implicitly()?;
+    declared.bind_implicitly();
     Ok(declared)
 }
 

@@ -7,7 +7,7 @@ use super::survey::Call;
 use super::{Lowering, misfit};
 use crate::error::{Error, Result};
 use crate::front::hlsl::resources::{Answer, Slot};
-use crate::ir::{Cursor, Image, Type, Value};
+use crate::ir::{Cursor, Image, Op, Type, Value};
 
 /// The arguments that are optional operands. They come in the order of their bits, as SPIR-V wants them.
 const OPTIONAL: [(Slot, ImageOperands); 4] = [
@@ -16,6 +16,9 @@ const OPTIONAL: [(Slot, ImageOperands); 4] = [
     (Slot::Gradient, ImageOperands::Grad),
     (Slot::Clamp, ImageOperands::MinLod),
 ];
+
+/// How deep the arithmetic of a constant offset may nest.
+const MOST_DEPTH: u32 = 6;
 
 impl Lowering<'_> {
     pub(super) fn sample(
@@ -79,6 +82,7 @@ fn operands(ir: &mut Cursor<'_>, call: &Call, image: Image, opcode: Opcode, args
         optional.push(ir.zero(Type::F32));
     }
     for (&slot, &arg) in call.intrinsic.params.iter().zip(args).skip(2) {
+        let arg = if slot == Slot::Offset { folded(ir, arg, MOST_DEPTH).unwrap_or(arg) } else { arg };
         let (scalar, count) = match slot {
             Slot::Offset if ir.is_zero(arg) => continue,
             Slot::Offset if image.dim == Image::DIM_CUBE => return Err(misfit(call)),
@@ -110,4 +114,17 @@ fn operands(ir: &mut Cursor<'_>, call: &Call, image: Image, opcode: Opcode, args
         required.push(ir.word(mask.0));
     }
     Ok([required, optional].concat())
+}
+
+/// The constant that arithmetic on constant vectors comes to. Unoptimized code has it for an offset such as `2 * step`.
+fn folded(ir: &mut Cursor<'_>, value: Value, depth: u32) -> Option<Value> {
+    let Some(op) = ir.body.op_of(value) else { return Some(value) };
+    let Op::Binary { op, lhs, rhs, .. } = op else { return None };
+    let lhs = folded(ir, lhs, depth.checked_sub(1)?)?;
+    let rhs = folded(ir, rhs, depth - 1)?;
+    let mut lanes = ir.lanes(lhs);
+    for (lane, other) in lanes.iter_mut().zip(ir.lanes(rhs)) {
+        *lane = ir.fold(op, *lane, other);
+    }
+    Some(ir.construct(ir.type_of(value), &lanes))
 }

@@ -2,6 +2,8 @@
 //!
 //! They lie in banks. The reflection can describe only so many bytes of one buffer, so a larger bank has several, its
 //! pages. Those have no common address, and are bound by descriptors even under physical pointers.
+//!
+//! Where the host binds no constants, their banks are tables: private arrays, which the module itself initializes.
 
 use super::{Set, Slot};
 use crate::error::{Error, Result};
@@ -30,7 +32,8 @@ pub struct Bank {
     pub is_writable: bool,
     /// If so it is the last, and has no bytes: the host gives it its size.
     pub is_for_printf: bool,
-    /// Where its first page is bound, and the others after it. `None` if its address is pushed.
+    pub is_table: bool,
+    /// Where its first page is bound, and the others after it. `None` for a table, and if its address is pushed.
     pub slot: Option<Slot>,
     /// Zeros, until memory lowering knows what the addresses in the initializers look like.
     pub bytes: Vec<u8>,
@@ -62,10 +65,10 @@ impl Data {
         search.reached.sort();
         // Hosts relocate only within the one buffer of variables. What does not fit there does without addresses.
         let needs_relocations = device.physical && search.has_stored_address;
-        let mut this = Self::lay_out(module, search.reached, needs_relocations)?;
+        let mut this = Self::lay_out(module, device, search.reached, needs_relocations)?;
         let mut addresses = if device.physical { MOST_ADDRESSES } else { 0 };
         if needs_relocations && this.banks.iter().map(Bank::pages).sum::<u32>() > 1 {
-            this = Self::lay_out(module, this.reached, false)?;
+            this = Self::lay_out(module, device, this.reached, false)?;
             addresses = 0;
         }
         this.bind(addresses);
@@ -96,20 +99,21 @@ impl Data {
         if self.banks.iter().any(|bank| bank.is_for_printf) {
             return Err(Error::unsupported("a shader has no buffer for `printf`, nor for the report of a failure"));
         }
-        let Some(&global) = self.reached.iter().find(|&&global| self.places[global].is_some()) else { return Ok(()) };
+        let is_bound = |&&global: &&Global| self.places[global].is_some_and(|(bank, _)| !self.banks[bank].is_table);
+        let Some(&global) = self.reached.iter().find(is_bound) else { return Ok(()) };
         let name = module.globals[global].display_name();
         Err(Error::unsupported(format!("a shader has no memory for `{name}`")).in_global(global))
     }
 
     /// Whether a bank is reached by its device address.
     pub fn is_addressed(&self, bank: usize) -> bool {
-        self.banks[bank].slot.is_none()
+        self.banks[bank].slot.is_none() && !self.banks[bank].is_table
     }
 
-    fn lay_out(module: &Module, reached: Vec<Global>, all_are_writable: bool) -> Result<Self> {
+    fn lay_out(module: &Module, device: &Device, reached: Vec<Global>, all_are_writable: bool) -> Result<Self> {
         let mut this = Self::default();
         for &global in &reached {
-            this.add(module, global, all_are_writable).map_err(|error| error.in_global(global))?;
+            this.add(module, device, global, all_are_writable).map_err(|error| error.in_global(global))?;
         }
         // A word that overhangs the end of a buffer is out of bounds.
         for Bank { bytes, .. } in &mut this.banks {
@@ -121,7 +125,7 @@ impl Data {
     /// Gives each bank its descriptors, but for the first few of one page, as many as may have `addresses`.
     fn bind(&mut self, mut addresses: usize) {
         let mut binding = 0;
-        for bank in &mut self.banks {
+        for bank in self.banks.iter_mut().filter(|bank| !bank.is_table) {
             if addresses > 0 && bank.pages() == 1 {
                 addresses -= 1;
             } else {
@@ -131,7 +135,7 @@ impl Data {
         }
     }
 
-    fn add(&mut self, module: &Module, global: Global, all_are_writable: bool) -> Result<()> {
+    fn add(&mut self, module: &Module, device: &Device, global: Global, all_are_writable: bool) -> Result<()> {
         let data = &module.globals[global];
         let Some(variable) = data.variable() else { return Ok(()) };
         if variable.initializer.is_none() {
@@ -147,10 +151,13 @@ impl Data {
         let start = |bank: &Bank| align.pad(bank.bytes.len() as u64);
         let end = |bank: &Bank| start(bank).saturating_add(size);
         let is_alike = |bank: &Bank| bank.is_writable == is_writable;
-        let with_room = self.banks.iter().position(|bank| is_alike(bank) && end(bank) <= limits::PAGE_BYTES.into());
+        let is_table = !is_writable && device.embeds_constants();
+        // A table of its own keeps the type of its elements.
+        let has_room = |bank: &Bank| is_alike(bank) && !is_table && end(bank) <= limits::PAGE_BYTES.into();
+        let with_room = self.banks.iter().position(has_room);
         let to_grow = self.banks.iter().rposition(is_alike).filter(|_| self.banks.len() >= MOST_BANKS);
         let number = with_room.or(to_grow).unwrap_or_else(|| {
-            self.banks.push(Bank { is_writable, ..Bank::default() });
+            self.banks.push(Bank { is_writable, is_table, ..Bank::default() });
             self.banks.len() - 1
         });
         let total: u64 = self.banks.iter().map(|bank| bank.bytes.len() as u64).sum();

@@ -29,6 +29,8 @@ pub enum Home {
     Workgroup { name: Global, len: u32 },
     /// Private memory, which only one function touches unless it `is_shared`.
     Private { number: u32, len: u32, is_shared: bool },
+    /// The constants of a bank that is a table.
+    Table { bank: usize },
     /// The private copy of the module's push constants.
     Mirror { len: u32 },
 }

@@ -12,6 +12,7 @@ use super::usage::Usage;
 use crate::error::{Error, Result};
 use crate::front::hlsl::resources::Kind;
 use crate::ir::{AddressSpace, Align, Attribute, Entity, Global, Module, Ordering, SideTable, Type};
+use crate::limits;
 use crate::program::Program;
 use crate::shader::Device;
 use crate::shader::barriers::Barrier;
@@ -149,6 +150,7 @@ impl Regions {
         }
         this.place_objects(module, calls, analysis, &survey, device)?;
         this.place_module_buffers(calls, interface, &survey);
+        this.place_tables(module, interface, &survey, device);
         this.check_reach(module, analysis, interface)?;
         (0..calls.kernels.len()).for_each(|kernel| this.place_arguments(module, interface, kernel, &survey, device));
         this.place_declared_buffers(calls, interface, &survey);
@@ -275,6 +277,16 @@ impl Regions {
             let usage = survey.usage(place);
             let home = Home::Buffer { slot, qualifiers: qualifiers(&usage, true, !bank.is_writable, synchronizes) };
             self.memories.insert(place, Memory { home, element: None, narrowest: None, pages: bank.pages() });
+        }
+    }
+
+    fn place_tables(&mut self, module: &mut Module, interface: &Interface, survey: &Survey, device: &Device) {
+        for (bank, data) in interface.data.banks.iter().enumerate().filter(|(_, data)| data.is_table) {
+            let place = Place::new(Region::Data(bank as u8), None);
+            let usage = survey.usage(place);
+            let (agreed, _) = usage.element(&mut module.types, device, true);
+            let fits = data.bytes.len() as u64 / module.types.size(agreed) <= limits::CONSTANT_MEMBERS.into();
+            self.add(place, Home::Table { bank }, Some(if fits { agreed } else { Type::I32 }), &usage);
         }
     }
 

@@ -1,6 +1,6 @@
 //! What kind of resource each type of handle stands for.
 
-use llspv_spirv::StorageClass;
+use llspv_spirv::{ImageFormat, StorageClass};
 
 use crate::error::{Error, Result};
 use crate::ir::{Features, Handle, Image, Module, Type, TypeKind, Types, print};
@@ -31,7 +31,7 @@ impl Kind {
     pub fn of(module: &Module, handle: Type) -> Result<Self> {
         let types = &module.types;
         let kind = match (types.handle(handle), operands(types, handle, b"spirv.VulkanBuffer")) {
-            (Some(Handle::Image(image)), _) if is_in_vulkan(image) => Some(Self::Image(image)),
+            (Some(Handle::Image(image)), _) if is_in_vulkan(image) => with_sign_of_format(image).map(Self::Image),
             (Some(Handle::Sampler), _) => Some(Self::Sampler),
             (_, Some((&[contents], &[class, writable]))) if has_layout(types, contents) => match StorageClass(class) {
                 StorageClass::StorageBuffer => Some(Self::Storage { contents, is_writable: writable != 0 }),
@@ -82,6 +82,20 @@ fn is_in_vulkan(image: Image) -> bool {
         _ => false,
     };
     has_shape && image.sampled != 0 && matches!(image.texel, Type::F16 | Type::F32 | Type::I16 | Type::I32 | Type::I64)
+}
+
+/// `None` if the format has other channels than the texels. Before version 21 clang had no signed images.
+fn with_sign_of_format(image: Image) -> Option<Image> {
+    let format = ImageFormat(image.format.into());
+    let name = format.name()?;
+    let channel = match format {
+        ImageFormat::Unknown => return Some(image),
+        ImageFormat::R64i | ImageFormat::R64ui => Type::I64,
+        _ if name.ends_with('i') => Type::I32,
+        _ => Type::F32,
+    };
+    let signed = name.ends_with('i') && !name.ends_with("ui");
+    (channel == image.channel()).then_some(Image { signed, ..image })
 }
 
 /// Code that steps into an aggregate within a `spirv.Layout` does so by offsets that are not the buffer's.
