@@ -39,7 +39,7 @@ mod vtables;
 pub mod warps;
 
 pub use self::evaluate::{Expander, set_initializer};
-pub use self::open::{add_libraries, link, open};
+pub use self::open::{add_libraries, link, link_library, open};
 use self::uses::Search;
 use crate::error::Result;
 use crate::ir::{AddressSpace, Features, Global, GlobalData, GlobalKind, Module};

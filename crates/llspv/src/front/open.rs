@@ -22,6 +22,11 @@ pub fn add_libraries(files: &mut Files<'_>, kernels: &[String]) -> Result<()> {
     Ok(())
 }
 
+/// Links all that the inputs offer.
+pub fn link_library(files: &Files<'_>, options: ReadOptions) -> Result<Program<'static>> {
+    link::library(link::open(files, options, RULES)?)
+}
+
 /// Links the `kernels` that are named; if none is, all kernels; and if there is none, all that is exported.
 pub fn link(
     files: &Files<'_>,

@@ -53,6 +53,13 @@ pub fn entry_points(linker: Linker<'_>, named: Vec<Symbol>) -> Result<Program<'s
     link_from(linker, &roots)
 }
 
+/// Links all entry points and all that is exported, for a later link to choose from.
+pub fn library(linker: Linker<'_>) -> Result<Program<'static>> {
+    let offered = linker.definitions().filter(|(_, data)| data.is_entry_point() || is_exported(data));
+    let roots: Vec<Symbol> = offered.map(|(symbol, _)| symbol).collect();
+    link_from(linker, &roots)
+}
+
 fn link_from(mut linker: Linker<'_>, roots: &[Symbol]) -> Result<Program<'static>> {
     linker.take_target_from(roots.first().copied());
     let mut is_visible = SideTable::<Global, bool>::default();

@@ -3,7 +3,9 @@
 use std::fs::{self, File};
 use std::process::Command;
 
-use crate::{CLVK, clspv, compile, folder, refuse, run, succeed, valid};
+use llspv_testkit::{llvm_as, llvm_dis};
+
+use crate::{CLVK, check, clspv, compile, folder, refuse, run, succeed, valid};
 
 const INCREMENT: &str = "kernel void k(global int *p) { *p += 1; }";
 
@@ -49,6 +51,59 @@ fn the_words_can_be_an_initializer_in_c() {
     let list = text.strip_prefix('{').unwrap().strip_suffix("}\n").unwrap();
     let words: Vec<u32> = list.split(",\n").map(|word| word.parse().unwrap()).collect();
     assert_eq!(words, compile(INCREMENT, "").words());
+}
+
+/// Each has a private `offset`. `twice` is only `inline`, and a call to it stays.
+const PARTS: [(&str, &str); 4] = [
+    ("twice.h", "inline int twice(int x) { return 2 * x; }"),
+    (
+        "k.cl",
+        "#include <twice.h>
+         int outer(int);  extern constant int table[];
+         static constant int offset[] = {1, 2};
+         kernel void k(global int *p) { [[clang::noinline]] p[0] = twice(outer(p[0])) + table[p[1]] + offset[p[1]]; }",
+    ),
+    (
+        "outer.cl",
+        "#include <twice.h>
+         int inner(int);
+         static constant int offset[] = {10, 20};
+         int outer(int x) { [[clang::noinline]] return twice(inner(x)) + offset[x & 1]; }
+         kernel void other(global float *quotient, read_only image2d_t picture, float3 by) {
+           *quotient = read_imagef(picture, (int2)0).x / by.z;
+         }",
+    ),
+    ("inner.cl", "constant int table[] = {0, 1000};  int inner(int x) { return x + 100; }"),
+];
+
+#[test]
+fn objects_and_libraries_are_linked_as_clvk_asks() {
+    let folder = folder(&PARTS);
+    let call = |arguments: &str| succeed(&mut clspv(&folder, &format!("{arguments} {CLVK}")));
+    for name in ["k", "outer", "inner"] {
+        call(&format!("{name}.cl -I. --output-format=bc -o {name}.bc"));
+    }
+    call("outer.bc inner.bc -x ir --output-format=bc -o library.bc");
+    call("k.bc outer.bc -x ir --output-format=ll -o unresolved.ll");
+    assert!(llvm_dis(&fs::read(folder.join("library.bc")).unwrap()).contains("@inner("));
+    llvm_as(fs::read(folder.join("unresolved.ll")).unwrap());
+
+    for inputs in ["k.bc outer.bc inner.bc", "k.bc library.bc", "unresolved.ll inner.bc"] {
+        let module = valid(&call(&format!("{inputs} -x ir -o -")));
+        assert_eq!(run(&module, [3, 1]), [2 * (2 * 103 + 20) + 1000 + 2, 1], "{inputs}");
+        // What `clGetKernelArgInfo` tells, and the accuracy of the division, have come along.
+        check(&module, &["\"picture\"", "\"float3\"", "!divide_exact"]);
+    }
+    let unresolved = clspv(&folder, &format!("unresolved.ll -x ir {CLVK}")).output().unwrap();
+    assert!(String::from_utf8_lossy(&unresolved.stderr).contains("not defined"));
+}
+
+#[test]
+fn source_can_be_written_as_llvms_text() {
+    let folder = folder(&[("k.cl", INCREMENT)]);
+    succeed(&mut clspv(&folder, "k.cl --output-format=ll"));
+    assert!(fs::read_to_string(folder.join("a.ll")).unwrap().contains("spir_kernel void @k("));
+    assert_eq!(run(&valid(&succeed(&mut clspv(&folder, "-x ir a.ll -o -"))), [1]), [2]);
 }
 
 #[test]

@@ -102,6 +102,17 @@ fn constants_have_a_buffer_only_if_the_host_makes_one() {
 }
 
 #[test]
+fn constants_may_hold_addresses_though_clvk_relocates_none() {
+    let source = "constant uint odd[] = {1, 3}, even[] = {2, 4};  constant uint *constant lists[] = {odd, even};
+                  kernel void k(global uint *p) { p[0] = lists[p[0]][p[1]]; }";
+    for options in ["", "-arch=spir64 -physical-storage-buffers"] {
+        let module = compile(source, &format!("{CLVK} {options}"));
+        check(&module, &["!ProgramScope"]);
+        assert_eq!(run(&module, [1u32, 1]), [4, 1]);
+    }
+}
+
+#[test]
 fn printf_has_the_buffer_that_the_host_offers() {
     let source = r#"kernel void k(global int *p) { for (int i = 0; i < 4; i++) p[i] = printf("%d;", i); }"#;
     let module = compile(source, "-enable-printf -printf-buffer-size=32");

@@ -13,7 +13,9 @@ use super::arguments::{Command, apply};
 use super::files::Stream;
 use super::flags::Action;
 use super::{Failure, output};
-use crate::Input;
+use crate::link::Files;
+use crate::read::ReadOptions;
+use crate::{Input, front, write};
 
 /// The first argument that selects this command line, and the name of a link that does.
 pub const NAME: &str = "clspv";
@@ -97,7 +99,8 @@ impl Invocation {
             (Format::Spirv, _) => self.words()?.into_iter().flat_map(u32::to_le_bytes).collect(),
             (Format::C, _) => initializer(&self.words()?).into_bytes(),
             (_, [source]) if !self.settings.reads_ir => self.read(source)?,
-            _ => return Err(Failure::wrong_call("only one source file can be written as IR")),
+            (Format::Bitcode, _) => self.with_inputs(|inputs| library(inputs, write::Format::Bitcode))?,
+            (Format::Text, _) => self.with_inputs(|inputs| library(inputs, write::Format::Text))?,
         };
         let default = Stream::File(format.default_output().into());
         output::write_all(&[(self.settings.output.as_ref().unwrap_or(&default), &bytes)]).map_err(Failure::refusal)
@@ -116,6 +119,13 @@ impl Invocation {
         let inputs: Vec<Input> = files.iter().map(|(name, bytes)| Input::new(name, bytes)).collect();
         work(&inputs).map_err(|error| Failure::of_compiler(&error, inputs[0].name))
     }
+}
+
+/// All that the inputs export, as one module of LLVM IR.
+fn library(inputs: &[Input<'_>], format: write::Format) -> Result<Vec<u8>, crate::Error> {
+    let files = Files::new(inputs)?;
+    let linked = front::link_library(&files, ReadOptions { debug_info: true });
+    linked.and_then(|mut program| write::module(&mut program, format)).map_err(|error| files.place(error))
 }
 
 /// What follows `const uint32_t module[] =` in C.

@@ -63,19 +63,17 @@ impl Data {
         }
         search.reached.retain(|&global| Some(global) != printf);
         search.reached.sort();
-        // Hosts relocate only within the one buffer of variables. What does not fit there does without addresses.
+        // Hosts relocate only within the one buffer of variables, which clvk lacks. Other data does without addresses.
         let needs_relocations = device.physical && search.has_stored_address;
         let mut this = Self::lay_out(module, device, search.reached, needs_relocations)?;
         let mut addresses = if device.physical { MOST_ADDRESSES } else { 0 };
-        if needs_relocations && this.banks.iter().map(Bank::pages).sum::<u32>() > 1 {
+        if needs_relocations && (device.clvk || this.banks.iter().map(Bank::pages).sum::<u32>() > 1) {
             this = Self::lay_out(module, device, this.reached, false)?;
             addresses = 0;
         }
         this.bind(addresses);
         if device.clvk && this.banks.iter().any(|bank| bank.is_writable) {
-            return Err(Error::forbidden(
-                "clvk has no program-scope variables, nor constants that hold device addresses",
-            ));
+            return Err(Error::forbidden("clvk has no program-scope variables"));
         }
         if !device.abi.binds_constants && !this.banks.is_empty() {
             return Err(Error::forbidden("the module has constants, which need `-module-constants-in-storage-buffer`"));
