@@ -85,8 +85,11 @@ fn read_options(options: &Options) -> ReadOptions {
     ReadOptions { debug_info: !options.strip_debug }
 }
 
-fn compile_input(input: &[u8], options: &Options, watch: &mut Watch<'_>) -> Result<Vec<u32>> {
-    let input = read::Input::new(input)?;
+fn compile_input(bytes: &[u8], options: &Options, watch: &mut Watch<'_>) -> Result<Vec<u32>> {
+    let mut input = read::Input::new(bytes)?;
+    if read::spirv::is_spirv(bytes) {
+        input.specialize(&read::spec_constants::values(bytes, options)?);
+    }
     let compiled = match Helpers::count(&input, options) {
         0 => compile_with(&input, None, options, watch),
         count => compile_on_threads(&input, count, options, watch),

@@ -2,7 +2,6 @@
 
 use crate::error::{Error, Result};
 
-const SPIRV: &str = "a SPIR-V module, not LLVM IR";
 const SPIRV_ASSEMBLY: &str = "SPIR-V assembly, not LLVM IR; assemble it with `spirv-as`";
 const ELF: &str = "an ELF object file or program, not LLVM IR; compile with `-emit-llvm`";
 const MACH_O: &str = "a Mach-O object file or program, not LLVM IR; compile with `-emit-llvm`";
@@ -15,8 +14,6 @@ const SOURCE: &str = "source code in C or a language like it, not LLVM IR; compi
 
 /// How each kind of file starts. No text of LLVM's starts so, in any encoding.
 const MAGICS: &[(&[u8], &str)] = &[
-    (b"\x03\x02\x23\x07", SPIRV),
-    (b"\x07\x23\x02\x03", SPIRV),
     (b"\x7fELF", ELF),
     (b"\xce\xfa\xed\xfe", MACH_O),
     (b"\xcf\xfa\xed\xfe", MACH_O),
@@ -100,7 +97,7 @@ mod tests {
     fn a_file_of_another_kind_is_named() {
         let cases: [(&[u8], &str); 14] = [
             (b"", "the input is empty"),
-            (b"\x03\x02\x23\x07\0\0\x01\0", "a SPIR-V module"),
+            (b"\x03\x02\x23\x07\0\0\x01\0", "SPIR-V module is cut short"),
             (b"; SPIR-V\n; Version: 1.0\n   OpCapability Kernel\n", "SPIR-V assembly"),
             (b"\x7fELF\x02\x01", "an ELF object"),
             (b"\xcf\xfa\xed\xfe\x07", "a Mach-O object"),

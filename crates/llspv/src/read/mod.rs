@@ -1,4 +1,4 @@
-//! Reading LLVM IR. A reader decodes the module's tables at once, and each body when it is asked for.
+//! Reading LLVM IR and SPIR-V. A reader decodes the module's tables at once, and each body when it is asked for.
 
 pub mod bitcode;
 mod builder;
@@ -7,6 +7,7 @@ mod describe;
 mod encoding;
 mod mistaken;
 pub mod spec_constants;
+pub mod spirv;
 mod text;
 
 use std::borrow::Cow;
@@ -31,20 +32,24 @@ pub trait BodyReader {
     fn read(&mut self, function: Global, module: &mut Module, body: &mut Body) -> Result<()>;
 }
 
-/// Bitcode or text, told apart by content.
+/// Bitcode, text or SPIR-V, told apart by content.
 pub struct Input<'a>(Form<'a>);
 
 enum Form<'a> {
     Bitcode(&'a [u8]),
     Text(Cow<'a, [u8]>),
+    Spirv(spirv::Binary),
 }
 
 impl<'a> Input<'a> {
-    /// Refuses what is plainly neither, and names it if it can.
+    /// Refuses what is plainly none of them, and names it if it can.
     pub fn new(bytes: &'a [u8]) -> Result<Self> {
         check_size(bytes)?;
         if bitcode::is_bitcode(bytes) {
             return Ok(Self(Form::Bitcode(bytes)));
+        }
+        if spirv::is_spirv(bytes) {
+            return Ok(Self(Form::Spirv(spirv::Binary::new(bytes)?)));
         }
         let text = mistaken::check_magic(bytes).map(|()| encoding::decode(bytes))?;
         check_size(&text)?;
@@ -56,15 +61,24 @@ impl<'a> Input<'a> {
     /// need not be valid UTF-8.
     pub fn text(&self) -> Option<&[u8]> {
         match &self.0 {
-            Form::Bitcode(_) => None,
+            Form::Bitcode(_) | Form::Spirv(_) => None,
             Form::Text(text) => Some(text),
         }
     }
 
+    /// Gives specialization constants their values, by their ids. Only SPIR-V takes any.
+    pub fn specialize(&mut self, values: &[(u32, u64)]) {
+        if let Form::Spirv(binary) = &mut self.0 {
+            binary.specialize(values);
+        }
+    }
+
+    /// The bytes that threads can share out. A body of SPIR-V declares the builtins that it calls, which only one may do.
     pub fn byte_len(&self) -> usize {
         match &self.0 {
             Form::Bitcode(bytes) => bytes.len(),
             Form::Text(text) => text.len(),
+            Form::Spirv(_) => 0,
         }
     }
 
@@ -76,6 +90,7 @@ impl<'a> Input<'a> {
         Ok(match &self.0 {
             Form::Bitcode(bytes) => boxed(bitcode::open(bytes, options)?),
             Form::Text(text) => boxed(text::open(text, options)?),
+            Form::Spirv(binary) => boxed(spirv::open(binary, options, spirv::Builtins::Calls)?),
         })
     }
 }

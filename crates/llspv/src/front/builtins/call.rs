@@ -79,7 +79,12 @@ impl Call<'_, '_> {
         let module = &*self.cursor.module;
         let lists = [&module.attributes[self.attributes], module.attributes_of(self.function)];
         let set = lists.map(|list| list.param(position)).into_iter().find(|set| set.has(attribute))?;
-        set.pointee.or_else(|| *module.globals[self.function].function()?.pointees.get(position)?)
+        set.pointee.or_else(|| self.typed_pointee(position))
+    }
+
+    /// What a parameter points to, if the input has typed pointers.
+    pub fn typed_pointee(&self, position: usize) -> Option<Type> {
+        *self.cursor.module.globals[self.function].function()?.pointees.get(position)?
     }
 
     /// A scalar integer's value, if it is known now.

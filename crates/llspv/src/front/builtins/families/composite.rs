@@ -133,7 +133,7 @@ pub fn access_chain(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
     };
     // C++ keeps a matrix as the first member of a class.
     let unwrapped = std::iter::successors(allocated, |&ty| call.types().member(ty, 0));
-    let named = call.signature.params.first().and_then(|param| param.base);
+    let named = call.signature.params.first().and_then(|param| param.base).or(call.typed_pointee(0));
     let matrix = unwrapped.chain(named).find(|&ty| matrix_element(call, ty).is_some()).ok_or(Refusal::Misfit)?;
     let address = element_address(call, origin, matrix, index);
     Ok(call.cursor.cast(CastOp::AddrSpace, address, call.result))

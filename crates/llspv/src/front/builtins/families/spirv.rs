@@ -171,6 +171,7 @@ fn by_grammar(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> Lowere
             *arg = function;
         } else if call.space_of(*arg).is_ok() {
             let named = call.signature.params.get(position).and_then(|param| param.pointee());
+            let named = named.or(call.typed_pointee(position));
             *arg = call.cursor.view(*arg, named.unwrap_or(Type::I8));
         }
     }
