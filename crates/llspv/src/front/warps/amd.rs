@@ -8,7 +8,7 @@ use super::thread::{contains, count, highest};
 use super::warp::{Source, Warp};
 use crate::error::Result;
 use crate::ir::formula::*;
-use crate::ir::{Cursor, Flags, FloatPredicate, IntPredicate, Module, Op, Type, Value};
+use crate::ir::{ConstKind, Cursor, Flags, FloatPredicate, IntPredicate, Module, Op, Type, Value};
 
 #[rustfmt::skip]
 pub const ROWS: &[Row] = &[
@@ -21,6 +21,7 @@ pub const ROWS: &[Row] = &[
     row("llvm.amdgcn.wave.barrier", Void, &[], synchronize),
 
     row("llvm.amdgcn.ballot", Lanes, &[Bool], |ir, warp, call| ballot(ir, warp, call, call.args[0])),
+    row("llvm.read_register", Lanes, &[Name], read_register),
     row("llvm.amdgcn.icmp", Lanes, &[Number, Number, Literal], compare),
     row("llvm.amdgcn.fcmp", Lanes, &[Number, Number, Literal], compare),
     row("llvm.amdgcn.wave.reduce", Number, &[Number, Literal], reduce),
@@ -110,6 +111,26 @@ fn synchronize(ir: &mut Cursor<'_>, warp: &mut Warp<'_>, _: &Call<'_>) -> Result
 fn ballot(ir: &mut Cursor<'_>, warp: &mut Warp<'_>, call: &Call<'_>, condition: Value) -> Result<Value> {
     let set = warp.ballot(ir, None, condition)?;
     Ok(ir.resize(set, call.ty, false))
+}
+
+/// Up to version 16, clang asks for the active lanes by the name of their register.
+fn read_register(ir: &mut Cursor<'_>, warp: &mut Warp<'_>, call: &Call<'_>) -> Result<Value> {
+    let metadata = &ir.module.metadata;
+    let name = match call.args[0].as_const().map(|name| ir.module.constants.kind(name)) {
+        Some(ConstKind::Metadata(node)) => metadata.string(metadata.operand(node, 0).unwrap_or(node)),
+        _ => None,
+    };
+    let start = match name {
+        Some(b"exec" | b"exec_lo") => 0,
+        Some(b"exec_hi") => 32,
+        _ => return Err(call.unsupported()),
+    };
+    if start >= warp.thread.width {
+        return Ok(ir.zero(call.ty));
+    }
+    let members = warp.members(ir, None);
+    let part = lshr(ir, members, i64::from(start));
+    Ok(ir.resize(part, call.ty, false))
 }
 
 fn compare(ir: &mut Cursor<'_>, warp: &mut Warp<'_>, call: &Call<'_>) -> Result<Value> {

@@ -4,7 +4,7 @@ use super::Warps;
 use super::thread::Thread;
 use crate::front::builtins;
 use crate::ir::analysis::Group;
-use crate::ir::{Body, Cursor, Inst, Module, Op, Type, Value};
+use crate::ir::{Block, Body, Cursor, Inst, Module, Op, Type, Value};
 
 pub const PREFIX: &str = "llspv.warp.";
 
@@ -43,6 +43,10 @@ pub enum Meeting {
 }
 
 impl Meeting {
+    pub fn in_block(module: &Module, body: &Body, block: Block) -> impl Iterator<Item = Self> {
+        body.block(block).iter().filter_map(|&inst| Self::at(module, body, inst))
+    }
+
     pub fn at(module: &Module, body: &Body, inst: Inst) -> Option<Self> {
         let Op::Call { callee, args, .. } = body.insts[inst].op else { return None };
         let callee = module.as_global(callee)?;

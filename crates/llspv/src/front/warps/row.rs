@@ -24,6 +24,8 @@ pub enum Slot {
     Data,
     /// An integer of up to 64 bits, or a float that SPIR-V has.
     Number,
+    /// A string of metadata.
+    Name,
     /// A struct of two.
     Pair(&'static Slot, &'static Slot),
     Either(&'static Slot, &'static Slot),
@@ -76,6 +78,7 @@ fn admits(ir: &Cursor<'_>, slot: Slot, ty: Type, data: &mut Option<Type>) -> boo
     let is_number = |ty: Type| types.int_bits(ty).is_some() || types.float_kind(ty).is_some();
     match slot {
         Slot::Void => ty == Type::VOID,
+        Slot::Name => ty == Type::METADATA,
         Slot::Bool => ty == Type::BOOL,
         Slot::Word | Slot::Literal => ty == Type::I32,
         Slot::Lanes => matches!(ty, Type::I32 | Type::I64),

@@ -134,3 +134,45 @@ fn code_for_waves_of_64_gets_them() {
     let input = device_ir(&source(KERNELS), Vendor::Amd, &flags);
     check(&on_lavapipe(&input, &vulkan(Pointers::Physical)), RAGGED, 64, &[CASES, &[own]].concat());
 }
+
+#[test]
+fn older_and_newer_forms_are_right() {
+    let text = r#"
+        target triple = "amdgcn-amd-amdhsa"
+        define amdgpu_kernel void @forms(ptr addrspace(1) %out, ptr addrspace(1) %in) {
+          %t = call i32 @llvm.amdgcn.workitem.id.x()
+          %from = getelementptr i32, ptr addrspace(1) %in, i32 %t
+          %pointer = call ptr addrspace(1) @llvm.amdgcn.readlane.p1(ptr addrspace(1) %from, i32 3)
+          %third = load i32, ptr addrspace(1) %pointer
+          %v = load i32, ptr addrspace(1) %from
+          %exec = call i32 @llvm.read_register.i32(metadata !{!"exec_lo"})
+          %swapped = call {i32, i32} @llvm.amdgcn.permlane16.swap(i32 %v, i32 %t, i1 false, i1 false)
+          %first = extractvalue {i32, i32} %swapped, 0
+          %written = call i32 @llvm.amdgcn.writelane.i32(i32 9, i32 2, i32 %first)
+          %difference = call i32 @llvm.amdgcn.wave.reduce.sub.i32(i32 %v, i32 0)
+          %is_named = call i1 @llvm.amdgcn.inverse.ballot.i32(i32 6)
+          %chosen = select i1 %is_named, i32 %third, i32 %exec
+          %partial = add i32 %chosen, %written
+          %result = add i32 %partial, %difference
+          %to = getelementptr i32, ptr addrspace(1) %out, i32 %t
+          store i32 %result, ptr addrspace(1) %to
+          ret void
+        }
+        declare i32 @llvm.amdgcn.workitem.id.x()
+        declare ptr addrspace(1) @llvm.amdgcn.readlane.p1(ptr addrspace(1), i32)
+        declare i32 @llvm.read_register.i32(metadata)
+        declare {i32, i32} @llvm.amdgcn.permlane16.swap(i32, i32, i1, i1)
+        declare i32 @llvm.amdgcn.writelane.i32(i32, i32, i32)
+        declare i32 @llvm.amdgcn.wave.reduce.sub.i32(i32, i32)
+        declare i1 @llvm.amdgcn.inverse.ballot.i32(i32)"#;
+    let case: Case = ("forms", |t| {
+        let chosen = if matches!(t.lane, 1 | 2) { t.read(3) } else { t.ballot(|_, _| true) as u32 };
+        let written = match t.lane {
+            2 => 9,
+            16.. => t.index - 16,
+            _ => t.value(),
+        };
+        chosen.wrapping_add(written).wrapping_sub(t.sum(|_, _| true))
+    });
+    check(&on_lavapipe(text.as_bytes(), &vulkan(Pointers::Logical)), [52, 1, 1], 32, &[case]);
+}

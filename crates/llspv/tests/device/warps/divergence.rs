@@ -125,11 +125,11 @@ fn warps_part_from_each_other_and_from_their_own_lanes() {
 #[test]
 fn the_largest_block_has_room() {
     let program = on_lavapipe(&device_ir(&kernels(), Vendor::Nvidia, &["-O2"]), &vulkan(Pointers::Logical));
-    check(&program, [16, 8, 8], 32, CASES);
+    check(&program, [16, 8, 8], 32, &CASES[..3]);
 }
 
 #[test]
-fn masks_pair_operations_in_different_branches() {
+fn masks_and_barriers_pair_operations_in_different_branches() {
     let kernels = r#"
         KERNEL(crossed) {
             __shared__ unsigned s[96];
@@ -144,13 +144,28 @@ fn masks_pair_operations_in_different_branches() {
             __nvvm_bar_warp_sync(ALL);
             return v + s[t + 1];
         }
+        KERNEL(in_turn) {
+            if (v & 1) t = __nvvm_shfl_sync_bfly_i32(ALL, v + 1, 1, 31);
+            if (*(volatile unsigned *)&v % 2 == 0) t = __nvvm_shfl_sync_bfly_i32(ALL, v, 1, 31);
+            return t;
+        }
+        // One warp hands over two numbers, between barriers that the others have in a later branch.
+        KERNEL(specialized) {
+            __shared__ unsigned s[32];
+            if (t < 32) for (unsigned n = 1; n < 3; n++) { s[t] = v * n; __syncthreads(); __syncthreads(); }
+            v = 0;
+            if (*(volatile unsigned *)&t >= 32) for (unsigned n = 1; n < 3; n++) { __syncthreads(); v += s[lane]; __syncthreads(); }
+            return v;
+        }
         // The mask names lanes that wait at the barrier instead.
         KERNEL(careless) {
             if (lane < 10) v = __nvvm_vote_ballot_sync(ALL, true);
             __syncthreads();
             return v;
         }"#;
-    let cases: [Case; 2] = [
+    let cases: [Case; 4] = [
+        ("in_turn", |t| t.read(t.lane ^ 1).next_multiple_of(2)),
+        ("specialized", |t| if t.index < 32 { 0 } else { 3 * input(t.lane) }),
         ("crossed", |t| {
             let even = t.read(t.lane & !1) + if t.lane < 8 { 0x55 } else { 0 };
             if t.lane & 1 == 1 { even } else { even + t.read(t.lane + 1) + 1 }

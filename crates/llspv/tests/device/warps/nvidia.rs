@@ -4,7 +4,7 @@ use llspv::Pointers;
 
 use super::{Case, Model, RAGGED, Thread, check, source};
 use crate::cuda::{Vendor, device_ir};
-use crate::harness::{on_each_device, on_lavapipe, vulkan};
+use crate::harness::{on_intel, on_lavapipe, vulkan};
 
 pub const KERNELS: &str = r#"
     KERNEL(shuffles) {
@@ -85,7 +85,8 @@ pub fn mix(numbers: &[u32]) -> u32 {
 #[test]
 fn each_operation_is_right_in_short_warps_that_span_rows() {
     let input = device_ir(&source(KERNELS), Vendor::Nvidia, &["-O2"]);
-    on_each_device(&input, |program| check(program, RAGGED, 32, CASES));
+    on_intel(&input, |program| check(program, RAGGED, 32, CASES));
+    check(&on_lavapipe(&input, &vulkan(Pointers::Logical)), RAGGED, 32, CASES);
 }
 
 /// The forms that clang has no builtin for, or not on this processor.

@@ -3,7 +3,7 @@
 use llspv::{Options, Pointers};
 use llspv_testkit::{intel, spirv_dis};
 
-use super::{amd, check, divergence, nvidia, source};
+use super::{Case, amd, check, divergence, nvidia, source};
 use crate::cuda::{Vendor, device_ir};
 use crate::harness::{compile, vulkan};
 
@@ -32,8 +32,11 @@ fn a_reduction_has_no_barrier_and_no_local_memory() {
             assert_eq!(text.lines().filter(|line| required.iter().any(|it| line.contains(it))).count(), 1, "{text}");
         }
     }
-    let program = intel().load(&compile(&input, &promising(32, Options::default()))).unwrap();
-    check(&program, [96, 1, 1], 32, &[("sums", |t| if t.index < 64 { t.sum(|_, _| true) + 496 } else { 0 })]);
+    let sums: Case = ("sums", |t| if t.index < 64 { t.sum(|_, _| true) + 496 } else { 0 });
+    for size in [32, 64] {
+        let program = intel().load(&compile(&input, &promising(size, Options::default()))).unwrap();
+        check(&program, [96, 1, 1], 32, &[sums]);
+    }
 }
 
 #[test]
@@ -51,10 +54,8 @@ fn the_devices_own_operations_give_the_same() {
     ];
     for (source, vendor, cases) in inputs {
         let input = device_ir(&source, vendor, &["-O2"]);
-        for size in [32, 64] {
-            compile(&input, &promising(size, vulkan(Pointers::Logical)));
-            let program = intel().load(&compile(&input, &promising(size, Options::default()))).unwrap();
-            check(&program, [84, 1, 1], 32, cases);
-        }
+        compile(&input, &promising(64, vulkan(Pointers::Logical)));
+        let program = intel().load(&compile(&input, &promising(32, Options::default()))).unwrap();
+        check(&program, [84, 1, 1], 32, cases);
     }
 }

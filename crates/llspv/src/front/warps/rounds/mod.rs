@@ -4,7 +4,7 @@
 //! where it is, and goes to the one barrier of a loop around the region. There it is decided who goes on in the next round.
 //! A thread that has left the region idles until all have.
 //!
-//! Needs: each call names its callee. Leaves: the whole block comes to each barrier, and to each meeting that is left.
+//! Needs: no call through a pointer leads to a meeting. Leaves: the whole block comes to each barrier, and to each meeting that is left.
 //!
 //! ```text
 //! if (t < n) {              next = 1;
@@ -20,10 +20,11 @@
 //!
 //! | Part | What it owns |
 //! | --- | --- |
-//! | `regions` | The blocks that run in rounds |
+//! | `regions`, `partners` | The blocks that run in rounds, which are all if a thread may wait for one that is further on |
 //! | `stops` | Where threads stop, and which stops come first so that a warp comes together again |
 //! | `scheduler`, `release` | The loop, and its choice among the lanes of a warp |
 
+mod partners;
 mod regions;
 mod release;
 mod scheduler;
@@ -31,13 +32,13 @@ mod stops;
 
 use self::scheduler::{Scheduler, SharedState};
 use super::Warps;
-use super::meeting::{Meeting, Purpose};
 use super::thread::rewrite_as_thread;
 use crate::error::{Error, Result};
+use crate::front::calls;
 use crate::front::collectives::Collectives;
-use crate::ir::analysis::{CallGraph, Control, Group, Uniformity};
+use crate::ir::analysis::{CallGraph, Group, Uniformity};
 use crate::ir::ssa::repair_dominance_in_loops;
-use crate::ir::{Block, Body, Cfg, Context, Global, Module, SideTable, tidy_blocks};
+use crate::ir::{Body, Cfg, Context, Features, Global, tidy_blocks};
 use crate::program::Program;
 
 /// Inlines the second list of functions into the first.
@@ -46,6 +47,11 @@ pub type Inline = fn(&mut Program<'_>, &[Global], &[Global]) -> Result<()>;
 pub fn lower(program: &mut Program<'_>, warps: &mut Warps, inline: Inline) -> Result<()> {
     if !program.is_cuda {
         return Ok(());
+    }
+    for function in program.definitions() {
+        if program.body(function)?.features.contains(Features::IRREGULAR_CALL) {
+            program.with_body(function, calls::adapt)?;
+        }
     }
     let calls = CallGraph::new(&program.module, &program.bodies);
     let collectives = Collectives::new(program, &calls, Group::Work);
@@ -78,15 +84,10 @@ fn kernels_that_part(
     let parts = |body: &&Body| {
         let divergent = body.layout.iter().filter(|&&block| uniformity.is_divergent(body.function, block));
         divergent.flat_map(|&block| body.block(block)).any(|&inst| collectives.is_call(module, body, inst))
-            || pauses(module, body)
+            || partners::pauses(module, body)
     };
     let reaches = calls.reaching(program.loaded_bodies().filter(parts).map(|body| body.function));
     module.globals.keys().filter(|&kernel| reaches[kernel] && module.globals[kernel].is_entry_point()).collect()
-}
-
-fn pauses(module: &Module, body: &Body) -> bool {
-    body.all_insts()
-        .any(|inst| matches!(Meeting::at(module, body, inst), Some(Meeting::Warp { purpose: Purpose::Pause, .. })))
 }
 
 /// The functions that the `kernels` call, and that reach a meeting.
@@ -115,21 +116,11 @@ fn lower_kernel(
     warps: &mut Warps,
     shared: &mut SharedState,
 ) -> Result<()> {
-    // What a thread waits for may be anywhere ahead of another, so none may be held at the end of a region.
-    let is_one_region = pauses(module, body);
-    if is_one_region {
-        regions::split_entry(module, body);
+    let mut cfg = Cfg::of(body);
+    let mut regions = regions::find(module, body, &cfg, uniformity)?;
+    if partners::pauses(module, body) || partners::may_be_outside(module, body, &cfg, uniformity, &regions) {
+        regions = vec![regions::whole(module, body, &mut cfg)?];
     }
-    let mut has_meeting = SideTable::<Block, bool>::default();
-    for &block in &body.layout {
-        has_meeting[block] = body.block(block).iter().any(|&inst| Meeting::at(module, body, inst).is_some());
-    }
-    let cfg = Cfg::of(body);
-    let control = Control::new(body, &cfg, module.budget(), |block| has_meeting[block])?;
-    let regions = match is_one_region {
-        true => vec![regions::whole(body, &cfg, &control)],
-        false => regions::find(body, &cfg, &control, uniformity, &has_meeting),
-    };
     if regions.is_empty() {
         return Ok(());
     }
@@ -139,7 +130,7 @@ fn lower_kernel(
         let scheduler = scheduler.get_or_insert_with(|| Scheduler::start(ir, thread, warps, shared));
         scheduler.visit(ir, warps, shared, &plan, inst)
     })?;
-    let cfg = Cfg::of(body);
+    cfg.compute(body);
     tidy_blocks(body, &cfg);
     repair_dominance_in_loops(module, body, &cfg)
 }

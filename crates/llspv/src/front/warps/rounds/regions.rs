@@ -5,8 +5,10 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::error::Result;
+use crate::front::warps::meeting::Meeting;
 use crate::ir::analysis::{Control, Uniformity};
-use crate::ir::{Block, Body, Cfg, Inst, Module, Op, SideTable, Type};
+use crate::ir::{Block, Body, Cfg, Context, Inst, Module, Op, SideTable, Type};
 
 #[derive(Default)]
 pub struct Region {
@@ -21,13 +23,9 @@ pub struct Region {
 }
 
 /// The regions that have a meeting.
-pub fn find(
-    body: &Body,
-    cfg: &Cfg,
-    control: &Control,
-    uniformity: &Uniformity,
-    has_meeting: &SideTable<Block, bool>,
-) -> Vec<Region> {
+pub fn find(module: &mut Context, body: &Body, cfg: &Cfg, uniformity: &Uniformity) -> Result<Vec<Region>> {
+    let has_meeting = blocks_with_meetings(module, body);
+    let control = Control::new(body, cfg, module.budget(), |block| has_meeting[block])?;
     let is_divergent = |block: Block| uniformity.is_divergent(body.function, block);
     let mut exits = SideTable::<Block, Option<Block>>::default();
     for block in control.backwards() {
@@ -61,11 +59,11 @@ pub fn find(
             }
         }
     }
-    regions
+    Ok(regions)
 }
 
-/// Leaves: the first block has only variables, and a jump.
-pub fn split_entry(module: &Module, body: &mut Body) {
+/// All of a kernel but a new first block, which has the variables. `cfg` is brought up to date.
+pub fn whole(module: &mut Context, body: &mut Body, cfg: &mut Cfg) -> Result<Region> {
     let old = body.layout[0];
     let is_variable =
         |&&inst: &&Inst| matches!(body.insts[inst].op, Op::Alloca { count, .. } if count.as_const().is_some());
@@ -75,10 +73,19 @@ pub fn split_entry(module: &Module, body: &mut Body) {
     body.set_block(entry, &variables);
     body.set_block(old, &rest);
     body.layout.insert(0, entry);
+    cfg.compute(body);
+
+    // A way that can only fail is left to `traps`.
+    let has_meeting = blocks_with_meetings(module, body);
+    let control = Control::new(body, cfg, module.budget(), |block| has_meeting[block])?;
+    let blocks = cfg.reverse_postorder().skip(1).filter(|&block| control.is_live(block)).collect();
+    Ok(Region { blocks, forks: vec![entry], ..Region::default() })
 }
 
-/// All of a kernel. Needs: [`split_entry`].
-pub fn whole(body: &Body, cfg: &Cfg, control: &Control) -> Region {
-    let blocks = cfg.reverse_postorder().skip(1).filter(|&block| control.is_live(block)).collect();
-    Region { blocks, forks: vec![body.layout[0]], ..Region::default() }
+fn blocks_with_meetings(module: &Module, body: &Body) -> SideTable<Block, bool> {
+    let mut has_meeting = SideTable::default();
+    for &block in &body.layout {
+        has_meeting[block] = Meeting::in_block(module, body, block).next().is_some();
+    }
+    has_meeting
 }
