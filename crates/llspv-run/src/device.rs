@@ -150,6 +150,17 @@ impl Device {
         }
     }
 
+    /// The value for llspv's `--subgroup-size`, if the device's sub-groups can be the warps of such a `block`.
+    pub fn sub_group_size_for_warps(&self, block: &[usize]) -> Option<u32> {
+        // Some runtimes end a sub-group with each row, and Vulkan promises full ones only along a row.
+        let fills_rows = |size: u32| block.first().is_some_and(|width| width.is_multiple_of(size as usize));
+        [32, 64].into_iter().filter(|&size| fills_rows(size)).find(|&size| match &self.backend {
+            // PoCL goes wrong where only some sub-groups come to a collective.
+            Backend::OpenCl(device) => self.info.driver != opencl::POCL && device.runs_warps(size),
+            Backend::Vulkan(device) => device.runs_warps(size, block),
+        })
+    }
+
     /// Loads a SPIR-V module with the default options.
     pub fn load(&self, words: &[u32]) -> Result<Program> {
         self.load_with(words, &LoadOptions::default())

@@ -21,6 +21,10 @@
 //! - On Vulkan, a compute shader with no reflection. It takes its descriptors in the order of their sets and bindings,
 //!   then one value for each member of its push constant block.
 //!
+//! # CUDA and HIP
+//! [`Range::blocks`] takes a grid and a block. A kernel may be named as in its source, and if it has dynamic shared
+//! memory, its last argument is an [`Arg::Local`]. [`Program::write_variable`] sets a `__device__` or a `__constant__`.
+//!
 //! # Failures
 //! If a work-item of a kernel from llspv panics, traps or fails an assertion, the launch returns an error with a
 //! [`KernelFailure`].
@@ -47,6 +51,7 @@ mod opencl;
 mod program;
 mod range;
 mod signature;
+mod variables;
 mod vulkan;
 
 pub use argument::{Arg, Pipe};
@@ -54,6 +59,7 @@ pub use device::{Api, Device, DeviceInfo, OpenOptions, devices};
 pub use error::{During, Error, ErrorKind};
 pub use failure::KernelFailure;
 pub use image::{Addressing, ChannelOrder, ChannelType, Filter, Image, Sampler, Shape};
+pub use llspv_spirv::interface::cuda::Variable;
 pub use llspv_spirv::interface::{Kernel, Parameter, ParameterKind};
 pub use program::{LoadOptions, Program, Report};
 pub use range::Range;

@@ -10,7 +10,7 @@ use llspv_spirv::interface::{Constants, Interface};
 use crate::device::Backend;
 use crate::error::{Result, error};
 use crate::signature::check_arguments;
-use crate::{Api, Arg, Device, Kernel, Range, opencl, vulkan};
+use crate::{Api, Arg, Device, Kernel, Range, Variable, opencl, variables, vulkan};
 
 /// How to load a module.
 #[derive(Clone, Debug, Default)]
@@ -48,10 +48,11 @@ pub struct Report {
 /// A loaded module. Its program-scope variables last from one launch to the next.
 pub struct Program {
     kernels: Vec<Kernel>,
-    loaded: Loaded,
+    pub(crate) variables: Vec<Variable>,
+    pub(crate) loaded: Loaded,
 }
 
-enum Loaded {
+pub(crate) enum Loaded {
     OpenCl(opencl::Program),
     Vulkan(Box<vulkan::Program>),
 }
@@ -63,13 +64,14 @@ impl Program {
         let model = if device.info().api == Api::OpenCl { ExecutionModel::Kernel } else { ExecutionModel::GLCompute };
         interface.kernels.retain(|kernel| kernel.model == model);
         let kernels = interface.kernels.clone();
+        let variables = interface.host_variables.clone();
         let loaded = match &device.backend {
             Backend::OpenCl(device) => Loaded::OpenCl(opencl::Program::build(device, &source, &interface, options)?),
             Backend::Vulkan(device) => {
                 Loaded::Vulkan(Box::new(vulkan::Program::load(device, &source, interface, options)?))
             }
         };
-        Ok(Self { kernels, loaded })
+        Ok(Self { kernels, variables, loaded })
     }
 
     /// The module's kernels.
@@ -88,11 +90,10 @@ impl Program {
     /// Runs the kernel `name` over `range`, waits for it, and copies its buffers and images back into `arguments`.
     ///
     /// If a work-item fails they are copied back too, and the error has [the report](crate::Error::failure).
+    /// A kernel from C++ may go by its name in the source.
     pub fn run<'a>(&self, name: &str, range: Range, arguments: impl IntoIterator<Item = Arg<'a>>) -> Result<Report> {
-        let Some(index) = self.kernels.iter().position(|kernel| kernel.name == name) else {
-            let names: Vec<_> = self.kernels.iter().map(|kernel| kernel.name.as_str()).collect();
-            return Err(error!(Launch, "no kernel is named `{name}`; the module has: {}", names.join(", ")));
-        };
+        let symbols: Vec<&str> = self.kernels.iter().map(|kernel| kernel.name.as_str()).collect();
+        let index = variables::find("kernel", &symbols, name)?;
         let kernel = &self.kernels[index];
         let mut arguments: Vec<_> = arguments.into_iter().collect();
         check_arguments(kernel, &arguments)?;

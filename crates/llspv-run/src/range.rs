@@ -21,6 +21,24 @@ impl Range {
         Self { global: global.into(), local: None, offset: None }
     }
 
+    /// A launch as CUDA spells it: so many blocks in each dimension, each of so many threads.
+    ///
+    /// ```
+    /// use llspv_run::Range;
+    ///
+    /// assert_eq!(Range::blocks([40, 30], [16]), Range::new([640, 30]).local([16, 1]));
+    /// ```
+    pub fn blocks(grid: impl Into<Vec<usize>>, block: impl Into<Vec<usize>>) -> Self {
+        let mut grid = grid.into();
+        let mut block = block.into();
+        let dimensions = grid.len().max(block.len());
+        grid.resize(dimensions, 1);
+        block.resize(dimensions, 1);
+        let global: Vec<usize> =
+            grid.iter().zip(&block).map(|(blocks, threads)| blocks.saturating_mul(*threads)).collect();
+        Self::new(global).local(block)
+    }
+
     /// Sets the size of a work-group. The default is the size that the kernel requires, or else one that fits.
     pub fn local(mut self, local: impl Into<Vec<usize>>) -> Self {
         self.local = Some(local.into());
@@ -51,6 +69,30 @@ impl Range {
         }
         if let Some(size) = self.local.iter().chain([&self.global]).find(|size| size.contains(&0)) {
             return Err(error!(Launch, "the size {size:?} has no work-items"));
+        }
+        match kernel.most_threads {
+            Some(most) => self.in_whole_blocks(&kernel.name, most),
+            None => Ok(self),
+        }
+    }
+
+    /// A kernel from CUDA knows neither an offset nor a partial block, and counts on the bound of its blocks.
+    fn in_whole_blocks(mut self, kernel: &str, most_threads: usize) -> Result<Self> {
+        const USUAL_THREADS: usize = 128;
+        let block = self.local.get_or_insert_with(|| {
+            let mut widths = 1..=most_threads.min(USUAL_THREADS);
+            let mut block = vec![1; self.global.len()];
+            block[0] = widths.rfind(|&width| self.global[0].is_multiple_of(width)).unwrap_or(1);
+            block
+        });
+        if block.iter().copied().fold(1, usize::saturating_mul) > most_threads {
+            return Err(error!(Launch, "a block of `{kernel}` has at most {most_threads} threads, not {block:?}"));
+        }
+        if self.global.iter().zip(&*block).any(|(threads, side)| !threads.is_multiple_of(*side)) {
+            return Err(error!(Launch, "{:?} threads are no whole blocks of {block:?}", self.global));
+        }
+        if self.offset.iter().flatten().any(|&offset| offset != 0) {
+            return Err(error!(Launch, "`{kernel}` is from CUDA or HIP, which have no global offset"));
         }
         Ok(self)
     }

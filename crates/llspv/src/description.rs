@@ -2,7 +2,7 @@
 //!
 //! A field's name is its key in the JSON. Hosts store that, so keys and words are only ever added.
 
-use llspv_spirv::interface::{DescriptorType, Need, Parameter, ParameterKind, Slot};
+use llspv_spirv::interface::{DescriptorType, Need, Parameter, ParameterKind, Slot, cuda};
 use serde::Serialize;
 
 pub fn to_json(description: &impl Serialize) -> String {
@@ -30,6 +30,28 @@ impl<'a> Argument<'a> {
             _ => "other",
         };
         Self { name: parameter.name.as_deref(), kind, r#type: parameter.type_name.as_deref() }
+    }
+}
+
+/// A variable that a host may set and read. It has a place only on Vulkan.
+#[derive(Serialize)]
+pub struct Variable<'a> {
+    name: &'a str,
+    size: usize,
+    r#type: Option<&'a str>,
+    buffer: Option<usize>,
+    offset: Option<usize>,
+}
+
+impl<'a> Variable<'a> {
+    pub fn of(variable: &'a cuda::Variable) -> Self {
+        Self {
+            name: &variable.name,
+            size: variable.size,
+            r#type: variable.type_name.as_deref(),
+            buffer: variable.place.map(|place| place.buffer),
+            offset: variable.place.map(|place| place.offset),
+        }
     }
 }
 

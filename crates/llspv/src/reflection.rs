@@ -9,7 +9,7 @@ use llspv_spirv::interface::{Constants, DISTINCT_BUFFERS_ID, Datum, Interface, K
 use llspv_spirv::{MemoryModel, Module, Op};
 use serde::Serialize;
 
-use crate::description::{Argument, Location, to_json};
+use crate::description::{Argument, Location, Variable, to_json};
 use crate::error::{Error, Result};
 
 const VERSION: u32 = 1;
@@ -32,6 +32,8 @@ struct Reflection<'a> {
     version: u32,
     kernels: Vec<ReflectedKernel<'a>>,
     buffers: Vec<Buffer>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    variables: Vec<Variable<'a>>,
     printf: Option<Printf<'a>>,
     distinct_buffers_id: Option<u32>,
 }
@@ -41,6 +43,8 @@ struct ReflectedKernel<'a> {
     name: &'a str,
     required_local_size: Option<[usize; 3]>,
     required_sub_group_size: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    most_threads: Option<usize>,
     reports_failures: bool,
     push_constant_size: u64,
     arguments: Vec<Argument<'a>>,
@@ -147,6 +151,7 @@ pub fn reflection(words: &[u32]) -> Result<String, Error> {
         version: VERSION,
         kernels: interface.kernels.iter().map(|each| kernel(each, &interface)).collect::<Result<_>>()?,
         buffers: (0..interface.buffers.len()).map(|number| buffer(&interface, number)).collect(),
+        variables: interface.host_variables.iter().map(Variable::of).collect(),
         printf: interface.printf_buffer_size.map(|size| printf(&interface, size)),
         distinct_buffers_id: interface.asks_for_distinct_buffers.then_some(DISTINCT_BUFFERS_ID),
     }))
@@ -171,6 +176,7 @@ fn kernel<'a>(kernel: &'a Kernel, interface: &Interface) -> Result<ReflectedKern
         name: &kernel.name,
         required_local_size: kernel.required_local_size,
         required_sub_group_size: kernel.required_sub_group_size,
+        most_threads: kernel.most_threads,
         reports_failures: kernel.reports_failures,
         push_constant_size: u64::from(pushed).next_multiple_of(4),
         arguments: kernel.parameters.iter().map(Argument::of).collect(),

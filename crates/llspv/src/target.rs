@@ -23,6 +23,8 @@ pub struct Abilities {
     pub unsigned_texels: bool,
     /// Whether a host can read what a kernel prints. Otherwise it learns of a failure from a twin of the kernel.
     pub readable_printf: bool,
+    /// Whether a host can reach a module's variables. Otherwise it needs a kernel that copies them.
+    pub reachable_variables: bool,
     /// Whether a runtime may turn the code between two barriers into a loop over the work-items, as PoCL does.
     pub work_item_loops: bool,
     /// Whether a part of a sub-group may wait at its barrier while the rest is elsewhere.
@@ -78,6 +80,7 @@ fn opencl(options: &Options) -> Abilities {
         dot_products: if is_at_1_6 { DotProducts::All } else { DotProducts::None },
         unsigned_texels: options.allows_version(1, 4),
         readable_printf: false,
+        reachable_variables: false,
         work_item_loops: true,
         partial_sub_group_barriers: false,
     }
@@ -95,6 +98,7 @@ fn vulkan(options: &Options, minor: u8) -> Abilities {
         // The sign becomes part of the image's type, which needs no version.
         unsigned_texels: true,
         readable_printf: true,
+        reachable_variables: true,
         work_item_loops: false,
         partial_sub_group_barriers: true,
     }

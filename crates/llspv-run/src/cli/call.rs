@@ -30,6 +30,10 @@ pub struct Call {
     pub global: Option<Vec<usize>>,
     pub local: Option<Vec<usize>>,
     pub offset: Option<Vec<usize>>,
+    pub grid: Option<Vec<usize>>,
+    pub block: Option<Vec<usize>>,
+    pub shared_bytes: Option<usize>,
+    pub variables: Vec<(String, String)>,
     pub constants: Vec<(String, String)>,
     pub devices: Vec<String>,
     pub validate: bool,
@@ -72,6 +76,10 @@ pub fn parse(mut parser: Parser) -> Result<Command> {
             Short('n') | Long("global") => call.global = Some(parser.value()?.parse_with(parse_sizes)?),
             Short('l') | Long("local") => call.local = Some(parser.value()?.parse_with(parse_sizes)?),
             Long("offset") => call.offset = Some(parser.value()?.parse_with(parse_sizes)?),
+            Long("grid") => call.grid = Some(parser.value()?.parse_with(parse_sizes)?),
+            Long("block") => call.block = Some(parser.value()?.parse_with(parse_sizes)?),
+            Long("shared") => call.shared_bytes = Some(parser.value()?.parse()?),
+            Long("set") => call.variables.push(pair(&mut parser, "VARIABLE=VALUES")?),
             Long("constant") => call.constants.push(pair(&mut parser, "ID=VALUE")?),
             Short('d') | Long("device") => call.devices.push(parser.value()?.string()?),
             Long("validate") => call.validate = true,
@@ -92,6 +100,12 @@ pub fn parse(mut parser: Parser) -> Result<Command> {
     call.file = file.ok_or(lexopt::Error::from("no file is given"))?.into();
     if call.devices.len() > 1 + usize::from(call.compare) {
         Err(lexopt::Error::from("`--device` may be given once, or twice with `--compare`"))?;
+    }
+    if call.grid.is_some() && (call.block.is_none() || call.global.is_some()) {
+        Err(lexopt::Error::from("`--grid` needs `--block`, and takes the place of `--global`"))?;
+    }
+    if call.block.is_some() && (call.local.is_some() || call.offset.is_some()) {
+        Err(lexopt::Error::from("`--block` goes with neither `--local` nor `--offset`"))?;
     }
     Ok(Command::Run(Box::new(call)))
 }

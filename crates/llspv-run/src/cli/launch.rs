@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use llspv_run::{Arg, Image, Kernel, Program, Range, Report};
+use llspv_run::{Arg, Image, Kernel, ParameterKind, Program, Range, Report};
 
 use crate::argument::{self, Argument};
 use crate::call::Call;
@@ -17,10 +17,17 @@ pub struct Launch<'a> {
 impl<'a> Launch<'a> {
     pub fn new(call: &Call, kernel: &'a Kernel) -> Result<Self> {
         let wrong = |mistake| Failure::wrong_argument(kernel, mistake);
-        let arguments = argument::parse_all(kernel, &call.arguments).map_err(wrong)?;
+        let arguments = parse_arguments(call, kernel).map_err(wrong)?;
+        if let (Some(grid), Some(block)) = (&call.grid, &call.block) {
+            return Ok(Self { kernel, range: Range::blocks(&grid[..], &block[..]), arguments });
+        }
         let global = call.global.clone().or_else(|| evident_range(&arguments));
         let unclear = || wrong("the arguments differ in size, so give the number of work-items with `--global`".into());
-        let mut range = Range::new(global.ok_or_else(unclear)?);
+        let global = global.ok_or_else(unclear)?;
+        let mut range = match &call.block {
+            Some(block) => Range::blocks(covering_grid(&global, block), &block[..]),
+            None => Range::new(global),
+        };
         if let Some(local) = &call.local {
             range = range.local(&local[..]);
         }
@@ -54,6 +61,31 @@ impl<'a> Launch<'a> {
         let (least, median, most) = (times[0], times[times.len() / 2], times[times.len() - 1]);
         Ok(format!("{median:.1?} (the median of {runs}, from {least:.1?} to {most:.1?})"))
     }
+}
+
+/// The dynamic shared memory of a kernel from CUDA is its last argument here, but none of the source's.
+fn parse_arguments(call: &Call, kernel: &Kernel) -> std::result::Result<Vec<Argument>, String> {
+    /// Local memory cannot be empty.
+    const LEAST_BYTES: usize = 16;
+    let is_cuda = kernel.most_threads.is_some();
+    if call.shared_bytes.is_some() && !is_cuda {
+        return Err("`--shared` is for a kernel from CUDA or HIP; pass local memory as `local:BYTES`".into());
+    }
+    if !is_cuda || kernel.parameters.last().is_none_or(|last| last.kind != ParameterKind::Local) {
+        return argument::parse_all(kernel, &call.arguments);
+    }
+    let bytes = call.shared_bytes.ok_or("the kernel has dynamic shared memory; give its size with `--shared BYTES`")?;
+    let mut as_in_source = kernel.clone();
+    as_in_source.parameters.pop();
+    let mut arguments = argument::parse_all(&as_in_source, &call.arguments)?;
+    arguments.push(Argument::Local(bytes.max(LEAST_BYTES)));
+    Ok(arguments)
+}
+
+/// The fewest blocks that have a thread for each of `global`.
+fn covering_grid(global: &[usize], block: &[usize]) -> Vec<usize> {
+    let side = |axis: usize| block.get(axis).map_or(1, |&side| side.max(1));
+    global.iter().enumerate().map(|(axis, threads)| threads.div_ceil(side(axis))).collect()
 }
 
 fn pass<'a>((argument, image): (&'a mut Argument, &'a mut Option<Image>)) -> Arg<'a> {

@@ -13,18 +13,20 @@ mod launch;
 mod macros;
 mod module;
 mod number;
+mod output;
+mod variables;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use llspv_run::Kernel;
 
-use argument::Argument;
-use array::Array;
 use call::{Call, Command};
 use failure::{Failure, Result};
 use launch::Launch;
 use module::Input;
+use output::Output;
+use variables::Variables;
 
 /// A buffer that was not asked for is printed whole up to this many numbers.
 const BRIEF: usize = 64;
@@ -52,17 +54,20 @@ fn run(call: &Call) -> Result<()> {
     let launch = Launch::new(call, &kernel)?;
 
     // Whatever can be refused is refused before a driver builds the module.
-    let find = |name: &String| find_array(&kernel, &launch.arguments, name);
+    let variables = Variables::new(modules[0].variables(), &call.variables)?;
+    let find = |name: &String| Output::find(&kernel, &launch.arguments, &variables, name);
     let printed: Vec<_> = call.printed.iter().map(find).collect::<Result<_>>()?;
     let saved: Vec<_> = call.saved.iter().map(|(name, path)| Ok((find(name)?, path))).collect::<Result<_>>()?;
-    for &((_, array), path) in &saved {
-        files::check_fit(array, path).map_err(Failure::wrong_call)?;
+    for &(output, path) in &saved {
+        let blank = output.array(&launch.arguments, |variable| variables.blank(variable))?;
+        files::check_fit(&blank, path).map_err(Failure::wrong_call)?;
     }
 
     let loaded: Vec<_> =
         modules.iter().zip(&opened).map(|(it, device)| it.load(call, device)).collect::<Result<_>>()?;
     let mut outcomes = Vec::new();
     for program in &loaded {
+        variables.set(program)?;
         let (results, report) = launch.run(program)?;
         print(&report.printed)?;
         if report.is_print_cut {
@@ -70,18 +75,22 @@ fn run(call: &Call) -> Result<()> {
         }
         outcomes.push(results);
     }
-    let result = |position: usize| outcomes[0][position].array().expect("a launch keeps each argument's kind");
+    let result = |output: Output<'_>| output.array(&outcomes[0], |variable| variables.read(&loaded[0], variable));
+    // Timed launches would go on to change the variables.
+    let to_save: Vec<_> = saved.iter().map(|&(output, path)| Ok((path, result(output)?))).collect::<Result<_>>()?;
 
-    let show = |position, most| print(&format!("{} = {}\n", label(&kernel, position), result(position).to_text(most)));
-    printed.iter().try_for_each(|&(position, _)| show(position, usize::MAX))?;
+    let show =
+        |output: Output<'_>, most| print(&format!("{} = {}\n", output.label(&kernel), result(output)?.to_text(most)));
+    printed.iter().try_for_each(|&output| show(output, usize::MAX))?;
     if printed.is_empty() && !call.quiet {
         let changed = (0..launch.arguments.len()).filter(|&at| launch.arguments[at].array() != outcomes[0][at].array());
         let changed: Vec<_> = changed.collect();
         if changed.is_empty() && launch.arguments.iter().any(|argument| argument.array().is_some()) {
             note("note: the kernel changed no buffer");
         }
-        let mut unsaved = changed.into_iter().filter(|&position| saved.iter().all(|((at, _), _)| *at != position));
-        unsaved.try_for_each(|position| show(position, BRIEF))?;
+        let mut unsaved =
+            changed.into_iter().map(Output::Argument).filter(|it| saved.iter().all(|(output, _)| output != it));
+        unsaved.try_for_each(|output| show(output, BRIEF))?;
     }
 
     if let Some(runs) = call.timed_runs {
@@ -94,13 +103,7 @@ fn run(call: &Call) -> Result<()> {
         compare::all(&kernel, [first, second], [ours, theirs], call.tolerance)?;
     }
     // Last, so that a failure leaves the files as they were.
-    files::write_all(saved.iter().map(|&((position, _), path)| (path.as_path(), result(position))))
-}
-
-/// The buffer or image that the user names, and its position.
-fn find_array<'a>(kernel: &Kernel, arguments: &'a [Argument], name: &str) -> Result<(usize, &'a Array)> {
-    let found = argument::position(kernel, name).and_then(|position| Some((position, arguments[position].array()?)));
-    found.ok_or_else(|| Failure::wrong_argument(kernel, format!("`{name}` names no buffer or image")))
+    files::write_all(to_save.iter().map(|(path, array)| (path.as_path(), &**array)))
 }
 
 /// What a message calls a parameter.

@@ -3,8 +3,8 @@
 use std::ffi::OsString;
 use std::fs;
 
-use llspv_run::{Api, Device, Kernel, LoadOptions, Parameter, ParameterKind, Program};
-use llspv_spirv::interface::{Constants, Interface};
+use llspv_run::{Api, Device, Kernel, LoadOptions, Parameter, ParameterKind, Program, Variable};
+use llspv_spirv::interface::{Constants, Interface, names};
 use llspv_spirv::{Capability, ExecutionModel, MAGIC, Module};
 
 use crate::call::Call;
@@ -20,6 +20,8 @@ const BUILD_OPTIONS: [&str; 5] = [
     "-cl-fast-relaxed-math",
     "-cl-uniform-work-group-size",
 ];
+
+const KEEP_TYPES: &str = "--preserve-ocl-kernel-arg-type-metadata-through-string";
 
 pub struct Input<'a> {
     call: &'a Call,
@@ -51,6 +53,8 @@ impl<'a> Input<'a> {
         let mut options = [device.compiler_options(), macros::options_for(device)].concat();
         let is_for_device = |target: &&String| (*target == "opencl") == (device.info().api == Api::OpenCl);
         options.extend(self.call.target.iter().filter(is_for_device).map(|target| format!("--target={target}")));
+        let warp = self.call.block.as_deref().and_then(|block| device.sub_group_size_for_warps(block));
+        options.extend(warp.map(|size| format!("--subgroup-size={size}")));
         self.compile_with(options)
     }
 
@@ -86,6 +90,7 @@ impl<'a> Input<'a> {
 
     fn compiler_arguments(&self, mut options: Vec<String>) -> Vec<OsString> {
         let Call { file, compiler, kernel, .. } = self.call;
+        options.push(KEEP_TYPES.into());
         options.extend(kernel.iter().filter(|_| !self.is_source()).map(|name| format!("--kernel={name}")));
         [file.into()].into_iter().chain(options.into_iter().map(OsString::from)).chain(compiler.clone()).collect()
     }
@@ -97,6 +102,10 @@ pub struct Compiled {
 }
 
 impl Compiled {
+    pub fn variables(&self) -> &[Variable] {
+        &self.interface.host_variables
+    }
+
     pub fn load(&self, call: &Call, device: &Device) -> Result<Program> {
         Ok(device.load_with(self.module.words(), &self.load_options(call)?)?)
     }
@@ -152,11 +161,16 @@ fn choose<'a>(kernels: &'a [Kernel], name: Option<&str>) -> Result<&'a Kernel> {
         (None, [only]) => return Ok(only),
         (None, []) => "the module has no kernel; `--kernel NAME` makes one of a function in IR".into(),
         (None, _) => "the module has several kernels; choose one with `--kernel`".into(),
-        (Some(name), _) => match kernels.iter().find(|kernel| kernel.name == name) {
-            Some(kernel) => return Ok(kernel),
-            None => format!("no kernel is named `{name}`"),
+        (Some(name), _) => match names::matching(kernels.iter().map(|kernel| kernel.name.as_str()), name)[..] {
+            [only] => return Ok(&kernels[only]),
+            [] => format!("no kernel is named `{name}`"),
+            _ => format!("several kernels are named `{name}`"),
         },
     };
-    let notes: String = kernels.iter().map(|kernel| format!("\nnote: there is {kernel}")).collect();
+    let note = |kernel: &Kernel| match names::source_name(&kernel.name) {
+        Some(name) => format!("\nnote: there is `{name}`, as {kernel}"),
+        None => format!("\nnote: there is {kernel}"),
+    };
+    let notes: String = kernels.iter().map(note).collect();
     Err(Failure::wrong_call(mistake + &notes))
 }

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use llspv_spirv::interface::cuda::COPY_PREFIX;
 use llspv_spirv::interface::failure::{CHECKED_PREFIX, REPORT_BYTES};
 use llspv_spirv::interface::{Constants, Interface};
 use llspv_spirv::{Capability, Module};
@@ -26,13 +27,16 @@ use self::argument::Resource;
 use self::support::Support;
 use crate::error::{During, Result, error};
 use crate::signature::specialize;
-use crate::{Api, Arg, DeviceInfo, KernelFailure, LoadOptions, Range, Report};
+use crate::{Api, Arg, DeviceInfo, KernelFailure, LoadOptions, Range, Report, Variable};
 
 impl<T> During<T> for opencl3::Result<T> {
     fn during(self, action: &str) -> Result<T> {
         self.map_err(|status| error!(Driver, "OpenCL could not {action}: {status}"))
     }
 }
+
+/// The name of its platform.
+pub(crate) const POCL: &str = "Portable Computing Language";
 
 static FOUND_POCL: AtomicBool = AtomicBool::new(false);
 
@@ -55,7 +59,7 @@ fn all_devices() -> Result<Vec<(Platform, opencl3::device::Device)>> {
         Err(ClError(CL_PLATFORM_NOT_FOUND_KHR)) => Vec::new(),
         other => other.during("list the platforms")?,
     };
-    if platforms.iter().any(|platform| platform.name().is_ok_and(|name| name == "Portable Computing Language")) {
+    if platforms.iter().any(|platform| platform.name().is_ok_and(|name| name == POCL)) {
         FOUND_POCL.store(true, Ordering::Relaxed);
     }
     // One broken driver must not hide the others.
@@ -101,6 +105,12 @@ impl Device {
 
     pub(crate) fn compiler_options(&self) -> Vec<String> {
         vec!["--target=opencl".into(), format!("--spirv-max-version={}", self.support.spirv_version)]
+    }
+
+    pub(crate) fn runs_warps(&self, size: u32) -> bool {
+        const NEEDED: [&str; 3] =
+            ["cl_khr_subgroup_ballot", "cl_khr_subgroup_shuffle", "cl_khr_subgroup_non_uniform_arithmetic"];
+        self.support.has_sub_group_size(size) && NEEDED.iter().all(|name| self.has(name))
     }
 
     pub(crate) fn pipe(&self, packet_size: u32, capacity: u32) -> Result<Pipe> {
@@ -185,6 +195,14 @@ impl Program {
         let mut arguments: Vec<_> = arguments.into_iter().chain([Arg::Buffer(&mut buffer)]).collect();
         let report = self.run_entry_point(&format!("{CHECKED_PREFIX}{}", kernel.name), range, &mut arguments)?;
         KernelFailure::in_buffer(&buffer).map_or(Ok(report), |failure| Err(failure.into()))
+    }
+
+    /// Writes an [`Arg::Input`] into a variable, or fills an [`Arg::Buffer`] from it. Needs bytes that fit, and some.
+    pub(crate) fn copy_variable(&self, variable: &Variable, offset: usize, bytes: Arg<'_>) -> Result<()> {
+        let range = Range::new([bytes.contents().map_or(0, <[u8]>::len)]);
+        let is_write = u32::from(matches!(bytes, Arg::Input(_)));
+        let mut arguments = [bytes, Arg::value(offset as u64), Arg::value(is_write)];
+        self.run_entry_point(&format!("{COPY_PREFIX}{}", variable.name), &range, &mut arguments).map(drop)
     }
 
     fn run_entry_point(&self, name: &str, range: &Range, arguments: &mut [Arg<'_>]) -> Result<Report> {

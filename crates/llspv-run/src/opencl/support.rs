@@ -121,11 +121,15 @@ impl Support {
         lacking.map(|(capability, name)| format!("{name} (for the capability {capability})")).collect()
     }
 
+    pub(super) fn has_sub_group_size(&self, size: u32) -> bool {
+        let listed = get_device_data(self.device.id(), CL_DEVICE_SUB_GROUP_SIZES_INTEL).unwrap_or_default();
+        bytemuck::pod_collect_to_vec::<u8, usize>(&listed).contains(&(size as usize))
+    }
+
     /// A driver without the extension may ignore the requirement.
     pub(super) fn check_sub_group_size(&self, kernel: &crate::Kernel) -> Result<()> {
         let Some(size) = kernel.required_sub_group_size else { return Ok(()) };
-        let listed = get_device_data(self.device.id(), CL_DEVICE_SUB_GROUP_SIZES_INTEL).unwrap_or_default();
-        if bytemuck::pod_collect_to_vec::<u8, usize>(&listed).contains(&(size as usize)) {
+        if self.has_sub_group_size(size) {
             return Ok(());
         }
         Err(error!(Unsupported, "`{}` requires a sub-group size of {size}, which the device lacks", kernel.name))

@@ -1,6 +1,6 @@
 //! Buffers that the host can read and write. On a discrete GPU it does so through a second buffer.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use ash::vk::{self, BufferUsageFlags as Usage};
 
@@ -19,12 +19,14 @@ pub(super) struct Buffer {
     home: Home,
     device: Arc<Device>,
     size: usize,
+    /// Held while the memory is mapped.
+    mapping: Mutex<()>,
 }
 
 impl Buffer {
     /// A buffer for kernels, with zeros after the contents up to a multiple of `unit` bytes.
     pub(super) fn padded(device: &Arc<Device>, contents: &[u8], unit: usize) -> Result<Self> {
-        let mut buffer = Self::uninitialized(device, contents.len().next_multiple_of(unit), device.buffer_home)?;
+        let buffer = Self::uninitialized(device, contents.len().next_multiple_of(unit), device.buffer_home)?;
         buffer.write(0, contents)?;
         buffer.write(contents.len(), &vec![0; buffer.size - contents.len()])?;
         Ok(buffer)
@@ -45,7 +47,7 @@ impl Buffer {
             let raw = device.create(&vk::BufferCreateInfo::default().size(size as u64).usage(usage))?;
             let memory = allocate(device, device.raw.get_buffer_memory_requirements(raw.handle), home)?;
             device.raw.bind_buffer_memory(raw.handle, memory.handle, 0).during("give a buffer its memory")?;
-            Ok(Self { raw, memory, home, device: Arc::clone(device), size })
+            Ok(Self { raw, memory, home, device: Arc::clone(device), size, mapping: Mutex::default() })
         }
     }
 
@@ -62,8 +64,8 @@ impl Buffer {
         Ok(unsafe { self.device.raw.get_buffer_device_address(&info) })
     }
 
-    pub(super) fn write(&mut self, offset: usize, bytes: &[u8]) -> Result<()> {
-        let Some(mut staging) = self.staging(offset, bytes.len())? else {
+    pub(super) fn write(&self, offset: usize, bytes: &[u8]) -> Result<()> {
+        let Some(staging) = self.staging(offset, bytes.len())? else {
             // SAFETY: the bytes lie within the buffer.
             return self
                 .map(|mapped| unsafe { mapped.add(offset).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) });
@@ -75,8 +77,8 @@ impl Buffer {
         Ok(())
     }
 
-    pub(super) fn read(&mut self, offset: usize, bytes: &mut [u8]) -> Result<()> {
-        let Some(mut staging) = self.staging(offset, bytes.len())? else {
+    pub(super) fn read(&self, offset: usize, bytes: &mut [u8]) -> Result<()> {
+        let Some(staging) = self.staging(offset, bytes.len())? else {
             let (to, length) = (bytes.as_mut_ptr(), bytes.len());
             // SAFETY: the bytes lie within the buffer.
             return self.map(|mapped| unsafe { mapped.add(offset).copy_to_nonoverlapping(to, length) });
@@ -109,9 +111,10 @@ impl Buffer {
     }
 
     /// Needs a buffer that is not the device's alone.
-    fn map(&mut self, copy: impl FnOnce(*mut u8)) -> Result<()> {
+    fn map(&self, copy: impl FnOnce(*mut u8)) -> Result<()> {
         let (device, memory) = (&self.device.raw, self.memory.handle);
-        // SAFETY: the memory is host-visible, and `&mut self` keeps it from being mapped twice.
+        let _mapped = self.mapping.lock().unwrap_or_else(PoisonError::into_inner);
+        // SAFETY: the memory is host-visible, and the lock keeps it from being mapped twice.
         unsafe {
             copy(device.map_memory(memory, 0, vk::WHOLE_SIZE, Default::default()).during("map a buffer")?.cast());
             device.unmap_memory(memory);

@@ -20,6 +20,14 @@ const BY_WIDTH: [(&str, &str); 2] =
     [("float-rounding", "shaderRoundingModeRTEFloat"), ("float-special-values", "shaderSignedZeroInfNanPreserveFloat")];
 
 impl Device {
+    pub(crate) fn runs_warps(&self, size: u32, block: &[usize]) -> bool {
+        const NEEDED: [&str; 3] =
+            ["VK_SUBGROUP_FEATURE_BALLOT_BIT", "VK_SUBGROUP_FEATURE_SHUFFLE_BIT", "VK_SUBGROUP_FEATURE_ARITHMETIC_BIT"];
+        let threads = block.iter().copied().fold(1, usize::saturating_mul);
+        let is_offered = u32::try_from(threads).is_ok_and(|threads| self.properties.subgroups.can_fill(size, threads));
+        is_offered && NEEDED.iter().all(|name| self.has(name))
+    }
+
     pub(crate) fn compiler_options(&self) -> Vec<String> {
         let computes_in = |bits: &u32| *bits == 32 || self.has(&format!("shaderFloat{bits}"));
         let widths: Vec<_> = [16, 32, 64].into_iter().filter(computes_in).collect();

@@ -18,6 +18,7 @@ mod properties;
 mod resources;
 mod subgroups;
 mod support;
+mod variables;
 
 use std::sync::Arc;
 
@@ -94,9 +95,9 @@ fn create_buffers(device: &Arc<Device>, interface: &Interface) -> Result<Vec<Opt
     let unit = padding_unit(interface, Some(vk::DescriptorType::UNIFORM_BUFFER));
     let create =
         |contents: &Vec<u8>| (!contents.is_empty()).then(|| Buffer::padded(device, contents, unit)).transpose();
-    let mut buffers: Vec<_> = interface.buffers.iter().map(create).collect::<Result<_>>()?;
+    let buffers: Vec<_> = interface.buffers.iter().map(create).collect::<Result<_>>()?;
     for relocation in &interface.relocations {
-        let variables = interface.variables.and_then(|index| buffers[index].as_mut());
+        let variables = interface.variables.and_then(|index| buffers[index].as_ref());
         let variables = variables.ok_or_else(|| error!(Module, "a relocation, but no program-scope variables"))?;
         let address = variables.address()? + u64::from(relocation.target);
         variables.write(relocation.pointer as usize, &address.to_ne_bytes())?;

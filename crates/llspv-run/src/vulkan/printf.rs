@@ -29,7 +29,7 @@ pub(super) struct Printed {
 pub(super) fn buffer(device: &Arc<Device>, interface: &Interface) -> Result<Option<Buffer>> {
     let Some(size) = interface.printf_buffer_size else { return Ok(None) };
     let size = (size as usize).next_multiple_of(4).max(8);
-    let mut buffer = Buffer::uninitialized(device, size, device.buffer_home)?;
+    let buffer = Buffer::uninitialized(device, size, device.buffer_home)?;
     // The first call that finds no room reserves words without writing them. They must not look like a record.
     let record_size = |format: &PrintfFormat| {
         4 + format.argument_sizes.iter().map(|&size| (size as usize).next_multiple_of(4)).sum::<usize>()
@@ -49,7 +49,7 @@ fn has_reports(interface: &Interface) -> bool {
     interface.kernels.iter().any(|kernel| kernel.reports_failures)
 }
 
-pub(super) fn read(buffer: &mut Buffer, interface: &Interface) -> Result<Printed> {
+pub(super) fn read(buffer: &Buffer, interface: &Interface) -> Result<Printed> {
     let end = buffer.size() - if has_reports(interface) { 4 } else { 0 };
     let wanted = (read_word(buffer, 0)? as usize).saturating_mul(4);
     let mut records = vec![0; wanted.min(end - 4)];
@@ -77,7 +77,7 @@ pub(super) fn read(buffer: &mut Buffer, interface: &Interface) -> Result<Printed
     Ok(printed)
 }
 
-fn read_word(buffer: &mut Buffer, offset: usize) -> Result<u32> {
+fn read_word(buffer: &Buffer, offset: usize) -> Result<u32> {
     let mut word = [0; 4];
     buffer.read(offset, &mut word)?;
     Ok(u32::from_ne_bytes(word))

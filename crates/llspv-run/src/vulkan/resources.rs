@@ -81,15 +81,15 @@ impl<'a> Resources<'a> {
     }
 
     /// Copies the results into the arguments, and returns what the kernel printed.
-    pub(super) fn read_back(mut self, arguments: &mut [Arg<'_>]) -> Result<Printed> {
-        for pair in self.buffers.iter_mut().zip(arguments) {
+    pub(super) fn read_back(self, arguments: &mut [Arg<'_>]) -> Result<Printed> {
+        for pair in self.buffers.iter().zip(arguments) {
             match pair {
                 (Some(buffer), Arg::Buffer(bytes)) => buffer.read(0, bytes)?,
                 (Some(buffer), Arg::Image(image)) => buffer.read(0, &mut image.bytes)?,
                 _ => {}
             }
         }
-        self.printf.as_mut().map_or(Ok(Printed::default()), |buffer| printf::read(buffer, &self.program.interface))
+        self.printf.as_ref().map_or(Ok(Printed::default()), |buffer| printf::read(buffer, &self.program.interface))
     }
 }
 

@@ -40,6 +40,11 @@ impl Subgroups {
         })
     }
 
+    /// Whether a group of so many `threads` can be made of full sub-groups of `size`.
+    pub(super) fn can_fill(&self, size: u32, threads: u32) -> bool {
+        self.can_require_full && self.choose_size(Some(size), [threads, 1, 1]).is_ok()
+    }
+
     fn choose_size(&self, required: Option<u32>, group: [u32; 3]) -> std::result::Result<Choice, String> {
         let Self { default, least, most, most_in_a_group, .. } = *self;
         let choice = |size, is_required| {
@@ -99,6 +104,8 @@ mod tests {
         assert_eq!(VARYING.choose_size(Some(16), [64, 1, 1]), required(16));
         assert!(VARYING.choose_size(Some(64), [64, 1, 1]).unwrap_err().contains("from 8 to 32"));
         assert!(VARYING.choose_size(Some(8), [1024, 1, 1]).unwrap_err().contains("at most 64"));
+        assert!(VARYING.can_fill(32, 1024) && !VARYING.can_fill(64, 64));
+        assert!(!Subgroups { can_require_full: false, ..VARYING }.can_fill(32, 64));
         let uncontrolled = Subgroups { can_require_size: false, ..VARYING };
         assert!(uncontrolled.choose_size(Some(32), [64, 1, 1]).unwrap_err().contains("subgroupSizeControl"));
     }

@@ -1,6 +1,7 @@
 //! The `llspv-run` command, as a user calls it.
 
 mod arguments;
+mod cuda;
 mod devices;
 mod files;
 mod fitting;

@@ -26,8 +26,10 @@
 //! # Ok::<(), interface::Error>(())
 //! ```
 
+pub mod cuda;
 pub mod failure;
 mod index;
+pub mod names;
 mod needs;
 mod parameters;
 mod reflection;
@@ -77,6 +79,8 @@ pub struct Interface {
     pub variables: Option<usize>,
     /// The addresses that the host stores among the program-scope variables.
     pub relocations: Vec<Relocation>,
+    /// The variables that a host may set and read by name.
+    pub host_variables: Vec<cuda::Variable>,
     /// The size of [`Resource::Printf`], in bytes.
     pub printf_buffer_size: Option<u32>,
     /// What each id in that buffer stands for.
@@ -119,6 +123,7 @@ impl Interface {
         interface.asks_for_distinct_buffers =
             interface.is_reflected && interface.constants.remove(&DISTINCT_BUFFERS_ID).is_some();
         interface.mark_kernels_that_report();
+        cuda::read(&index, &mut interface);
         Ok(interface)
     }
 

@@ -19,6 +19,8 @@ pub struct Kernel {
     pub required_local_size: Option<[usize; 3]>,
     /// The only sub-group size that it runs with, if it has one. A Vulkan host must ask for it when it makes the pipeline.
     pub required_sub_group_size: Option<u32>,
+    /// For a kernel from CUDA or HIP, the most threads that a block may have.
+    pub most_threads: Option<usize>,
     /// Whether a launch may end with the report of a [failure](super::failure). On Vulkan the module's kernels share
     /// their formats, so this holds for all of them or for none.
     pub reports_failures: bool,
@@ -72,6 +74,7 @@ impl Kernel {
             parameters: Vec::new(),
             required_local_size: None,
             required_sub_group_size: None,
+            most_threads: None,
             reports_failures: false,
             needs: Vec::new(),
         }

@@ -1,4 +1,4 @@
-//! Turns OpenCL C and C++ for OpenCL into IR, with the user's clang.
+//! Turns OpenCL C, C++ for OpenCL, CUDA and HIP into IR, with the user's clang.
 
 use std::env;
 use std::ffi::{OsStr, OsString};
@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
 use super::files::Stream;
-use super::macros;
+use super::{cuda, macros};
 use crate::Options;
 
 /// The versions that are looked for as `clang-N`, where there is no `clang`.
@@ -78,17 +78,25 @@ impl Clang {
 
     fn run(&self, program: &OsStr, source: &Path, language: &str, options: &Options) -> io::Result<Output> {
         let mut command = Command::new(program);
-        command.args(["--target=spir64", "-emit-llvm", "-c", "-cl-kernel-arg-info", "-x", language]);
         command.stdin(Stdio::null()).stderr(Stdio::inherit());
+        let _headers = match [cuda::CUDA, cuda::HIP].iter().find(|known| known.name == language) {
+            Some(language) => language.prepare(&mut command, &self.arguments)?,
+            None => self.prepare_opencl(&mut command, language, options).map(|()| None)?,
+        };
+        command.args(&self.arguments).args(["-o", "-", "--"]).arg(source).output()
+    }
+
+    fn prepare_opencl(&self, command: &mut Command, language: &str, options: &Options) -> io::Result<()> {
+        command.args(["--target=spir64", "-emit-llvm", "-c", "-cl-kernel-arg-info", "-x", language]);
         if options.target.vulkan_minor().is_some() {
             command.args(["-Xclang", &macros::cl_ext(options)]);
-            include(&mut command, &(macros::retractions(options) + &self.prelude))?;
+            include(command, &(macros::retractions(options) + &self.prelude))?;
         }
         if language == "cl" && self.is_whole_program {
             // In C99 a function that is only `inline` has no definition for the calls that stay, as all do at -O0.
             command.arg("-fgnu89-inline");
         }
-        command.args(&self.arguments).args(["-o", "-", "--"]).arg(source).output()
+        Ok(())
     }
 
     /// Clang's name for the language of an input that is source code.
@@ -98,6 +106,8 @@ impl Clang {
         match path.extension()?.to_str()? {
             "cl" if !standard.is_some_and(|name| name.contains("++")) => Some("cl"),
             "cl" | "clcpp" => Some("clcpp"),
+            "cu" => Some(cuda::CUDA.name),
+            "hip" => Some(cuda::HIP.name),
             _ => None,
         }
     }

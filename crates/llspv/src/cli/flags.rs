@@ -101,7 +101,7 @@ const GENERAL: &[Flag] = &[
         Text("N", |s, size| choose(size, SUBGROUP_SIZES).map(|size| s.options.subgroup_size = Some(size)))),
     flag("kernel", "Make a kernel of this function, which may be C or Rust compiled for the host. May be repeated.",
         Text("NAME", |s, name| { s.options.kernels.push(name.into()); Ok(()) })),
-    flag("clang", "Compile .cl and .clcpp files with this clang. The default is $CLANG, or else the one on PATH.",
+    flag("clang", "Compile .cl, .clcpp, .cu and .hip files with this clang. The default is $CLANG, or else the one on PATH.",
         Text("PROGRAM", |s, program| { s.clang.program = Some(program.into()); Ok(()) })),
     flag("clang-arg", "Pass this to clang. -D, -U, -I, -O, -g, -W, -w and -cl-* are passed as they are.",
         Text("ARGUMENT", |s, argument| { s.clang.arguments.push(argument.into()); Ok(()) })),

@@ -5,6 +5,7 @@
 mod arguments;
 mod clang;
 mod clspv;
+mod cuda;
 mod failure;
 mod files;
 mod flags;
@@ -46,7 +47,7 @@ pub fn own_arguments() -> impl Iterator<Item = OsString> {
 
 /// Compiles the files that the arguments name, as the command does, and returns the module instead of writing it.
 ///
-/// For a `.cl` or `.clcpp` file this runs clang, whose diagnostics go to standard error.
+/// For a `.cl`, `.clcpp`, `.cu` or `.hip` file this runs clang, whose diagnostics go to standard error.
 pub fn compile(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Vec<u32>, Failure> {
     match arguments::parse(arguments).map_err(Failure::wrong_call)? {
         Command::Compile(compilation) if compilation.reflection.is_some() => {

@@ -26,8 +26,11 @@ impl<D: Dialect> Emitter<'_, D> {
         self.debug.begin_function(&mut self.builder, &self.module.metadata, subprogram, id, is_kernel);
     }
 
-    /// Ends the debug information. It must follow the last function.
+    /// Writes the notes for the host, and ends the debug information. It must follow the last function.
     pub fn describe_module(&mut self) {
+        for note in crate::front::cuda::interface::notes(self.module) {
+            self.builder.string(super::printable(note));
+        }
         let mut variables = Vec::new();
         for global in self.module.globals.keys() {
             if self.module.globals[global].variable().is_none() || self.module.attachment(global, "dbg").is_none() {

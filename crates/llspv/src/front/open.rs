@@ -1,7 +1,7 @@
 //! Makes one program of the inputs.
 
 use super::dialect::recognize;
-use super::{Expander, builtins, host};
+use super::{Expander, builtins, cuda, host};
 use crate::error::Result;
 use crate::link::{self, Files, Role, Rules};
 use crate::program::Program;
@@ -37,10 +37,14 @@ pub fn link(
     let mut linker = link::open(files, options, RULES)?;
     let named = host::find_kernels(&linker, kernels)?;
     let symbols: Vec<_> = named.iter().map(|&(_, symbol)| symbol).collect();
-    if symbols.iter().all(|&symbol| linker.original(symbol).is_entry_point()) {
-        return link::entry_points(linker, symbols);
-    }
-    link::add_runtime(&mut linker, files, options)?;
-    let constructed = host::Constructed::new(&linker, files, symbols.first().copied(), expander)?;
-    host::link(linker, &named, constructed)
+    let foreign_triple = cuda::foreign_triple(linker.modules());
+    let program = if symbols.iter().all(|&symbol| linker.original(symbol).is_entry_point()) {
+        link::entry_points(linker, symbols)?
+    } else {
+        link::add_runtime(&mut linker, files, options)?;
+        let constructed = host::Constructed::new(&linker, files, symbols.first().copied(), expander)?;
+        host::link(linker, &named, constructed)?
+    };
+    cuda::check_linked(&program.module, foreign_triple)?;
+    Ok(program)
 }

@@ -88,6 +88,11 @@ impl<'a> Linker<'a> {
         all.filter(|&(symbol, data)| self.symbols.prevails(symbol, data))
     }
 
+    /// The modules of the inputs.
+    pub fn modules(&self) -> impl Iterator<Item = &Module> {
+        self.units.iter().map(|unit| &unit.program.module)
+    }
+
     /// What `symbol` is, or is another name for.
     pub fn original(&self, symbol: Symbol) -> &GlobalData {
         let module = &self.units[symbol.unit].program.module;

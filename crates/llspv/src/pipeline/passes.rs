@@ -38,6 +38,7 @@ pub(super) static PASSES: &[Pass] = &[
     program("flatten", SHADERS, |_, p| shader::inlining::flatten(p)),
     program("shader-resources", SHADERS, |_, p| hlsl::resources::prepare(p)),
     program("shader-variables", SHADERS, |_, p| hlsl::variables::localize(p)),
+    loaded("cuda-printf", KERNELS, |_, p| cuda::printf::lower(p)),
     loaded("cuda-calls", KERNELS, |_, p| cuda::calls::lower(p)),
     program("ports", SHADERS, |_, p| hlsl::ports::connect(p)),
     loaded("exit-handlers", BOTH, |_, p| cxx::remove_all_exit_handlers(p)),
@@ -48,6 +49,7 @@ pub(super) static PASSES: &[Pass] = &[
     loaded("warp-calls", KERNELS, |s, p| warps::calls::lower(p, &mut s.warps, s.options)),
     loaded("rounds", KERNELS, |s, p| warps::rounds::lower(p, &mut s.warps, optimize::inline_demanded)),
     loaded("meetings", KERNELS, |s, p| warps::together::lower(p, &mut s.warps)),
+    loaded("cuda-interface", KERNELS, |s, p| cuda::interface::describe(p, s.options)),
     program("annotations", OPENCL, |s, p| s.note_annotations(p)),
     program("handles", KERNELS, |_, p| builtins::infer_handles(p)),
     program("globals", BOTH, |_, p| globals::prepare(p)),
@@ -56,6 +58,7 @@ pub(super) static PASSES: &[Pass] = &[
     program("traps", BOTH, |s, p| traps::propagate(p, s.options)),
     loaded("cuda-imports", KERNELS, |s, p| cuda::imports::refuse(p, s.options)),
     program("spaces", KERNELS, |_, p| spaces::infer(p)),
+    loaded("cuda-queries", KERNELS, |_, p| cuda::queries::answer(p)),
 
     // Legalization: only what SPIR-V can express is left.
     program("zeroing", BOTH, |s, p| zeroing::clear_local_variables(p, s.options.abilities().linkage)),

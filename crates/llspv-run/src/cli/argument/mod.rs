@@ -49,6 +49,18 @@ pub fn parse_all(kernel: &Kernel, texts: &[String]) -> Result<Vec<Argument>, Str
     Ok(arguments)
 }
 
+/// Numbers for a variable, which has no parameter.
+pub fn contents(text: &str, type_name: Option<&str>) -> Result<Array, String> {
+    if text.starts_with("struct:") {
+        let bytes = value(text, None, None)?;
+        return Array::from_bytes(Scalar::U8, vec![bytes.len()], bytes);
+    }
+    let literal = Literal::new(text, type_name);
+    let array = literal.array(None)?;
+    literal.check_type(&array)?;
+    Ok(array)
+}
+
 /// Puts each `NAME=...` in its place, and the rest in the places that are left.
 fn in_order<'a>(kernel: &Kernel, texts: &'a [String]) -> Result<Vec<&'a str>, String> {
     let (wanted, given) = (kernel.parameters.len(), texts.len());

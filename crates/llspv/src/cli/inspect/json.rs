@@ -4,7 +4,7 @@ use llspv_spirv::interface::{Interface, Kernel, Need, Parameter, ParameterKind};
 use serde::Serialize;
 
 use super::{Summary, failure_formats, needs_by_argument, subject};
-use crate::description::{Argument, Location, to_json};
+use crate::description::{Argument, Location, Variable, to_json};
 
 #[derive(Serialize)]
 struct ModuleSummary<'a> {
@@ -19,6 +19,8 @@ struct ModuleSummary<'a> {
     kernels: Vec<KernelSummary<'a>>,
     bindings: Vec<Binding>,
     specialization_constants: Vec<Constant<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    variables: Vec<Variable<'a>>,
     failures: Vec<FailureFormat>,
 }
 
@@ -28,6 +30,8 @@ struct KernelSummary<'a> {
     model: String,
     work_group_size: Option<[usize; 3]>,
     sub_group_size: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    most_threads: Option<usize>,
     reports_failures: bool,
     arguments: Vec<BoundArgument<'a>>,
 }
@@ -82,6 +86,7 @@ pub fn print(summary: &Summary) -> String {
         kernels: interface.kernels.iter().map(|each| kernel(each, interface)).collect(),
         bindings: interface.needs.iter().map(|need| binding(need, interface)).collect(),
         specialization_constants: constants.collect(),
+        variables: interface.host_variables.iter().map(Variable::of).collect(),
         failures: failure_formats(interface).map(|(id, message)| FailureFormat { id, message }).collect(),
     })
 }
@@ -97,6 +102,7 @@ fn kernel<'a>(kernel: &'a Kernel, interface: &Interface) -> KernelSummary<'a> {
         model: kernel.model.to_string(),
         work_group_size: kernel.required_local_size,
         sub_group_size: kernel.required_sub_group_size,
+        most_threads: kernel.most_threads,
         reports_failures: kernel.reports_failures,
         arguments: kernel.parameters.iter().zip(needs_by_argument(kernel)).map(argument).collect(),
     }

@@ -34,6 +34,8 @@ pub fn print(summary: &Summary) -> String {
         [id.to_string(), words.join(": ")]
     });
     table(&mut text, "\nspecialization constants\n", constants.collect());
+    let variables = interface.host_variables.iter().map(|it| [it.name.clone(), format!("{} bytes", it.size)]);
+    table(&mut text, "\nvariables that a host may set and read\n", variables.collect());
     let failures = failure_formats(interface).map(|(id, message)| [id.to_string(), message.replace('\n', " ")]);
     table(&mut text, "\nprintf formats that report a failure\n", failures.collect());
     // A name in a module must not drive the terminal.
@@ -49,6 +51,9 @@ fn print_kernel(text: &mut String, kernel: &Kernel, interface: &Interface) {
     };
     if let Some(size) = kernel.required_sub_group_size {
         let _ = write!(text, ", sub-group size {size}");
+    }
+    if let Some(threads) = kernel.most_threads {
+        let _ = write!(text, ", at most {threads} threads");
     }
     text.push_str(if kernel.reports_failures { ", reports failures\n" } else { "\n" });
     let passed = |need: &Need| match subject(need, interface) {

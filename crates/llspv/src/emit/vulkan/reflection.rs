@@ -1,10 +1,12 @@
 //! Describes the interface in `NonSemantic.ClspvReflection` instructions, after the functions that they name.
 
+use llspv_spirv::interface::cuda::place_note;
 use llspv_spirv::{ClspvReflection as Note, Id, Operands};
 
 use super::VulkanEmitter;
 use crate::emit::{self, printable};
 use crate::error::Result;
+use crate::front::cuda;
 use crate::ir::{Global, Image, Module, Permission};
 use crate::limits;
 use crate::shader::builtins::Fact;
@@ -51,6 +53,7 @@ impl VulkanEmitter<'_> {
             let [set, binding] = self.set_and_binding(Slot { set: Set::Samplers, binding });
             self.note(Note::LiteralSampler, (), &[set, binding, bits], ());
         }
+        self.reflect_variables();
         (0..self.dialect.interface.data.banks.len()).for_each(|number| self.reflect_bank(number));
         (0..self.dialect.interface.kernels.len()).try_for_each(|number| self.reflect_kernel(number))
     }
@@ -60,6 +63,17 @@ impl VulkanEmitter<'_> {
         let numbers: Vec<Id> = numbers.iter().map(|&number| self.builder.constant_u32(number)).collect();
         let void = self.builder.type_void();
         self.builder.ext_inst(void, note, (before, &numbers[..], after))
+    }
+
+    /// Says where the variables lie that a host may set. To a host, each page of a bank is a buffer.
+    fn reflect_variables(&mut self) {
+        let data = &self.dialect.interface.data;
+        for &global in data.reached.iter().filter(|&&global| cuda::interface::is_offered(self.module, global)) {
+            let Some((bank, offset)) = data.places[global] else { continue };
+            let buffer = data.banks[..bank].iter().map(|bank| bank.pages()).sum::<u32>() + offset / limits::PAGE_BYTES;
+            let note = place_note(&self.module.globals[global].display_name(), buffer, offset % limits::PAGE_BYTES);
+            self.builder.string(printable(note.as_bytes()));
+        }
     }
 
     fn reflect_bank(&mut self, number: usize) {

@@ -13,11 +13,11 @@ use llspv_spirv::BuiltIn;
 
 use super::declarations::{Declarations, device_variable, shared_variable};
 use super::meanings::{self, Meaning};
-use super::packets;
+use super::{packets, queries, strings};
 use crate::error::{Error, Result};
 use crate::ir::{
-    Access, AddressSpace, Align, CastOp, Cfg, Cursor, Global, Inst, IntPredicate, Op, Ordering, Rewrite, RmwOp,
-    SideTable, SyncScope, Type, TypeKind, Value, rewrite, tidy_blocks,
+    Access, Align, Cfg, Cursor, Global, Inst, IntPredicate, Op, Ordering, Rewrite, RmwOp, SideTable, SyncScope, Type,
+    TypeKind, Value, rewrite, tidy_blocks,
 };
 use crate::program::Program;
 
@@ -152,7 +152,10 @@ impl Lowering {
                 ir.load(result, pointer?, Access::aligned(align))
             }
             Meaning::Load => return None,
-            Meaning::IsIn(space) => self.is_in(ir, pointer?, space),
+            Meaning::IsIn(space) => {
+                let space = ir.word(space.0);
+                self.declarations.call(ir, queries::QUERY, &[pointer?, space], Type::BOOL)
+            }
             Meaning::Same => *args.first()?,
             Meaning::Nothing => ir.word(0),
             Meaning::Exit => self.exit(ir)?,
@@ -187,20 +190,6 @@ impl Lowering {
         let readings = ir.push(Op::AtomicRmw { op: RmwOp::Add, pointer, value, access }, Type::I32);
         let readings = ir.resize(readings, Type::I64, false);
         ir.mul(readings, TICKS)
-    }
-
-    fn is_in(&mut self, ir: &mut Cursor<'_>, pointer: Value, space: AddressSpace) -> Value {
-        let name = match space {
-            AddressSpace::LOCAL => "__to_local",
-            AddressSpace::PRIVATE => "__to_private",
-            _ => "__to_global",
-        };
-        let generic = ir.module.types_mut().pointer(AddressSpace::GENERIC);
-        let pointer = ir.cast(CastOp::AddrSpace, pointer, generic);
-        let ty = ir.module.types_mut().pointer(space);
-        let cast = self.declarations.call(ir, name, &[pointer], ty);
-        let null = ir.zero(ty);
-        ir.icmp(IntPredicate::Ne, cast, null)
     }
 
     fn exit(&mut self, ir: &mut Cursor<'_>) -> Option<Value> {
@@ -240,7 +229,7 @@ fn atomic_access(ir: &Cursor<'_>, is_float: bool, value: Value, rest: &str, is_o
 /// NVIDIA's library asks for the architecture, and for options that are all off here.
 fn reflect(ir: &mut Cursor<'_>, question: Value) -> Value {
     const AMPERE: u32 = 800;
-    match super::strings::literal(ir.module, ir.body, question).as_deref() {
+    match strings::literal(ir.module, ir.body, question).as_deref() {
         Some(b"__CUDA_ARCH") => ir.word(AMPERE),
         Some(b"__CUDA_PREC_SQRT" | b"__CUDA_PREC_DIV") => ir.word(1),
         _ => ir.word(0),

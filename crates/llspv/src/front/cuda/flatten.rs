@@ -6,6 +6,7 @@
 //!
 //! Needs: all bodies are loaded. Leaves: no pointer but a flat one, other than the address of a variable and a kernel's
 //! parameter in local memory. Variables are in SPIR's spaces. If there is a kernel, no function is exported.
+//! Each failed assertion and each panic is a trap.
 //!
 //! ```text
 //! @table = addrspace(4) constant [4 x i32] ...     =>     @table = constant [4 x i32] ...
@@ -14,14 +15,13 @@
 //! store i32 1, ptr %p
 //! ```
 
-use super::declarations::note_parameters;
-use super::kernels;
+use super::{kernels, parameters};
 use crate::error::{Error, Result};
-use crate::front::{globals, spaces};
+use crate::front::{globals, host, spaces};
 use crate::ir::import::{self, Copies, Importer};
 use crate::ir::{
-    AddressSpace, Body, CastOp, Context, Flags, Global, GlobalData, GlobalKind, Inst, Linkage, Module, Op, Rewrite,
-    SideTable, Type, TypeKind, Value, print, rewrite,
+    AddressSpace, Body, CastOp, Context, Global, GlobalData, GlobalKind, Inst, Linkage, Module, Op, Rewrite, SideTable,
+    Type, TypeKind, Value, print, rewrite,
 };
 use crate::options::Options;
 use crate::program::Program;
@@ -37,6 +37,7 @@ pub fn run(program: &mut Program<'_>, options: &Options) -> Result<()> {
         return Ok(());
     }
     let mut old = std::mem::replace(program, Program::loaded(Module::default()));
+    lower_failures(&mut old)?;
     let metadata = &mut old.module.metadata;
     metadata.named.retain(|entry| !DROPPED_METADATA.iter().any(|name| metadata.names[entry.0] == *name.as_bytes()));
     let has_kernels = old.definitions().into_iter().any(|function| old.module.globals[function].is_entry_point());
@@ -61,13 +62,27 @@ pub fn run(program: &mut Program<'_>, options: &Options) -> Result<()> {
     program.is_cuda = true;
     for (&original, function) in globals.originals.iter().zip(program.module.globals.keys()) {
         if program.bodies[function].is_some() {
-            let spaces = outer_spaces(&old.module, original, has_kernels);
-            program.with_body(function, |module, body| finish(module, body, &spaces))?;
+            program.with_body(function, tidy)?;
+            let (module, body) = program.body_mut(function)?;
+            parameters::retype(module, body, &parameters::passings(&old.module, original, !has_kernels));
         }
     }
     // Intel's runtime has only the builtins of the version that a module names.
     let version = [2, 0].map(|number| program.module.context().bits(Type::I32, number));
     program.module.metadata.add_named("opencl.ocl.version", &version);
+    Ok(())
+}
+
+/// Makes traps of assertions and panics. What words and prints their messages is then not reached.
+fn lower_failures(program: &mut Program<'_>) -> Result<()> {
+    let mut panics = host::Panics::of_device_code();
+    for function in program.definitions() {
+        program.with_body(function, |module, body| {
+            panics.lower(module, body)?;
+            host::remove_dead(module, body)
+        })?;
+    }
+    panics.describe(&mut program.module);
     Ok(())
 }
 
@@ -227,43 +242,12 @@ fn is_variable_of(body: &Body, address: Value, ty: Type) -> bool {
     matches!(body.op_of(uncast), Some(Op::Alloca { allocated, .. }) if allocated == ty)
 }
 
-/// For each parameter, the space that it has for callers from outside, if that cannot be inferred.
-fn outer_spaces(module: &Module, function: Global, has_kernels: bool) -> Vec<Option<AddressSpace>> {
-    let data = &module.globals[function];
-    let params = module.types.signature(data.value_type).map_or(&[][..], |signature| signature.1);
-    let outer_space = |(index, &param): (usize, &Type)| match module.types.space(param) {
-        _ if !module.types.is_pointer(param) || module.attributes_of(function).param(index).pointee.is_some() => None,
-        Some(SHARED) if data.is_entry_point() => Some(AddressSpace::LOCAL),
-        _ if !has_kernels && !data.linkage.is_local() => Some(AddressSpace::GENERIC),
-        _ => None,
-    };
-    params.iter().enumerate().map(outer_space).collect()
-}
-
-/// Removes the casts that now change nothing, and gives parameters their `outer_spaces`.
-fn finish(module: &mut Context, body: &mut Body, outer_spaces: &[Option<AddressSpace>]) -> Result<()> {
+/// Removes the casts that now change nothing, and the variables in which unoptimized code keeps its pointers.
+fn tidy(module: &mut Context, body: &mut Body) -> Result<()> {
     import::note_features(module, body);
     rewrite(module, body, |ir, inst| match ir.inst(inst).op {
         Op::Cast { value, .. } if ir.type_of(value) == ir.inst(inst).ty => Ok(Rewrite::Replace(value)),
         _ => Ok(Rewrite::Keep),
     })?;
-    spaces::promote_slots(module, body)?;
-    let mut entry = Vec::new();
-    for (index, &space) in outer_spaces.iter().enumerate() {
-        let Some(space) = space else { continue };
-        // The old parameter becomes a cast of the new one, and so keeps its uses.
-        let flat = body.params[index];
-        let ty = module.types_mut().pointer(space);
-        body.params[index] = body.create(module, Op::Param(index as u32), ty, None);
-        body.insts[flat].op =
-            Op::Cast { op: CastOp::AddrSpace, flags: Flags::empty(), value: body.params[index].into() };
-        entry.push(flat);
-    }
-    if !entry.is_empty() {
-        entry.extend_from_slice(body.block(body.layout[0]));
-        body.set_block(body.layout[0], &entry);
-        import::note_features(module, body);
-        note_parameters(module, body);
-    }
-    Ok(())
+    spaces::promote_slots(module, body)
 }

@@ -1,6 +1,6 @@
 //! Refuses, by its name and at its first use, each declaration that no pass has lowered. No runtime could supply one.
 //!
-//! Needs: all calls that have a meaning are lowered. Leaves: the program as it is.
+//! Needs: all calls that have a meaning are lowered. Leaves: no declaration in use but of builtins and intrinsics.
 //!
 //! ```text
 //! call @llvm.nvvm.wmma.m16n16k16.load.a.row.f16(...)     =>     tensor cores are not supported
@@ -8,7 +8,7 @@
 
 use crate::error::{Error, Result};
 use crate::front::uses::Search;
-use crate::front::{builtins, cxx};
+use crate::front::{builtins, cxx, host};
 use crate::ir::{Global, Module};
 use crate::options::Options;
 use crate::program::Program;
@@ -39,29 +39,30 @@ const FEATURES: &[(&str, &[&str])] = &[
 /// How the names of the vendors' own functions start.
 const VENDORS: [&str; 6] = ["llvm.nvvm.", "llvm.amdgcn.", "__nv_", "__nvvm_", "__ocml_", "__ockl_"];
 
-pub fn refuse(program: &Program<'_>, options: &Options) -> Result<()> {
+pub fn refuse(program: &mut Program<'_>, options: &Options) -> Result<()> {
     if !program.is_cuda {
         return Ok(());
     }
-    let module = &program.module;
-    let is_library = !module.globals.iter().any(|(_, data)| data.is_entry_point());
+    let is_library = !program.module.globals.iter().any(|(_, data)| data.is_entry_point());
     let mut search = Search::default();
-    let check = |search: &mut Search| {
+    let check = |module: &mut Module, search: &mut Search| {
         while let Some(global) = search.next(module) {
             if is_missing(module, global, options, is_library) {
-                return Err(refusal(&module.globals[global].display_name()));
+                provide(module, global)?;
             }
         }
-        Ok(())
+        Ok::<_, Error>(())
     };
-    for body in program.loaded_bodies() {
+    for function in program.definitions() {
+        let (module, Some(body)) = (&mut program.module, &program.bodies[function]) else { continue };
         for inst in body.all_insts() {
             body.insts[inst].op.for_each_operand(&body.pools, |operand| search.add(operand.as_const()));
-            check(&mut search).map_err(|error| error.at_inst(body.insts[inst].origin).placed_in(module, body))?;
+            check(module, &mut search)
+                .map_err(|error| error.at_inst(body.insts[inst].origin).placed_in(module, body))?;
         }
     }
-    search.add_initializers(module);
-    check(&mut search)
+    search.add_initializers(&program.module);
+    check(&mut program.module, &mut search)
 }
 
 /// A library may import from another.
@@ -71,22 +72,25 @@ fn is_missing(module: &Module, global: Global, options: &Options, is_library: bo
         return false;
     }
     let name = data.display_name();
-    let is_vendors = VENDORS.iter().any(|start| name.starts_with(start));
+    let is_vendors = is_vendors(&name);
     if name.starts_with("llvm.") {
         return is_vendors && !options.allowed_intrinsics.iter().any(|prefix| name.starts_with(prefix));
     }
     is_vendors || !is_library && !cxx::has_stand_in(data)
 }
 
-#[cold]
-fn refusal(name: &str) -> Error {
-    let stem = builtins::stem(name.as_bytes()).or(name.strip_prefix("llvm.")).unwrap_or(name);
+/// Makes a builtin of a function of libm, which Rust and Zig call. Anything else is refused.
+fn provide(module: &mut Module, global: Global) -> Result<()> {
+    let name = module.globals[global].display_name();
+    let stem = builtins::stem(name.as_bytes()).or(name.strip_prefix("llvm.")).unwrap_or(&name);
     let fits = |start: &&str| stem.starts_with(start) || name.starts_with(start);
     match FEATURES.iter().find(|(_, starts)| starts.iter().any(fits)) {
-        Some((why, _)) => Error::unsupported(format!("`{name}` is used, but {why}")),
-        None if VENDORS.iter().any(|start| name.starts_with(start)) => {
-            Error::unsupported(format!("`{name}` is not supported"))
-        }
-        None => Error::invalid(format!("`{name}` is used, but no input defines it")),
+        Some((why, _)) => Err(Error::unsupported(format!("`{name}` is used, but {why}"))),
+        None if is_vendors(&name) => Err(Error::unsupported(format!("`{name}` is not supported"))),
+        None => host::provide(module, global),
     }
+}
+
+fn is_vendors(name: &str) -> bool {
+    VENDORS.iter().any(|start| name.starts_with(start))
 }

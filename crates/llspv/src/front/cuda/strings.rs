@@ -1,6 +1,6 @@
 //! Finds the string literal that a pointer leads to.
 
-use crate::ir::{Body, CastOp, Const, ConstKind, Expr, Module, Offset, Op, Value};
+use crate::ir::{Body, CastOp, Const, ConstKind, Expr, Global, Module, Offset, Op, Value};
 
 /// How many casts, offsets and wrappers of one member are seen through.
 const MOST_STEPS: usize = 16;
@@ -8,7 +8,12 @@ const MOST_STEPS: usize = 16;
 /// The text up to its NUL.
 pub fn literal(module: &Module, body: &Body, pointer: Value) -> Option<Vec<u8>> {
     let (base, offset) = base_and_offset(module, body, pointer);
-    let variable = module.globals[module.as_global(base)?].variable().filter(|variable| variable.is_constant)?;
+    text_at(module, module.as_global(base)?, offset)
+}
+
+/// The same for a place in a variable, if that is a constant.
+pub fn text_at(module: &Module, global: Global, offset: u64) -> Option<Vec<u8>> {
+    let variable = module.globals[global].variable().filter(|variable| variable.is_constant)?;
     let bytes = bytes_of(module, variable.initializer?)?;
     let text = bytes.get(usize::try_from(offset).ok()?..)?;
     Some(text.split(|&byte| byte == 0).next()?.to_vec())

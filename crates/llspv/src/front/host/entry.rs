@@ -1,5 +1,7 @@
 //! The entry point in front of a function of host code: it takes what a host can pass, and calls the function as C would.
 
+use llspv_spirv::interface::names;
+
 use crate::error::{Error, Result};
 use crate::front::builtins;
 use crate::front::entry_points::inherit_modes;
@@ -29,7 +31,11 @@ pub fn find_kernels<'n>(linker: &Linker<'_>, names: &'n [String]) -> Result<Vec<
 
 fn find_mangled(linker: &Linker<'_>, name: &str) -> Result<Symbol> {
     let exported = || linker.definitions().filter(|(_, data)| !data.linkage.is_local() && data.function().is_some());
-    let mut overloads = exported().filter(|(_, data)| builtins::stem(&data.name) == Some(name));
+    let is_meant = |data: &GlobalData| match data.is_entry_point() {
+        true => !names::matching([&*data.display_name()], name).is_empty(),
+        false => !data.linkage.is_local() && data.function().is_some() && builtins::stem(&data.name) == Some(name),
+    };
+    let mut overloads = linker.definitions().filter(|(_, data)| is_meant(data));
     let message = match (overloads.next(), overloads.next()) {
         (Some((only, _)), None) => return Ok(only),
         (Some((_, first)), Some((_, second))) => {

@@ -14,6 +14,8 @@ const MOST_BYTES: u64 = 512;
 #[rustfmt::skip]
 const ASSERTIONS: &[(&str, [usize; 3])] = &[
     ("__assert_fail", [0, 1, 2]),
+    ("_ZL13__assert_failPKcS0_jS0_", [0, 1, 2]),
+    ("__assertfail", [0, 1, 2]),
     ("__assert", [0, 1, 2]),
     ("_assert", [0, 1, 2]),
     ("__assert2", [3, 0, 1]),
@@ -48,6 +50,10 @@ const ZIG_PANICS_WITH_TEXT: &[&str] = &["debug.defaultPanic", "debug.simple_pani
 
 pub fn is_zig_panic(name: &[u8]) -> bool {
     ZIG_PANICS.iter().any(|start| name.starts_with(start.as_bytes()))
+}
+
+pub fn is_assertion(name: &[u8]) -> bool {
+    ASSERTIONS.iter().any(|row| row.0.as_bytes() == name)
 }
 
 pub enum Evidence {
@@ -204,6 +210,7 @@ fn address(module: &Module, pointer: Const) -> Option<(Global, u64)> {
             let indices: Vec<Value> = module.constants.list(indices).iter().map(|&index| index.into()).collect();
             (base, Offset::new(module, source, &indices).bytes)
         }
+        ConstKind::Expr(Expr::Cast { op: CastOp::AddrSpace, value }) => (value, 0),
         _ => (pointer, 0),
     };
     let global = module.as_global(base.into())?;

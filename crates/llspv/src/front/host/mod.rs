@@ -13,9 +13,10 @@ mod messages;
 mod panics;
 
 pub use self::constructed::Constructed;
+pub use self::dead::remove as remove_dead;
 pub use self::entry::find_kernels;
 pub use self::library::{RUNTIME, provide};
-use self::panics::Panics;
+pub use self::panics::Panics;
 use crate::error::{Error, Result};
 use crate::front::calls;
 use crate::front::cxx;

@@ -1,7 +1,7 @@
 //! A panic, a failed assertion or a `throw` becomes a trap, with the message that its call holds.
 
 use super::library::{is_rust_function_in, rust_path};
-use super::messages::{Evidence, is_zig_panic};
+use super::messages::{Evidence, is_assertion, is_zig_panic};
 use crate::error::Result;
 use crate::front::{calls, traps};
 use crate::ir::{
@@ -26,12 +26,18 @@ enum Purpose {
 
 #[derive(Default)]
 pub struct Panics {
+    /// A GPU's headers define the function behind `assert`, and some of its intrinsics end a thread with no failure.
+    is_device_code: bool,
     purposes: SideTable<Global, Option<Purpose>>,
     /// Each trap that stands for a call, and what that call was given.
     traps: Vec<(Global, Evidence)>,
 }
 
 impl Panics {
+    pub fn of_device_code() -> Self {
+        Self { is_device_code: true, ..Self::default() }
+    }
+
     /// Leaves: no unwinding, a trap in place of each failure, and no message on the way to one.
     pub fn lower(&mut self, module: &mut Context, body: &mut Body) -> Result<()> {
         if body.features.contains(Features::UNSUPPORTED) {
@@ -41,6 +47,9 @@ impl Panics {
         rewrite(module, body, |ir, inst| {
             let Op::Call { callee, args, attributes, .. } = ir.inst(inst).op else { return Ok(Rewrite::Keep) };
             let Some(callee) = calls::target(ir.module, callee) else { return Ok(Rewrite::Keep) };
+            if self.is_device_code && ir.module.globals[callee].name.starts_with(b"llvm.") {
+                return Ok(Rewrite::Keep);
+            }
             let never_returns = ir.module.attributes[attributes].function.has(Attribute::NoReturn);
             if !(self.is_failure(ir.module, callee) || never_returns && ir.module.globals[callee].is_declaration()) {
                 return Ok(Rewrite::Keep);
@@ -103,6 +112,7 @@ impl Panics {
             // Rust's and Zig's libraries do not, and may end in a handler that loops for ever, or panics again.
             let never_returns = module.attributes_of(function).function.has(Attribute::NoReturn);
             if never_returns && (is_missing || is_in(&["core::", "alloc::", "std::"]) || is_zig_panic(name))
+                || self.is_device_code && is_assertion(name)
                 || is_missing && (FIRST_STEPS.contains(&name) || data.linkage == Linkage::ExternWeak)
             {
                 Purpose::Failure

@@ -21,6 +21,7 @@ mod votes;
 use self::messages::Messages;
 pub use self::messages::{fail, failure, report_format, set_message};
 use self::report::Reporter;
+pub use self::report::constant_text;
 use self::unwind::Exit;
 use super::calls;
 use super::collectives::Collectives;
@@ -125,7 +126,7 @@ pub fn return_from_unreachable(module: &mut Context, body: &mut Body) -> Result<
 }
 
 /// The globals that are named otherwise than as a callee.
-fn taken_addresses(program: &Program<'_>) -> SideTable<Global, bool> {
+pub fn taken_addresses(program: &Program<'_>) -> SideTable<Global, bool> {
     let module = &program.module;
     let mut is_taken = SideTable::default();
     let mut note = |value: Value| {

@@ -111,7 +111,7 @@ fn declare(module: &mut Module, name: &str, params: &[Type]) -> Global {
     module.globals.push(GlobalData { linkage: Linkage::Internal, ..data })
 }
 
-fn constant_text(module: &mut Context, name: &str, bytes: &[u8]) -> Value {
+pub fn constant_text(module: &mut Context, name: &str, bytes: &[u8]) -> Value {
     let ty = module.types_mut().array(Type::I8, bytes.len() as u64);
     let initializer = Some(module.data(ty, bytes));
     let kind = GlobalKind::Variable(Variable { initializer, is_constant: true, ..Variable::default() });

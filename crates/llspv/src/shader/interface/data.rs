@@ -7,6 +7,7 @@
 
 use super::{Set, Slot};
 use crate::error::{Error, Result};
+use crate::front::cuda;
 use crate::ir::{AddressSpace, Const, ConstKind, Global, Module, SideTable};
 use crate::limits;
 use crate::program::Program;
@@ -61,8 +62,15 @@ impl Data {
                 });
             }
         }
+        for global in module.globals.keys().filter(|&global| cuda::interface::is_offered(module, global)) {
+            search.reached.push(global);
+            if let Some(initializer) = module.globals[global].value() {
+                search.visit_parts(module, initializer, true);
+            }
+        }
         search.reached.retain(|&global| Some(global) != printf);
         search.reached.sort();
+        search.reached.dedup();
         // Hosts relocate only within the one buffer of variables, which clvk lacks. Other data does without addresses.
         let needs_relocations = device.physical && search.has_stored_address;
         let mut this = Self::lay_out(module, device, search.reached, needs_relocations)?;
@@ -183,12 +191,12 @@ impl Search {
     #[inline]
     fn visit(&mut self, module: &Module, constant: Const) {
         if module.constants.as_bits(constant).is_none() && !self.is_seen[constant] {
-            self.visit_parts(module, constant);
+            self.visit_parts(module, constant, false);
         }
     }
 
-    fn visit_parts(&mut self, module: &Module, root: Const) {
-        let mut pending = vec![(root, false)];
+    fn visit_parts(&mut self, module: &Module, root: Const, is_stored: bool) {
+        let mut pending = vec![(root, is_stored)];
         while let Some((constant, is_stored)) = pending.pop() {
             let is_new = !std::mem::replace(&mut self.is_seen[constant], true);
             let is_newly_stored = is_stored && !std::mem::replace(&mut self.initializer_parts[constant], true);

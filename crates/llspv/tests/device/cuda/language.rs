@@ -46,3 +46,38 @@ fn one_function_reads_every_kind_of_memory() {
         assert_eq!(out, [7_222_222, 7_111_111, 7_000_000]);
     });
 }
+
+#[test]
+fn a_pointer_knows_its_memory_and_keeps_it_in_a_struct() {
+    let source = r#"
+        struct Span { int *start; };
+        struct Shape { virtual __device__ int sides() const = 0; };
+        struct Square : Shape { __device__ int sides() const override { return 4; } };
+        struct Polygon : Shape {
+            Span span;
+            __device__ int sides() const override { return *span.start; }
+        };
+        __device__ __attribute__((noinline)) int kind(int *pointer) { return 10 * __isShared(pointer) + __isGlobal(pointer); }
+        __device__ __attribute__((noinline)) int sides(const Shape &shape) { return shape.sides(); }
+        static __global__ void test(int *out, bool is_square) {
+            __shared__ int shared;
+            int own = 3;
+            shared = 5;
+            __syncthreads();
+            Polygon polygon;
+            polygon.span = {threadIdx.x == 0 ? out + 3 : threadIdx.x == 1 ? &shared : &own};
+            Square square;
+            int kinds[] = {kind(out), kind(&shared), kind(&own)};
+            out[threadIdx.x] = 100 * sides(is_square ? (Shape &)square : polygon) + kinds[threadIdx.x];
+            if (threadIdx.x == 0) out[0] += __isLocal(polygon.span.start);
+            for (long long start = clock64(); clock64() - start < 1000;) {}
+        }
+        void host() { test<<<1, 3>>>(nullptr, true); }"#;
+    on_every_route(source, |program| {
+        for (is_square, expected) in [(0u8, [701, 510, 300, 7]), (1, [401, 410, 400, 7])] {
+            let mut out = [0, 0, 0, 7];
+            program.run("test", Range::new([3]), [Arg::buffer(&mut out), Arg::value(is_square)]).unwrap();
+            assert_eq!(out, expected);
+        }
+    });
+}

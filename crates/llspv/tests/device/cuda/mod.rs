@@ -1,6 +1,12 @@
 //! CUDA and HIP, as clang compiles them for each vendor with llspv's own header.
 
+mod barriers;
+mod front_ends;
+mod header;
 mod language;
+mod printing;
+mod refusals;
+mod variables;
 
 use llspv::Pointers;
 use llspv_testkit::clang;
@@ -26,7 +32,8 @@ pub fn device_ir(source: &str, vendor: Vendor, flags: &[&str]) -> Vec<u8> {
     };
     let common =
         "--target=x86_64-linux-gnu --offload-device-only -nogpuinc -nogpulib -std=c++17 -O0 -include llspv_cuda.h";
-    let own: Vec<&str> = language.split(' ').chain(common.split(' ')).chain(["-I", HEADERS]).collect();
+    let own: Vec<&str> =
+        language.split(' ').chain(common.split(' ')).chain(["-nostdlibinc", "-isystem", HEADERS]).collect();
     println!("for {vendor:?} with {flags:?}");
     clang(source, &[&own, flags].concat())
 }
