@@ -25,6 +25,7 @@ usage: cargo xtask TASK
   count [--check]   record how many instructions the command takes, or check that they have not moved
   dist              build the static command, target/dist/llspv
   bench [--chart]   time the compiler beside its peers, and redraw docs/reference/performance.svg
+  bench-shaders DIR time the compiler beside llc on each .ll and .bc file under DIR, which are shaders
   bench-builder     time llspv-spirv's builder beside rspirv's";
 
 fn main() -> ExitCode {
@@ -45,9 +46,13 @@ fn main() -> ExitCode {
         #[cfg(feature = "bench")]
         ["bench"] | ["bench", "--chart"] => bench::run(arguments.len() > 1),
         #[cfg(feature = "bench")]
+        ["bench-shaders", folder] => bench::shaders::run(Path::new(folder)),
+        #[cfg(feature = "bench")]
         ["bench-builder"] => bench_builder::run(),
         #[cfg(not(feature = "bench"))]
-        ["bench", ..] | ["bench-builder"] => run_again(&["--release", "--features", "bench"], &arguments),
+        ["bench" | "bench-shaders", ..] | ["bench-builder"] => {
+            run_again(&["--release", "--features", "bench"], &arguments)
+        }
         _ => {
             eprintln!("{USAGE}");
             return ExitCode::from(2);

@@ -85,6 +85,10 @@ impl Need {
         Self { version: Some(Version::V1_0), last_version: None, capabilities: &[], extensions: &[] };
 
     pub fn of(info: Info) -> Self {
+        // The grammar gives this instruction a version, though it also comes with its capability's extension.
+        if info.capabilities() == [Capability::DemoteToHelperInvocation] && info.extensions().is_empty() {
+            return Self::any_of(info.capabilities());
+        }
         Self {
             // With neither a version nor an extension of its own, a feature comes with its capability's.
             version: info.version().or(info.extensions().is_empty().then_some(Version::V1_0)),

@@ -2,6 +2,8 @@
 //!
 //! A field's name is its key in the JSON. Hosts store that, so keys and words are only ever added.
 
+pub mod shaders;
+
 use llspv_spirv::interface::{DescriptorType, Need, Parameter, ParameterKind, Slot, cuda};
 use serde::Serialize;
 
@@ -101,17 +103,21 @@ impl Location {
     }
 
     fn bound(slot: Slot, kind: DescriptorType) -> Self {
-        let home = match kind {
-            DescriptorType::Sampler => Some("sampler"),
-            DescriptorType::CombinedImageSampler => Some("combined image sampler"),
-            DescriptorType::SampledImage => Some("sampled image"),
-            DescriptorType::StorageImage => Some("storage image"),
-            DescriptorType::UniformTexelBuffer => Some("uniform texel buffer"),
-            DescriptorType::StorageTexelBuffer => Some("storage texel buffer"),
-            DescriptorType::UniformBuffer => Some("uniform buffer"),
-            DescriptorType::StorageBuffer => Some("storage buffer"),
-            _ => None,
-        };
+        let home = descriptor_name(kind);
         Self { home, descriptor: Some(Descriptor { set: slot.set, binding: slot.binding }), ..Self::default() }
+    }
+}
+
+fn descriptor_name(kind: DescriptorType) -> Option<&'static str> {
+    match kind {
+        DescriptorType::Sampler => Some("sampler"),
+        DescriptorType::CombinedImageSampler => Some("combined image sampler"),
+        DescriptorType::SampledImage => Some("sampled image"),
+        DescriptorType::StorageImage => Some("storage image"),
+        DescriptorType::UniformTexelBuffer => Some("uniform texel buffer"),
+        DescriptorType::StorageTexelBuffer => Some("storage texel buffer"),
+        DescriptorType::UniformBuffer => Some("uniform buffer"),
+        DescriptorType::StorageBuffer => Some("storage buffer"),
+        _ => None,
     }
 }

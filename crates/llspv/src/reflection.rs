@@ -9,6 +9,7 @@ use llspv_spirv::interface::{Constants, DISTINCT_BUFFERS_ID, Datum, Interface, K
 use llspv_spirv::{MemoryModel, Module, Op};
 use serde::Serialize;
 
+use crate::description::shaders::{Constant, Shader};
 use crate::description::{Argument, Location, Variable, to_json};
 use crate::error::{Error, Result};
 
@@ -36,6 +37,15 @@ struct Reflection<'a> {
     variables: Vec<Variable<'a>>,
     printf: Option<Printf<'a>>,
     distinct_buffers_id: Option<u32>,
+    #[serde(flatten)]
+    stages: Option<Stages<'a>>,
+}
+
+/// What a module of shaders has in place of kernels.
+#[derive(Serialize)]
+struct Stages<'a> {
+    shaders: Vec<Shader>,
+    specialization_constants: Vec<Constant<'a>>,
 }
 
 #[derive(Serialize)]
@@ -127,7 +137,8 @@ struct Format<'a> {
     failure: Option<String>,
 }
 
-/// Describes, as JSON, what a host must bind, push and specialize to launch the kernels of a Vulkan module.
+/// Describes, as JSON, what a host must bind, push and specialize to launch the kernels of a Vulkan module, or the
+/// inputs, outputs and resources of its shaders.
 ///
 /// ```
 /// let ir = "define spir_kernel void @clear(ptr addrspace(1) %out) {
@@ -143,17 +154,21 @@ struct Format<'a> {
 pub fn reflection(words: &[u32]) -> Result<String, Error> {
     let module = Module::from_words(words.to_vec()).map_err(|error| Error::invalid(error.to_string()))?;
     let interface = Interface::read(&module, &Constants::new()).map_err(|error| Error::invalid(error.to_string()))?;
-    if !interface.is_reflected {
+    let shaders = if interface.is_reflected { Vec::new() } else { Shader::all(&module) };
+    if !interface.is_reflected && shaders.is_empty() {
         return Err(Error::invalid("the module was not compiled for Vulkan, and has no reflection"));
     }
+    let kernels = if interface.is_reflected { &interface.kernels[..] } else { &[] };
+    let stages = Stages { shaders, specialization_constants: Constant::all(&interface.constants) };
     Ok(to_json(&Reflection {
         format: "llspv-reflection",
         version: VERSION,
-        kernels: interface.kernels.iter().map(|each| kernel(each, &interface)).collect::<Result<_>>()?,
+        kernels: kernels.iter().map(|each| kernel(each, &interface)).collect::<Result<_>>()?,
         buffers: (0..interface.buffers.len()).map(|number| buffer(&interface, number)).collect(),
         variables: interface.host_variables.iter().map(Variable::of).collect(),
         printf: interface.printf_buffer_size.map(|size| printf(&interface, size)),
         distinct_buffers_id: interface.asks_for_distinct_buffers.then_some(DISTINCT_BUFFERS_ID),
+        stages: (!interface.is_reflected).then_some(stages),
     }))
 }
 

@@ -2,6 +2,7 @@
 
 mod chart;
 mod corpus;
+pub mod shaders;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -81,15 +82,7 @@ fn tools(prefixes: &[&str]) -> Result<PathBuf> {
 /// The command comes first, and then its peers.
 fn contestants<'a>(tools: &Path, llspv: &Path, module: &Path, bytes: &'a [u8], empty: &Path) -> Vec<Contestant<'a>> {
     let output = empty.with_file_name("out.spv");
-    let process = |name, program: PathBuf, options: &'static [&str], input: &Path| -> Contestant<'a> {
-        let (input, output) = (input.to_owned(), output.clone());
-        let run = move || {
-            let mut command = Command::new(&program);
-            command.args(options).arg(&input).arg("-o").arg(&output).stdout(Stdio::null()).stderr(Stdio::null());
-            command.status().is_ok_and(|status| status.success())
-        };
-        (name, Box::new(run))
-    };
+    let process = |name, program, options, input: &Path| timed_process(name, program, options, input, &output);
     let mut all = vec![process("llspv", llspv.into(), &[], module)];
     all.extend(PEERS.map(|(name, program, options)| process(name, tools.join(program), options, module)));
     all.extend([
@@ -100,6 +93,23 @@ fn contestants<'a>(tools: &Path, llspv: &Path, module: &Path, bytes: &'a [u8], e
         ("llspv as a library", Box::new(|| llspv::compile(bytes, &llspv::Options::default()).is_ok())),
     ]);
     all
+}
+
+fn timed_process(
+    name: &'static str,
+    program: PathBuf,
+    options: &'static [&str],
+    input: &Path,
+    output: &Path,
+) -> Contestant<'static> {
+    let input = input.to_owned();
+    let output = output.to_owned();
+    let run = move || {
+        let mut command = Command::new(&program);
+        command.args(options).arg(&input).arg("-o").arg(&output).stdout(Stdio::null()).stderr(Stdio::null());
+        command.status().is_ok_and(|status| status.success())
+    };
+    (name, Box::new(run))
 }
 
 /// The best time of each, in interleaved rounds, or the name of one that fails.

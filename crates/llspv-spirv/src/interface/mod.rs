@@ -2,7 +2,7 @@
 //!
 //! An OpenCL kernel is described by its parameters. A Vulkan module is described by its `NonSemantic.ClspvReflection`,
 //! or failing that by its variables: each entry point then takes all of the module's descriptors, by set and binding,
-//! and then the members of its push constants.
+//! and then the members of its push constants. [`Shader`] describes each stage of a pipeline by itself.
 //!
 //! ```
 //! use llspv_spirv::interface::{Constants, Interface};
@@ -33,6 +33,7 @@ pub mod names;
 mod needs;
 mod parameters;
 mod reflection;
+mod shaders;
 mod signature;
 mod sizes;
 mod type_names;
@@ -47,6 +48,7 @@ use crate::{ExecutionModel, Module};
 use failure::CHECKED_PREFIX;
 use index::Index;
 pub use needs::{Datum, DescriptorType, Need, Place, PrintfFormat, Quantity, Relocation, Resource, Slot};
+pub use shaders::{Descriptor, Port, Shader};
 pub use signature::{Kernel, Parameter, ParameterKind};
 pub use sizes::Sizes;
 

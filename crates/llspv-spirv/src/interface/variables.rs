@@ -6,10 +6,10 @@ use super::index::{Index, text};
 use super::{Datum, DescriptorType, Error, Need, Parameter, ParameterKind, Place, Resource, Slot};
 use crate::{Decoration, Dim, Instruction, Op, StorageClass};
 
-struct Variable {
-    id: u32,
-    class: StorageClass,
-    pointee: u32,
+pub(super) struct Variable {
+    pub(super) id: u32,
+    pub(super) class: StorageClass,
+    pub(super) pointee: u32,
 }
 
 pub(super) fn read(module: &Index<'_>) -> Result<(Vec<Parameter>, Vec<Need>), Error> {
@@ -33,19 +33,19 @@ pub(super) fn read(module: &Index<'_>) -> Result<(Vec<Parameter>, Vec<Need>), Er
     Ok((parameters, needs))
 }
 
-fn variable(module: &Index<'_>, instruction: Instruction<'_>) -> Option<Variable> {
+pub(super) fn variable(module: &Index<'_>, instruction: Instruction<'_>) -> Option<Variable> {
     let (Op::TypePointer, &[class, pointee]) = module.definition(instruction.result_type()?.into())? else {
         return None;
     };
     Some(Variable { id: instruction.result()?.into(), class: StorageClass(class), pointee })
 }
 
-fn slot(module: &Index<'_>, variable: u32) -> Option<Slot> {
+pub(super) fn slot(module: &Index<'_>, variable: u32) -> Option<Slot> {
     let number = |decoration| module.decoration(variable, decoration)?.first().copied();
     Some(Slot { set: number(Decoration::DescriptorSet)?, binding: number(Decoration::Binding)? })
 }
 
-fn descriptor_type(module: &Index<'_>, variable: &Variable) -> Option<DescriptorType> {
+pub(super) fn descriptor_type(module: &Index<'_>, variable: &Variable) -> Option<DescriptorType> {
     const STORAGE: u32 = 2;
     let has = |decoration| module.decoration(variable.pointee, decoration).is_some();
     Some(match (variable.class, module.definition(variable.pointee)?) {

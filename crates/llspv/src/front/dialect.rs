@@ -41,7 +41,6 @@ const ARCHITECTURES: &[(&str, Verdict)] = &[
     ("r600", OTHER_GPU),
     ("amdil", OTHER_GPU),
     ("hsail", OTHER_GPU),
-    ("dxil", Err("DirectX (give clang `-spirv`)")),
     ("air", OTHER_GPU),
     ("pisa", OTHER_GPU),
 ];
@@ -52,6 +51,10 @@ impl Dialect {
     /// A module with no triple is taken for SPIR.
     pub fn of(module: &Module) -> Result<Self> {
         let triple = String::from_utf8_lossy(&module.triple);
+        if triple.starts_with("dxil") {
+            let message = format!("the triple `{triple}` is for DXIL, which is not supported; give clang `-spirv`");
+            return Err(Error::unsupported(message));
+        }
         let verdict = match ARCHITECTURES.iter().find(|(start, _)| triple.starts_with(start)) {
             _ if module.is_shader() => Ok(Self::Hlsl),
             _ if triple.starts_with("spirv64-amd-amdhsa") => Ok(Self::Cuda),

@@ -48,8 +48,8 @@ pub struct Source {
     pub locations: SideTable<Inst, Option<Location>>,
     /// Sorted by instruction. `!dbg` is in `locations`, and readers leave out what we never use, such as `!tbaa`.
     pub attachments: Vec<(Inst, Attachment)>,
-    /// Each call that names a convergence token, with that token.
-    pub tokens: Vec<(Inst, Inst)>,
+    /// Each call that names a convergence token, with that token unless it is a constant.
+    pub tokens: Vec<(Inst, Option<Inst>)>,
     /// In the order of the input.
     pub debug_records: Vec<DebugRecord>,
     /// For a jump that went when two blocks were joined, what came after it. Only debug records need it.

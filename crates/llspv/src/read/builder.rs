@@ -145,7 +145,7 @@ impl<'a> BodyBuilder<'a> {
         body.source.debug_records.truncate(self.placed_records);
         for (place, token) in self.tokens {
             let call = body.order[body.order.since(place)].first().copied();
-            body.source.tokens.extend(call.zip(body.resolve(token).as_inst()));
+            body.source.tokens.extend(call.map(|call| (call, body.resolve(token).as_inst())));
         }
         body.source.attachments.sort_by_key(|entry| entry.0);
         body.source.param_names.sort();

@@ -7,7 +7,8 @@ use std::path::Path;
 use crate::{check_each, compare, folder, llspv, options};
 
 /// These load, check or plan, and leave the IR as it is.
-const CHANGE_NO_IR: [&str; 6] = ["load", "cuda-imports", "annotations", "convergence", "unsupported", "interface"];
+const CHANGE_NO_IR: [&str; 7] =
+    ["load", "subprograms", "cuda-imports", "annotations", "convergence", "unsupported", "interface"];
 
 /// The function that a listing shows, or nothing for the globals.
 fn subject(listing: &str) -> &str {

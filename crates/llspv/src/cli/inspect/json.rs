@@ -4,6 +4,7 @@ use llspv_spirv::interface::{Interface, Kernel, Need, Parameter, ParameterKind};
 use serde::Serialize;
 
 use super::{Summary, failure_formats, needs_by_argument, subject};
+use crate::description::shaders::{Constant, Shader};
 use crate::description::{Argument, Location, Variable, to_json};
 
 #[derive(Serialize)]
@@ -17,6 +18,8 @@ struct ModuleSummary<'a> {
     exports: &'a [String],
     imports: &'a [String],
     kernels: Vec<KernelSummary<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    shaders: &'a [Shader],
     bindings: Vec<Binding>,
     specialization_constants: Vec<Constant<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -55,13 +58,6 @@ struct Binding {
 }
 
 #[derive(Serialize)]
-struct Constant<'a> {
-    id: u32,
-    name: Option<&'a str>,
-    r#type: Option<&'a str>,
-}
-
-#[derive(Serialize)]
 struct FailureFormat {
     id: u32,
     message: String,
@@ -69,11 +65,6 @@ struct FailureFormat {
 
 pub fn print(summary: &Summary) -> String {
     let interface = &summary.interface;
-    let constants = interface.constants.iter().map(|(&id, constant)| Constant {
-        id,
-        name: constant.name.as_deref(),
-        r#type: constant.type_name.as_deref(),
-    });
     to_json(&ModuleSummary {
         version: &summary.version,
         addressing_model: summary.models.map(|(addressing, _)| addressing.to_string()),
@@ -84,8 +75,9 @@ pub fn print(summary: &Summary) -> String {
         exports: &summary.exports,
         imports: &summary.imports,
         kernels: interface.kernels.iter().map(|each| kernel(each, interface)).collect(),
+        shaders: &summary.shaders,
         bindings: interface.needs.iter().map(|need| binding(need, interface)).collect(),
-        specialization_constants: constants.collect(),
+        specialization_constants: Constant::all(&interface.constants),
         variables: interface.host_variables.iter().map(Variable::of).collect(),
         failures: failure_formats(interface).map(|(id, message)| FailureFormat { id, message }).collect(),
     })

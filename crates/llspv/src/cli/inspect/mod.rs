@@ -1,12 +1,14 @@
 //! `llspv inspect`: what a module needs, and how a host calls it.
 
 mod json;
+mod shaders;
 mod text;
 
 use llspv_spirv::interface::{Constants, Datum, Interface, Kernel, Need, Resource};
 use llspv_spirv::{AddressingModel, Decoration, Instruction, LinkageType, MemoryModel, Module, Op};
 
 use super::files::Stream;
+use crate::description::shaders::Shader;
 
 pub struct Inspection {
     pub input: Stream,
@@ -33,6 +35,7 @@ struct Summary {
     exports: Vec<String>,
     imports: Vec<String>,
     interface: Interface,
+    shaders: Vec<Shader>,
 }
 
 impl Summary {
@@ -48,6 +51,7 @@ impl Summary {
             exports: Vec::new(),
             imports: Vec::new(),
             interface,
+            shaders: Shader::all(module),
         };
         for instruction in preamble {
             let text_at = |index| Instruction::text_at(instruction, index).map(text);

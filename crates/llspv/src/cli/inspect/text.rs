@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use llspv_spirv::ExecutionModel;
 use llspv_spirv::interface::{Interface, Kernel, Need, Parameter};
+use rustc_hash::FxHashSet;
 
-use super::{Summary, failure_formats, needs_by_argument, subject};
+use super::{Summary, failure_formats, needs_by_argument, shaders, subject};
 use crate::description::{Bytes, Descriptor, Location};
 
 pub fn print(summary: &Summary) -> String {
@@ -25,7 +25,11 @@ pub fn print(summary: &Summary) -> String {
     for (title, names) in lists.iter().filter(|list| !list.1.is_empty()) {
         let _ = writeln!(text, "{title}: {}", names.join(", "));
     }
-    interface.kernels.iter().for_each(|kernel| print_kernel(&mut text, kernel, interface));
+    let stages: FxHashSet<&str> = summary.shaders.iter().map(|shader| shader.name.as_str()).collect();
+    for kernel in interface.kernels.iter().filter(|kernel| !stages.contains(kernel.name.as_str())) {
+        print_kernel(&mut text, kernel, interface);
+    }
+    summary.shaders.iter().for_each(|shader| shaders::print(&mut text, shader));
 
     let shared = interface.needs.iter().map(|need| [subject(need, interface), location(need)]);
     table(&mut text, "\nevery kernel needs\n", shared.collect());
@@ -43,11 +47,9 @@ pub fn print(summary: &Summary) -> String {
 }
 
 fn print_kernel(text: &mut String, kernel: &Kernel, interface: &Interface) {
-    let is_kernel = matches!(kernel.model, ExecutionModel::Kernel | ExecutionModel::GLCompute);
     let _ = match kernel.required_local_size {
         Some([x, y, z]) => write!(text, "\nkernel {}, work-group size {x}x{y}x{z}", kernel.name),
-        None if is_kernel => write!(text, "\nkernel {}, any work-group size", kernel.name),
-        None => write!(text, "\n{} shader {}", kernel.model, kernel.name),
+        None => write!(text, "\nkernel {}, any work-group size", kernel.name),
     };
     if let Some(size) = kernel.required_sub_group_size {
         let _ = write!(text, ", sub-group size {size}");
@@ -88,7 +90,7 @@ fn location(need: &Need) -> String {
 }
 
 /// Adds aligned rows, and their title unless there are none.
-fn table<const N: usize>(text: &mut String, title: &str, rows: Vec<[String; N]>) {
+pub(super) fn table<const N: usize>(text: &mut String, title: &str, rows: Vec<[String; N]>) {
     /// One very long name should not push every row across the screen.
     const WIDEST: usize = 48;
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(WIDEST);

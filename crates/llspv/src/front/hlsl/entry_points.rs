@@ -9,6 +9,7 @@
 
 use std::borrow::Cow;
 
+use super::variables::define_provided;
 use crate::error::{Error, Result};
 use crate::front::globals;
 use crate::ir::{Attachment, Global, GlobalKind, Module, Node, Role, Stage, Type};
@@ -46,6 +47,7 @@ pub fn recognize(module: &mut Module) -> Result<()> {
     }
     let mut has_entry_point = false;
     for global in module.globals.keys() {
+        define_provided(module, global);
         has_entry_point |= mark(module, global).map_err(|error| error.in_global(global).placed_among(module))?;
     }
     // Clang starts each entry point with the calls that these list.
@@ -63,7 +65,7 @@ fn mark(module: &mut Module, global: Global) -> Result<bool> {
     let data = &module.globals[global];
     let Some(function) = data.function() else { return Ok(false) };
     if function.role != Role::Callee {
-        return Err(Error::unsupported("a module of shaders cannot have a kernel; compile that for `spirv64`"));
+        return Err(mixture());
     }
     let attributes = &module.attributes_of(global).function;
     let Some(name) = attributes.string(STAGE).filter(|_| function.has_body) else { return Ok(false) };
@@ -85,6 +87,10 @@ fn mark(module: &mut Module, global: Global) -> Result<bool> {
         function.role = Role::EntryPoint(stage);
     }
     Ok(true)
+}
+
+fn mixture() -> Error {
+    Error::unsupported("a module of shaders cannot have a kernel; compile the two apart")
 }
 
 fn other_stage(name: &str) -> Error {
@@ -112,6 +118,10 @@ fn require_size(module: &mut Module, entry_point: Global, size: [u32; 3]) {
 /// `options`, with the target that `module` asks for unless they name one.
 pub fn with_target<'a>(options: &'a Options, module: &Module) -> Result<Cow<'a, Options>> {
     let is_shader = module.is_shader();
+    // Linking may have brought them together.
+    if module.globals.iter().any(|(global, data)| data.is_entry_point() && is_marked(module, global) != is_shader) {
+        return Err(mixture());
+    }
     if is_shader && options.pointers == Pointers::Physical {
         return Err(Error::forbidden("`--pointers physical` is for kernels: a shader declares its own descriptors"));
     }

@@ -7,6 +7,7 @@
 //! | `resources` | Buffers, textures, samplers and push constants |
 //! | `variables`, `constructors` | Static and `groupshared` variables, and their initializers |
 //! | `ports`, `signature`, `built_ins` | The inputs and outputs of a stage |
+//! | `subprograms` | The debug information of an entry point |
 //! | `tokens` | Which lanes of a wave run together |
 //!
 //! All calls are inlined before most of these run, so each sees one function for each entry point. HLSL's own
@@ -18,6 +19,7 @@ mod entry_points;
 pub mod ports;
 pub mod resources;
 mod signature;
+pub mod subprograms;
 pub mod tokens;
 pub mod variables;
 

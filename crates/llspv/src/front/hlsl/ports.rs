@@ -69,7 +69,9 @@ fn connect_stage(module: &mut Context, body: &mut Body, stage: Stage) -> Result<
         let local = Local { declared, number, pointer: local_like(ir, global) };
         if !local.declared.port.is_output {
             local.read_input(ir);
-        } else if let Some(initializer) = ir.module.globals[global].value() {
+        } else if let Some(initializer) = ir.module.globals[global].value()
+            && !ir.module.constants.is_undefined(initializer)
+        {
             ir.store(local.pointer, initializer.into(), Access::default());
         }
         Ok(locals.push_mut(local).pointer)

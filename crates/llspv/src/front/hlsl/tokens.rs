@@ -17,22 +17,41 @@
 use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result};
-use crate::ir::{Block, Body, Cfg, Context, Cursor, Edge, Inst, Module, Op, Rewrite, SideTable, Type, Value, rewrite};
+use crate::ir::{
+    Block, Body, Cfg, Context, Cursor, Edge, GlobalData, Inst, Module, Op, Rewrite, SideTable, Type, Value, rewrite,
+};
 use crate::program::Program;
 
 const LOOP: &[u8] = b"llvm.experimental.convergence.loop";
 const WAVE_OPERATIONS: [&[u8]; 3] = [b"llvm.spv.wave.", b"llvm.spv.quad.", b"llvm.spv.subgroup."];
 
 pub fn keep(program: &mut Program<'_>) -> Result<()> {
-    let is_wave_operation = |name: &[u8]| WAVE_OPERATIONS.iter().any(|start| name.starts_with(start));
-    let has_waves = program.module.globals.iter().any(|(_, data)| is_wave_operation(&data.name));
+    let has_waves = program.module.globals.iter().any(|(_, data)| is_wave_operation(data));
     for function in program.definitions() {
         program.with_body(function, |module, body| {
             if has_waves && !body.source.tokens.is_empty() {
+                refuse_lost_tokens(module, body)?;
                 rewrite(module, body, |ir, inst| Ok(one_value_for_each_target(ir, inst)))?;
             }
             mark_iterations(module, body)
         })?;
+    }
+    Ok(())
+}
+
+fn is_wave_operation(data: &GlobalData) -> bool {
+    WAVE_OPERATIONS.iter().any(|start| data.name.starts_with(start))
+}
+
+/// LLVM deletes a loop that only decides when each lane leaves, and puts `poison` for its token.
+fn refuse_lost_tokens(module: &Module, body: &Body) -> Result<()> {
+    for &(call, _) in body.source.tokens.iter().filter(|(_, token)| token.is_none()) {
+        let Some(callee) = body.named_callee(module, call).map(|callee| &module.globals[callee]) else { continue };
+        if is_wave_operation(callee) || *callee.name == *LOOP || !callee.is_declaration() {
+            let message = "LLVM's optimizer has deleted the loop whose iterations run this call apart, and left it no \
+                           convergence token; compile with `-O0`";
+            return Err(Error::invalid(message).at_inst(call));
+        }
     }
     Ok(())
 }
@@ -44,8 +63,8 @@ fn starts_iteration(module: &Module, body: &Body, inst: Inst) -> bool {
 fn mark_iterations(module: &mut Context, body: &mut Body) -> Result<()> {
     let mut loops = SideTable::<Inst, Option<Inst>>::default();
     for (call, token) in std::mem::take(&mut body.source.tokens) {
-        if starts_iteration(module, body, token) {
-            loops[call] = Some(token);
+        if token.is_some_and(|token| starts_iteration(module, body, token)) {
+            loops[call] = token;
         }
     }
     if loops.is_empty() {

@@ -1,10 +1,9 @@
-//! Gives each entry point its own static variables, and defines the `groupshared` ones.
+//! Gives each entry point its own static variables.
 //!
-//! Each invocation has its own copy of a static variable, and a shader has no buffer for constant tables. Both become
-//! locals, so most end as values.
+//! Each invocation has its own copy of a static variable. It becomes a local, so most end as values.
 //!
 //! Needs: only entry points have a body. Leaves: no constant expression, and no use of a global in private memory but of
-//! a string.
+//! a constant table.
 //!
 //! ```text
 //! @total = addrspace(10) global float 1.0     =>     @main:
@@ -15,21 +14,29 @@
 
 use rustc_hash::FxHashMap;
 
+use super::signature::OUTPUT;
 use crate::error::{Error, Result};
+use crate::front::guards::GuardCall;
 use crate::front::{constant_expressions, globals};
 use crate::ir::{
-    Access, AddressSpace, Body, CastOp, Context, Cursor, Global, GlobalKind, Linkage, Module, Rewrite, Type, TypeKind,
-    Value, rewrite,
+    Access, AddressSpace, Body, CastOp, Context, Cursor, Features, Global, GlobalKind, Inst, Instruction, Linkage,
+    Module, Op, Rewrite, Type, Value, rewrite, rewrite_calls,
 };
 use crate::program::Program;
 
 /// Where clang puts static variables. Handles and the initializers of locals are in address space 0.
 const STATIC: AddressSpace = AddressSpace(10);
+/// Inputs, outputs, the members of constant buffers, and push constants.
+const PROVIDED: [AddressSpace; 4] = [AddressSpace::INPUT, OUTPUT, AddressSpace(12), AddressSpace(13)];
 
 pub fn localize(program: &mut Program<'_>) -> Result<()> {
+    let has_guards = program.module.globals.iter().any(|(_, data)| GuardCall::of(data).is_some());
     for entry_point in program.definitions() {
         program.with_body(entry_point, |module, body| {
             constant_expressions::expand(module, body)?;
+            if has_guards {
+                rewrite_calls(module, body, |ir, call| Ok(use_guard(ir, call)))?;
+            }
             replace_globals(module, body, is_static, initialized_copy)
         })?;
     }
@@ -37,8 +44,6 @@ pub fn localize(program: &mut Program<'_>) -> Result<()> {
     for global in module.globals.keys() {
         if is_static(module, global) {
             globals::empty(module, global);
-        } else if module.globals[global].space == AddressSpace::LOCAL {
-            define_shared(module, global);
         }
     }
     Ok(())
@@ -47,8 +52,29 @@ pub fn localize(program: &mut Program<'_>) -> Result<()> {
 fn is_static(module: &Module, global: Global) -> bool {
     let data = &module.globals[global];
     let Some(variable) = data.variable().filter(|_| !data.is_message()) else { return false };
-    let has_bytes = matches!(module.types.kind(data.value_type), TypeKind::Array { element: Type::I8, .. });
-    data.space == STATIC || data.space == AddressSpace::PRIVATE && !(variable.is_constant && has_bytes)
+    let has_handle = module.types.features(data.value_type).contains(Features::HANDLE);
+    let is_table = variable.is_constant && variable.initializer.is_some() && !has_handle;
+    [STATIC, AddressSpace::PRIVATE].contains(&data.space) && !is_table
+}
+
+/// The guard of a function's static variable is each invocation's own too, so none waits for another.
+fn use_guard(ir: &mut Cursor<'_>, call: Inst) -> Rewrite {
+    let Instruction { op: Op::Call { args, .. }, ty, .. } = ir.inst(call) else { return Rewrite::Keep };
+    let action = ir.body.named_callee(ir.module, call).and_then(|callee| GuardCall::of(&ir.module.globals[callee]));
+    let is_pointer = |&guard: &Value| ir.module.types.is_pointer(ir.type_of(guard));
+    match (action, ir.values(args).first().copied().filter(is_pointer), ty) {
+        (Some(GuardCall::Acquire), Some(guard), Type::I32) => {
+            let state = ir.load(Type::I8, guard, Access::default());
+            let is_first = ir.eq(state, 0);
+            Rewrite::Replace(ir.resize(is_first, ty, false))
+        }
+        (Some(GuardCall::Release), Some(guard), Type::VOID) => {
+            let done = ir.int(Type::I8, 1);
+            ir.store(guard, done, Access::default());
+            Rewrite::Remove
+        }
+        _ => Rewrite::Keep,
+    }
 }
 
 /// Has `body` use what `make` gives in place of each global that `is_chosen`. That is made as the function starts.
@@ -109,14 +135,20 @@ fn initialized_copy(ir: &mut Cursor<'_>, global: Global) -> Result<Value> {
     Ok(local)
 }
 
-/// From version 23 on, clang only declares a `groupshared` variable.
-fn define_shared(module: &mut Module, global: Global) {
+/// Clang only declares what the host or the device provides. Linking would take two of one name for the same, though
+/// they have other types or bindings, so each becomes its file's own. Of two `groupshared` ones the larger serves both.
+pub(super) fn define_provided(module: &mut Module, global: Global) {
     let data = &mut module.globals[global];
-    if let GlobalKind::Variable(variable) = &mut data.kind
-        && variable.initializer.is_none()
-        && module.types.is_sized(data.value_type)
-    {
-        variable.initializer = Some(module.constants.undef(&module.types, data.value_type));
-        data.linkage = Linkage::Internal;
+    let GlobalKind::Variable(variable) = &mut data.kind else { return };
+    if !module.types.is_sized(data.value_type) || data.name.starts_with(b"__spirv_BuiltIn") || data.linkage.is_local() {
+        return;
     }
+    data.linkage = match data.space {
+        AddressSpace::LOCAL => Linkage::Common,
+        space if PROVIDED.contains(&space) => Linkage::Internal,
+        // Clang 22 exports the handle of a constant buffer.
+        _ if variable.initializer.is_some() && module.types.handle(data.value_type).is_some() => Linkage::Internal,
+        _ => return,
+    };
+    variable.initializer.get_or_insert_with(|| module.constants.undef(&module.types, data.value_type));
 }

@@ -109,6 +109,9 @@ impl Lowering<'_> {
         let Instruction { op, ty, .. } = ir.inst(inst);
         let is_ieee = matches!(ir.module.types.scalar(ty), Type::F16 | Type::F32 | Type::F64);
         let value = match op {
+            Op::Math { function: Cl::Printf, .. } if self.device.is_shader => {
+                return Err(Error::unsupported("a shader has no buffer for `printf`, nor for the report of a failure"));
+            }
             Op::Math { function: Cl::Printf, .. } => None,
             Op::Math { function: Cl::Prefetch, .. } => return Ok(Rewrite::Remove),
             Op::Math { function, args, flags } => Some(self.function(ir, inst, function, &ir.values(args), flags)?),

@@ -102,9 +102,6 @@ impl Data {
 
     /// The host of a shader binds only what that declares.
     pub(super) fn refuse_banks(&self, module: &Module) -> Result<()> {
-        if self.banks.iter().any(|bank| bank.is_for_printf) {
-            return Err(Error::unsupported("a shader has no buffer for `printf`, nor for the report of a failure"));
-        }
         let is_bound = |&&global: &&Global| self.places[global].is_some_and(|(bank, _)| !self.banks[bank].is_table);
         let Some(&global) = self.reached.iter().find(is_bound) else { return Ok(()) };
         let name = module.globals[global].display_name();
