@@ -1,8 +1,6 @@
 //! The library's entry: from bytes to a program, and through the pipeline to words.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, without_panic};
 use crate::front;
 use crate::link::{self, Files, Input};
 use crate::options::Options;
@@ -69,9 +67,7 @@ pub(crate) fn watched(inputs: &[Input<'_>], options: &Options, watch: &mut Watch
         watch.stop("open and link", start);
         compiled
     };
-    // A runtime that compiles in its own process must outlive a fault of ours.
-    catch_unwind(AssertUnwindSafe(compile))
-        .unwrap_or_else(|_| Err(Error::internal("llspv has a fault; please report it, with this input")))
+    without_panic(compile)
 }
 
 fn link_inputs(inputs: &[Input<'_>], options: &Options, watch: &mut Watch<'_>) -> Result<Vec<u32>> {

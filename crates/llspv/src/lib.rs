@@ -1,4 +1,4 @@
-//! A compiler from LLVM IR to SPIR-V, with no LLVM inside.
+//! A compiler from LLVM IR to SPIR-V and back, with no LLVM inside.
 
 #![forbid(unsafe_code)]
 
@@ -21,6 +21,7 @@ mod pipeline;
 mod program;
 mod read;
 mod reflection;
+mod reverse;
 mod shader;
 mod target;
 mod write;
@@ -28,8 +29,11 @@ mod write;
 pub use compile::{compile, link};
 pub use error::{Error, ErrorKind};
 pub use link::Input;
-pub use options::{DebugFormat, Extensions, Feature, FpContract, Options, Pointers, Profile, Target};
+pub use options::{
+    BuiltinNames, DebugFormat, Extensions, Feature, FpContract, Options, Pointers, Profile, ReverseOptions, Target,
+};
 pub use read::spec_constants::{SpecConstant, spec_constants};
+pub use reverse::{to_llvm_bitcode, to_llvm_text};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -172,6 +172,41 @@ pub enum DebugFormat {
     Shader200,
 }
 
+/// What builtins are called in the LLVM IR that is made of SPIR-V.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BuiltinNames {
+    /// As in OpenCL C 1.2, where it has them. Images and the other opaque objects are pointers.
+    #[default]
+    OpenCl1_2,
+    /// The same with the atomics, barriers and fences of OpenCL C 2.0, which take an order and a scope.
+    OpenCl2_0,
+    /// `__spirv_` and the name of the instruction. Opaque objects have `target("spirv.*")` types.
+    Spirv,
+}
+
+/// How to translate SPIR-V to LLVM IR.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ReverseOptions {
+    /// What builtins are called.
+    pub builtins: BuiltinNames,
+    /// With [`BuiltinNames::Spirv`], leaves the built-in variables globals, where they are otherwise functions.
+    pub builtin_variables: bool,
+    /// Gives kernels the metadata `kernel_arg_name`.
+    pub argument_names: bool,
+    /// Pairs of an address space of SPIR and the number that it gets instead. Of two for one space, the later holds.
+    pub address_spaces: Vec<(u32, u32)>,
+    /// The address space of functions. By default it is that of private memory.
+    pub function_space: Option<u32>,
+}
+
+impl ReverseOptions {
+    pub(crate) fn address_space(&self, own: u32) -> u32 {
+        self.address_spaces.iter().rfind(|pair| pair.0 == own).map_or(own, |pair| pair.1)
+    }
+}
+
 /// How to compile. Start from `Options::default()` and set fields.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -222,6 +257,8 @@ pub struct Options {
     /// A promise that the device's sub-groups have this size, and are runs of consecutive threads. From the width of a warp
     /// on, the warp operations of CUDA and HIP are then the device's own, and a kernel that has any requires that size.
     pub subgroup_size: Option<u32>,
+    /// What only the translation to LLVM IR heeds.
+    pub reverse: ReverseOptions,
     /// The most threads to use. By default a large input uses every core. The module is the same for any number.
     pub threads: Option<std::num::NonZeroUsize>,
     pub(crate) abi: abi::Abi,

@@ -54,7 +54,7 @@ fn the_options_that_have_nothing_to_do_change_nothing() {
 #[test]
 fn other_jobs_than_compiling_are_refused_with_the_reason() {
     let refusals =
-        [("-r", "reverse direction"), ("-s", "never LLVM IR"), ("-to-text", "reads SPIR-V"), ("-spirv-x", "--spirv-x")];
+        [("-r", "no compilation"), ("-s", "regularized"), ("-to-text", "spirv-dis"), ("-spirv-x", "--spirv-x")];
     for (option, reason) in refusals {
         let failure = cli::compile([option, "k.spv"]).unwrap_err();
         assert!(failure.exit_status() == 2 && failure.to_string().contains(reason), "{failure}");

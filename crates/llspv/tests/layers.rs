@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 #[rustfmt::skip]
 const LAYERS: &[&str] = &[
-    "limits", "error", "options", "target", "ir", "read", "program", "link", "front", "write", "legalize", "optimize", "kernel",
+    "limits", "error", "options", "target", "ir", "read", "program", "link", "front", "write", "reverse", "legalize", "optimize", "kernel",
     "shader", "emit", "pipeline", "compile", "description", "reflection", "lib", "cli", "main",
 ];
 

@@ -9,6 +9,7 @@ use super::clspv;
 use super::files::Stream;
 use super::flags::{self, Action, Flag, Settings};
 use super::inspect::Inspection;
+use super::reverse::Reversal;
 use crate::pipeline::{Watch, pass_names};
 use crate::{Options, Target};
 
@@ -19,6 +20,7 @@ pub enum Command {
     /// The help or the version.
     Print(String),
     Compile(Box<Compilation>),
+    Reverse(Box<Reversal>),
     Inspect(Inspection),
     Clspv(Box<clspv::Invocation>),
 }
@@ -51,12 +53,15 @@ pub fn parse(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result
         Call::Print(text) => return Ok(Command::Print(text())),
         Call::Given(settings, inputs) => (*settings, inputs),
     };
+    if let Some(job) = settings.reverse {
+        return Ok(Command::Reverse(Box::new(Reversal::new(job, settings, inputs)?)));
+    }
     settings.clang.is_whole_program = inputs.len() == 1;
     let first = inputs.first().ok_or("no input is given")?;
     if inputs.iter().filter(|input| matches!(input, Stream::Standard)).count() > 1 {
         return Err("standard input can be read only once".into());
     }
-    let Settings { output, reflection, assembly, clang, watching, options } = settings;
+    let Settings { output, reflection, assembly, clang, watching, options, .. } = settings;
     if reflection.is_some() && options.target == Target::OpenCl {
         return Err(NO_REFLECTION.into());
     }

@@ -2,16 +2,18 @@
 
 use std::fmt::Write;
 
-use crate::{DebugFormat, Feature, FpContract, Options, Pointers, Profile, Target};
+use crate::{BuiltinNames, DebugFormat, Feature, FpContract, Options, Pointers, Profile, Target};
 
 use super::clang::Clang;
 use super::files::Stream;
+use super::reverse::{self, Job};
 
 #[derive(Default)]
 pub struct Settings {
     pub output: Option<Stream>,
     pub reflection: Option<Stream>,
     pub assembly: bool,
+    pub reverse: Option<Job>,
     pub clang: Clang,
     pub watching: Watching,
     pub options: Options,
@@ -30,6 +32,7 @@ impl Settings {
         self.output.is_some()
             || self.reflection.is_some()
             || self.assembly
+            || self.reverse.is_some()
             || self.clang.is_configured()
             || self.watching != Watching::default()
     }
@@ -78,7 +81,7 @@ use Action::{Only, OptionalText, Path, Print, Refused, Switch, Text};
 const GENERAL: &[Flag] = &[
     flag("output", "Write here. The default is the first INPUT with the extension .spv, or .spvasm with -S.",
         Path("FILE", |s, file| s.output = Some(file))).short('o'),
-    flag("assembly", "Write assembly that spirv-as accepts, not a binary.",
+    flag("assembly", "Write assembly that spirv-as accepts, or with -r LLVM's text, not a binary.",
         Switch(|s, on| s.assembly = on)).short('S'),
     flag("target", "Compile for opencl, vulkan1.1, vulkan1.2, vulkan1.3 or vulkan1.4. The default is opencl, or what a shader's triple names.",
         Text("TARGET", |s, name| choose(name, TARGETS).map(|target| s.options.target = target))),
@@ -143,22 +146,41 @@ const TRANSLATOR: &[Flag] = &[
     flag("spirv-text", "The same as --spirv-tools-dis.", Switch(portable_assembly)),
 ];
 
-const GROUPS: [(&str, &[Flag]); 2] = [("Options", GENERAL), ("Options that llvm-spirv has too", TRANSLATOR)];
+#[rustfmt::skip]
+const FROM_SPIRV: &[Flag] = &[
+    flag("reverse", "Translate a SPIR-V module to LLVM bitcode, or with -S to text. The default output has .bc or .ll.",
+        Switch(|s, on| s.reverse = on.then_some(Job::Translate))).short('r'),
+    flag("spirv-target-env", "With -r, name builtins as OpenCL C does (CL1.2, the default, or CL2.0), or __spirv_* (SPV-IR).",
+        Text("NAMES", builtin_names)),
+    flag("spirv-builtin-format", "With SPV-IR, make each built-in variable a function, the default, or a global.",
+        Text("FORMAT", |s, name| choose(name, VARIABLE_FORMATS).map(|on| s.options.reverse.builtin_variables = on))),
+    flag("spirv-gen-kernel-arg-name-md", "With -r, give kernels the metadata kernel_arg_name.",
+        Switch(|s, on| s.options.reverse.argument_names = on)),
+    flag("spirv-addrspace-map", "With -r, give address spaces other numbers.",
+        Text("FROM:TO,...", |s, list| reverse::address_spaces(&mut s.options, list))),
+    flag("spirv-function-program-addrspace", "With -r, put functions in this address space.",
+        Text("N", |s, text| reverse::address_space(text).map(|space| s.options.reverse.function_space = Some(space)))),
+    flag("spec-const", "Give values to specialization constants, such as \"1:i32:64 2:f32:0.5\".",
+        Text("LIST", |s, list| reverse::spec_constants(&mut s.options, list))),
+    flag("spec-const-info", "List a module's specialization constants.",
+        Switch(|s, on| s.reverse = on.then_some(Job::ListConstants))),
+];
+
+const GROUPS: [(&str, &[Flag]); 3] = [
+    ("Options", GENERAL),
+    ("Options that llvm-spirv has too", TRANSLATOR),
+    ("Options for SPIR-V as input", FROM_SPIRV),
+];
 
 pub const fn idle<S>(name: &'static str) -> Flag<S> {
     Flag::new(name, "", Switch(|_, _| {}))
-}
-
-const fn idle_with_value(name: &'static str) -> Flag {
-    flag(name, "", Text("", |_, _| Ok(())))
 }
 
 pub const fn refused<S>(name: &'static str, reason: &'static str) -> Flag<S> {
     Flag::new(name, "", Refused(reason))
 }
 
-const ONE_DIRECTION: &str = "llspv compiles LLVM IR to SPIR-V, and does not translate in the reverse direction";
-const READS_SPIRV: &str = "it reads SPIR-V, and llspv reads only LLVM IR";
+const OWN_TEXT: &str = "llspv lacks that text format; use spirv-dis and spirv-as";
 
 /// Options of llvm-spirv that the help leaves out. `docs/guide/migrating.md` says why each has nothing to do.
 const UNLISTED: &[Flag] = &[
@@ -170,24 +192,16 @@ const UNLISTED: &[Flag] = &[
     idle("spirv-expand-step"),
     idle("spirv-force-cooperative-matrix"),
     idle("spirv-force-joint-matrix"),
-    idle("spirv-gen-kernel-arg-name-md"),
     idle("spirv-lower-const-expr"),
     idle("spirv-mem2reg"),
     idle("spirv-no-deref-attr"),
     idle("spirv-use-llvm-backend-target"),
     idle("spirv-verify-regularize-passes"),
-    idle_with_value("spec-const"),
-    idle_with_value("spirv-addrspace-map"),
-    idle_with_value("spirv-builtin-format"),
-    idle_with_value("spirv-function-program-addrspace"),
-    idle_with_value("spirv-ocl-builtins-version"),
-    idle_with_value("spirv-target-env"),
-    refused("r", ONE_DIRECTION).short('r'),
-    refused("s", "llspv writes SPIR-V, and never LLVM IR").short('s'),
-    refused("spec-const-info", READS_SPIRV),
-    refused("spirv-print-report", READS_SPIRV),
-    refused("to-binary", READS_SPIRV),
-    refused("to-text", READS_SPIRV),
+    flag("spirv-ocl-builtins-version", "", Text("", builtin_names)),
+    refused("s", "llspv has no regularized form of LLVM IR").short('s'),
+    refused("spirv-print-report", "use `llspv inspect`"),
+    refused("to-binary", OWN_TEXT),
+    refused("to-text", OWN_TEXT),
 ];
 
 const DEBUG_FORMATS: &[(&str, DebugFormat)] = &[
@@ -196,6 +210,13 @@ const DEBUG_FORMATS: &[(&str, DebugFormat)] = &[
     ("nonsemantic-shader-200", DebugFormat::Shader200),
     ("legacy", DebugFormat::OpenCl100),
 ];
+const BUILTIN_NAMES: &[(&str, BuiltinNames)] = &[
+    ("CL1.2", BuiltinNames::OpenCl1_2),
+    ("CL2.0", BuiltinNames::OpenCl2_0),
+    ("CL2.1", BuiltinNames::OpenCl2_0),
+    ("SPV-IR", BuiltinNames::Spirv),
+];
+const VARIABLE_FORMATS: &[(&str, bool)] = &[("function", false), ("global", true)];
 const SPLITS: &[(&str, bool)] = &[("OpenCL.std", false), ("none", true)];
 const TARGETS: &[(&str, Target)] = &[
     ("opencl", Target::OpenCl),
@@ -236,6 +257,10 @@ pub fn choose<T: Copy>(name: &str, choices: &[(&str, T)]) -> Result<T, String> {
     })
 }
 
+fn builtin_names(settings: &mut Settings, name: &str) -> Result<(), String> {
+    choose(name, BUILTIN_NAMES).map(|names| settings.options.reverse.builtins = names)
+}
+
 fn without(options: &mut Options, list: &str) -> Result<(), String> {
     let mut names = list.split(',').filter(|name| !name.is_empty());
     names.try_for_each(|name| choose(name, FEATURES).map(|feature| options.without.push(feature)))
@@ -265,6 +290,7 @@ pub fn help() -> String {
         "Compiles LLVM IR, as text or as bitcode, to SPIR-V. A .cl or .clcpp file goes through clang first.\n\n\
          Usage: llspv INPUT... [-o FILE] [OPTION...]\n       \
          llspv clspv [INPUT...] [OPTION OF CLSPV...]\n       \
+         llspv -r FILE.spv [-o FILE] [-S] [OPTION...]\n       \
          llspv inspect FILE.spv [--json]\n\n\
          Several inputs are linked. `-` is standard input or output. A long option may have one dash or two.\n",
     );

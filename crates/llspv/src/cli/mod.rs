@@ -12,6 +12,7 @@ mod flags;
 mod inspect;
 mod macros;
 mod output;
+mod reverse;
 
 use std::ffi::{OsStr, OsString};
 use std::io::Write;
@@ -96,6 +97,7 @@ fn run(command: Command) -> Result<(), Failure> {
         Command::Print(text) => print(&text),
         Command::Compile(compilation) => compilation.write(),
         Command::Clspv(invocation) => invocation.write(),
+        Command::Reverse(reversal) => reversal.write(),
         Command::Inspect(inspection) => print(&inspection.summary().map_err(Failure::refusal)?),
     }
 }

@@ -3,6 +3,7 @@
 mod report;
 
 use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use self::report::Place;
 
@@ -105,3 +106,9 @@ impl Error {
 }
 
 impl std::error::Error for Error {}
+
+/// A runtime that compiles in its own process must outlive a fault of ours.
+pub(crate) fn without_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err(Error::internal("llspv has a fault; please report it, with this input")))
+}

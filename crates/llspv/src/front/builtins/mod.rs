@@ -19,6 +19,7 @@ mod families;
 mod handles;
 mod infer;
 mod intrinsics;
+pub mod names;
 mod table;
 mod variables;
 
@@ -34,7 +35,7 @@ use crate::options::Options;
 use call::{Call, Refusal};
 use demangle::{Param, Signature};
 use table::Family;
-use variables::Variables;
+pub use variables::Variables;
 
 /// The attribute by which a declaration with a plain name, such as `sinf`, says which builtin it is.
 pub const STEM_ATTRIBUTE: &str = "llspv-builtin";

@@ -197,7 +197,7 @@ const fn integer(signed: Cl, unsigned: Cl) -> Family {
 }
 
 /// Sorted by stem. The floating-point functions that OpenCL.std names as OpenCL C does need no row.
-static ROWS: &[(&str, Family)] = &[
+pub static ROWS: &[(&str, Family)] = &[
     ("__enqueue_kernel_basic", Enqueue { events: false }),
     ("__enqueue_kernel_basic_events", Enqueue { events: true }),
     ("__enqueue_kernel_events_varargs", Enqueue { events: true }),

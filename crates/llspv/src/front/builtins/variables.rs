@@ -62,6 +62,10 @@ impl Variables {
         Self(variables)
     }
 
+    pub fn has(&self, global: Global) -> bool {
+        self.0[global].is_some()
+    }
+
     pub fn lower(&self, module: &mut Context, body: &mut Body) -> Result<()> {
         if self.0.is_empty() {
             return Ok(());

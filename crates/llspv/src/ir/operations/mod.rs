@@ -190,6 +190,10 @@ impl Operation {
         look_up(&INDEX.functions, function.0 as usize)
     }
 
+    pub fn name(&self) -> Option<&'static str> {
+        self.name
+    }
+
     /// The row that has this name in OpenCL C.
     pub fn named(name: &str) -> Option<&'static Self> {
         Self::all().find(|row| row.name == Some(name))

@@ -9,7 +9,7 @@ use crate::front::builtins::call::{Call, Lowered, Refusal};
 use crate::ir::{Ordering, SyncScope, Value};
 
 /// Each order in OpenCL C, in the IR, and in SPIR-V.
-const ORDERS: [(u64, Ordering, Semantics); 5] = [
+pub const ORDERS: [(u64, Ordering, Semantics); 5] = [
     (0, Ordering::Monotonic, Semantics::Relaxed),
     (2, Ordering::Acquire, Semantics::Acquire),
     (3, Ordering::Release, Semantics::Release),
@@ -18,7 +18,7 @@ const ORDERS: [(u64, Ordering, Semantics); 5] = [
 ];
 
 /// Each scope in OpenCL C, in the IR, and in SPIR-V.
-const SCOPES: [(u64, SyncScope, Scope); 5] = [
+pub const SCOPES: [(u64, SyncScope, Scope); 5] = [
     (0, SyncScope::Invocation, Scope::Invocation),
     (1, SyncScope::Workgroup, Scope::Workgroup),
     (2, SyncScope::Device, Scope::Device),
@@ -26,7 +26,7 @@ const SCOPES: [(u64, SyncScope, Scope); 5] = [
     (4, SyncScope::Subgroup, Scope::Subgroup),
 ];
 
-const FENCE_FLAGS: [(u64, Semantics); 3] =
+pub const FENCE_FLAGS: [(u64, Semantics); 3] =
     [(1, Semantics::WorkgroupMemory), (2, Semantics::CrossWorkgroupMemory), (4, Semantics::ImageMemory)];
 
 /// Reads a `memory_order`.

@@ -21,7 +21,7 @@ const fn always(opcode: Opcode) -> ByType<Opcode> {
 
 /// For each operator, the instructions that all of a group must reach, and those that only some need to.
 #[rustfmt::skip]
-const OPERATORS: &[(&str, [ByType<Opcode>; 2])] = {
+pub const OPERATORS: &[(&str, [ByType<Opcode>; 2])] = {
     use Opcode as O;
     &[
         ("add", [by_type(O::GroupFAdd, O::GroupIAdd, O::GroupIAdd),

@@ -19,8 +19,8 @@ pub enum Query {
 }
 
 /// OpenCL numbers the channel orders and data types as SPIR-V does, from these values up.
-const FIRST_ORDER: i64 = 0x10b0;
-const FIRST_FORMAT: i64 = 0x10d0;
+pub const FIRST_ORDER: i64 = 0x10b0;
+pub const FIRST_FORMAT: i64 = 0x10d0;
 
 fn image_of(call: &Call<'_, '_>, value: Value) -> Lowered<Image> {
     match call.types().handle(call.type_of(value)) {

@@ -9,14 +9,14 @@ use crate::front::builtins::table::Family;
 use crate::ir::{FloatKind, Op, Type, Types, Value};
 
 #[derive(Clone, Copy)]
-enum Format {
+pub enum Format {
     Own(FloatKind),
     /// A float in an integer of some width.
     Encoded(FPEncoding, u32),
     Signed(u32),
 }
 
-const FORMATS: [(&str, Format); 8] = [
+pub const FORMATS: [(&str, Format); 8] = [
     ("FP32", Format::Own(FloatKind::Float)),
     ("FP16", Format::Own(FloatKind::Half)),
     ("BF16", Format::Own(FloatKind::BFloat)),
