@@ -4,7 +4,7 @@ use crate::error::{Error, ErrorKind, Result, without_panic};
 use crate::front;
 use crate::link::{self, Files, Input};
 use crate::options::Options;
-use crate::pipeline::{self, Watch};
+use crate::pipeline::{self, Output, Watch};
 use crate::program::Helpers;
 use crate::read::{self, ReadOptions};
 
@@ -51,11 +51,11 @@ pub fn compile(input: &[u8], options: &Options) -> Result<Vec<u32>, Error> {
 /// # Ok::<(), llspv::Error>(())
 /// ```
 pub fn link(inputs: &[Input<'_>], options: &Options) -> Result<Vec<u32>, Error> {
-    watched(inputs, options, &mut Watch::default())
+    watched(inputs, options, &mut Watch::default())?.into_words()
 }
 
 /// [`link`], under the eyes of `watch`.
-pub(crate) fn watched(inputs: &[Input<'_>], options: &Options, watch: &mut Watch<'_>) -> Result<Vec<u32>> {
+pub(crate) fn watched(inputs: &[Input<'_>], options: &Options, watch: &mut Watch<'_>) -> Result<Output> {
     let compile = || {
         let start = watch.start();
         let compiled = match *inputs {
@@ -70,7 +70,7 @@ pub(crate) fn watched(inputs: &[Input<'_>], options: &Options, watch: &mut Watch
     without_panic(compile)
 }
 
-fn link_inputs(inputs: &[Input<'_>], options: &Options, watch: &mut Watch<'_>) -> Result<Vec<u32>> {
+fn link_inputs(inputs: &[Input<'_>], options: &Options, watch: &mut Watch<'_>) -> Result<Output> {
     let mut files = Files::new(inputs)?;
     front::add_libraries(&mut files, &options.kernels)?;
     let linked = front::link(&files, &options.kernels, read_options(options), pipeline::expander());
@@ -81,7 +81,7 @@ fn read_options(options: &Options) -> ReadOptions {
     ReadOptions { debug_info: !options.strip_debug }
 }
 
-fn compile_input(bytes: &[u8], options: &Options, watch: &mut Watch<'_>) -> Result<Vec<u32>> {
+fn compile_input(bytes: &[u8], options: &Options, watch: &mut Watch<'_>) -> Result<Output> {
     let mut input = read::Input::new(bytes)?;
     if read::spirv::is_spirv(bytes) {
         input.specialize(&read::spec_constants::values(bytes, options)?);
@@ -101,7 +101,7 @@ fn compile_on_threads(
     helpers: usize,
     options: &Options,
     watch: &mut Watch<'_>,
-) -> Result<Vec<u32>> {
+) -> Result<Output> {
     let compiled = std::thread::scope(|scope| {
         compile_with(input, Some(Helpers::start(scope, helpers, input, read_options(options))), options, watch)
     });
@@ -122,7 +122,7 @@ fn compile_with<'a>(
     helpers: Option<Helpers<'a>>,
     options: &Options,
     watch: &mut Watch<'_>,
-) -> Result<Vec<u32>> {
+) -> Result<Output> {
     let mut program = front::open(input, read_options(options))?.with_helpers(helpers);
     let compiled = pipeline::run(&mut program, options, watch);
     if !program.has_broken_assumption() {

@@ -24,6 +24,7 @@ mod reflection;
 mod reverse;
 mod shader;
 mod target;
+mod wgsl;
 mod write;
 
 pub use compile::{compile, link};
@@ -31,9 +32,11 @@ pub use error::{Error, ErrorKind};
 pub use link::Input;
 pub use options::{
     BuiltinNames, DebugFormat, Extensions, Feature, FpContract, Options, Pointers, Profile, ReverseOptions, Target,
+    WebGpu,
 };
 pub use read::spec_constants::{SpecConstant, spec_constants};
 pub use reverse::{to_llvm_bitcode, to_llvm_text};
+pub use wgsl::{Wgsl, wgsl};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

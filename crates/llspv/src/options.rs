@@ -2,6 +2,9 @@
 
 #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command takes clspv's options"))]
 pub(crate) mod abi;
+mod webgpu;
+
+pub use webgpu::WebGpu;
 
 /// The interface that will load the module.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,6 +23,8 @@ pub enum Target {
     Vulkan1_3,
     /// A module for Vulkan 1.4 or later.
     Vulkan1_4,
+    /// WGSL for WebGPU, which [`wgsl`](crate::wgsl) gives. A shader is refused.
+    WebGpu,
 }
 
 /// How a Vulkan module reaches global memory.
@@ -222,6 +227,8 @@ pub struct Options {
     /// The math functions, by their names in OpenCL C, that a Vulkan device may compute with its own instruction and
     /// accuracy; or `all`. It means nothing for OpenCL.
     pub native_builtins: Vec<String>,
+    /// What a module for WebGPU may use. It means nothing for other targets.
+    pub webgpu: WebGpu,
     /// The functions to make kernels of, which may have been compiled for a host. All else is dropped, unless they use
     /// it. If none is named, the kernels are those that the input marks as such.
     pub kernels: Vec<String>,

@@ -3,6 +3,7 @@
 //! It is read back from the module's own reflection, so the two cannot disagree. Hosts store it: within a version, keys
 //! and names are only ever added.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use llspv_spirv::interface::{Constants, DISTINCT_BUFFERS_ID, Datum, Interface, Kernel, Need, Quantity, Resource};
@@ -11,6 +12,7 @@ use serde::Serialize;
 
 use crate::description::shaders::{Constant, Shader};
 use crate::description::{Argument, Location, Variable, to_json};
+use crate::emit::wgsl;
 use crate::error::{Error, Result};
 
 const VERSION: u32 = 1;
@@ -31,6 +33,10 @@ const QUANTITIES: [(Quantity, &str); 9] = [
 struct Reflection<'a> {
     format: &'static str,
     version: u32,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    features: &'a [&'static str],
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    limits: BTreeMap<&'static str, u64>,
     kernels: Vec<ReflectedKernel<'a>>,
     buffers: Vec<Buffer>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -51,6 +57,8 @@ struct Stages<'a> {
 #[derive(Serialize)]
 struct ReflectedKernel<'a> {
     name: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    entry_point: Option<&'a str>,
     required_local_size: Option<[usize; 3]>,
     required_sub_group_size: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -71,6 +79,8 @@ struct Input {
     to: String,
     #[serde(flatten)]
     location: Location,
+    #[serde(flatten)]
+    texture: Option<wgsl::Texture>,
 }
 
 #[derive(Serialize)]
@@ -160,16 +170,37 @@ pub fn reflection(words: &[u32]) -> Result<String, Error> {
     }
     let kernels = if interface.is_reflected { &interface.kernels[..] } else { &[] };
     let stages = Stages { shaders, specialization_constants: Constant::all(&interface.constants) };
-    Ok(to_json(&Reflection {
+    Ok(to_json(&Reflection { stages: (!interface.is_reflected).then_some(stages), ..describe(&interface, kernels)? }))
+}
+
+pub(crate) fn for_webgpu(reflected: &wgsl::Reflected) -> Result<String> {
+    let mut reflection = describe(&reflected.interface, &reflected.interface.kernels)?;
+    reflection.features = &reflected.features;
+    reflection.limits = reflected.limits.clone();
+    for (kernel, entry_point) in reflection.kernels.iter_mut().zip(&reflected.entry_points) {
+        kernel.entry_point = Some(&*entry_point.name).filter(|&name| name != kernel.name);
+        for input in &mut kernel.inputs {
+            if let Subject::Argument { argument } = input.subject {
+                input.texture = entry_point.textures.get(&argument).cloned();
+            }
+        }
+    }
+    Ok(to_json(&reflection))
+}
+
+fn describe<'a>(interface: &'a Interface, kernels: &'a [Kernel]) -> Result<Reflection<'a>> {
+    Ok(Reflection {
         format: "llspv-reflection",
         version: VERSION,
-        kernels: kernels.iter().map(|each| kernel(each, &interface)).collect::<Result<_>>()?,
-        buffers: (0..interface.buffers.len()).map(|number| buffer(&interface, number)).collect(),
+        features: &[],
+        limits: BTreeMap::new(),
+        kernels: kernels.iter().map(|each| kernel(each, interface)).collect::<Result<_>>()?,
+        buffers: (0..interface.buffers.len()).map(|number| buffer(interface, number)).collect(),
         variables: interface.host_variables.iter().map(Variable::of).collect(),
-        printf: interface.printf_buffer_size.map(|size| printf(&interface, size)),
+        printf: interface.printf_buffer_size.map(|size| printf(interface, size)),
         distinct_buffers_id: interface.asks_for_distinct_buffers.then_some(DISTINCT_BUFFERS_ID),
-        stages: (!interface.is_reflected).then_some(stages),
-    }))
+        stages: None,
+    })
 }
 
 /// Whether a module of ours is for Vulkan.
@@ -189,6 +220,7 @@ fn kernel<'a>(kernel: &'a Kernel, interface: &Interface) -> Result<ReflectedKern
     let pushed = needs().filter_map(pushed_end).max().unwrap_or(0);
     Ok(ReflectedKernel {
         name: &kernel.name,
+        entry_point: None,
         required_local_size: kernel.required_local_size,
         required_sub_group_size: kernel.required_sub_group_size,
         most_threads: kernel.most_threads,
@@ -213,7 +245,7 @@ fn input(need: &Need) -> Option<Input> {
     };
     let location = Location::of(need);
     let by_address = matches!(need, Need::Write(_, Datum::Address(_)));
-    Some(Input { subject, by_address, to: location.home?.replace(' ', "_"), location })
+    Some(Input { subject, by_address, to: location.home?.replace(' ', "_"), location, texture: None })
 }
 
 fn name_of(quantity: Quantity) -> Option<&'static str> {

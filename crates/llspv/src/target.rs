@@ -44,8 +44,17 @@ impl Options {
     pub(crate) fn abilities(&self) -> Abilities {
         match self.target.vulkan_minor() {
             None => opencl(self),
+            Some(minor) if self.target == Target::WebGpu => {
+                Abilities { partial_sub_group_barriers: false, ..vulkan(self, minor) }
+            }
             Some(minor) => vulkan(self, minor),
         }
+    }
+
+    /// Whether a shader must do without `feature`. WebGPU has none but `f16`.
+    pub(crate) fn lacks(&self, feature: Feature) -> bool {
+        let is_on_the_web = feature == Feature::Float16 && self.webgpu.f16;
+        self.without.contains(&feature) || self.target == Target::WebGpu && !is_on_the_web
     }
 
     /// Whether the target has this extension for kernels, and it is enabled.
@@ -55,11 +64,12 @@ impl Options {
 }
 
 impl Target {
-    /// The minor version of Vulkan. `None` for OpenCL, and until the input has chosen a target.
+    /// The minor version of Vulkan. `None` for OpenCL, and until the input has chosen a target. WebGPU takes the
+    /// passes of the oldest.
     pub(crate) fn vulkan_minor(self) -> Option<u8> {
         match self {
             Self::Auto | Self::OpenCl => None,
-            Self::Vulkan1_1 => Some(1),
+            Self::Vulkan1_1 | Self::WebGpu => Some(1),
             Self::Vulkan1_2 => Some(2),
             Self::Vulkan1_3 => Some(3),
             Self::Vulkan1_4 => Some(4),
@@ -92,7 +102,7 @@ fn vulkan(options: &Options, minor: u8) -> Abilities {
         initializers: false,
         kernel_extensions: false,
         atomic_instructions: false,
-        float_atomics: !options.without.contains(&Feature::FloatAtomics) && options.profile.is_none(),
+        float_atomics: !options.lacks(Feature::FloatAtomics) && options.profile.is_none(),
         word_bit_instructions: true,
         dot_products: if minor >= 3 { DotProducts::Packed } else { DotProducts::None },
         // The sign becomes part of the image's type, which needs no version.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 #[rustfmt::skip]
 const LAYERS: &[&str] = &[
     "limits", "error", "options", "target", "ir", "read", "program", "link", "front", "write", "reverse", "legalize", "optimize", "kernel",
-    "shader", "emit", "pipeline", "compile", "description", "reflection", "lib", "cli", "main",
+    "shader", "emit", "pipeline", "compile", "description", "reflection", "wgsl", "lib", "cli", "main",
 ];
 
 /// What the crate's root exports, such as `crate::Options`, belongs to `lib`.

@@ -179,6 +179,13 @@ pub struct PrintfFormat {
     pub argument_sizes: Vec<u32>,
 }
 
+impl Place {
+    /// So many bytes of a buffer, or of the push constants.
+    pub fn new(buffer: Option<(Slot, DescriptorType)>, offset: u32, size: u32) -> Self {
+        Self { buffer, offset, size: Some(size) }
+    }
+}
+
 impl PrintfFormat {
     /// The message, if this is the format of a [failure's](super::failure) report.
     pub fn failure_message(&self) -> Option<String> {

@@ -65,9 +65,17 @@ pub enum ParameterKind {
     Unused,
 }
 
+impl Parameter {
+    /// For a description that is not read from a module.
+    pub fn new(name: Option<String>, kind: ParameterKind, type_name: Option<&str>) -> Self {
+        Self { name, kind, type_name: type_name.map(Into::into) }
+    }
+}
+
 impl Kernel {
     /// A kernel that takes nothing and requires nothing.
-    pub(super) fn new(name: String, model: ExecutionModel) -> Self {
+    /// A kernel that takes and needs nothing.
+    pub fn new(name: String, model: ExecutionModel) -> Self {
         Self {
             name,
             model,

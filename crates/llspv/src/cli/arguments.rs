@@ -69,7 +69,7 @@ pub fn parse(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result
     if let Some(unknown) = watching.print_after.iter().find(|pass| !passes.contains(&pass.as_str())) {
         return Err(format!("this target has no pass `{unknown}`; it has: {}", passes.join(", ")).into());
     }
-    let output = output.unwrap_or_else(|| default_output(first, assembly));
+    let output = output.unwrap_or_else(|| default_output(first, assembly, options.target));
     Ok(Command::Compile(Box::new(Compilation { inputs, output, reflection, assembly, clang, watching, options })))
 }
 
@@ -174,9 +174,14 @@ fn text(value: OsString) -> Result<String, lexopt::Error> {
     value.into_string().map_err(lexopt::Error::NonUnicodeValue)
 }
 
-fn default_output(input: &Stream, assembly: bool) -> Stream {
+fn default_output(input: &Stream, assembly: bool, target: Target) -> Stream {
+    let extension = match (target, assembly) {
+        (Target::WebGpu, _) => "wgsl",
+        (_, true) => "spvasm",
+        (_, false) => "spv",
+    };
     match input {
         Stream::Standard => Stream::Standard,
-        Stream::File(path) => Stream::File(path.with_extension(if assembly { "spvasm" } else { "spv" })),
+        Stream::File(path) => Stream::File(path.with_extension(extension)),
     }
 }

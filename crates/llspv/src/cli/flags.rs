@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::{BuiltinNames, DebugFormat, Feature, FpContract, Options, Pointers, Profile, Target};
+use crate::{BuiltinNames, DebugFormat, Feature, FpContract, Options, Pointers, Profile, Target, WebGpu};
 
 use super::clang::Clang;
 use super::files::Stream;
@@ -79,15 +79,15 @@ use Action::{Only, OptionalText, Path, Print, Refused, Switch, Text};
 
 #[rustfmt::skip]
 const GENERAL: &[Flag] = &[
-    flag("output", "Write here. The default is the first INPUT with the extension .spv, or .spvasm with -S.",
+    flag("output", "Write here. The default is the first INPUT with the extension .spv, .spvasm with -S, or .wgsl.",
         Path("FILE", |s, file| s.output = Some(file))).short('o'),
     flag("assembly", "Write assembly that spirv-as accepts, or with -r LLVM's text, not a binary.",
         Switch(|s, on| s.assembly = on)).short('S'),
-    flag("target", "Compile for opencl, vulkan1.1, vulkan1.2, vulkan1.3 or vulkan1.4. The default is opencl, or what a shader's triple names.",
+    flag("target", "Compile for opencl, vulkan1.1, vulkan1.2, vulkan1.3, vulkan1.4 or webgpu. The default is opencl, or what a shader's triple names.",
         Text("TARGET", |s, name| choose(name, TARGETS).map(|target| s.options.target = target))),
     flag("pointers", "On Vulkan, reach buffers through descriptors (logical, the default) or addresses (physical).",
         Text("MODE", |s, name| choose(name, POINTERS).map(|mode| s.options.pointers = mode))),
-    flag("reflect", "On Vulkan, also write what a host must bind and push, as JSON.",
+    flag("reflect", "On Vulkan and WebGPU, also write what a host must bind and push, as JSON.",
         Path("FILE", |s, file| s.reflection = Some(file))),
     flag("threads", "Use at most this many threads. By default a large input uses every core.",
         Text("N", |s, count| count.parse().map(|count| s.options.threads = Some(count)).map_err(|_| format!("`{count}` is no number above 0")))),
@@ -102,6 +102,12 @@ const GENERAL: &[Flag] = &[
         Text("NAME,...", |s, list| { s.options.native_builtins.extend(list.split(',').map(String::from)); Ok(()) })),
     flag("subgroup-size", "Promise that the device has sub-groups of this size. From 32 on, they serve as CUDA's and HIP's warps.",
         Text("N", |s, size| choose(size, SUBGROUP_SIZES).map(|size| s.options.subgroup_size = Some(size)))),
+    flag("enable", "On WebGPU, use these features of the device: subgroups, shader-f16.",
+        Text("FEATURE,...", |s, list| enable(&mut s.options.webgpu, list))),
+    flag("limit", "On WebGPU, go by a limit that the device has raised, such as maxStorageBuffersPerShaderStage=10.",
+        Text("NAME=N", |s, setting| limit(&mut s.options.webgpu, setting))),
+    flag("image-format", "On WebGPU, the format of the images that kernels write, or of one: rgba8unorm, out=r32float, blur.1=rgba16float.",
+        Text("[IMAGE=]FORMAT", |s, setting| { image_format(&mut s.options.webgpu, setting); Ok(()) })),
     flag("kernel", "Make a kernel of this function, which may be C or Rust compiled for the host. May be repeated.",
         Text("NAME", |s, name| { s.options.kernels.push(name.into()); Ok(()) })),
     flag("clang", "Compile .cl, .clcpp, .cu and .hip files with this clang. The default is $CLANG, or else the one on PATH.",
@@ -224,6 +230,7 @@ const TARGETS: &[(&str, Target)] = &[
     ("vulkan1.2", Target::Vulkan1_2),
     ("vulkan1.3", Target::Vulkan1_3),
     ("vulkan1.4", Target::Vulkan1_4),
+    ("webgpu", Target::WebGpu),
 ];
 const POINTERS: &[(&str, Pointers)] = &[("logical", Pointers::Logical), ("physical", Pointers::Physical)];
 const FEATURES: &[(&str, Feature)] = &[
@@ -259,6 +266,23 @@ pub fn choose<T: Copy>(name: &str, choices: &[(&str, T)]) -> Result<T, String> {
 
 fn builtin_names(settings: &mut Settings, name: &str) -> Result<(), String> {
     choose(name, BUILTIN_NAMES).map(|names| settings.options.reverse.builtins = names)
+}
+
+fn enable(options: &mut WebGpu, list: &str) -> Result<(), String> {
+    type Setter = fn(&mut WebGpu);
+    const SETTERS: &[(&str, Setter)] = &[("subgroups", |it| it.subgroups = true), ("shader-f16", |it| it.f16 = true)];
+    list.split(',').try_for_each(|name| choose(name, SETTERS).map(|set| set(options)))
+}
+
+fn limit(options: &mut WebGpu, setting: &str) -> Result<(), String> {
+    let parts = setting.split_once('=').and_then(|(name, value)| Some((name.into(), value.parse().ok()?)));
+    options.limits.push(parts.ok_or_else(|| format!("`{setting}` is no name with `=` and a number"))?);
+    Ok(())
+}
+
+fn image_format(options: &mut WebGpu, setting: &str) {
+    let (image, format) = setting.rsplit_once('=').unwrap_or(("", setting));
+    options.image_formats.push((image.into(), format.into()));
 }
 
 fn without(options: &mut Options, list: &str) -> Result<(), String> {

@@ -1,6 +1,6 @@
 //! The extensions and optional features that a source file is offered on Vulkan, as clang's macros.
 
-use crate::{Feature, Options, Profile};
+use crate::{Feature, Options, Profile, Target};
 
 /// What an offer depends on. `--without` withdraws only what is not emulated.
 #[derive(Clone, Copy, PartialEq)]
@@ -10,9 +10,10 @@ enum Condition {
     LongAtomics,
     /// A capability or a kind of reflection that clvk does not know.
     BeyondClvk,
+    SubGroups,
 }
 
-use Condition::{BeyondClvk, Double, Half, LongAtomics};
+use Condition::{BeyondClvk, Double, Half, LongAtomics, SubGroups};
 
 type Offers = [(&'static [Condition], &'static [&'static str])];
 
@@ -30,12 +31,14 @@ const OF_THE_TARGET: &Offers = &[
         "__opencl_c_generic_address_space", "__opencl_c_work_group_collective_functions",
         "__opencl_c_images", "__opencl_c_read_write_images", "__opencl_c_3d_image_writes", "cl_khr_3d_image_writes",
         "cl_khr_depth_images", "cl_khr_mipmap_image", "cl_khr_gl_msaa_sharing",
-        "cl_khr_subgroups", "__opencl_c_subgroups", "cl_intel_required_subgroup_size", "cl_intel_bfloat16_conversions",
+        "cl_intel_bfloat16_conversions",
     ]),
+    (&[SubGroups], &["cl_khr_subgroups", "__opencl_c_subgroups", "cl_intel_required_subgroup_size"]),
     (&[Double], &["cl_khr_fp64", "__opencl_c_fp64"]),
     (&[LongAtomics], &["cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"]),
-    (&[BeyondClvk], &[
-        "__opencl_c_program_scope_global_variables", "cl_intel_subgroups", "cl_intel_subgroups_char",
+    (&[BeyondClvk], &["__opencl_c_program_scope_global_variables"]),
+    (&[BeyondClvk, SubGroups], &[
+        "cl_intel_subgroups", "cl_intel_subgroups_char",
         "cl_intel_subgroups_short", "cl_intel_subgroups_long", "cl_intel_subgroup_local_block_io",
         "cl_intel_subgroup_buffer_prefetch",
     ]),
@@ -70,11 +73,13 @@ const OF_THE_HEADER: &Offers = &[
 
 impl Condition {
     fn holds(self, options: &Options) -> bool {
-        let has = |feature| !options.without.contains(&feature);
+        let has = |feature| !options.lacks(feature);
         match self {
             Double => has(Feature::Float64),
             Half => has(Feature::Float16) && has(Feature::Int16),
+            LongAtomics if options.target == Target::WebGpu => true,
             LongAtomics => has(Feature::Int64Atomics) && has(Feature::Int64) && BeyondClvk.holds(options),
+            SubGroups => options.target != Target::WebGpu || options.webgpu.subgroups,
             BeyondClvk => options.profile != Some(Profile::Clvk),
         }
     }

@@ -19,7 +19,7 @@ use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
-use crate::pipeline::Watch;
+use crate::pipeline::{Output, Watch};
 use crate::{Input, Options};
 use arguments::{Command, Compilation};
 pub use failure::{Failure, catch_fault};
@@ -108,6 +108,10 @@ fn print(text: &str) -> Result<(), Failure> {
 
 impl Compilation {
     fn words(&self) -> Result<Vec<u32>, Failure> {
+        self.compile()?.into_words().map_err(|_| Failure::wrong_call("`--target webgpu` gives no SPIR-V"))
+    }
+
+    fn compile(&self) -> Result<Output, Failure> {
         let Self { inputs, clang, options, .. } = self;
         let read = |input: &Stream| Ok((input.name("<stdin>"), clang.read(input, options)?));
         let files: Vec<(String, Vec<u8>)> =
@@ -122,7 +126,13 @@ impl Compilation {
 
     /// Nothing is written until every output is in memory.
     fn write(&self) -> Result<(), Failure> {
-        let mut words = self.words()?;
+        let mut words = match self.compile()? {
+            Output::Spirv(words) => words,
+            Output::Wgsl(written) => {
+                let module = crate::Wgsl::new(*written).map_err(Failure::fault)?;
+                return self.write_outputs(module.source.as_bytes(), Some(&module.reflection));
+            }
+        };
         if self.reflection.is_some() && !crate::reflection::is_for_vulkan(&words) {
             return Err(Failure::wrong_call(arguments::NO_REFLECTION));
         }
@@ -131,12 +141,16 @@ impl Compilation {
             self.reflection.as_ref().map(|_| crate::reflection(&words).map_err(Failure::fault)).transpose()?;
         let assembly = self.assembly.then(|| llspv_spirv::disassemble(&words).map_err(Failure::fault)).transpose()?;
         words.iter_mut().for_each(|word| *word = word.to_le());
+        let module = assembly.as_ref().map_or(bytemuck::cast_slice(&words), String::as_bytes);
+        self.write_outputs(module, reflection.as_deref())
+    }
 
+    fn write_outputs(&self, module: &[u8], reflection: Option<&str>) -> Result<(), Failure> {
         let mut outputs = Vec::new();
-        if let (Some(file), Some(json)) = (&self.reflection, &reflection) {
+        if let (Some(file), Some(json)) = (&self.reflection, reflection) {
             outputs.push((file, json.as_bytes()));
         }
-        outputs.push((&self.output, assembly.as_ref().map_or(bytemuck::cast_slice(&words), String::as_bytes)));
+        outputs.push((&self.output, module));
         output::write_all(&outputs).map_err(Failure::refusal)
     }
 }

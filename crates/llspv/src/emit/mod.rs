@@ -15,6 +15,7 @@ mod source;
 mod types;
 mod vendors;
 pub mod vulkan;
+pub mod wgsl;
 
 use llspv_spirv::{Builder, Id, Op as Opcode, Operands};
 use rustc_hash::FxHashMap;

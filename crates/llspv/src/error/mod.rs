@@ -90,6 +90,16 @@ impl Error {
         self
     }
 
+    /// WebGPU shares Vulkan's passes, and so their refusals. Names, which are in backquotes, stay as they are.
+    #[cold]
+    pub(crate) fn for_webgpu(mut self) -> Self {
+        let message = self.0.message.replace("which `--without` rules out", "which WebGPU lacks");
+        let reword =
+            |(at, part): (usize, &str)| if at % 2 == 0 { part.replace("Vulkan", "WebGPU") } else { part.into() };
+        self.0.message = message.split('`').enumerate().map(reword).collect::<Vec<_>>().join("`");
+        self
+    }
+
     pub(crate) fn offset(&self) -> Option<usize> {
         self.0.offset
     }

@@ -7,5 +7,5 @@ mod tests;
 mod watch;
 
 pub use self::passes::{expander, pass_names};
-pub use self::runner::run;
+pub use self::runner::{Output, run};
 pub use self::watch::Watch;

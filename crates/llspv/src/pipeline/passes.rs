@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::runner::{Order, Pass, Targets, each, function, loaded, program, run_shared};
+use super::runner::{Order, Output, Pass, Targets, each, function, loaded, program, run_shared};
 use crate::emit::opencl::Vendors;
 use crate::error::{Error, Result};
 use crate::front::builtins::{self, Builtins};
@@ -15,13 +15,14 @@ use crate::legalize::{Intrinsics, Native, TypeLegalizer, allocas, atomics, bfloa
 use crate::options::{Options, Target};
 use crate::program::Program;
 use crate::shader::builtins::Lower;
-use crate::shader::{self, Shader, barriers, emulate};
+use crate::shader::{self, Shader, barriers, emulate, web};
 use crate::{emit, optimize};
 
 const OPENCL: Targets = Targets::OPENCL;
 const VULKAN: Targets = Targets::VULKAN;
 const KERNELS: Targets = Targets::KERNELS;
 const SHADERS: Targets = Targets::SHADERS;
+const WEB: Targets = Targets::WEB;
 const BOTH: Targets = Targets::all();
 const ALWAYS: F = F::empty();
 
@@ -86,10 +87,11 @@ pub(super) static PASSES: &[Pass] = &[
     function("switch-edges", OPENCL, F::SWITCH, |_, cx, body| switches::separate_edges(cx, body)),
     function("long-math", OPENCL, F::ODD_VECTOR, |_, cx, body| long_math::split(cx, body)),
 
-    // A shader for Vulkan.
+    // A shader for Vulkan or WebGPU.
+    program("wide-atomics", WEB, |_, p| web::wide_atomics::lock(p)),
     program("shader-builtins", VULKAN, |s, p| shader::builtins::lower(p, &ready(&mut s.shader)?.device, library_legalizer)),
-    program("inline", VULKAN, |_, p| shader::inlining::inline(p)),
-    program("resources", Targets::VULKAN_KERNELS, |s, p| ready(&mut s.shader)?.lower_resources(p)),
+    program("inline", VULKAN, |s, p| s.inline(p)),
+    program("resources", Targets::VULKAN_KERNELS.union(WEB), |s, p| ready(&mut s.shader)?.lower_resources(p)),
     program("declared", SHADERS, |s, p| ready(&mut s.shader)?.lower_declared_resources(p)),
     program("small-floats", VULKAN, |s, p| emulate::floats(p, &ready(&mut s.shader)?.device)),
     program("interface", VULKAN, |s, p| ready(&mut s.shader)?.lay_out_interface(p)),
@@ -98,8 +100,12 @@ pub(super) static PASSES: &[Pass] = &[
     function("barriers", VULKAN, ALWAYS, |_, cx, body| barriers::lower(cx, body)),
     function("work-items", VULKAN, ALWAYS, |s, cx, body| ready(&mut s.shader)?.lower_work_items(cx, body)),
     function("simplify", VULKAN, ALWAYS, |_, cx, body| optimize::function(cx, body)),
+    function("half-bits", WEB, ALWAYS, |_, cx, body| web::half_bits::remove_bitcasts(cx, body)),
     program("small-integers", VULKAN, |s, p| emulate::integers(p, &ready(&mut s.shader)?.device)),
+    program("ordering", WEB, |s, p| ready(&mut s.shader)?.check_ordering(p)),
     each(VULKAN, Order::CalleesFirst),
+    function("roundings", WEB, ALWAYS, |s, cx, body| web::roundings::protect(cx, body, ready(&mut s.shader)?.variables()?)),
+    function("uniform-barriers", WEB, ALWAYS, |s, cx, body| web::rounds::unify_barriers(cx, body, ready(&mut s.shader)?.variables()?)),
     function("stage", SHADERS, ALWAYS, |s, cx, body| ready(&mut s.shader)?.fit_stage(cx, body)),
     function("structurize", VULKAN, ALWAYS, |s, cx, body| ready(&mut s.shader)?.structurize(cx, body)),
     program("emit", VULKAN, |s, p| s.emit_shader(p)),
@@ -115,7 +121,7 @@ pub(super) struct State<'a> {
     types: Option<TypeLegalizer>,
     pub vendors: Vendors,
     pub shader: Option<Shader>,
-    pub words: Vec<u32>,
+    pub output: Option<Output>,
 }
 
 impl<'a> State<'a> {
@@ -134,7 +140,7 @@ impl<'a> State<'a> {
             types: None,
             vendors: Vendors::default(),
             shader,
-            words: Vec::new(),
+            output: None,
         })
     }
 
@@ -147,11 +153,24 @@ impl<'a> State<'a> {
         Ok(())
     }
 
+    fn inline(&mut self, program: &mut Program<'_>) -> Result<()> {
+        match ready(&mut self.shader)?.device.is_web {
+            true => shader::inlining::inline_with_barriers(program),
+            false => shader::inlining::inline(program),
+        }
+    }
+
     fn emit_shader(&mut self, program: &mut Program<'_>) -> Result<()> {
         let shader = self.shader.take().ok_or_else(out_of_order)?;
         let device = shader.device;
-        self.words = emit::vulkan::module(program, shader.finish()?, self.options)?;
-        emulate::check_capabilities(&self.words, &device)
+        self.output = Some(if device.is_web {
+            Output::Wgsl(Box::new(emit::wgsl::module(program, shader.finish()?, &self.options.webgpu)?))
+        } else {
+            let words = emit::vulkan::module(program, shader.finish()?, self.options)?;
+            emulate::check_capabilities(&words, &device)?;
+            Output::Spirv(words)
+        });
+        Ok(())
     }
 }
 
@@ -160,7 +179,7 @@ pub(super) fn ready<T>(slot: &mut Option<T>) -> Result<&mut T> {
     slot.as_mut().ok_or_else(out_of_order)
 }
 
-fn out_of_order() -> Error {
+pub(super) fn out_of_order() -> Error {
     Error::internal("a pass runs before one that it needs")
 }
 

@@ -1,7 +1,7 @@
 //! Runs a target's passes. It alone gates them on a body's features, places their errors, times them, prints what they
 //! leave, and in a debug build verifies it.
 
-use super::passes::{PASSES, State, ready};
+use super::passes::{PASSES, State, out_of_order, ready};
 use super::watch::Watch;
 use crate::emit;
 use crate::error::{Error, Result};
@@ -17,8 +17,10 @@ bitflags::bitflags! {
         const OPENCL = 1;
         const VULKAN_KERNELS = 2;
         const SHADERS = 4;
-        const VULKAN = 2 | 4;
-        const KERNELS = 1 | 2;
+        const WEB = 8;
+        /// WebGPU takes these passes too.
+        const VULKAN = 2 | 4 | 8;
+        const KERNELS = 1 | 2 | 8;
     }
 }
 
@@ -83,7 +85,8 @@ impl Pass {
         self.targets.intersects(match target {
             Target::Auto => Targets::OPENCL | Targets::SHADERS,
             Target::OpenCl => Targets::OPENCL,
-            _ => Targets::VULKAN,
+            Target::WebGpu => Targets::WEB,
+            _ => Targets::VULKAN_KERNELS | Targets::SHADERS,
         })
     }
 
@@ -98,14 +101,29 @@ impl Pass {
 
 const EMIT: &str = "emit";
 
-pub fn run(program: &mut Program<'_>, options: &Options, watch: &mut Watch<'_>) -> Result<Vec<u32>> {
+pub enum Output {
+    Spirv(Vec<u32>),
+    Wgsl(Box<emit::wgsl::Written>),
+}
+
+impl Output {
+    pub fn into_words(self) -> Result<Vec<u32>> {
+        match self {
+            Self::Spirv(words) => Ok(words),
+            Self::Wgsl(_) => Err(Error::forbidden("a module for WebGPU is no SPIR-V, but text, which `wgsl` gives")),
+        }
+    }
+}
+
+pub fn run(program: &mut Program<'_>, options: &Options, watch: &mut Watch<'_>) -> Result<Output> {
     let options = &*hlsl::with_target(options, &program.module)?;
     let compiled = State::new(program, options).and_then(|state| {
         let mut runner = Runner { state, watch, verifier: Verifier::default(), cfg: Cfg::default() };
         runner.all(program)?;
-        Ok(runner.state.words)
+        runner.state.output.ok_or_else(out_of_order)
     });
-    compiled.map_err(|error| error.placed_among(&program.module))
+    let compiled = compiled.map_err(|error| error.placed_among(&program.module));
+    if options.target == Target::WebGpu { compiled.map_err(Error::for_webgpu) } else { compiled }
 }
 
 /// Takes a body that is not the program's through the function passes of all targets, unwatched.
@@ -174,7 +192,7 @@ impl Runner<'_, '_> {
                 let vendors = std::mem::take(&mut self.state.vendors);
                 let words =
                     emit::opencl::module(program, options, vendors, &mut |cx, body| self.body(passes, cx, body))?;
-                self.state.words = words;
+                self.state.output = Some(Output::Spirv(words));
                 self.watch.stop("read bodies and emit", start);
             }
             Order::FromKernels => {

@@ -126,6 +126,12 @@ impl Barrier {
         Some(Self { group, fence })
     }
 
+    /// Whether all of a work-group wait at `inst`.
+    pub fn holds_work_group(module: &Module, body: &Body, inst: Inst) -> bool {
+        let group = Self::at(module, body, inst).and_then(|barrier| module.as_bits(barrier.group?));
+        group == Some(Scope::Workgroup.0.into())
+    }
+
     pub fn orders_buffers(&self) -> bool {
         !self.fence.is_empty() && self.fence.memory.contains(Semantics::UniformMemory)
     }

@@ -75,6 +75,10 @@ impl Calls {
         self.owner(function).filter(|&number| self.kernels[number] == function)
     }
 
+    pub fn callees(&self, function: Global) -> &[Global] {
+        self.graph.callees(function)
+    }
+
     pub fn makes_calls(&self, function: Global) -> bool {
         !self.graph.callees(function).is_empty()
     }

@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::ir::{AddressSpace, Handle, Module, Type};
 use crate::legalize::Native;
 use crate::options::abi::{Abi, FloatModes, Widths};
-use crate::options::{Feature, Options, Pointers, Profile};
+use crate::options::{Feature, Options, Pointers, Profile, Target};
 
 /// The one place that passes ask what they may use. A module declares a feature only if it does use it.
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +16,8 @@ pub struct Device {
     pub minor: u8,
     /// Whether the entry points are shaders, which declare their own interface and have HLSL's arithmetic.
     pub is_shader: bool,
+    /// Whether the module is WGSL. Each buffer then has one type, and none is null or overlaps one that is written.
+    pub is_web: bool,
     /// Whether global memory is reached by address.
     pub physical: bool,
     /// Whether the host is clvk. It enables narrow storage by itself, but refuses a module that declares those
@@ -51,6 +53,10 @@ impl Device {
     pub fn new(options: &Options, module: &Module) -> Result<Self> {
         let minor = options.target.vulkan_minor().ok_or_else(|| Error::internal("the target is not Vulkan"))?;
         let physical = options.pointers == Pointers::Physical;
+        let is_web = options.target == Target::WebGpu;
+        if is_web && (physical || options.profile.is_some() || module.is_shader()) {
+            return Err(Error::forbidden("WebGPU takes only kernels, with logical pointers and no `--profile`"));
+        }
         if physical && minor < 2 {
             return Err(Error::forbidden("`--pointers physical` needs `--target vulkan1.2` or later"));
         }
@@ -63,7 +69,7 @@ impl Device {
         if scalars.iter().any(|&ty| module.types.size(ty) != module.types.store_size(ty)) {
             return Err(Error::unsupported("on Vulkan, the data layout cannot align a number beyond its size"));
         }
-        let has = |feature: Feature| !options.without.contains(&feature);
+        let has = |feature: Feature| !options.lacks(feature);
         let is_matrix = |ty| matches!(module.types.handle(ty), Some(Handle::CooperativeMatrix { .. }));
         let clvk = options.profile == Some(Profile::Clvk);
         // An address in two words is bitcast, which a pointer to a type that is only stored may not be.
@@ -79,13 +85,14 @@ impl Device {
         Ok(Self {
             minor,
             is_shader: module.is_shader(),
+            is_web,
             physical,
             clvk,
             int8: has(Feature::Int8),
             int16: has(Feature::Int16),
             int64: has(Feature::Int64),
             // The bits of a `half` can be reached only as a 16-bit integer.
-            float16: has(Feature::Float16) && has(Feature::Int16),
+            float16: has(Feature::Float16) && (has(Feature::Int16) || is_web),
             float64: has(Feature::Float64),
             storage8: has(Feature::Storage8) && (has(Feature::Int8) || has_storage_alone),
             storage16: has(Feature::Storage16) && (has(Feature::Int16) || has_storage_alone),
@@ -97,7 +104,11 @@ impl Device {
                 && !module.is_shader()
                 && (minor >= 4 || options.extensions.names("SPV_KHR_float_controls2")),
             vulkan_memory_model: module.types.all().any(is_matrix),
-            fused_multiply_add: if options.extensions.names("SPV_KHR_fma") { Widths::ALL } else { options.abi.fused },
+            fused_multiply_add: if options.extensions.names("SPV_KHR_fma") && !is_web {
+                Widths::ALL
+            } else {
+                options.abi.fused
+            },
             native_builtins: NativeBuiltins::named(&options.native_builtins),
             abi: options.abi,
             newest_version: newest_version.unwrap_or(Version::LATEST),
@@ -152,7 +163,11 @@ impl Device {
         self.minor >= 2 && self.int64
     }
 
+    /// WebGPU has none, and a uniform buffer takes their place.
     pub fn push_constant_bytes(self) -> u32 {
+        if self.is_web {
+            return self.abi.uniform_buffer_bytes;
+        }
         self.abi.push_constant_bytes.unwrap_or(if self.minor < 4 { 128 } else { 256 })
     }
 }

@@ -12,6 +12,7 @@
 
 use llspv_spirv::OpenClStd;
 
+use super::barriers::Barrier;
 use super::reach;
 use crate::error::{Error, Result};
 use crate::ir::analysis::Recursion;
@@ -21,10 +22,26 @@ use crate::program::Program;
 
 const POLICY: Policy = Policy { check_recursion: refuse_recursion, must_inline, prefers_inlined, needs_promotion };
 
+/// WGSL judges a barrier by the control flow of all its callers, which [`super::web`] can follow only in one function.
+const WEB_POLICY: Policy =
+    Policy { must_inline: |module, body| must_inline(module, body) || has_barrier(module, body), ..POLICY };
+
 pub fn inline(program: &mut Program<'_>) -> Result<()> {
+    inline_by(program, &POLICY)
+}
+
+pub fn inline_with_barriers(program: &mut Program<'_>) -> Result<()> {
+    inline_by(program, &WEB_POLICY)
+}
+
+fn has_barrier(module: &Module, body: &Body) -> bool {
+    body.all_insts().any(|inst| Barrier::holds_work_group(module, body, inst))
+}
+
+fn inline_by(program: &mut Program<'_>, policy: &Policy) -> Result<()> {
     // A shader exports nothing.
     let roots = reach::kernels(&program.module);
-    optimize::program(program, &roots, &POLICY)?;
+    optimize::program(program, &roots, policy)?;
     program.loaded_bodies().try_for_each(|body| refuse_indirect_calls(&program.module, body))
 }
 

@@ -4,7 +4,7 @@
 
 pub mod barriers;
 pub mod builtins;
-mod calls;
+pub mod calls;
 pub mod declared;
 mod device;
 pub mod emulate;
@@ -16,12 +16,13 @@ pub mod reach;
 pub mod stage;
 pub mod structurize;
 mod thread_ids;
+pub mod web;
 mod work_item;
 
 use self::builtins::Resources;
 use self::calls::Calls;
 pub use self::device::Device;
-use self::interface::Interface;
+use self::interface::{Interface, Variables};
 use self::structurize::Structure;
 use crate::error::{Error, Result};
 use crate::ir::{Body, Context, Global, Module, SideTable};
@@ -52,7 +53,7 @@ impl Shader {
     }
 
     pub fn lower_resources(&mut self, program: &mut Program<'_>) -> Result<()> {
-        self.resources = builtins::lower_resources(program, self.device.abi.printf_bytes)?;
+        self.resources = builtins::lower_resources(program, &self.device)?;
         Ok(())
     }
 
@@ -99,6 +100,16 @@ impl Shader {
     pub fn fit_stage(&self, module: &mut Context, body: &mut Body) -> Result<()> {
         let (_, interface) = self.layout.as_ref().ok_or_else(no_interface)?;
         stage::fit(module, body, interface, &self.device)
+    }
+
+    /// Needs: the interface is laid out.
+    pub fn variables(&self) -> Result<&Variables> {
+        Ok(&self.layout.as_ref().ok_or_else(no_interface)?.1.variables)
+    }
+
+    pub fn check_ordering(&self, program: &Program<'_>) -> Result<()> {
+        let (calls, interface) = self.layout.as_ref().ok_or_else(no_interface)?;
+        web::ordering::check(program, calls, &interface.variables)
     }
 
     pub fn structurize(&mut self, module: &mut Context, body: &mut Body) -> Result<()> {

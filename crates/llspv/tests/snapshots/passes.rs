@@ -7,8 +7,8 @@ use std::path::Path;
 use crate::{check_each, compare, folder, llspv, options};
 
 /// These load, check or plan, and leave the IR as it is.
-const CHANGE_NO_IR: [&str; 7] =
-    ["load", "subprograms", "cuda-imports", "annotations", "convergence", "unsupported", "interface"];
+const CHANGE_NO_IR: [&str; 8] =
+    ["load", "subprograms", "cuda-imports", "annotations", "convergence", "unsupported", "interface", "ordering"];
 
 /// The function that a listing shows, or nothing for the globals.
 fn subject(listing: &str) -> &str {
@@ -48,7 +48,7 @@ fn passes_match_their_snapshots() {
 
 #[test]
 fn every_pass_has_a_snapshot() {
-    for target in ["--target=opencl", "--target=vulkan1.1"] {
+    for target in ["--target=opencl", "--target=vulkan1.1", "--target=webgpu"] {
         let refusal = String::from_utf8(llspv(b"", &[target, "--print-after=?"]).stderr).unwrap();
         let (_, names) = refusal.lines().next().unwrap().split_once("all, read, ").unwrap();
         for pass in names.split(", ").filter(|pass| !CHANGE_NO_IR.contains(pass)) {

@@ -99,8 +99,7 @@ impl Lowering<'_> {
             (Some(operator), _, &[operation, x, ref cluster @ ..]) if in_subgroup || cluster.is_empty() => {
                 let operation = GroupOperation(ir.module.as_bits(operation).unwrap_or_default() as u32);
                 if in_subgroup {
-                    let has_long_data = self.device.long_subgroup_data();
-                    subgroup::combine(ir, operator, operation, x, cluster.first().copied(), has_long_data)?
+                    subgroup::combine(ir, operator, operation, x, cluster.first().copied(), self.device)?
                 } else {
                     self.scratch.combine(ir, operator, operation, x)?
                 }

@@ -57,6 +57,10 @@ impl Operator {
         matches!(self.kind, Kind::Min { .. } | Kind::Max { .. })
     }
 
+    pub fn is_sum_or_product(self) -> bool {
+        matches!(self.kind, Kind::Binary(op) if !op.is_bitwise())
+    }
+
     pub fn apply(self, ir: &mut Cursor<'_>, x: Value, y: Value) -> Value {
         match self.kind {
             Kind::Binary(op) => ir.binary(op, x, y),

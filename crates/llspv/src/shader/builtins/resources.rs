@@ -21,6 +21,7 @@ use crate::error::Result;
 use crate::ir::{Body, Context, Cursor, Global, Image, Op, Rewrite, Type, Value, rewrite};
 use crate::optimize;
 use crate::program::Program;
+use crate::shader::Device;
 use crate::shader::declared::Declared;
 
 /// What an image's texels are read or written as.
@@ -99,12 +100,15 @@ pub struct Resources {
     /// The functions that read them.
     pub fact_readers: Distinct<Global>,
     pub printer: Printer,
+    /// Whether the target has no samplers that serve, so that sampling becomes fetches.
+    pub lacks_samplers: bool,
     /// A shader has these in place of all the others.
     pub declared: Declared,
 }
 
-pub fn lower_resources(program: &mut Program<'_>, printf_bytes: Option<u32>) -> Result<Resources> {
-    let mut resources = Resources { printer: Printer::new(printf_bytes), ..Resources::default() };
+pub fn lower_resources(program: &mut Program<'_>, device: &Device) -> Result<Resources> {
+    let printer = Printer::new(device.abi.printf_bytes);
+    let mut resources = Resources { printer, lacks_samplers: device.is_web, ..Resources::default() };
     formats::name_literals(program)?;
     for function in program.module.globals.keys() {
         let (module, Some(body)) = (&mut program.module, &mut program.bodies[function]) else { continue };

@@ -108,22 +108,26 @@ fn exchange(ir: &mut Cursor<'_>, opcode: Opcode, x: Value, operands: &[Value]) -
     ir.bitcast(whole, ir.type_of(x))
 }
 
-/// A reduction or a scan. `has_long_data` says whether the device takes 64-bit integers in one.
+/// A reduction or a scan.
 pub fn combine(
     ir: &mut Cursor<'_>,
     operator: Operator,
     operation: GroupOperation,
     x: Value,
     cluster: Option<Value>,
-    has_long_data: bool,
+    device: &Device,
 ) -> Result<Value> {
     let cluster = cluster.map(|size| to_word(ir, size));
     let operation_word = ir.word(operation.0);
     let native = |ir: &mut Cursor<'_>, x: Value| {
         instruction(ir, operator.opcode, &[&[operation_word, x], cluster.as_slice()].concat(), ir.type_of(x))
     };
+    let has_scans = operator.is_sum_or_product();
+    let is_in_wgsl =
+        cluster.is_none() && element_of(ir, x) != Type::BOOL && (has_scans || operation == GroupOperation::Reduce);
     Ok(match element_of(ir, x) {
-        Type::I64 if !has_long_data => return combine_in_turn(ir, operator, operation, x, cluster),
+        _ if device.is_web && !is_in_wgsl => return combine_in_turn(ir, operator, operation, x, cluster),
+        Type::I64 if !device.long_subgroup_data() => return combine_in_turn(ir, operator, operation, x, cluster),
         // At the top of a word, the extremes of the word are those of the narrow type.
         Type::I8 | Type::I16 if operator.is_integer_extremum() => {
             let spare = 32 - i64::from(width(ir, x));

@@ -34,6 +34,8 @@ pub struct Bank {
     /// If so it is the last, and has no bytes: the host gives it its size.
     pub is_for_printf: bool,
     pub is_table: bool,
+    /// Whether it is one buffer of any size. WebGPU's reflection has no limit, and its bindings are few.
+    pub is_whole: bool,
     /// Where its first page is bound, and the others after it. `None` for a table, and if its address is pushed.
     pub slot: Option<Slot>,
     /// Zeros, until memory lowering knows what the addresses in the initializers look like.
@@ -44,7 +46,7 @@ pub struct Bank {
 
 impl Bank {
     pub fn pages(&self) -> u32 {
-        (self.bytes.len() as u32).div_ceil(limits::PAGE_BYTES).max(1)
+        if self.is_whole { 1 } else { (self.bytes.len() as u32).div_ceil(limits::PAGE_BYTES).max(1) }
     }
 }
 
@@ -156,11 +158,12 @@ impl Data {
         let is_alike = |bank: &Bank| bank.is_writable == is_writable;
         let is_table = !is_writable && device.embeds_constants();
         // A table of its own keeps the type of its elements.
-        let has_room = |bank: &Bank| is_alike(bank) && !is_table && end(bank) <= limits::PAGE_BYTES.into();
+        let has_room =
+            |bank: &Bank| is_alike(bank) && !is_table && (bank.is_whole || end(bank) <= limits::PAGE_BYTES.into());
         let with_room = self.banks.iter().position(has_room);
         let to_grow = self.banks.iter().rposition(is_alike).filter(|_| self.banks.len() >= MOST_BANKS);
         let number = with_room.or(to_grow).unwrap_or_else(|| {
-            self.banks.push(Bank { is_writable, is_table, ..Bank::default() });
+            self.banks.push(Bank { is_writable, is_table, is_whole: device.is_web, ..Bank::default() });
             self.banks.len() - 1
         });
         let total: u64 = self.banks.iter().map(|bank| bank.bytes.len() as u64).sum();

@@ -98,6 +98,15 @@ impl Interface {
         })
     }
 
+    /// Where WebGPU has a kernel's block. What Vulkan pushes follows all its other bindings.
+    pub fn uniform_slot(&self, home: Home) -> Option<Slot> {
+        match home {
+            Home::Pushed { kernel } => Some(Slot { set: Set::Arguments, binding: self.kernels[kernel].bindings }),
+            Home::Uniform { slot, .. } => Some(slot),
+            _ => None,
+        }
+    }
+
     /// The sets that the module uses, in the order of their numbers.
     pub fn sets(&self) -> Vec<Set> {
         let has_bank = |set| self.data.banks.iter().any(|bank| bank.slot.is_some_and(|slot| slot.set == set));

@@ -1,0 +1,10 @@
+//! Kernels as WGSL. naga reads each module and turns it into SPIR-V, which runs on lavapipe.
+
+mod barriers;
+mod control;
+mod features;
+mod host;
+mod images;
+mod interface;
+mod memory;
+mod numbers;
