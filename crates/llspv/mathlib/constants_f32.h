@@ -144,27 +144,25 @@ INLINE real cbrt_guess(real t) {
     return p;
 }
 
-// erf(x) = x P(x^2). Fitted on [0, 1] to 24 bits.
-INLINE real erf_ratio(real t) {
-    real p = -0x1.273fd6p-11f;
-    p = p * t + 0x1.4246ep-8f;
-    p = p * t - 0x1.b5a36p-6f;
-    p = p * t + 0x1.ce0944p-4f;
-    p = p * t - 0x1.812674p-2f;
-    p = p * t + 0x1.20dd74p+0f;
+// erf(x) = x + x P(x^2). Fitted on [0, 1] to 26 bits.
+INLINE real erf_excess(real t) {
+    real p = 0x1.4ae4e8p-14f;
+    p = p * t - 0x1.a485f2p-11f;
+    p = p * t + 0x1.5419f6p-8f;
+    p = p * t - 0x1.b7fbb4p-6f;
+    p = p * t + 0x1.ce2d2p-4f;
+    p = p * t - 0x1.81273ep-2f;
+    p = p * t + 0x1.06eba8p-3f;
     return p;
 }
 
-// erfc(x) = exp(-x^2) u P(u - 1/8), where u = 1 / (x + 3). Fitted on [-0.04942, 0.1607] to 24 bits.
+// erfc(x) = exp(-x^2) u P(u - 1/8), where u = 1 / (x + 3). Fitted on [-0.01389, 0.125] to 26 bits.
 INLINE real erfc_ratio(real t) {
-    real p = -0x1.9e651cp+9f;
-    p = p * t + 0x1.52abf2p+7f;
-    p = p * t + 0x1.89262p+7f;
-    p = p * t + 0x1.bef262p+6f;
-    p = p * t + 0x1.66f012p+5f;
-    p = p * t + 0x1.ca7f56p+3f;
-    p = p * t + 0x1.eb2c4ap+1f;
-    p = p * t + 0x1.c57238p-1f;
+    real p = 0x1.9c531ep+7f;
+    p = p * t + 0x1.b609fep+4f;
+    p = p * t + 0x1.fe89d6p+3f;
+    p = p * t + 0x1.e17d8ep+1f;
+    p = p * t + 0x1.c629e2p-1f;
     return p;
 }
 

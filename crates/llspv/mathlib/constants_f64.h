@@ -216,45 +216,37 @@ INLINE real cbrt_guess(real t) {
     return p;
 }
 
-// erf(x) = x P(x^2). Fitted on [0, 1] to 53 bits.
-INLINE real erf_ratio(real t) {
-    real p = -0x1.abae4d66155abp-31;
-    p = p * t + 0x1.d71b0eb5a4d47p-27;
-    p = p * t - 0x1.5c07269bc3677p-23;
-    p = p * t + 0x1.b97fd3c0617e8p-20;
-    p = p * t - 0x1.f4ca4d6b9a17fp-17;
-    p = p * t + 0x1.f9a2baa8b3008p-14;
-    p = p * t - 0x1.c02db03dd38f9p-11;
-    p = p * t + 0x1.565bccf92b186p-8;
-    p = p * t - 0x1.b82ce311fa935p-6;
-    p = p * t + 0x1.ce2f21a040d16p-4;
-    p = p * t - 0x1.812746b0379bdp-2;
-    p = p * t + 0x1.20dd750429b6dp+0;
+// erf(x) = x + x P(x^2). Fitted on [0, 1] to 55 bits.
+INLINE real erf_excess(real t) {
+    real p = -0x1.acdff456e7a5ap-31;
+    p = p * t + 0x1.d7848f21f8f3ap-27;
+    p = p * t - 0x1.5c16e1ff37386p-23;
+    p = p * t + 0x1.b9827ad652abfp-20;
+    p = p * t - 0x1.f4ca948fc352dp-17;
+    p = p * t + 0x1.f9a2bf7322fb8p-14;
+    p = p * t - 0x1.c02db072e8c99p-11;
+    p = p * t + 0x1.565bccfa9a214p-8;
+    p = p * t - 0x1.b82ce3120627dp-6;
+    p = p * t + 0x1.ce2f21a041016p-4;
+    p = p * t - 0x1.812746b0379c2p-2;
+    p = p * t + 0x1.06eba8214db68p-3;
     return p;
 }
 
-// erfc(x) = exp(-x^2) u P(u - 1/8), where u = 1 / (x + 3). Fitted on [-0.09201, 0.1607] to 53 bits.
+// erfc(x) = exp(-x^2) u P(u - 1/8), where u = 1 / (x + 3). Fitted on [-0.01389, 0.125] to 55 bits.
 INLINE real erfc_ratio(real t) {
-    real p = -0x1.89cf1923ad6f9p+23;
-    p = p * t + 0x1.c126f41420363p+23;
-    p = p * t - 0x1.eb26614a1c6bfp+21;
-    p = p * t - 0x1.3fe893a71ad7dp+20;
-    p = p * t + 0x1.3f317f3136518p+19;
-    p = p * t + 0x1.3d3e14f77380ep+17;
-    p = p * t - 0x1.48e1b392c52fp+16;
-    p = p * t - 0x1.ddd1d04481385p+14;
-    p = p * t + 0x1.2b872c062df2dp+13;
-    p = p * t + 0x1.a1ea3f7fcbafp+12;
-    p = p * t - 0x1.29fedf301cec7p+8;
-    p = p * t - 0x1.5b8374969cd4fp+10;
-    p = p * t - 0x1.af4cc54c07622p+8;
-    p = p * t + 0x1.0bfeb7a22d5a7p+7;
-    p = p * t + 0x1.88b2c7baca311p+7;
-    p = p * t + 0x1.bf93f16564c63p+6;
-    p = p * t + 0x1.66ea39350365bp+5;
-    p = p * t + 0x1.ca7dc9a1612cp+3;
-    p = p * t + 0x1.eb2c5e8ccc29ap+1;
-    p = p * t + 0x1.c57239e943d1ap-1;
+    real p = -0x1.08994a5099a78p+14;
+    p = p * t + 0x1.c139b2351cc1bp+13;
+    p = p * t - 0x1.774eb52e65701p+10;
+    p = p * t - 0x1.42f81ccfdac31p+10;
+    p = p * t - 0x1.afd18c0eedc32p+8;
+    p = p * t + 0x1.0a468bc18437p+7;
+    p = p * t + 0x1.88eaad0aeb8b8p+7;
+    p = p * t + 0x1.bf8c5345d4662p+6;
+    p = p * t + 0x1.66eadf96248c8p+5;
+    p = p * t + 0x1.ca7db7d8f335p+3;
+    p = p * t + 0x1.eb2c5fa471726p+1;
+    p = p * t + 0x1.c57239e1b8de1p-1;
     return p;
 }
 

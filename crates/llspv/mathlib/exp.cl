@@ -43,5 +43,7 @@ real F(expm1)(real x) {
     real k = rint(x * LOG2_E);
     // Half of 2^k, which itself may overflow when the result does not.
     real power = power_of_two((int)k - 1);
-    return 2 * (power * reduced_expm1(x - k * LN_2_HI, -k * LN_2_LO) + (power - 0.5));
+    real hi = x - k * LN_2_HI, lo = -k * LN_2_LO, r = hi + lo;
+    Pair sum = ordered_sum(power - 0.5, power * hi);
+    return 2 * (sum.hi + (sum.lo + power * (lo + r * r * exp_tail(r))));
 }

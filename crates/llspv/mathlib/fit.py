@@ -45,6 +45,7 @@ class Fit:
     weight: Callable[[Real], Real]
     interval: tuple[Real, Real]
     bits: int
+    points: int = GRID_POINTS
 
 
 def fits(real: Format) -> Iterator[Fit]:
@@ -58,9 +59,6 @@ def fits(real: Format) -> Iterator[Fit]:
 
         return Fit(f"{name}_tail", f"{name}(x) = x + x^3 P(x^2)", tail, lambda z: z, (0, limit**2), bits)
 
-    def relative(name: str, meaning: str, function: Callable[[Real], Real], interval: tuple[Real, Real]) -> Fit:
-        return Fit(name, meaning, function, lambda t: 1 / function(t), interval, real.bits)
-
     def exp_tail(x: Real) -> Real:
         return (mp.expm1(x) - x) / x**2
 
@@ -70,12 +68,16 @@ def fits(real: Format) -> Iterator[Fit]:
     def atanh_far_tail(z: Real) -> Real:
         return (mp.atanh(mp.sqrt(z)) / mp.sqrt(z) - 1 - z / 3) / z**2
 
-    def erf_ratio(z: Real) -> Real:
-        return mp.erf(mp.sqrt(z)) / mp.sqrt(z)
+    def erf_excess(z: Real) -> Real:
+        return mp.erf(mp.sqrt(z)) / mp.sqrt(z) - 1
 
     def erfc_ratio(t: Real) -> Real:
         x = 1 / (t + mp.mpf(1) / 8) - 3
         return mp.erfc(x) * mp.exp(x * x) * (x + 3)
+
+    def erfc_weight(t: Real) -> Real:
+        u = t + mp.mpf(1) / 8
+        return u * mp.exp(-((1 / u - 3) ** 2))
 
     def gamma_tail(x: Real) -> Real:
         return (mp.rgamma(1 + x) - 1) / x
@@ -87,7 +89,6 @@ def fits(real: Format) -> Iterator[Fit]:
     exp_limit = slack * mp.ln2 / 2
     log_limit = slack * (3 - 2 * mp.sqrt(2))
     trig_limit = slack * mp.pi / 4
-    erfc_limit = mp.sqrt((real.max_exponent + real.bits) * mp.ln2)
     half = mp.mpf(1) / 2
 
     yield Fit("exp_tail", "exp(x) = 1 + x + x^2 P(x)", exp_tail, abs, (-exp_limit, exp_limit), bits)
@@ -101,9 +102,9 @@ def fits(real: Format) -> Iterator[Fit]:
     yield odd("sinh", mp.sinh, mp.mpf(1))
     yield odd("tanh", mp.tanh, mp.mpf("0.625"))
     yield Fit("cbrt_guess", "cbrt(x) = P(x)", mp.cbrt, lambda x: 1 / mp.cbrt(x), (1, 2), 15)
-    yield relative("erf_ratio", "erf(x) = x P(x^2)", erf_ratio, (0, 1))
+    yield Fit("erf_excess", "erf(x) = x + x P(x^2)", erf_excess, lambda _: 1, (0, 1), bits)
     meaning = "erfc(x) = exp(-x^2) u P(u - 1/8), where u = 1 / (x + 3)"
-    yield relative("erfc_ratio", meaning, erfc_ratio, (1 / (erfc_limit + 3) - 0.125, 1 / (half + 3) - 0.125))
+    yield Fit("erfc_ratio", meaning, erfc_ratio, erfc_weight, (mp.mpf(1) / 9 - 0.125, mp.mpf(1) / 8), bits)
     yield Fit("gamma_tail", "1 / gamma(1 + x) = 1 + x P(x)", gamma_tail, lambda _: 1, (-half, half), bits)
     meaning = "lgamma(x) = (x - 1/2) log(x) - x + log(2 pi) / 2 + P(1 / x^2) / x"
     yield Fit("stirling_tail", meaning, stirling_tail, mp.sqrt, (0, half**6), bits)
@@ -144,7 +145,7 @@ def remez(samples: list[tuple[Real, Real, Real]], terms: int, goal: Real) -> lis
 def shortest_polynomial(fit: Fit) -> list[Real]:
     """Samples at Chebyshev's nodes, which avoid the removable singularities at zero."""
     low, high = fit.interval
-    angles = [mp.mpf(2 * index + 1) / (2 * GRID_POINTS) for index in range(GRID_POINTS)]
+    angles = [mp.mpf(2 * index + 1) / (2 * fit.points) for index in range(fit.points)]
     grid = [low + (high - low) * (1 - mp.cospi(angle)) / 2 for angle in angles]
     samples = [(t, fit.function(t), fit.weight(t)) for t in grid]
     for terms in range(2, MAX_TERMS):

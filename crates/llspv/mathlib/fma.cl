@@ -14,6 +14,22 @@ INLINE Pair fma_terms(real x, real y, real z) {
     return pair(sum.hi, odd_sum(sum.lo, product.lo));
 }
 
+// a b + z, over 2 to the product's exponent. The product has the given sign, and is not lost beside z.
+INLINE Pair scaled_fma(Parts a, Parts b, real sign, real z) {
+    Parts c = decompose(z);
+    // An addend far below the product's last bit matters only by its sign.
+    const int least_gap = -2 * PRECISION - 3;
+    int gap = c.exponent - (a.exponent + b.exponent);
+    real addend = is_zero(z) ? 0 : with_sign(c.mantissa, z) * power_of_two(gap < least_gap ? least_gap : gap);
+    Pair terms = fma_terms(with_sign(a.mantissa, sign), b.mantissa, addend);
+    return exact_sum(terms.hi, terms.lo);
+}
+
+// Whether a product with this exponent is less than a quarter of the last place of z.
+INLINE bool is_lost_beside(int exponent, real z) {
+    return !is_zero(z) && (decompose(z).exponent - exponent > PRECISION + 3);
+}
+
 // Works on the mantissas, for operands whose terms could overflow or underflow.
 SHARED real F(fma_extreme)(real x, real y, real z) {
     real sign = times_sign(x, y);
@@ -25,14 +41,11 @@ SHARED real F(fma_extreme)(real x, real y, real z) {
     if (is_zero(x) || is_zero(y) || !is_finite(z))
         return is_zero(z) && !is_negative(sign) ? 0 : z;
 
-    Parts a = decompose(x), b = decompose(y), c = decompose(z);
-    int exponent = a.exponent + b.exponent, gap = c.exponent - exponent;
-    if (!is_zero(z) && (gap > PRECISION + 3))
+    Parts a = decompose(x), b = decompose(y);
+    int exponent = a.exponent + b.exponent;
+    if (is_lost_beside(exponent, z))
         return z;
-    // An addend far below the product's last bit matters only by its sign.
-    const int least_gap = -2 * PRECISION - 3;
-    real addend = is_zero(z) ? 0 : with_sign(c.mantissa, z) * power_of_two(gap < least_gap ? least_gap : gap);
-    Pair terms = fma_terms(with_sign(a.mantissa, sign), b.mantissa, addend), sum = exact_sum(terms.hi, terms.lo);
+    Pair sum = scaled_fma(a, b, sign, z);
     return is_zero(sum.hi) ? 0 : F(scale_pair)(sum, exponent);
 }
 

@@ -56,11 +56,11 @@ OUTLINED real F(lgamma)(real x) {
     }
     if (!is_below(x, 3))
         return F(far_log_gamma)(x).hi;
+    if (x > 0.5 && x < 3)
+        return x < 1.5 ? unsigned_if_zero((x - 1) * lgamma_about_1(x - 1)) : (x - 2) * lgamma_about_2(x - 2);
     Recurrence r = gamma_recurrence(x);
-    // gamma(x) - 1 is found without cancellation around the zeros at 1 and 2.
-    if (x > 0.5)
-        return F(log1p)(tight_ratio(r.product - 1 - r.excess, 1 + r.excess));
-    return -F(log_pair)(r.product + r.product * r.excess).hi;
+    Pair log_product = x > 0.5 ? F(log_pair)(r.product) : -F(log_pair)(r.product);
+    return log_product.hi + (log_product.lo - F(log1p)(r.excess));
 }
 
 // Returns (lgamma(x), the sign of gamma(x)). The sign is 0 where gamma has none.

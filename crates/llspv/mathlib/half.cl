@@ -10,6 +10,12 @@ float fma_f16(float x, float y, float z) {
     return is_finite(x) && is_finite(y) && is_finite(z) ? odd_sum(x * y, z) : x * y + z;
 }
 
+// The same for bfloat, whose products may overflow.
+float fma_bf16(float x, float y, float z) {
+    float product = x * y;
+    return is_below(product, 126) && is_below(z, 126) ? odd_sum(product, z) : fma_directed_f32(x, y, z, TO_ODD);
+}
+
 // Returns (fraction, floor).
 real2 fract_f16(float x) {
     real2 result = fract_f32(x);

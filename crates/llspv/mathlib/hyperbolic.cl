@@ -19,7 +19,10 @@ real F(tanh)(real x) {
         return x;
     if (fabs(x) < 0.625)
         return x + x * (x * x) * tanh_tail(x * x);
-    return with_sign(1 - loose_ratio(2, scaled_exp(2 * smaller(fabs(x), 32), -0.0, 0) + 1), x);
+    real power = scaled_exp(2 * smaller(fabs(x), 32), -0.0, 0);
+    // CUDA's bound for double is half of that for float.
+    Pair deficit = WIDTH == 32 ? pair(loose_ratio(2, power + 1), 0) : pair_ratio(2, ordered_sum(power, 1));
+    return with_sign(1 - deficit.hi - deficit.lo, x);
 }
 
 // From 2^FAR_LIMIT on, both asinh(x) and acosh(x) are log(1 + x) + log(2) to a fraction of an ulp.

@@ -5,7 +5,11 @@ typedef struct {
     real eighths, rest;
 } Arc;
 
-INLINE real radians(Arc a) { return a.eighths * QUARTER_PI_HI + (a.rest + a.eighths * QUARTER_PI_LO); }
+INLINE real radians(Arc a) {
+    Pair sum = ordered_sum(a.eighths * QUARTER_PI_HI, a.rest);
+    return sum.hi + (sum.lo + a.eighths * QUARTER_PI_LO);
+}
+
 INLINE real half_turns(Arc a) { return 0.25 * a.eighths + a.rest * INVERSE_PI; }
 
 // asin |x|, for |x| <= 1. Above one half it is pi / 2 - 2 asin(sqrt((1 - |x|) / 2)).

@@ -1,4 +1,4 @@
-// The math library of the Vulkan target: see README.md. This file is compiled once with WIDTH 32 and once with 64.
+// The math library: see README.md. This file is compiled once with WIDTH 32 and once with 64.
 
 #pragma OPENCL FP_CONTRACT OFF
 
@@ -6,8 +6,10 @@
 
 #if WIDTH == 32
 #include "constants_f32.h"
+#include "special_f32.h"
 #else
 #include "constants_f64.h"
+#include "special_f64.h"
 #endif
 
 #include "pair.h"
@@ -20,6 +22,7 @@
 #include "remainder.cl"
 #include "root.cl"
 
+#include "directed.cl"
 #include "exp.cl"
 #include "log.cl"
 #include "trig.cl"
@@ -28,6 +31,7 @@
 #include "inverse_trig.cl"
 #include "pow.cl"
 
+#include "bessel.cl"
 #include "erf.cl"
 #include "gamma.cl"
 

@@ -59,6 +59,12 @@ INLINE Pair pair_ratio(real x, Pair y) {
     return ordered_sum(q, (residual(x, q, y.hi) - q * y.lo) * r);
 }
 
+// The same for a dividend of two parts.
+INLINE Pair pair_divide(Pair x, Pair y) {
+    real r = rough_reciprocal(y.hi), q = x.hi * r;
+    return ordered_sum(q, (residual(x.hi, q, y.hi) + (x.lo - q * y.lo)) * r);
+}
+
 // x / y to little over half an ulp, for y within 2^±126.
 INLINE real tight_ratio(real x, real y) {
     real r = rough_reciprocal(y), q = x * r;

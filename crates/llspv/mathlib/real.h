@@ -40,6 +40,7 @@ BUILTIN real trunc(real);
 BUILTIN real rint(real);
 BUILTIN float native_rsqrt(float);
 BUILTIN uint mul_hi(uint, uint);
+BUILTIN float fma(float, float, float); // For `divide_fused` alone.
 
 // The high word holds the sign, the exponent and the top of the fraction. A float has no low word.
 #if WIDTH == 32

@@ -11,6 +11,13 @@ INLINE real rough_rsqrt(real x) {
 // 1 / sqrt(x) to under 2 ulp, for x within 2^±126.
 INLINE real plain_rsqrt(real x) { return refine_rsqrt(x, rough_rsqrt(x)); }
 
+// 1 / sqrt(x) to little over half an ulp, for x within 2^±126.
+INLINE real tight_rsqrt(Pair x) {
+    real r = plain_rsqrt(x.hi);
+    Pair one = pair_multiply(x, exact_product(r, r));
+    return r + 0.5 * r * (1 - one.hi - one.lo);
+}
+
 // sqrt(x) to an ulp, for x within 2^±100.
 INLINE real plain_sqrt(real x) {
     real r = rough_rsqrt(x), root = x * r;
@@ -53,6 +60,19 @@ real F(rsqrt)(real x) {
     bool small = is_below(x, 0);
     real scaled = x * (small ? 0x1p64 : 0x1p-64), root = native_rsqrt(scaled) * (small ? 0x1p32 : 0x1p-32);
     return is_finite_positive(scaled) ? root : special_rsqrt(scaled);
+}
+
+// Whether m h^2 < 2^73. The two are so close that the sign of their difference is that of the product's low 64 bits.
+INLINE bool is_below_rsqrt(uint m, uint h) { return (int)(mul_hi(h, h) * m + mul_hi(h * h, m)) < 0; }
+
+// 1 / sqrt(x), correctly rounded. The midpoints around an estimate are tested in integers.
+real F(rsqrt_exact)(real x) {
+    if (!is_finite_positive(x))
+        return special_rsqrt(x);
+    Parts parts = decompose_base_4(x);
+    uint m = parts.mantissa * 0x1p23, root = tight_rsqrt(pair(parts.mantissa, 0)) * 0x1p24;
+    root += is_below_rsqrt(m, 2 * root + 1) - !is_below_rsqrt(m, 2 * root - 1);
+    return root * power_of_two(-24 - parts.exponent);
 }
 #else
 real F(sqrt)(real x) { return F(sqrt_exact)(x); }
@@ -101,6 +121,19 @@ OUTLINED real F(length)(real x, real y, real z, real w) {
     real sum = sum_of_squares(v * power_of_two(-n));
     // Denormal doubles leave a sum that is too small for `plain_sqrt` as it is.
     return is_zero(sum) ? 0 : plain_sqrt(sum * 0x1p32) * 0x1p-16 * power_of_two(n);
+}
+
+// The inverse of `length`.
+real F(inverse_length)(real x, real y, real z, real w) {
+    real4 v = (real4)(x, y, z, w);
+    uint size = largest_magnitude(v);
+    if (size >= magnitude(INFINITY))
+        return is_infinite(x) || is_infinite(y) || is_infinite(z) || is_infinite(w) ? 0 : NAN;
+    int n = balancing_exponent(size);
+    v *= power_of_two(-n);
+    Pair first = pair_add(exact_product(v.x, v.x), exact_product(v.y, v.y));
+    Pair sum = pair_add(first, pair_add(exact_product(v.z, v.z), exact_product(v.w, v.w)));
+    return is_zero(sum.hi) ? INFINITY : tight_rsqrt(sum) * power_of_two(-n);
 }
 
 real F(hypot)(real x, real y) {

@@ -70,28 +70,28 @@ INLINE Angle reduce_half_turns(real x) {
     return (Angle){pair(product.hi, r * PI_LO + (is_tiny(r) ? 0 : product.lo)), (int)k};
 }
 
-INLINE real reduced_sin(Pair r) {
+INLINE Pair reduced_sin(Pair r) {
     real z = r.hi * r.hi;
-    return r.hi + (r.lo + r.hi * z * sin_tail(z));
+    return ordered_sum(r.hi, r.lo + r.hi * z * sin_tail(z));
 }
 
-INLINE real reduced_cos(Pair r) {
+INLINE Pair reduced_cos(Pair r) {
     real z = r.hi * r.hi;
-    return 1 - (0.5 * z + (r.hi * r.lo - z * z * cos_tail(z)));
+    return ordered_sum(1, -(0.5 * z + (r.hi * r.lo - z * z * cos_tail(z))));
 }
 
 // The sine of an angle that is some quadrants further on.
 INLINE real angle_sin(Angle a, int quadrants) {
     int quadrant = a.quadrant + quadrants;
-    real sine = reduced_sin(a.r), cosine = reduced_cos(a.r);
+    real sine = reduced_sin(a.r).hi, cosine = reduced_cos(a.r).hi;
     return negate_if(quadrant & 2, quadrant & 1 ? cosine : sine);
 }
 
 // For an angle that is not a pole.
 INLINE real angle_tan(Angle a) {
-    real sine = reduced_sin(a.r), cosine = reduced_cos(a.r);
+    Pair sine = reduced_sin(a.r), cosine = reduced_cos(a.r);
     bool odd = a.quadrant & 1;
-    return !odd && is_tiny(sine) ? sine : tight_ratio(odd ? -cosine : sine, odd ? sine : cosine);
+    return !odd && is_tiny(sine.hi) ? sine.hi : pair_divide(odd ? -cosine : sine, odd ? sine : cosine).hi;
 }
 
 real F(sin)(real x) { return is_finite(x) ? times_sign(angle_sin(reduce_radians(x), 0), x) : NAN; }

@@ -29,6 +29,10 @@ pub struct Abilities {
     pub work_item_loops: bool,
     /// Whether a part of a sub-group may wait at its barrier while the rest is elsewhere.
     pub partial_sub_group_barriers: bool,
+    /// Whether math functions, division and square roots come from our own library, and not from the runtime.
+    pub library_math: bool,
+    /// Whether every device can compute with `half`, if need be by our emulation. Otherwise it can only store one.
+    pub half_arithmetic: bool,
 }
 
 /// The dot products of integers that need no extension.
@@ -93,6 +97,8 @@ fn opencl(options: &Options) -> Abilities {
         reachable_variables: false,
         work_item_loops: true,
         partial_sub_group_barriers: false,
+        library_math: false,
+        half_arithmetic: false,
     }
 }
 
@@ -111,5 +117,7 @@ fn vulkan(options: &Options, minor: u8) -> Abilities {
         reachable_variables: true,
         work_item_loops: false,
         partial_sub_group_barriers: true,
+        library_math: true,
+        half_arithmetic: true,
     }
 }

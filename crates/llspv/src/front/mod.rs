@@ -8,6 +8,7 @@
 //! | `cuda` | The device code of CUDA and HIP |
 //! | `warps` | Their warps, and barriers that some threads skip |
 //! | `builtins` | The calls of SPIR: OpenCL C's and `__spirv_*` |
+//! | `device_library` | What CUDA and HIP take from their vendors: libraries, arithmetic intrinsics, inline PTX |
 //! | `spaces`, `arguments` | Address spaces |
 //! | `constructors`, `guards`, `cxx`, `dispatch` | What C++ and its like take for granted |
 //! | `traps`, `convergence` | Failures, and barriers that may have been copied |
@@ -22,6 +23,7 @@ pub mod constructors;
 pub mod convergence;
 pub mod cuda;
 pub mod cxx;
+pub mod device_library;
 pub mod dialect;
 pub mod dispatch;
 pub mod entry_points;

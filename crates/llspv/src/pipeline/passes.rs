@@ -8,13 +8,13 @@ use crate::error::{Error, Result};
 use crate::front::builtins::{self, Builtins};
 use crate::front::warps::{self, Warps};
 use crate::front::{self, Expander, aliases, arguments, calls, constant_expressions, constructors, convergence};
-use crate::front::{cuda, cxx, dispatch, globals, guards, hlsl, spaces, traps, unsupported};
+use crate::front::{cuda, cxx, device_library, dispatch, globals, guards, hlsl, spaces, traps, unsupported};
 use crate::ir::Features as F;
 use crate::kernel::{by_value, cycles, long_math, scopes, switches};
 use crate::legalize::{Intrinsics, Native, TypeLegalizer, allocas, atomics, bfloat, freeze, zeroing};
 use crate::options::{Options, Target};
 use crate::program::Program;
-use crate::shader::builtins::Lower;
+use crate::program::library::Lower;
 use crate::shader::{self, Shader, barriers, emulate, web};
 use crate::{emit, optimize};
 
@@ -41,6 +41,7 @@ pub(super) static PASSES: &[Pass] = &[
     program("shader-variables", SHADERS, |_, p| hlsl::variables::localize(p)),
     program("ports", SHADERS, |_, p| hlsl::ports::connect(p)),
     loaded("cuda-printf", KERNELS, |_, p| cuda::printf::lower(p)),
+    loaded("device-library", KERNELS, |s, p| device_library::expand(p, s.options)),
     loaded("cuda-calls", KERNELS, |_, p| cuda::calls::lower(p)),
     loaded("exit-handlers", BOTH, |_, p| cxx::remove_all_exit_handlers(p)),
     loaded("constructors", KERNELS, |s, p| constructors::settle(p, s.options.abilities(), expander())),

@@ -4,6 +4,7 @@
 //! the type of a function, first has them all loaded.
 
 mod helpers;
+pub mod library;
 pub mod synthesize;
 
 pub use self::helpers::Helpers;

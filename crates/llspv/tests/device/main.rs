@@ -5,6 +5,7 @@ mod harness;
 mod builtins;
 mod calls;
 mod cuda;
+mod device_library;
 mod failures;
 mod large;
 mod lowering;

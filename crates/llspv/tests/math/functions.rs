@@ -53,15 +53,26 @@ pub struct Function {
     pub precise: Option<fn([Wide; 3]) -> Wide>,
     /// The inputs for which OpenCL allows several results.
     pub unspecified: fn(Input) -> bool,
+    /// Given the result's exponent, that of the number in whose last places the error is counted.
+    pub scale: fn(Input, i32) -> i32,
 }
 
-const fn exact(name: &'static str, operands: Operands, reference: fn(Input) -> f64) -> Function {
-    let (results, bounds) = (Real, [0.0; 3]);
-    Function { name, operands, results, second: false, bounds, reference, precise: None, unspecified: |_| false }
+pub const fn exact(name: &'static str, operands: Operands, reference: fn(Input) -> f64) -> Function {
+    Function {
+        name,
+        operands,
+        results: Real,
+        second: false,
+        bounds: [0.0; 3],
+        reference,
+        precise: None,
+        unspecified: |_| false,
+        scale: |_, exponent| exponent,
+    }
 }
 
 /// Most functions have one bound for float and double, and 2 ulp for half.
-const fn within(
+pub const fn within(
     ulp: f64,
     name: &'static str,
     operands: Operands,
@@ -89,8 +100,12 @@ impl Function {
         Self { results, second: true, ..self }
     }
 
-    const fn unless(self, unspecified: fn(Input) -> bool) -> Self {
+    pub const fn unless(self, unspecified: fn(Input) -> bool) -> Self {
         Self { unspecified, ..self }
+    }
+
+    pub const fn scaled(self, scale: fn(Input, i32) -> i32) -> Self {
+        Self { scale, ..self }
     }
 
     /// A name that is unique, and serves as the kernel's.
@@ -111,15 +126,16 @@ fn gamma_has_no_sign(a: Input) -> bool {
     !a.x.is_finite() || (a.x <= 0.0 && a.x == a.x.floor())
 }
 
-fn length([x, y, z]: [Wide; 3]) -> Wide {
+pub fn length([x, y, z]: [Wide; 3]) -> Wide {
     (x * x + y * y + z * z).sqrt()
 }
 
 const SIN: Function = within(4.0, "sin", One, |a| a.x.sin(), |[x, ..]| precise::sin_cos(x).0);
 const COS: Function = within(4.0, "cos", One, |a| a.x.cos(), |[x, ..]| precise::sin_cos(x).1);
 const REMAINDER: Function = exact("remainder", Two, |a| libm::remainder(a.x, a.y));
-/// OpenCL sets no bound: this one is ours.
-const LGAMMA: Function = within(16.0, "lgamma", One, |a| libm::lgamma(a.x), |[x, ..]| precise::ln_gamma(x));
+/// OpenCL sets no bound: this one is ours. The zeros below -2 cannot be met to the last place.
+const LGAMMA: Function = within(16.0, "lgamma", One, |a| libm::lgamma(a.x), |[x, ..]| precise::ln_gamma(x))
+    .scaled(|a, exponent| if a.x < -2.0 { exponent.max(0) } else { exponent });
 
 #[rustfmt::skip]
 pub const FUNCTIONS: &[Function] = &[

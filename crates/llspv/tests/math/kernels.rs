@@ -1,4 +1,4 @@
-//! OpenCL C with a kernel for each function.
+//! A source with a kernel for each function.
 
 use crate::format::Format;
 use crate::functions::{Function, Operands, Results};
@@ -16,6 +16,8 @@ pub enum Subject {
     Builtins,
     /// The functions of `mathlib`, linked in by clang.
     Library,
+    /// The functions of CUDA, which LLVM IR calls.
+    Libdevice,
 }
 
 impl Subject {
@@ -25,11 +27,15 @@ impl Subject {
         match self {
             Self::Builtins => !function.name.ends_with("_exact"),
             Self::Library => !["copysign", "divide"].contains(&function.name),
+            Self::Libdevice => true,
         }
     }
 }
 
 pub fn source(subject: Subject, format: Format, functions: &[&Function]) -> String {
+    if subject == Subject::Libdevice {
+        return nvptx_source(format, functions);
+    }
     let (real, computed) = (format.name(), format.name().replace("half", "float"));
     let mut text = String::from("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n");
     for (alias, name) in [("real", real), ("computed", &computed)] {
@@ -41,7 +47,7 @@ pub fn source(subject: Subject, format: Format, functions: &[&Function]) -> Stri
     for function in functions {
         let (declaration, value) = match subject {
             Subject::Builtins => (String::new(), builtin_call(function, format)),
-            Subject::Library => library_call(function, format),
+            _ => library_call(function, format),
         };
         let (label, output) = (function.label(), if function.gives_int() { "int" } else { "real" });
         // Only 7 bits of the quotient are promised.
@@ -101,4 +107,48 @@ fn operands(function: &Function) -> &'static str {
         Operands::WithInt => "x, n",
         Operands::Three | Operands::Vector => "x, y, z",
     }
+}
+
+fn nvptx_source(format: Format, functions: &[&Function]) -> String {
+    let real = format.name();
+    let mut text = String::from("target triple = \"nvptx64-nvidia-cuda\"\n");
+    text.extend(["tid", "ntid", "ctaid"].map(|id| format!("declare i32 @llvm.nvvm.read.ptx.sreg.{id}.x()\n")));
+    for function in functions {
+        let order = if ["jn", "yn"].contains(&function.name) { "n, x" } else { operands(function) };
+        let typed = |operand| format!("{} %{operand}", if operand == "n" { "i32" } else { real });
+        let args = order.split(", ").map(typed).collect::<Vec<_>>().join(", ");
+        let callee = match function.name {
+            name if name.contains("_rt") => format!("__ocml_{name}_f{}", if real == "float" { 32 } else { 64 }),
+            name if real == "float" && !name.ends_with("_rn") => format!("__nv_{name}f"),
+            name => format!("__nv_{name}"),
+        };
+        let value = match function.name {
+            "divide" => format!("fdiv contract {real} %x, %y"),
+            _ => format!("call {real} @{callee}({args})"),
+        };
+        text += &format!(
+            "declare {real} @{callee}({args})
+            define ptx_kernel void @{}(ptr %out, ptr %operands, ptr %ints) {{
+              %thread = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+              %size = call i32 @llvm.nvvm.read.ptx.sreg.ntid.x()
+              %block = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
+              %first = mul i32 %block, %size
+              %i = add i32 %first, %thread
+              %to_x = getelementptr [3 x {real}], ptr %operands, i32 %i, i32 0
+              %to_y = getelementptr [3 x {real}], ptr %operands, i32 %i, i32 1
+              %to_z = getelementptr [3 x {real}], ptr %operands, i32 %i, i32 2
+              %to_n = getelementptr i32, ptr %ints, i32 %i
+              %to_result = getelementptr {real}, ptr %out, i32 %i
+              %x = load {real}, ptr %to_x
+              %y = load {real}, ptr %to_y
+              %z = load {real}, ptr %to_z
+              %n = load i32, ptr %to_n
+              %result = {value}
+              store {real} %result, ptr %to_result
+              ret void
+            }}\n",
+            function.label()
+        );
+    }
+    text
 }

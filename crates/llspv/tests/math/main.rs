@@ -2,12 +2,15 @@
 //!
 //! `LLSPV_MATH_SAMPLES` sets the number of random inputs to each function, and `--nocapture` shows the worst errors.
 
+mod directed;
 mod format;
 mod functions;
 mod kernels;
+mod libdevice;
 mod plain;
 mod precise;
 mod samples;
+mod special;
 mod sweep;
 mod wide;
 

@@ -27,7 +27,7 @@ fn from_fixed(x: &BigInt) -> Wide {
 }
 
 /// Adds terms until they are negligible. `next` makes term `k` from the one before it.
-fn series(first: Wide, next: impl Fn(Wide, i32) -> Wide) -> Wide {
+pub fn series(first: Wide, next: impl Fn(Wide, i32) -> Wide) -> Wide {
     let (mut sum, mut term) = (first, first);
     for k in 1.. {
         if term.ilogb() <= (sum.ilogb() - 112).max(-1 << 20) {
@@ -155,9 +155,13 @@ pub fn erfc(x: Wide) -> Wide {
     match x.to_f64() {
         ..4.0 => -erf(x) + 1.0,
         30.0.. => Wide::from(0.0),
-        // Laplace's continued fraction.
-        _ => exp(-x * x) / pi().sqrt() / (1..48).rev().fold(x, |rest, k| x + Wide::from(f64::from(k) / 2.0) / rest),
+        _ => exp(-x * x) * far_erfcx(x),
     }
+}
+
+/// exp(x^2) erfc(x) from 4 on, by Laplace's continued fraction.
+pub fn far_erfcx(x: Wide) -> Wide {
+    (pi().sqrt() * (1..48).rev().fold(x, |rest, k| x + Wide::from(f64::from(k) / 2.0) / rest)).recip()
 }
 
 /// log |gamma(x)|, by Stirling's series from 128 on.

@@ -8,6 +8,14 @@ use crate::format::Format;
 use crate::functions::{Function, Input, Operands};
 
 const INTS: [i32; 10] = [0, 1, -1, 2, -2, 3, -3, (1 << 24) + 1, i32::MAX, i32::MIN];
+/// The first of Y0, Y1, J0 and J1, and the second of Y0.
+const BESSEL_ZEROS: [f64; 5] = [
+    0.893_576_966_279_167_5,
+    2.197_141_326_031_017,
+    2.404_825_557_695_773,
+    3.831_705_970_207_512_5,
+    3.957_678_419_314_858,
+];
 
 /// The same inputs on every run.
 pub fn inputs(function: &Function, format: Format, count: usize) -> Vec<Input> {
@@ -41,7 +49,7 @@ fn edges(format: Format) -> Vec<f64> {
 /// its neighbours.
 fn landmarks(format: Format) -> Vec<f64> {
     let hardest = [ldexp(16_367_173.0, 72), ldexp(6_381_956_970_095_103.0, 797)];
-    let others = [0.25, 0.625, 1.5, 8.0, 10.0, 4096.0, FRAC_PI_2].into_iter().chain(hardest);
+    let others = [0.25, 0.625, 1.5, 8.0, 10.0, 4096.0, FRAC_PI_2].into_iter().chain(hardest).chain(BESSEL_ZEROS);
     let centres = edges(format).into_iter().chain(others.flat_map(|x| [x, -x])).map(|x| format.round(x));
     centres.flat_map(|x| [x, format.next_after(x, f64::INFINITY), format.next_after(x, f64::NEG_INFINITY)]).collect()
 }

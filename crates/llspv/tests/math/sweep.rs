@@ -34,7 +34,11 @@ impl Sweep {
     pub fn check(&self, format: Format) {
         let wanted = |function: &&Function| self.subject.has(function) && !self.device_faults.contains(&function.name);
         let functions: Vec<_> = FUNCTIONS.iter().filter(wanted).collect();
-        let program = self.build(format, &functions);
+        self.check_all(format, &functions);
+    }
+
+    pub fn check_all(&self, format: Format, functions: &[&Function]) {
+        let program = self.build(format, functions);
         let mut table = format!("| {} | Worst ulp | Bound |\n| --- | --- | --- |\n", format.name());
         let mut failures = String::new();
         for function in functions {
@@ -51,24 +55,25 @@ impl Sweep {
     }
 
     fn build(&self, format: Format, functions: &[&Function]) -> Program {
-        let flags: &[&str] = match self.subject {
-            Subject::Builtins => &[],
-            Subject::Library => &["-Xclang", "-mlink-bitcode-file", "-Xclang", LIBRARY],
+        let source = kernels::source(self.subject, format, functions);
+        let input = match self.subject {
+            Subject::Builtins => clang(&source, &[]),
+            Subject::Library => clang(&source, &["-Xclang", "-mlink-bitcode-file", "-Xclang", LIBRARY]),
+            Subject::Libdevice => source.into_bytes(),
         };
-        let bitcode = clang(&kernels::source(self.subject, format, functions), flags);
         let mut options = Options::default();
         options.target = self.target;
-        let words = llspv::compile(&bitcode, &options).unwrap_or_else(|error| panic!("{error}"));
+        let words = llspv::compile(&input, &options).unwrap_or_else(|error| panic!("{error}"));
         self.device.load(&words).unwrap_or_else(|error| panic!("{error}"))
     }
 
     fn measure(&self, program: &Program, function: &Function, format: Format) -> Worst {
         let count = std::env::var("LLSPV_MATH_SAMPLES").map_or(Ok(DEFAULT_SAMPLES), |text| text.parse());
         let mut inputs = samples::inputs(function, format, count.expect("LLSPV_MATH_SAMPLES is a number"));
-        inputs.retain(|&input| {
-            let numbers = [input.x, input.y, input.z, (function.reference)(input)];
-            !(function.unspecified)(input) && (self.keeps_denormals || !numbers.iter().any(|&x| format.is_denormal(x)))
-        });
+        inputs.retain(|&input| !(function.unspecified)(input));
+        if !self.keeps_denormals {
+            inputs.retain(|&a| ![a.x, a.y, a.z, (function.reference)(a)].iter().any(|&x| format.is_denormal(x)));
+        }
         let results = run(program, function, format, &inputs);
         let errors =
             inputs.iter().zip(results).map(|(&input, got)| Worst { ulp: error(function, input, got), input, got });
@@ -113,7 +118,5 @@ pub fn error(function: &Function, input: Input, got: f64) -> f64 {
     };
     // Infinity stands for the first number that is out of range.
     let got = if got.is_infinite() { Wide::from(got.signum()).ldexp(format.max_exponent() + 1) } else { got.into() };
-    // The zeros of lgamma below -2 cannot be met to the last place.
-    let least_exponent = if function.name.starts_with("lgamma") && x < -2.0 { 0 } else { i32::MIN };
-    (got - truth).ldexp(-format.last_place(truth.ilogb().max(least_exponent))).to_f64().abs()
+    (got - truth).ldexp(-format.last_place((function.scale)(input, truth.ilogb()))).to_f64().abs()
 }

@@ -6,13 +6,13 @@ use llspv_spirv::{GlslStd450 as Glsl, Op as Opcode, OpenClStd as Cl};
 
 use super::bits::{classify, copy_sign};
 use super::glsl::{fabs, glsl};
-use super::library::Library;
 use super::special::{self, dot};
 use super::{find, memory};
 use crate::ir::formula::*;
 use crate::ir::numbers::{Format, flagged, to_bits, uniform_bits};
 use crate::ir::{Access, BinaryOp, CastOp, Cursor, Flags, FloatPredicate, Type, Value};
 use crate::legalize::resize_float;
+use crate::program::library::Library;
 use crate::shader::device::Device;
 
 /// The functions that every device computes as OpenCL asks, on finite numbers other than zero.

@@ -20,7 +20,6 @@ mod handles;
 mod images;
 mod instructions;
 mod integer;
-mod library;
 mod math;
 mod matrix;
 mod memory;
@@ -38,8 +37,6 @@ use llspv_spirv::{BuiltIn, GlslStd450, OpenClStd as Cl};
 
 pub use self::convert::{HALF, from_half_bits, to_short_float};
 pub use self::integer::high_product_by_halves;
-pub use self::library::Lower;
-use self::library::{Legalizer, Library};
 use self::math::Math;
 pub use self::origins::Origins;
 pub use self::printf::Printer;
@@ -51,7 +48,12 @@ use crate::ir::{
     BinaryOp, Body, Context, Cursor, Features, Flags, Global, Handle, Inst, Instruction, Module, Op, Rewrite, Type,
     Value, rewrite,
 };
+use crate::legalize::Native;
 use crate::program::Program;
+use crate::program::library::{Library, Lower};
+
+/// Makes what brings the bodies of a program to legal IR.
+type Legalizer = fn(&mut Program<'_>, Native) -> Result<Lower>;
 
 /// Adds the functions of the math library that are called, and the local memory that collectives need.
 pub fn lower(program: &mut Program<'_>, device: &Device, legalizer: Legalizer) -> Result<()> {
@@ -59,7 +61,7 @@ pub fn lower(program: &mut Program<'_>, device: &Device, legalizer: Legalizer) -
         Lowering { device, library: Library::default(), scratch: Scratch::default(), is_in_library: false };
     let own: Vec<Global> = program.module.globals.keys().collect();
     lowering.functions(program, &own)?;
-    let added = lowering.library.define_all(program, device.native(), legalizer)?;
+    let added = lowering.library.define_all(program, |library| legalizer(library, device.native()))?;
     lowering.is_in_library = true;
     lowering.functions(program, &added)
 }

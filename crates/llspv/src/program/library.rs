@@ -2,25 +2,22 @@
 
 use rustc_hash::FxHashMap;
 
+use super::{Program, synthesize};
 use crate::error::{Error, Result};
 use crate::ir::import::{Copies, Importer};
 use crate::ir::{
-    AddressSpace, Attributes, Body, Context, Cursor, Global, GlobalData, Linkage, Module, Role, Type, Value,
+    AddressSpace, Attributes, Body, Context, Cursor, Function, Global, GlobalData, GlobalKind, Linkage, Module, Role,
+    Type, Value,
 };
-use crate::legalize::Native;
-use crate::program::Program;
-use crate::program::synthesize;
 use crate::read::{ReadOptions, bitcode};
 
-static BITCODE: &[u8] = include_bytes!("../../../mathlib/library.bc");
+static BITCODE: &[u8] = include_bytes!("../../mathlib/library.bc");
 
 /// Keeps the library's names apart from a program's own.
 const PREFIX: &str = "llspv.";
 
-/// Brings a body to legal IR.
+/// What is done to a body before it is copied.
 pub type Lower = Box<dyn FnMut(&mut Context, &mut Body) -> Result<()>>;
-/// Makes one for the bodies of a program.
-pub type Legalizer = fn(&mut Program<'_>, Native) -> Result<Lower>;
 
 /// The library's functions that a program calls.
 #[derive(Default)]
@@ -51,12 +48,12 @@ impl Library {
         function
     }
 
-    /// Gives a legal body to each function that was called, and to all that those call. Returns the functions.
+    /// Gives a body to each function that was called, and to all that those call. Returns the functions.
+    /// `lowering` is given the library, once that is needed.
     pub fn define_all(
         &mut self,
         program: &mut Program<'_>,
-        native: Native,
-        legalizer: Legalizer,
+        lowering: impl FnOnce(&mut Program<'_>) -> Result<Lower>,
     ) -> Result<Vec<Global>> {
         let mut defined = Vec::new();
         if self.pending.is_empty() {
@@ -64,18 +61,20 @@ impl Library {
         }
         let (module, reader) = bitcode::open(BITCODE, ReadOptions { debug_info: false })?;
         let mut source = Program::new(module, Box::new(reader))?;
-        let mut legalize = legalizer(&mut source, native)?;
+        let mut lower = lowering(&mut source)?;
         let mut copies = Copies::default();
         while let Some((name, function)) = self.pending.pop() {
             let original = source.module.globals.iter().find(|(_, global)| *global.name == *name.as_bytes());
             let (original, _) = original.ok_or_else(|| Error::internal(format!("the math library lacks `{name}`")))?;
             let mut body = Box::<Body>::default();
             source.take_body(original, &mut body)?;
-            legalize(source.module.context(), &mut body)?;
+            lower(source.module.context(), &mut body)?;
             // The library has no variables.
             let from = &source.module;
-            let resolve =
-                &mut |to: &mut Module, callee, ty| self.declare(to.context(), &from.globals[callee].display_name(), ty);
+            let resolve = &mut |to: &mut Module, callee, ty| match &from.globals[callee] {
+                builtin if builtin.is_declaration() => declare_builtin(to, builtin, ty),
+                function => self.declare(to.context(), &function.display_name(), ty),
+            };
             (body.function, body.source) = (function, Default::default());
             Importer { from, to: &mut program.module, copies: &mut copies, resolve }.body(&mut body);
             program.bodies[function] = Some(body);
@@ -83,4 +82,10 @@ impl Library {
         }
         Ok(defined)
     }
+}
+
+/// For a body that is copied before its builtins are lowered.
+fn declare_builtin(module: &mut Module, builtin: &GlobalData, ty: Type) -> Global {
+    let function = Function { role: Role::Callee, has_body: false, attributes: Attributes::NONE, pointees: Vec::new() };
+    module.globals.push(GlobalData::new(&builtin.name, AddressSpace::PRIVATE, ty, GlobalKind::Function(function)))
 }
