@@ -77,6 +77,11 @@ impl VulkanEmitter<'_> {
     fn texture<'v>(&mut self, args: &'v [Value]) -> Result<(Texture, &'v [Value])> {
         let (number, index, rest) = self.named_descriptor(args)?;
         let Kind::Image(image) = self.resource(number).kind else { return Err(is_malformed()) };
+        if self.dialect.device.vulkan_memory_model && self.resource(number).is_coherent && image.sampled == 2 {
+            return Err(Error::unsupported(
+                "a module with cooperative matrices cannot order a shader's writable images",
+            ));
+        }
         let channel = self.signed_type(image.channel(), image.signed)?;
         let [depth, arrayed, multisampled, sampled] =
             [image.depth, image.arrayed.into(), image.multisampled.into(), image.sampled].map(u32::from);

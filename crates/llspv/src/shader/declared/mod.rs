@@ -2,11 +2,12 @@
 //!
 //! | Part | What it owns |
 //! | --- | --- |
-//! | `bindings` | The list of resources, with their sets and bindings |
-//! | `survey` | Which resources each handle may stand for, and whether all invocations agree on an index |
+//! | `declarations`, `bindings` | The list of resources, with their sets and bindings |
+//! | `survey` | Which resources each handle may stand for |
+//! | `indices` | Whether all invocations agree on an index |
 //! | `handles` | Handles as pairs of words, which phis and private memory can carry |
 //! | `buffers` | Addresses in buffers, which `shader::memory` takes from there |
-//! | `texels` | Loads, stores and atomics through the address of a texel |
+//! | `shadows`, `texels` | The addresses of texels, and the loads, stores and atomics through them |
 //! | `images`, `sampling` | The instructions on images, without and with a sampler |
 //!
 //! Needs: only entry points have a body, and their private memory is promoted.
@@ -21,22 +22,25 @@
 
 mod bindings;
 mod buffers;
+mod declarations;
 mod handles;
 mod images;
+mod indices;
 mod sampling;
+mod shadows;
 mod survey;
 mod texels;
 
 pub use self::bindings::{Declared, Resource};
 use self::handles::{Choice, Pairs};
+use self::shadows::Shadows;
 use self::survey::{Call, Survey};
-use self::texels::Texels;
 use super::builtins::replacement;
 use super::reach;
 use crate::error::{Error, Result};
 use crate::front::hlsl::resources::{Action, Kind};
 use crate::ir::analysis::{Effect, effect};
-use crate::ir::{AddressSpace, Body, Context, Cursor, Inst, Rewrite, Value, remove_dead, rewrite};
+use crate::ir::{AddressSpace, Body, Context, Cursor, Rewrite, Value, remove_dead, rewrite};
 use crate::program::Program;
 
 pub fn lower(program: &mut Program<'_>) -> Result<Declared> {
@@ -47,7 +51,11 @@ pub fn lower(program: &mut Program<'_>) -> Result<Declared> {
     for entry_point in reach::kernels(&program.module) {
         program.with_body(entry_point, survey::prepare)?;
         let survey = Survey::new(program, entry_point, &mut declared)?;
-        program.with_body(entry_point, |module, body| lower_body(module, body, &survey, &mut declared))?;
+        program
+            .with_body(entry_point, |module, body| indices::mark_non_uniform(module, body, &survey, &mut declared))?;
+        let shadows = Shadows::new(program, entry_point, &survey, &declared)?;
+        let mut lowering = Lowering { survey: &survey, declared: &mut declared, pairs: Pairs::default(), shadows };
+        program.with_body(entry_point, |module, body| lowering.body(module, body))?;
     }
     declared.bind_implicitly();
     Ok(declared)
@@ -57,30 +65,29 @@ struct Lowering<'a> {
     survey: &'a Survey,
     declared: &'a mut Declared,
     pairs: Pairs,
-    texels: Texels,
-}
-
-fn lower_body(module: &mut Context, body: &mut Body, survey: &Survey, declared: &mut Declared) -> Result<()> {
-    let mut lowering = Lowering { survey, declared, pairs: Pairs::default(), texels: Texels::default() };
-    lowering.pairs.forget_debug_values(module, body);
-    lowering.place_members(module, body)?;
-    rewrite(module, body, |ir, inst| {
-        if let Some(call) = survey.call(inst) {
-            return lowering.call(ir, inst, call);
-        }
-        match lowering.on_texel(ir, inst)? {
-            Some(rewrite) => Ok(rewrite),
-            None => lowering.pairs.retype(ir, inst),
-        }
-    })?;
-    lowering.texels.connect_phis(module, body);
-    remove_dead(body, |body, inst| effect(body.insts[inst].op) >= Effect::Observable);
-    Ok(())
+    shadows: Shadows,
 }
 
 impl Lowering<'_> {
-    fn call(&mut self, ir: &mut Cursor<'_>, inst: Inst, call: &Call) -> Result<Rewrite> {
-        let ty = ir.inst(inst).ty;
+    fn body(&mut self, module: &mut Context, body: &mut Body) -> Result<()> {
+        self.pairs.forget_debug_values(module, body);
+        self.place_members(module, body)?;
+        rewrite(module, body, |ir, inst| {
+            if let Some(call) = self.survey.call(inst) {
+                return self.call(ir, call);
+            }
+            match self.on_texel(ir, inst)? {
+                Some(rewrite) => Ok(rewrite),
+                None => self.pairs.retype(ir, inst),
+            }
+        })?;
+        self.shadows.connect_phis(module, body);
+        remove_dead(body, |body, inst| effect(body.insts[inst].op) >= Effect::Observable);
+        Ok(())
+    }
+
+    fn call(&mut self, ir: &mut Cursor<'_>, call: &Call) -> Result<Rewrite> {
+        let ty = ir.inst(call.inst).ty;
         let mut args = ir.values(call.args);
         args.iter_mut().for_each(|arg| *arg = self.pairs.constant(ir, *arg));
         let action = call.intrinsic.action;
@@ -96,7 +103,7 @@ impl Lowering<'_> {
                 let resource = self.choice(ir, args[0], &call.resources)?;
                 match self.declared.resources[call.resources[0] as usize].kind {
                     Kind::Image(_) if action == Action::Address => {
-                        return self.texel_address(ir, inst, resource, args[1]);
+                        return self.texel_address(ir, call.inst, resource, args[1]);
                     }
                     Kind::Image(image) => self.on_image(ir, call, image, resource, &args, ty)?,
                     kind => self.on_buffer(ir, call, kind, resource, &args, ty)?,

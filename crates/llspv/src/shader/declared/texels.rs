@@ -1,144 +1,30 @@
-//! Loads, stores and atomics through the address of a texel.
-//!
-//! Such a pointer gets a shadow of plain words, which follows it through steps, selects and phis. The pointer itself
-//! stays for the paths on which it leads into memory, and else is left unused.
+//! Loads, stores and atomics on a texel, or on some of its channels.
 //!
 //! ```text
-//! %p = getpointer(%image, %at)       =>     %old = ImageRead(%image, %at)
-//! %y = getelementptr i8, %p, 4              ImageWrite(%image, %at, insertelement %old, %v, 1)
-//! store float %v, %y
+//! store float %v, (the texel of %image at %x) + 4     =>     %old = ImageRead(%image, %x)
+//!                                                            ImageWrite(%image, %x, insertelement %old, %v, 1)
 //! ```
 
 use llspv_spirv::{ImageFormat, MemorySemantics, Op as Opcode};
 
 use super::Lowering;
-use super::handles::Choice;
 use super::images::{Descriptor, Use, converted, lanes_of};
+use super::shadows::{OFFSET, Shadow};
 use crate::error::{Error, Result};
 use crate::front::hlsl::resources::Kind;
 use crate::ir::atomics::atomic_opcode;
-use crate::ir::{
-    BinaryOp, Body, CastOp, Context, Cursor, Edge, Flags, Inst, Instruction, IntPredicate, List, Offset, Op, Ordering,
-    Rewrite, RmwOp, SideTable, Type, Value, print,
-};
+use crate::ir::{BinaryOp, Cursor, Flags, Inst, Instruction, IntPredicate, Op, Ordering, RmwOp, Type, Value, print};
 use crate::shader::barriers::Fence;
-use crate::shader::builtins::replacement;
-
-/// The number of the image, the index of its descriptor, three coordinates, and the offset in bytes into the texel.
-type Shadow = [Value; 6];
-const OFFSET: usize = 5;
-/// The number in the shadow of a pointer into memory.
-const NO_IMAGE: u32 = u32::MAX;
-
-#[derive(Default)]
-pub struct Texels {
-    shadows: SideTable<Inst, Option<Shadow>>,
-    /// The phis of shadows, whose edges still hold the pointers, and which word of the shadow each is.
-    phis: Vec<(List<Edge>, usize)>,
-}
-
-impl Texels {
-    fn shadow(&self, module: &mut Context, pointer: Value) -> Shadow {
-        let known = pointer.as_inst().and_then(|inst| self.shadows[inst]);
-        known.unwrap_or_else(|| [NO_IMAGE, 0, 0, 0, 0, 0].map(|word| module.bits(Type::I32, word.into()).into()))
-    }
-
-    pub fn connect_phis(&self, module: &mut Context, body: &mut Body) {
-        for &(edges, word) in &self.phis {
-            for edge in &mut body.pools.edges[edges] {
-                edge.value = self.shadow(module, edge.value)[word];
-            }
-        }
-    }
-}
 
 impl Lowering<'_> {
-    pub(super) fn texel_address(
+    /// Does what `inst` does, to the texel of the image `resource` that `shadow` names.
+    pub(super) fn access_texel(
         &mut self,
         ir: &mut Cursor<'_>,
-        call: Inst,
-        image: Choice<'_>,
-        at: Value,
-    ) -> Result<Rewrite> {
-        let zero = ir.word(0);
-        let mut shadow = [image.number, image.index, zero, zero, zero, zero];
-        for (word, lane) in shadow[2..OFFSET].iter_mut().zip(ir.lanes(at)) {
-            *word = ir.resize(lane, Type::I32, false);
-        }
-        self.texels.shadows[call] = Some(shadow);
-        let nowhere = ir.undef(ir.inst(call).ty);
-        ir.set_op(call, Op::Cast { op: CastOp::Bitcast, flags: Flags::empty(), value: nowhere });
-        Ok(Rewrite::Keep)
-    }
-
-    /// `None` for an instruction that has nothing to do with texels.
-    pub(super) fn on_texel(&mut self, ir: &mut Cursor<'_>, inst: Inst) -> Result<Option<Rewrite>> {
-        let survey = self.survey;
-        let Instruction { op, ty, .. } = ir.inst(inst);
-        if survey.texel_pointer(inst.into()).is_some() {
-            self.texels.shadows[inst] = Some(self.derived_shadow(ir, op)?);
-            return Ok(Some(Rewrite::Keep));
-        }
-        let mut texel_operands = Vec::new();
-        op.for_each_operand(&ir.body.pools, |operand| {
-            texel_operands.extend(survey.texel_pointer(operand).map(|found| (operand, found)));
-        });
-        let (pointer, found) = match (op, &texel_operands[..]) {
-            (_, []) => return Ok(None),
-            (
-                Op::Load { pointer, .. }
-                | Op::Store { pointer, .. }
-                | Op::AtomicRmw { pointer, .. }
-                | Op::CmpXchg { pointer, .. },
-                &[only],
-            ) if only.0 == pointer => only,
-            _ => {
-                return Err(Error::unsupported("the address of a texel can only be loaded from, stored to or updated"));
-            }
-        };
-        let shadow = self.texels.shadow(ir.module, pointer);
-        let mut resources = found.images.clone();
-        resources.extend(found.may_be_in_memory.then_some(NO_IMAGE));
-        let choice = Choice { resources: &resources, number: shadow[0], index: shadow[1] };
-        let value = choice.each(ir, ty, |ir, resource| match resource {
-            NO_IMAGE => Ok(ir.push(op, ty)),
-            _ => self.access(ir, inst, resource, shadow),
-        })?;
-        Ok(Some(replacement(Some(value), ty)))
-    }
-
-    fn derived_shadow(&mut self, ir: &mut Cursor<'_>, op: Op) -> Result<Shadow> {
-        let texels = &mut self.texels;
-        Ok(match op {
-            Op::Cast { value, .. } => texels.shadow(ir.module, value),
-            Op::Gep { source, base, indices, .. } => {
-                let mut shadow = texels.shadow(ir.module, base);
-                let step = Offset::new(ir.module, source, &ir.body.pools.values[indices]);
-                shadow[OFFSET] = ir.fold(BinaryOp::Add, shadow[OFFSET], step.bytes as i64);
-                for (index, stride) in step.scaled {
-                    let index = ir.resize(index, Type::I32, true);
-                    let bytes = ir.fold(BinaryOp::Mul, index, stride as i64);
-                    shadow[OFFSET] = ir.fold(BinaryOp::Add, shadow[OFFSET], bytes);
-                }
-                shadow
-            }
-            Op::Select { condition, then, otherwise } => {
-                let [then, otherwise] = [then, otherwise].map(|pointer| texels.shadow(ir.module, pointer));
-                std::array::from_fn(|word| ir.fold_select(condition, then[word], otherwise[word]))
-            }
-            Op::Phi(incoming) => {
-                let incoming = ir.body.pools.edges[incoming].to_vec();
-                std::array::from_fn(|word| {
-                    let edges = ir.body.pools.edges.add(&incoming);
-                    texels.phis.push((edges, word));
-                    ir.push(Op::Phi(edges), Type::I32)
-                })
-            }
-            _ => return Err(Error::internal("the address of a texel has no shadow")),
-        })
-    }
-
-    fn access(&mut self, ir: &mut Cursor<'_>, inst: Inst, resource: u32, shadow: Shadow) -> Result<Value> {
+        inst: Inst,
+        resource: u32,
+        shadow: Shadow,
+    ) -> Result<Value> {
         let Instruction { op, ty, .. } = ir.inst(inst);
         let Kind::Image(image) = self.declared.resources[resource as usize].kind else {
             return Err(Error::internal("a texel lies in no image"));

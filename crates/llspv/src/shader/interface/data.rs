@@ -8,7 +8,7 @@
 use super::{Set, Slot};
 use crate::error::{Error, Result};
 use crate::front::cuda;
-use crate::ir::{AddressSpace, Const, ConstKind, Global, Module, SideTable};
+use crate::ir::{AddressSpace, Align, Const, ConstKind, Global, Module, SideTable};
 use crate::limits;
 use crate::program::Program;
 use crate::shader::Device;
@@ -152,6 +152,8 @@ impl Data {
         }
         let is_writable = all_are_writable || !(variable.is_constant || data.space == AddressSpace::CONSTANT);
         let align = variable.align.unwrap_or_default().max(module.types.align(data.value_type));
+        // Tables that share a bank may each be read in vectors.
+        let align = if device.embeds_constants() { align.max(Align::of_offset(32)) } else { align };
         let size = module.types.size(data.value_type);
         let start = |bank: &Bank| align.pad(bank.bytes.len() as u64);
         let end = |bank: &Bank| start(bank).saturating_add(size);

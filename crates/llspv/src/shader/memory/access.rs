@@ -1,6 +1,6 @@
 //! What goes through a pointer: a switch among the regions that it may reach, and in each an access of any type.
 
-use llspv_spirv::{BuiltIn, Op as Opcode};
+use llspv_spirv::{BuiltIn, Op as Opcode, Version};
 
 use super::cells::Cell;
 use super::lower::Function;
@@ -10,6 +10,7 @@ use super::switch::switch;
 use super::targets::{Doubts, Region};
 use crate::error::{Error, Result};
 use crate::ir::{Access, Cursor, Growth, IntPredicate, Op, Type, Value};
+use crate::shader::Device;
 use crate::shader::interface::Home;
 
 impl Function<'_, '_> {
@@ -63,7 +64,7 @@ impl Function<'_, '_> {
         if let (Region::Addressed, SiteKind::Read, Pointer::Address(address)) = (region, site.kind, pointer)
             && self.may_be_no_address(site.pointer)
         {
-            pointer = Pointer::Address(for_each_invocation(ir, address));
+            pointer = Pointer::Address(for_each_invocation(ir, self.cx.device, address));
         }
         let cell =
             self.cell(ir, region, pointer, site.access).ok_or_else(|| Error::internal("a region has no memory"))?;
@@ -132,8 +133,10 @@ impl Function<'_, '_> {
 
 /// `address`, in a form that a driver cannot tell is the same for all. Lavapipe loads from such a one even where no
 /// invocation is active, and crashes if it is null or in another space.
-fn for_each_invocation(ir: &mut Cursor<'_>, address: Value) -> Value {
-    let id = ir.push(Op::BuiltIn(BuiltIn::SubgroupLocalInvocationId), Type::I32);
+fn for_each_invocation(ir: &mut Cursor<'_>, device: &Device, address: Value) -> Value {
+    let has_subgroups = device.max_version() >= Version::V1_3;
+    let id = if has_subgroups { BuiltIn::SubgroupLocalInvocationId } else { BuiltIn::LocalInvocationIndex };
+    let id = ir.push(Op::BuiltIn(id), Type::I32);
     let low = ir.resize(address, Type::I32, false);
     let no_id = ir.or(low, 1 << 31);
     let never = ir.icmp(IntPredicate::Eq, id, no_id);

@@ -1,83 +1,107 @@
-//! Raises the alignment of loads and stores to what their offsets prove.
+//! Gives the loads and stores of a shader the alignment that their offsets have, whatever they state.
 //!
-//! HLSL's structs are packed, so clang promises no alignment for their members. Taken at its word, a shader would move
-//! them byte by byte, which needs features that it has no other use for.
+//! HLSL's structs are packed, and clang errs both ways. It promises nothing for a struct's members, which would then move
+//! byte by byte. And it promises an array's elements their natural alignment, wherever the array lies. So what it states
+//! counts only for an offset that the shader gives in bytes, and then up to a word.
 //!
-//! Needs: copies are spelled out. Leaves: the same instructions.
+//! Needs: copies are spelled out. Leaves: the same instructions, and no atomic one that is known to be misaligned.
 //!
 //! ```text
-//! %p = phi [%start + 12], [%start + 28]     =>     ...
-//! %x = load float, %p, align 1                     %x = load float, %p, align 4
+//! %x = load float, (%start + 12 * %i), align 1        =>     ..., align 4
+//! %v = load <4 x i16>, (%start + 10), align 8                ..., align 2
 //! ```
 
 use super::declared::{ROW_BYTES, start_at};
+use super::sites::Site;
+use crate::error::{Error, Result};
 use crate::ir::{Align, BinaryOp, Body, CastOp, Definition, Inst, Module, Offset, Op, SideTable, Value};
 
 /// Each round takes what is known of a loop's phis one step further. Few bodies need more than two.
-const MOST_ROUNDS: u32 = 8;
+const MOST_ROUNDS: u32 = 16;
 
-/// For an integer the power of two that divides it, and for a pointer the one that divides its offset in its region.
-/// `None` until the first round comes to it.
-type Factors = SideTable<Inst, Option<Align>>;
-
-pub fn raise(module: &Module, body: &mut Body) {
-    let Some(factors) = find_factors(module, body) else { return };
+pub fn correct(module: &Module, body: &mut Body) -> Result<()> {
+    let proven = Factors::find(module, body, Align::ONE);
+    let possible = Factors::find(module, body, most());
     for inst in body.all_insts().collect::<Vec<_>>() {
-        if let Op::Load { pointer, access } | Op::Store { pointer, access, .. } = &mut body.insts[inst].op {
-            access.align = access.align.max(factor(module, &factors, *pointer));
+        let Some(site) = Site::at(module, body, inst) else { continue };
+        let [proven, possible] =
+            [&proven, &possible].map(|factors| factors.as_ref().map(|it| it.of(module, site.pointer)));
+        if site.access.ordering.is_some()
+            && possible.is_some_and(|align| align.bytes() < module.types.store_size(site.ty))
+        {
+            let error = Error::unsupported("an atomic operation needs an offset that is a multiple of its size");
+            return Err(error.at_inst(body.insts[inst].origin));
+        }
+        if let Op::Load { access, .. } | Op::Store { access, .. } = &mut body.insts[inst].op {
+            let trusted = access.align.min(Align::WORD).min(possible.unwrap_or(Align::ONE));
+            access.align = trusted.max(proven.unwrap_or(Align::ONE));
         }
     }
+    Ok(())
 }
 
-fn find_factors(module: &Module, body: &Body) -> Option<Factors> {
-    let mut factors = Factors::default();
-    for _ in 0..MOST_ROUNDS {
-        let mut has_changed = false;
-        for inst in body.all_insts() {
-            let found = Some(factor_of_result(module, body, &factors, inst).min(most()));
-            has_changed |= std::mem::replace(&mut factors[inst], found) != found;
-        }
-        if !has_changed {
-            return Some(factors);
-        }
-    }
-    None
-}
-
+/// No access has a use for more. The start of each object is as aligned as any access to it needs.
 fn most() -> Align {
     Align::of_offset(ROW_BYTES)
 }
 
-fn factor(module: &Module, factors: &Factors, value: Value) -> Align {
-    let found = match value.definition() {
-        Definition::Inst(inst) => factors[inst].unwrap_or(most()),
-        Definition::Const(_) => match module.as_global(value).and_then(|global| module.globals[global].variable()) {
-            Some(variable) => variable.align.unwrap_or(Align::ONE),
-            None => module.as_bits(value).map_or(Align::ONE, Align::of_offset),
-        },
-    };
-    found.min(most())
+/// For an integer the power of two that divides it, and for a pointer the one that divides its offset in its object.
+struct Factors {
+    /// `None` until the first round comes to it.
+    found: SideTable<Inst, Option<Align>>,
+    /// What is assumed of an offset in bytes, and of a pointer from memory.
+    unknown: Align,
 }
 
-fn factor_of_result(module: &Module, body: &Body, factors: &Factors, inst: Inst) -> Align {
-    let of = |value| factor(module, factors, value);
-    let times = |value, other: u64| Align::of_offset(of(value).bytes().wrapping_mul(other));
-    match body.insts[inst].op {
-        _ if !module.types.is_scalar(body.insts[inst].ty) => Align::ONE,
-        Op::Alloca { align, .. } => align,
-        Op::Spirv { .. } if start_at(module, body, inst).is_some() => most(),
-        Op::Gep { source, base, indices, .. } => {
-            let offset = Offset::new(module, source, &body.pools.values[indices]);
-            let steps = offset.scaled.iter().map(|&(index, stride)| times(index, stride));
-            steps.fold(of(base).at_offset(offset.bytes), Align::min)
+impl Factors {
+    fn find(module: &Module, body: &Body, unknown: Align) -> Option<Self> {
+        let mut this = Self { found: SideTable::default(), unknown };
+        for _ in 0..MOST_ROUNDS {
+            let mut has_changed = false;
+            for inst in body.all_insts() {
+                let factor = Some(this.of_result(module, body, inst).min(most()));
+                has_changed |= std::mem::replace(&mut this.found[inst], factor) != factor;
+            }
+            if !has_changed {
+                return Some(this);
+            }
         }
-        Op::Cast { op: CastOp::AddrSpace | CastOp::ZExt | CastOp::SExt | CastOp::Trunc, value, .. } => of(value),
-        Op::Select { then: lhs, otherwise: rhs, .. }
-        | Op::Binary { op: BinaryOp::Add | BinaryOp::Sub | BinaryOp::Or, lhs, rhs, .. } => of(lhs).min(of(rhs)),
-        Op::Binary { op: BinaryOp::And, lhs, rhs, .. } => of(lhs).max(of(rhs)),
-        Op::Binary { op: BinaryOp::Mul, lhs, rhs, .. } => times(lhs, of(rhs).bytes()),
-        Op::Binary { op: BinaryOp::Shl, lhs, rhs, .. } => times(lhs, 1 << module.as_bits(rhs).unwrap_or(0).min(8)),
-        Op::Phi(incoming) => body.pools.edges[incoming].iter().map(|edge| of(edge.value)).fold(most(), Align::min),
-        _ => Align::ONE,
+        None
+    }
+
+    fn of(&self, module: &Module, value: Value) -> Align {
+        match value.definition() {
+            Definition::Inst(inst) => self.found[inst].unwrap_or(most()),
+            Definition::Const(_) if module.as_global(value).is_some() || module.is_undefined(value) => most(),
+            Definition::Const(_) => module.as_bits(value).map_or(Align::ONE, Align::of_offset).min(most()),
+        }
+    }
+
+    fn of_result(&self, module: &Module, body: &Body, inst: Inst) -> Align {
+        let of = |value| self.of(module, value);
+        let times = |value, other: u64| Align::of_offset(of(value).bytes().wrapping_mul(other));
+        let ty = body.insts[inst].ty;
+        match body.insts[inst].op {
+            _ if !module.types.is_scalar(ty) => Align::ONE,
+            Op::Alloca { .. } => most(),
+            Op::Spirv { .. } if start_at(module, body, inst).is_some() => most(),
+            Op::Gep { source, base, indices, .. } => {
+                let offset = Offset::new(module, source, &body.pools.values[indices]);
+                let step = |&(index, stride): &(Value, u64)| match stride {
+                    1 => of(index).max(self.unknown),
+                    _ => times(index, stride),
+                };
+                offset.scaled.iter().map(step).fold(of(base).at_offset(offset.bytes), Align::min)
+            }
+            Op::Cast { op: CastOp::AddrSpace | CastOp::ZExt | CastOp::SExt | CastOp::Trunc, value, .. } => of(value),
+            Op::Select { then: lhs, otherwise: rhs, .. }
+            | Op::Binary { op: BinaryOp::Add | BinaryOp::Sub | BinaryOp::Or, lhs, rhs, .. } => of(lhs).min(of(rhs)),
+            Op::Binary { op: BinaryOp::And, lhs, rhs, .. } => of(lhs).max(of(rhs)),
+            Op::Binary { op: BinaryOp::Mul, lhs, rhs, .. } => times(lhs, of(rhs).bytes()),
+            Op::Binary { op: BinaryOp::Shl, lhs, rhs, .. } => times(lhs, 1 << module.as_bits(rhs).unwrap_or(0).min(8)),
+            Op::Phi(incoming) => body.pools.edges[incoming].iter().map(|edge| of(edge.value)).fold(most(), Align::min),
+            _ if module.types.is_pointer(ty) => self.unknown,
+            _ => Align::ONE,
+        }
     }
 }

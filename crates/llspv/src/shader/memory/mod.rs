@@ -79,8 +79,7 @@ pub fn lower(
         let kernel = calls.entry_point(function).map(|number| &interface.kernels[number]);
         program.with_body(function, |module, body| prepare::run(module, body, kernel))?;
         if device.is_shader {
-            let (module, body) = program.body_mut(function)?;
-            alignment::raise(module, body);
+            program.with_body(function, |module, body| alignment::correct(module, body))?;
         }
     }
     if !device.physical {

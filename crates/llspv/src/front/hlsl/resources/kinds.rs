@@ -84,7 +84,7 @@ fn is_in_vulkan(image: Image) -> bool {
     has_shape && image.sampled != 0 && matches!(image.texel, Type::F16 | Type::F32 | Type::I16 | Type::I32 | Type::I64)
 }
 
-/// `None` if the format has other channels than the texels. Before version 21 clang had no signed images.
+/// `None` if the format has other channels than the texels. A format says more of the sign than the type does.
 fn with_sign_of_format(image: Image) -> Option<Image> {
     let format = ImageFormat(image.format.into());
     let name = format.name()?;
