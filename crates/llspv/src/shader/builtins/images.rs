@@ -3,6 +3,8 @@
 //! The instructions that come out take places in the tables of [`Resources`] where SPIR-V has handles, and
 //! `ImageSampleExplicitLod` takes an image and then a sampler.
 
+mod sampling;
+
 use llspv_spirv::{GlslStd450 as Glsl, ImageOperands, Op as Opcode};
 
 use super::glsl::glsl;
@@ -179,6 +181,9 @@ impl Argument<'_> {
         let mut lanes = ir.lanes(at);
         let axes = self.image.axes() as usize;
         lanes.truncate(self.lanes() as usize);
+        if self.resources.lacks_samplers {
+            return self.sample_by_fetching(ir, sampler, &lanes, &details, ty);
+        }
         for (axis, lane) in lanes.iter_mut().enumerate() {
             *lane = float_coordinate(ir, *lane, axis < axes);
         }

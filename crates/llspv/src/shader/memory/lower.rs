@@ -146,9 +146,10 @@ impl Function<'_, '_> {
 
     /// How many of `element` fit in a buffer.
     pub fn length(&mut self, ir: &mut Cursor<'_>, buffer: Region, element: Type) -> Option<Value> {
-        let home = self.cx.regions.memory(buffer, self.kernel)?.home;
+        let memory = self.cx.regions.memory(buffer, self.kernel)?;
+        let variable = Variable { home: memory.home, element: memory.element.unwrap_or(element) };
         let zero = ir.word(0);
-        let first = self.cx.interface.variables.element(ir, Variable { home, element }, zero);
+        let first = self.cx.interface.variables.element(ir, variable, zero);
         Some(ir.spirv(Opcode::ArrayLength, &[first], Type::I32))
     }
 

@@ -95,7 +95,10 @@ pub fn lower(
     let mut checks = Checks::default();
     if !device.physical && !device.is_shader {
         foreign::mark(program, calls, &mut analysis, &mut abi_types)?;
-        let dependences = overlap::find(program, calls, interface, &analysis, &mut abi_types)?;
+        let dependences = match device.is_web {
+            true => Default::default(),
+            false => overlap::find(program, calls, interface, &analysis, &mut abi_types)?,
+        };
         let solitary = foreign::solitary_kernels(program, calls, &analysis, &interface.data)?;
         checks = Checks::new(calls, &analysis, dependences, solitary, Regions::are_cramped(&program.module, &analysis));
     }

@@ -135,7 +135,7 @@ impl Regions {
             memories: FxHashMap::default(),
             numbers: FxHashMap::default(),
             offsets: SideTable::default(),
-            inspected: inspected.filter(|region| matches!(region, Region::Buffer(_))).collect(),
+            inspected: inspected.filter(|region| matches!(region, Region::Buffer(_)) && !device.is_web).collect(),
             offset_bits: offset_bits(module, analysis),
             first_number: if device.physical && !analysis.makes_integers { TAG } else { MARK },
             has_declared_buffers: device.is_shader,
@@ -154,7 +154,22 @@ impl Regions {
         this.check_reach(module, analysis, interface)?;
         (0..calls.kernels.len()).for_each(|kernel| this.place_arguments(module, interface, kernel, &survey, device));
         this.place_declared_buffers(calls, interface, &survey);
+        if device.is_web {
+            this.give_buffers_one_view(module, &survey, device);
+        }
         Ok(this)
+    }
+
+    /// No other binding may write a buffer's memory then, so one that is not written is constant.
+    fn give_buffers_one_view(&mut self, module: &mut Module, survey: &Survey, device: &Device) {
+        for (&place, memory) in &mut self.memories {
+            let Home::Buffer { qualifiers, .. } = &mut memory.home else { continue };
+            let usage = survey.usage(place);
+            *qualifiers = if usage.is_written { Qualifiers::empty() } else { Qualifiers::CONSTANT };
+            let (element, _) = usage.element(&mut module.types, device, false);
+            // Buffers of `half` are words too, since a binding is a whole number of those.
+            memory.element.get_or_insert(if module.types.size(element) < 4 { Type::I32 } else { element });
+        }
     }
 
     /// `None` for what has no memory, and for an argument that this kernel lacks.

@@ -131,6 +131,10 @@ impl Usage {
             Agreement::Width(bytes) => Some(types.int(bytes as u32 * 8)),
             Agreement::NoAccess | Agreement::Nothing => None,
         };
+        // WGSL's nearest to a volatile access is an atomic one.
+        if device.is_web && self.is_volatile && !is_private {
+            return (Type::I32, false);
+        }
         match (agreed.filter(|&ty| device.has_scalar(types.scalar(ty))), self.typed) {
             (agreed, Some(typed)) if !is_private => {
                 // Part of an element is stored by atomic operations on its bits.
