@@ -1,6 +1,7 @@
 //! What the fuzz targets share. `docs/fuzzing.md` says how to run them.
 
 mod findings;
+pub mod instructions;
 pub mod mutate;
 mod validator;
 
@@ -66,6 +67,18 @@ pub fn check_compilation(input: &[u8]) -> Corpus {
         _ = mode.check(input, if is_for_vulkan { &kernels } else { &[] });
     }
     Corpus::Keep
+}
+
+/// Neither `-r` nor a compilation of its bitcode may meet a fault.
+pub fn check_translation(input: &[u8]) {
+    findings::prepare();
+    let options = Options::default();
+    let outcome = llspv::to_llvm_bitcode(input, &options).and_then(|bitcode| llspv::compile(&bitcode, &options));
+    if let Err(error) = outcome
+        && error.kind() == ErrorKind::Internal
+    {
+        findings::report(input, &format!("{error}\nfor `-r`\n"));
+    }
 }
 
 /// Vulkan refuses an input with no kernel at once, so one of its functions is named as `--kernel` would.

@@ -8,7 +8,7 @@ use crate::pipeline::{self, Output, Watch};
 use crate::program::Helpers;
 use crate::read::{self, ReadOptions};
 
-/// Compiles LLVM IR, as text or as bitcode, to the words of a SPIR-V module.
+/// Compiles LLVM IR, as text or as bitcode, or OpenCL's SPIR-V to the words of a SPIR-V module.
 ///
 /// The same input and options always give the same words. No input makes it print, panic or exit.
 ///
@@ -72,6 +72,8 @@ pub(crate) fn watched(inputs: &[Input<'_>], options: &Options, watch: &mut Watch
 
 fn link_inputs(inputs: &[Input<'_>], options: &Options, watch: &mut Watch<'_>) -> Result<Output> {
     let mut files = Files::new(inputs)?;
+    let contents: Vec<&[u8]> = inputs.iter().map(|input| input.bytes).collect();
+    files.specialize(&read::spec_constants::values_among(&contents, options)?);
     front::add_libraries(&mut files, &options.kernels)?;
     let linked = front::link(&files, &options.kernels, read_options(options), pipeline::expander());
     linked.and_then(|mut program| pipeline::run(&mut program, options, watch)).map_err(|error| files.place(error))
@@ -83,9 +85,7 @@ fn read_options(options: &Options) -> ReadOptions {
 
 fn compile_input(bytes: &[u8], options: &Options, watch: &mut Watch<'_>) -> Result<Output> {
     let mut input = read::Input::new(bytes)?;
-    if read::spirv::is_spirv(bytes) {
-        input.specialize(&read::spec_constants::values(bytes, options)?);
-    }
+    input.specialize(&read::spec_constants::values(bytes, options)?);
     let compiled = match Helpers::count(&input, options) {
         0 => compile_with(&input, None, options, watch),
         count => compile_on_threads(&input, count, options, watch),

@@ -69,7 +69,13 @@ pub fn parse(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result
     if let Some(unknown) = watching.print_after.iter().find(|pass| !passes.contains(&pass.as_str())) {
         return Err(format!("this target has no pass `{unknown}`; it has: {}", passes.join(", ")).into());
     }
+    let is_default = output.is_none();
     let output = output.unwrap_or_else(|| default_output(first, assembly, options.target));
+    if let (true, Stream::File(path)) = (is_default, &output)
+        && inputs.iter().any(|input| matches!(input, Stream::File(input) if input == path))
+    {
+        return Err(format!("the output would replace the input {}; name one with `-o`", path.display()).into());
+    }
     Ok(Command::Compile(Box::new(Compilation { inputs, output, reflection, assembly, clang, watching, options })))
 }
 

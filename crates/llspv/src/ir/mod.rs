@@ -1,4 +1,4 @@
-//! The one SSA form that both readers feed and both targets consume.
+//! The one SSA form that all readers feed and both targets consume.
 //!
 //! Everything is a typed 32-bit index. Types and constants are interned in the [`Module`]; instructions live in the
 //! [`Body`] of one function. There are no use lists: a replaced instruction becomes an alias.

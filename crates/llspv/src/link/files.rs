@@ -9,7 +9,7 @@ use object::{Object, ObjectSection};
 use crate::error::{Error, Result};
 use crate::{limits, read};
 
-/// One of the inputs of `link`: LLVM IR as text or as bitcode, or an archive of bitcode such as a Rust `.rlib`.
+/// One of the inputs of `link`: LLVM IR as text or as bitcode, OpenCL's SPIR-V, or an archive of bitcode such as a Rust `.rlib`.
 #[derive(Clone, Copy, Debug)]
 pub struct Input<'a> {
     pub(crate) name: &'a str,
@@ -100,6 +100,11 @@ impl<'a> Files<'a> {
             return Err(Error::invalid(format!("the archive holds no LLVM bitcode; {advice}")));
         }
         Ok(())
+    }
+
+    /// See [`read::Input::specialize`].
+    pub fn specialize(&mut self, values: &[(u32, u64)]) {
+        self.list.iter_mut().for_each(|file| file.input.specialize(values));
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &File<'a>> {

@@ -1,4 +1,4 @@
-//! What both readers share: putting a body together, result types, and the upgrades of older and newer forms.
+//! What the readers share: putting a body together, result types, and the upgrades of older and newer forms.
 
 use crate::error::{Error, Result};
 use crate::ir::{

@@ -53,10 +53,18 @@ fn describe(module: &Module, constant: Instruction<'_>, id: u32) -> Option<SpecC
 
 /// The bits that the options give to each id, of which they may name only the module's.
 pub fn values(spirv: &[u8], options: &Options) -> Result<Vec<(u32, u64)>> {
+    values_among(&[spirv], options)
+}
+
+/// The same for inputs that are linked, in which an id is one constant. Those that are no SPIR-V have none.
+pub fn values_among(inputs: &[&[u8]], options: &Options) -> Result<Vec<(u32, u64)>> {
     if options.spec_constants.is_empty() {
         return Ok(Vec::new());
     }
-    let known: FxHashMap<u32, SpecConstant> = spec_constants(spirv)?.into_iter().map(|it| (it.id, it)).collect();
+    let mut known = FxHashMap::default();
+    for spirv in inputs.iter().filter(|input| super::spirv::is_spirv(input)) {
+        known.extend(spec_constants(spirv)?.into_iter().map(|constant| (constant.id, constant)));
+    }
     let mut values = FxHashMap::default();
     for (id, bytes) in &options.spec_constants {
         let Some(constant) = known.get(id) else {

@@ -100,6 +100,11 @@ impl<'a> Decorations<'a> {
         })
     }
 
+    /// The work of going through those of an id. Several kernels or functions may share it, so each must pay.
+    pub fn weight(&self, id: u32) -> u64 {
+        self.of(id).map(|each| 1 + each.parameters.rest.len() as u64).sum()
+    }
+
     pub fn has(&self, id: u32, kind: Decoration) -> bool {
         self.of(id).any(|each| each.kind == kind)
     }

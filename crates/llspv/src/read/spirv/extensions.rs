@@ -2,7 +2,8 @@
 //!
 //! An extension may change what core instructions mean, so one that is not listed is refused even if it seems unused.
 
-use llspv_spirv::ExtInstSet;
+use llspv_spirv::grammar::Info;
+use llspv_spirv::{Capability, ExtInstSet};
 
 use crate::error::{Error, Result};
 
@@ -51,6 +52,13 @@ pub fn check(extension: &str) -> Result<()> {
 /// Whether an extension has each instruction say for itself if it may be fused.
 pub fn controls_contraction(extension: &str) -> bool {
     matches!(extension, "SPV_KHR_float_controls2" | "SPV_INTEL_fp_fast_math_mode")
+}
+
+/// Whether only a shader can have an instruction or an enumerant, or a capability implies `Shader`.
+pub fn is_for_shaders(info: Info) -> bool {
+    let implies_shader =
+        |capability: &Capability| *capability == Capability::Shader || capability.info().is_some_and(is_for_shaders);
+    !info.capabilities().is_empty() && info.capabilities().iter().all(implies_shader)
 }
 
 /// A set of extended instructions.

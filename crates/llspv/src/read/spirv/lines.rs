@@ -61,7 +61,7 @@ pub struct Sources<'a> {
     descriptions: FxHashMap<u32, u32>,
     /// The compile unit, and the type that all subprograms have.
     shared: Option<[Metadata; 2]>,
-    strings: FxHashMap<u32, Metadata>,
+    strings: FxHashMap<u32, Option<Metadata>>,
     files: FxHashMap<u32, Metadata>,
     paths: FxHashMap<Vec<u8>, Metadata>,
     /// `None` while its parents are being read, which ends a cycle.
@@ -205,11 +205,11 @@ impl Tables<'_> {
     /// `None` if it is empty.
     fn string(&mut self, module: &mut Module, id: u32) -> Option<Metadata> {
         if let Some(&known) = self.sources.strings.get(&id) {
-            return Some(known);
+            return known;
         }
-        let node = nodes::string(module, &self.text(id).filter(|text| !text.is_empty())?);
+        let node = self.text(id).filter(|text| !text.is_empty()).map(|text| nodes::string(module, &text));
         self.sources.strings.insert(id, node);
-        Some(node)
+        node
     }
 
     /// The file that an `OpString` or a `DebugSource` names.

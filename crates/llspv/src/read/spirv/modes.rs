@@ -5,12 +5,12 @@
 //! OpExecutionMode %k DenormPreserve 32     =>     !spirv.ExecutionMode = !{!{ptr @k, i32 4459, i32 32}}
 //! ```
 
-use llspv_spirv::grammar::Info;
-use llspv_spirv::{Capability, ExecutionMode as Mode, SourceLanguage};
+use llspv_spirv::{ExecutionMode as Mode, SourceLanguage};
 use rustc_hash::FxHashMap;
 
 use super::binary::Instruction;
 use super::constants::blank;
+use super::extensions::is_for_shaders;
 use super::ids::is_not;
 use super::outline::Outline;
 use super::symbols::Declared;
@@ -39,13 +39,6 @@ const SCHEDULES: [(Mode, &[u8]); 2] =
     [(Mode::Initializer, b"llvm.global_ctors"), (Mode::Finalizer, b"llvm.global_dtors")];
 
 const DEFAULT_PRIORITY: u64 = 65_535;
-
-/// Whether only a shader can have an enumerant, or a capability implies `Shader`.
-fn is_for_shaders(info: Info) -> bool {
-    let implies_shader =
-        |capability: &Capability| *capability == Capability::Shader || capability.info().is_some_and(is_for_shaders);
-    !info.capabilities().is_empty() && info.capabilities().iter().all(implies_shader)
-}
 
 /// What the modes of a module add up to.
 #[derive(Default)]

@@ -127,7 +127,7 @@ impl<'a> Outline<'a> {
             }
             O::GroupMemberDecorate => {
                 let group = instruction.word()?;
-                tables.allowance.spend(tables.decorations.of(group).count() as u64)?;
+                tables.allowance.spend(tables.decorations.weight(group))?;
                 if let Some(bytes) = tables.decorations.word(group, Decoration::Offset)? {
                     let members = instruction.rest.as_chunks().0.iter();
                     self.offsets.extend(members.map(|&[structure, member]| MemberOffset { structure, member, bytes }));

@@ -167,7 +167,7 @@ impl ModuleReader<'_> {
         is_result: bool,
     ) -> Result<()> {
         let tables = &mut self.tables;
-        tables.allowance.spend(tables.decorations.of(id).map(|each| 1 + each.parameters.rest.len() as u64).sum())?;
+        tables.allowance.spend(tables.decorations.weight(id))?;
         for Decorated { kind, mut parameters } in tables.decorations.of(id) {
             let passing = match kind {
                 Decoration::FuncParamAttr => Passing(parameters.word()?),

@@ -112,6 +112,8 @@ impl ModuleReader<'_> {
             Some((name, _)) if code.has_body && self.tables.linked.get(&name[..]).is_some_and(is_kernel) => {
                 return Ok(self.add_local(code.id, data));
             }
+            // The translator exports even a function that has only a number.
+            Some((name, _)) if code.has_body && name.is_empty() => return Ok(self.add_local(code.id, data)),
             Some(linkage) => linkage,
             None if code.has_body => return Ok(self.add_local(code.id, data)),
             None => (self.tables.decorations.name(code.id)?, LinkageType::Import),
@@ -124,10 +126,8 @@ impl ModuleReader<'_> {
         Ok(self.add_linked(data))
     }
 
-    /// Many entry points may ask about one function.
     fn linked_name(&mut self, id: u32) -> Result<Option<(Vec<u8>, LinkageType)>> {
-        let words = self.tables.decorations.of(id).map(|each| 1 + each.parameters.rest.len() as u64).sum();
-        self.tables.allowance.spend(words)?;
+        self.tables.allowance.spend(self.tables.decorations.weight(id))?;
         self.tables.decorations.linkage(id)
     }
 

@@ -138,10 +138,11 @@ impl<'a, 'b> FunctionReader<'a, 'b> {
         let outcome = self.outcome(&mut instruction)?;
         let first_new = self.builder.body.insts.next_key();
         let value = self.compute(instruction, outcome)?;
-        if self.tables.decorations.has_any(outcome.id)
-            && let Some(inst) = value.as_inst().filter(|&inst| inst >= first_new)
-        {
-            self.pass_on_decorations(inst, outcome.id);
+        if self.tables.decorations.has_any(outcome.id) {
+            self.tables.allowance.spend(self.tables.decorations.weight(outcome.id))?;
+            if let Some(inst) = value.as_inst().filter(|&inst| inst >= first_new) {
+                self.pass_on_decorations(inst, outcome.id);
+            }
         }
         if outcome.ty == Type::VOID { Ok(()) } else { self.define(outcome, value) }
     }

@@ -134,8 +134,9 @@ impl<'a> FunctionReader<'a, '_> {
             };
             let whole = binary.instruction(at);
             let mut parts = constants::parts(binary, Instruction { rest: &whole.rest[2..], ..whole });
-            let decorations = self.tables.decorations.of(id).count();
-            self.tables.allowance.spend((whole.rest.len() + parts.len() + decorations) as u64)?;
+            self.tables
+                .allowance
+                .spend((whole.rest.len() + parts.len()) as u64 + self.tables.decorations.weight(id))?;
             parts.retain(|&part| matches!(self.tables.ids.get(part), Entry::Deferred(_)));
             if parts.is_empty() {
                 let value = self.constant(whole).map_err(|error| whole.place(error))?;

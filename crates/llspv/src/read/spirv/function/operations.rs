@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::ir::operations::{Codes, Operation};
 use crate::ir::{Flags, Type, Value};
 use crate::read::spirv::binary::Instruction;
+use crate::read::spirv::extensions::is_for_shaders;
 use crate::read::spirv::ids::Entry;
 
 /// The functions for vectors of halves, and those for one. The translator writes the former for one that is aligned.
@@ -37,7 +38,8 @@ impl<'a> FunctionReader<'a, '_> {
         );
         let has_row = !matches!(Operation::of_instruction(instruction.op).codes, Codes::Instructions([]));
         let is_core = instruction.op <= Opcode::PtrDiff;
-        if shapes_module || is_core && !has_row || info.has_result() != info.has_result_type() {
+        if shapes_module || is_core && (!has_row || is_for_shaders(info)) || info.has_result() != info.has_result_type()
+        {
             return Err(instruction.unsupported());
         }
         self.by_grammar(instruction, outcome)
