@@ -141,6 +141,14 @@ fn modes_hints_and_the_types_of_arguments_are_kept() {
 }
 
 #[test]
+fn each_access_to_a_volatile_object_is_volatile() {
+    let kernel = Kernel { notes: "OpDecorate %out Volatile", results: &[("%c7", 7), ("%c8", 8)], ..Kernel::default() };
+    let assembly = kernel.recompiled(&Options::default());
+    let stores: Vec<&str> = assembly.lines().filter(|line| line.contains("OpStore")).collect();
+    assert!(stores.len() == 2 && stores.iter().all(|store| store.ends_with("Volatile")), "{assembly}");
+}
+
+#[test]
 fn lines_and_scopes_come_from_each_set() {
     let source =
         "static int inner(int x) {\n return x * x;\n }\n kernel void test(global int *out) {\n *out = inner(*out);\n }";

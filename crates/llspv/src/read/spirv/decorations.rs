@@ -2,6 +2,7 @@
 
 use llspv_spirv::grammar::Category;
 use llspv_spirv::{Decoration, FPFastMathMode, LinkageType};
+use rustc_hash::FxHashSet;
 
 use super::binary::Instruction;
 use super::ids::IdMap;
@@ -23,6 +24,8 @@ pub struct Decorations<'a> {
     /// The decorations of an id form a chain, from its last to its first. A link is a position plus one, or 0.
     last: IdMap<u32>,
     chain: Vec<(Decorated<'a>, u32)>,
+    /// The objects that are `Volatile`, and the pointers into them that have been read.
+    volatile: FxHashSet<u32>,
 }
 
 /// What the decorations of an instruction say of its result.
@@ -49,7 +52,13 @@ const ROUNDINGS: [Rounding; 4] = [Rounding::NearestEven, Rounding::TowardZero, R
 
 impl<'a> Decorations<'a> {
     pub fn new(binary: &'a Binary) -> Self {
-        Self { binary, names: IdMap::new(binary), last: IdMap::new(binary), chain: Vec::new() }
+        Self {
+            binary,
+            names: IdMap::new(binary),
+            last: IdMap::new(binary),
+            chain: Vec::new(),
+            volatile: FxHashSet::default(),
+        }
     }
 
     pub fn add_name(&mut self, mut instruction: Instruction<'_>) -> Result<()> {
@@ -60,6 +69,22 @@ impl<'a> Decorations<'a> {
     pub fn add(&mut self, target: u32, decorated: Decorated<'a>) {
         let previous = std::mem::replace(self.last.get_mut(target), self.chain.len() as u32 + 1);
         self.chain.push((decorated, previous));
+        if decorated.kind == Decoration::Volatile {
+            self.volatile.insert(target);
+        }
+    }
+
+    #[inline]
+    pub fn is_volatile(&self, pointer: u32) -> bool {
+        !self.volatile.is_empty() && self.volatile.contains(&pointer)
+    }
+
+    /// Notes that the pointer `result` is computed from some of `operands`. LLVM has no volatile objects, only accesses.
+    #[inline]
+    pub fn derive(&mut self, result: u32, operands: &[u32]) {
+        if !self.volatile.is_empty() && operands.iter().any(|operand| self.volatile.contains(operand)) {
+            self.volatile.insert(result);
+        }
     }
 
     /// `OpGroupDecorate`.

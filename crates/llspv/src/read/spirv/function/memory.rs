@@ -40,13 +40,17 @@ const KNOWN_OPERANDS: MemoryAccess = MemoryAccess(
 const BYTES: Pointee = Pointee { ty: Type::I8, length: None };
 
 impl<'a> FunctionReader<'a, '_> {
+    /// Reads those for an access through `pointer`.
     #[inline]
-    fn memory_operands(&self, instruction: &mut Instruction<'_>) -> Result<Operands> {
+    fn memory_operands(&self, instruction: &mut Instruction<'_>, pointer: u32) -> Result<Operands> {
         let mask = MemoryAccess(instruction.optional().unwrap_or(0));
         if !KNOWN_OPERANDS.contains(mask) {
             return Err(Error::unsupported(format!("the memory operands `{mask}` are not supported in a kernel")));
         }
         let mut operands = Operands { mask, ..Operands::default() };
+        if self.tables.decorations.is_volatile(pointer) {
+            operands.mask |= MemoryAccess::Volatile;
+        }
         if mask.contains(MemoryAccess::Aligned) {
             let bytes = instruction.word()?;
             operands.align = (bytes != 0).then(|| Align::of_offset(bytes.into()));
@@ -82,16 +86,19 @@ impl<'a> FunctionReader<'a, '_> {
     }
 
     pub(super) fn load(&mut self, mut instruction: Instruction<'a>, outcome: Outcome) -> Result<Value> {
-        let [pointer] = self.operands(&mut instruction)?;
-        let operands = self.memory_operands(&mut instruction)?;
+        let address = instruction.word()?;
+        let pointer = self.value(address)?;
+        let operands = self.memory_operands(&mut instruction, address)?;
         let inst = self.push_inst(Op::Load { pointer, access: self.access(outcome.ty, operands) }, outcome.ty);
         self.attach_hints(inst, operands);
         Ok(inst.into())
     }
 
     pub(super) fn store(&mut self, mut instruction: Instruction<'a>) -> Result<()> {
-        let [pointer, value] = self.operands(&mut instruction)?;
-        let operands = self.memory_operands(&mut instruction)?;
+        let [address, object] = instruction.words()?;
+        let pointer = self.value(address)?;
+        let value = self.value(object)?;
+        let operands = self.memory_operands(&mut instruction, address)?;
         let access = self.access(self.type_of(value), operands);
         let inst = self.push_inst(Op::Store { pointer, value, access }, Type::VOID);
         self.attach_hints(inst, operands);
@@ -110,7 +117,8 @@ impl<'a> FunctionReader<'a, '_> {
     }
 
     pub(super) fn copy(&mut self, mut instruction: Instruction<'a>) -> Result<()> {
-        let ends = [self.typed(instruction.word()?)?, self.typed(instruction.word()?)?];
+        let [target, source] = instruction.words()?;
+        let ends = [self.typed(target)?, self.typed(source)?];
         let (size, natural) = if instruction.op == Opcode::CopyMemorySized {
             (self.value(instruction.word()?)?, Align::ONE)
         } else {
@@ -119,8 +127,10 @@ impl<'a> FunctionReader<'a, '_> {
             (self.int(size_type, self.types().store_size(ty) as i64), self.types().align(ty))
         };
         // One set of operands is for both ends.
-        let for_target = self.memory_operands(&mut instruction)?;
-        let for_source = if instruction.rest.is_empty() { for_target } else { self.memory_operands(&mut instruction)? };
+        let mut shared = instruction;
+        let for_target = self.memory_operands(&mut instruction, target)?;
+        let for_source =
+            self.memory_operands(if instruction.rest.is_empty() { &mut shared } else { &mut instruction }, source)?;
         let aligns = [for_target, for_source].map(|operands| operands.align.unwrap_or(natural));
         let is_volatile = for_target.is_volatile() || for_source.is_volatile();
         self.memcpy(ends.map(|end| end.value), size, aligns, is_volatile)

@@ -144,6 +144,9 @@ impl<'a, 'b> FunctionReader<'a, 'b> {
                 self.pass_on_decorations(inst, outcome.id);
             }
         }
+        if instruction.op != O::Load && self.types().is_pointer(outcome.ty) {
+            self.tables.decorations.derive(outcome.id, instruction.rest);
+        }
         if outcome.ty == Type::VOID { Ok(()) } else { self.define(outcome, value) }
     }
 
