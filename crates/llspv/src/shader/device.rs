@@ -117,7 +117,7 @@ impl Device {
 
     /// Whether constants lie in private arrays, since the host binds no buffer for them.
     pub fn embeds_constants(self) -> bool {
-        self.is_shader
+        self.is_shader || !self.abi.binds_constants
     }
 
     /// The types that the input is brought down to.

@@ -99,6 +99,20 @@ fn objects_and_libraries_are_linked_as_clvk_asks() {
 }
 
 #[test]
+fn a_program_from_spirv_takes_both_of_clvks_steps() {
+    let source = "int __attribute__((overloadable)) __spirv_SpecConstant(int id, int value);
+                  kernel void k(global int *p) { p[get_global_id(0)] = clamp(p[0], 0, __spirv_SpecConstant(3, 1)); }";
+    let folder = folder(&[("k.cl", source)]);
+    let llspv = |arguments: &str| {
+        succeed(Command::new(env!("CARGO_BIN_EXE_llspv")).current_dir(&folder).args(arguments.split(' ')))
+    };
+    llspv("k.cl --clang=clang --clang-arg=--target=spir -o source.spv");
+    llspv("--spec-const=3:i32:50 -r -o source.bc source.spv");
+    let module = valid(&succeed(&mut clspv(&folder, &format!("source.bc {CLVK} -x ir -o -"))));
+    assert_eq!(run(&module, [70]), [50]);
+}
+
+#[test]
 fn source_can_be_written_as_llvms_text() {
     let folder = folder(&[("k.cl", INCREMENT)]);
     succeed(&mut clspv(&folder, "k.cl --output-format=ll"));

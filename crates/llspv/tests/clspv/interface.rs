@@ -95,10 +95,33 @@ fn constants_have_a_buffer_only_if_the_host_makes_one() {
     let bound = compile(source, "-module-constants-in-storage-buffer");
     check(&bound, &["ConstantDataStorageBuffer"]);
     assert_eq!(run(&bound, [2u32]), [5]);
-    refuse(source, "", 1, "-module-constants-in-storage-buffer");
+    let embedded = compile(source, "");
+    check(&embedded, &["!ConstantData"]);
+    assert_eq!(run(&embedded, [3u32]), [7]);
 
     let large = "constant uint table[40000] = {1};  kernel void k(global uint *p) { *p = table[*p]; }";
     refuse(large, CLVK, 1, "for clvk, which makes one buffer of them");
+}
+
+#[test]
+fn embedded_constants_mix_with_arguments_in_called_functions() {
+    let source = "typedef struct { char tag; short4 shorts; double scale; constant char *name; } Row;
+                  constant Row rows[] = {{1, {2, 3, 4, 5}, 0.5, \"abc\"}, {6, {7, 8, 9, 10}, 2.0, \"xyz\"}};
+                  __attribute__((noinline)) int second(constant char *bytes) { return bytes[1]; }
+                  kernel void k(global int *p, constant char *given) {
+                    constant Row *row = rows + p[0];
+                    p[1] = row->tag + row->shorts.z * row->scale;
+                    p[2] = second(row->name);
+                    p[3] = second(p[0] ? given : row->name);
+                  }
+                  kernel void other(global int *p) { *p = second(rows[*p].name); }";
+    for options in ["", "-O0", "-int8=0", "-arch=spir64 -physical-storage-buffers"] {
+        let module = compile(source, options);
+        check(&module, &["!ConstantData"]);
+        let mut p = [1, 0, 0, 0];
+        load(&module).run("k", Range::new([1]), [Arg::buffer(&mut p), Arg::input(&[40u8, 41, 42, 43])]).unwrap();
+        assert_eq!(p, [1, 24, i32::from(b'y'), 41], "{options}");
+    }
 }
 
 #[test]
@@ -110,6 +133,8 @@ fn constants_may_hold_addresses_though_clvk_relocates_none() {
         check(&module, &["!ProgramScope"]);
         assert_eq!(run(&module, [1u32, 1]), [4, 1]);
     }
+    let mixed = format!("{source} kernel void other(read_only image2d_t image) {{}}");
+    refuse(&mixed, &format!("{CLVK} -arch=spir64 -physical-storage-buffers"), 1, "constants that hold addresses");
 }
 
 #[test]

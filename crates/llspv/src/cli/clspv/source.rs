@@ -1,9 +1,9 @@
 //! Has clang offer a source file the language, the macros and the features that clspv would.
 
-use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
-use std::time::{SystemTime, UNIX_EPOCH};
+
+use tempfile::{NamedTempFile, TempPath};
 
 use super::flags::{Format, Settings};
 use crate::Feature;
@@ -91,17 +91,16 @@ pub fn compile(input: &Stream, settings: &Settings) -> Result<Vec<u8>, String> {
     match input {
         Stream::File(path) => compile(path),
         // Clang's own standard input carries the lines that follow its header.
-        Stream::Standard => in_temporary_file(&[b"#line 1 \"<stdin>\"\n", &input.read()?[..]].concat(), compile),
+        Stream::Standard => {
+            let copy = temporary_copy(&input.read()?);
+            compile(&copy.map_err(|error| format!("error: cannot copy standard input to a file: {error}"))?)
+        }
     }
 }
 
-fn in_temporary_file<T>(contents: &[u8], work: impl FnOnce(&Path) -> Result<T, String>) -> Result<T, String> {
-    let time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
-    let path = std::env::temp_dir().join(format!("llspv-{}-{time}.cl", std::process::id()));
-    let cannot_write = |error: io::Error| format!("error: cannot write {}: {error}", path.display());
-    let written = File::create_new(&path).map_err(cannot_write)?.write_all(contents);
-    let result = written.map_err(cannot_write).and_then(|()| work(&path));
-    // The result matters more than a file that is left behind.
-    let _ = fs::remove_file(&path);
-    result
+fn temporary_copy(source: &[u8]) -> io::Result<TempPath> {
+    let mut file = NamedTempFile::with_prefix("llspv-")?;
+    file.write_all(b"#line 1 \"<stdin>\"\n")?;
+    file.write_all(source)?;
+    Ok(file.into_temp_path())
 }

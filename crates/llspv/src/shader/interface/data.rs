@@ -85,10 +85,7 @@ impl Data {
         if device.clvk && this.banks.iter().any(|bank| bank.is_writable) {
             return Err(Error::forbidden("clvk has no program-scope variables"));
         }
-        if !device.abi.binds_constants && !this.banks.is_empty() {
-            return Err(Error::forbidden("the module has constants, which need `-module-constants-in-storage-buffer`"));
-        }
-        if device.clvk && this.banks.iter().map(Bank::pages).sum::<u32>() > 1 {
+        if device.clvk && this.banks.iter().filter(|bank| !bank.is_table).map(Bank::pages).sum::<u32>() > 1 {
             return Err(Error::limit(
                 "for clvk, which makes one buffer of them, the size in bytes of all constants",
                 limits::PAGE_BYTES,

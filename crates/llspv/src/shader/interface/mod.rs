@@ -26,7 +26,7 @@ pub use self::variables::{Home, Qualifiers, Variable, Variables};
 use super::Device;
 use super::builtins::Resources;
 use super::calls::Calls;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ir::Op;
 use crate::options::abi::{Abi, GlobalOffset};
 use crate::program::Program;
@@ -84,7 +84,10 @@ impl Interface {
             Kernel::new(module, program.body(function)?, device, pushed_bytes, &mut spec_ids.clone())
                 .map_err(|error| error.in_global(function))
         };
-        let kernels = calls.kernels.iter().map(kernel).collect::<Result<_>>()?;
+        let kernels = calls.kernels.iter().map(kernel).collect::<Result<Vec<_>>>()?;
+        if device.clvk && device.physical {
+            check_positions_of_sets(&kernels, &data)?;
+        }
         Ok(Self {
             kernels,
             data,
@@ -118,6 +121,17 @@ impl Interface {
         ];
         sets.into_iter().filter_map(|(set, is_used)| is_used.then_some(set)).collect()
     }
+}
+
+/// clvk leaves out a kernel's set of arguments if that is empty, and the next set then has the wrong number.
+fn check_positions_of_sets(kernels: &[Kernel], data: &Data) -> Result<()> {
+    let with_descriptors = kernels.iter().filter(|kernel| kernel.bindings != 0).count();
+    if (1..kernels.len()).contains(&with_descriptors) && data.banks.iter().any(|bank| bank.slot.is_some()) {
+        return Err(Error::forbidden(
+            "clvk cannot bind constants that hold addresses, unless all kernels have descriptors or none has",
+        ));
+    }
+    Ok(())
 }
 
 /// Hands out the lowest ids that the program's own specialization constants leave free.
