@@ -65,10 +65,7 @@ pub fn parse(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result
     if reflection.is_some() && options.target == Target::OpenCl {
         return Err(NO_REFLECTION.into());
     }
-    let passes: Vec<&str> = [Watch::ALL, Watch::INPUT].into_iter().chain(pass_names(options.target)).collect();
-    if let Some(unknown) = watching.print_after.iter().find(|pass| !passes.contains(&pass.as_str())) {
-        return Err(format!("this target has no pass `{unknown}`; it has: {}", passes.join(", ")).into());
-    }
+    check_passes(&watching, options.target)?;
     let is_default = output.is_none();
     let output = output.unwrap_or_else(|| default_output(first, assembly, options.target));
     if let (true, Stream::File(path)) = (is_default, &output)
@@ -77,6 +74,14 @@ pub fn parse(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result
         return Err(format!("the output would replace the input {}; name one with `-o`", path.display()).into());
     }
     Ok(Command::Compile(Box::new(Compilation { inputs, output, reflection, assembly, clang, watching, options })))
+}
+
+pub fn check_passes(watching: &flags::Watching, target: Target) -> Result<(), String> {
+    let passes: Vec<&str> = [Watch::ALL, Watch::INPUT].into_iter().chain(pass_names(target)).collect();
+    match watching.print_after.iter().find(|pass| !passes.contains(&pass.as_str())) {
+        Some(unknown) => Err(format!("this target has no pass `{unknown}`; it has: {}", passes.join(", "))),
+        None => Ok(()),
+    }
 }
 
 fn parse_inspection(mut parser: Parser) -> Result<Command, lexopt::Error> {

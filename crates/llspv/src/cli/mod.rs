@@ -133,8 +133,13 @@ impl Compilation {
                 return self.write_outputs(module.source.as_bytes(), Some(&module.reflection));
             }
         };
-        if self.reflection.is_some() && !crate::reflection::is_for_vulkan(&words) {
-            return Err(Failure::wrong_call(arguments::NO_REFLECTION));
+        // Only now is it known which target the input has chosen.
+        let has_wishes = self.reflection.is_some() || !self.watching.print_after.is_empty();
+        if has_wishes && !crate::reflection::is_for_vulkan(&words) {
+            arguments::check_passes(&self.watching, crate::Target::OpenCl).map_err(Failure::wrong_call)?;
+            if self.reflection.is_some() {
+                return Err(Failure::wrong_call(arguments::NO_REFLECTION));
+            }
         }
         // The module is our own, so it is a fault if it cannot be read back.
         let reflection =

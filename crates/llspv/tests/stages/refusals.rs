@@ -15,6 +15,7 @@ fn assert_refused(ir: &str, arguments: &[&str], words: &str) {
 fn other_stages_and_targets() {
     let empty = shader("compute", "", "");
     assert_refused(&empty, &["--target=opencl"], "only Vulkan");
+    assert_refused(&empty, &["--target=webgpu"], "only Vulkan runs");
     assert_refused(&empty, &["--pointers=physical"], "for kernels");
     for (old, new, words) in [
         ("=\"compute\"", "=\"closesthit\"", "ray tracing"),

@@ -128,8 +128,8 @@ pub fn with_target<'a>(options: &'a Options, module: &Module) -> Result<Cow<'a, 
     let target = match options.target {
         Target::Auto if is_shader => version_of(&module.triple)?,
         Target::Auto => Target::OpenCl,
-        Target::OpenCl if is_shader => {
-            return Err(Error::forbidden("the input is a shader, which only Vulkan runs; leave out `--target opencl`"));
+        Target::OpenCl | Target::WebGpu if is_shader => {
+            return Err(Error::forbidden("the input is a shader, which only Vulkan runs; leave out `--target`"));
         }
         _ => return Ok(Cow::Borrowed(options)),
     };

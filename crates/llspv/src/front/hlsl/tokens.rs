@@ -116,7 +116,8 @@ fn one_value_for_each_target(ir: &mut Cursor<'_>, inst: Inst) -> Rewrite {
     let mut selector = ir.word(0);
     let mut numbers = FxHashMap::from_iter([(default, selector)]);
     let mut targets = Vec::new();
-    for Edge { block, value: case } in ir.body.pools.edges[cases].to_vec() {
+    for at in 0..cases.len() {
+        let Edge { block, value: case } = ir.body.pools.edges[cases][at];
         let number = *numbers.entry(block).or_insert_with(|| {
             let number = ir.word(targets.len() as u32 + 1);
             targets.push(Edge { block, value: number });
