@@ -55,7 +55,9 @@ fn one_pointer_may_lead_to_either_of_two_images_or_to_a_buffer() {
 
 #[test]
 fn each_shape_of_writable_texture_is_read_written_and_measured() {
-    let cases: [(&str, Image, &[i32], usize, &[u32]); 6] = [
+    /// The shape, the image, a texel's coordinates and position, and the size.
+    type Case = (&'static str, Image, &'static [i32], usize, &'static [u32]);
+    let cases: [Case; 6] = [
         ("0, 2, 0, 0", Image::d1(Format::R32F, 12), &[7], 7, &[12]),
         ("0, 2, 1, 0", Image::d1(Format::R32F, 4).layers(3), &[1, 2], 9, &[4, 3]),
         ("1, 2, 0, 0", Image::d2(Format::R32F, 4, 3), &[3, 1], 7, &[4, 3]),

@@ -109,7 +109,9 @@ fn signed_and_narrow_texels_keep_their_values() {
 
 #[test]
 fn a_multisampled_texture_gives_each_sample() {
-    let cases: [(&str, Image, &[i32], f32, &[u32]); 2] = [
+    /// The shape, the image, a texel's coordinates and last sample, and the size with the count of samples.
+    type Case = (&'static str, Image, &'static [i32], f32, &'static [u32]);
+    let cases: [Case; 2] = [
         ("1, 2, 0, 1", Image::d2(Format::R32F, 3, 2), &[1, 1], 19.0, &[3, 2, 4]),
         ("1, 2, 1, 1", Image::d2(Format::R32F, 2, 1).layers(3), &[1, 0, 2], 23.0, &[2, 1, 3, 4]),
     ];

@@ -56,7 +56,7 @@ pub(super) static ROWS: &[Operation] = &[
     instructions(&[Op::SampledImage, Op::ImageSampleExplicitLod, Op::ImageFetch, Op::ImageRead], None, Removable, ByItsPass),
     // Only the lowering of a shader's resources makes these. Those that need derivatives are convergent, and have no row.
     instructions(
-        &[Op::Variable, Op::AccessChain, Op::ImageSampleDrefExplicitLod, Op::ImageGather, Op::ImageDrefGather],
+        &[Op::Variable, Op::ImageSampleDrefExplicitLod, Op::ImageGather, Op::ImageDrefGather],
         None, Removable, Lacks("a lowering"),
     ),
     instructions(&[Op::ImageWrite], None, Observable, ByItsPass),
