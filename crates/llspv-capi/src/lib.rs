@@ -8,14 +8,14 @@ use std::borrow::Cow;
 use std::ffi::{CStr, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-pub use outcome::{Outcome, Status};
+pub use outcome::{Outcome, SpecConstant, Status};
 
 /// One input of `llspv_link`.
 #[repr(C)]
 pub struct Input {
     /// What messages call the input. It may be null.
     pub name: *const c_char,
-    /// LLVM IR as text or as bitcode, or an archive of bitcode.
+    /// LLVM IR as text or as bitcode, SPIR-V, or an archive of bitcode.
     pub bytes: *const c_void,
     /// The number of bytes. A text needs no final NUL.
     pub size: usize,
@@ -66,6 +66,57 @@ pub unsafe extern "C" fn llspv_link(
             named.push(llspv::Input::new(name, slice(input.bytes.cast(), input.size, "bytes")?));
         }
         Ok(Outcome::of(llspv::link(&named, &options), first))
+    })
+}
+
+/// Translates a SPIR-V module for OpenCL to bitcode that LLVM 17 and every later one read, as `llspv -r` does.
+///
+/// The options are those of that command, such as `--spirv-target-env=CL2.0` and `--spec-const=1:i32:64`.
+/// `llspv_result_ir` gives the bitcode.
+///
+/// # Safety
+/// `bytes` points to `size` bytes, and `options` to `option_count` strings. A pointer to none may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn llspv_to_llvm_bitcode(
+    bytes: *const c_void,
+    size: usize,
+    options: *const *const c_char,
+    option_count: usize,
+) -> *mut Outcome {
+    // SAFETY: the caller vouches for the pointers.
+    guarded(|| unsafe {
+        let bitcode = llspv::to_llvm_bitcode(slice(bytes.cast(), size, "bytes")?, &parse(options, option_count)?);
+        Ok(Outcome::of_ir(bitcode, UNNAMED))
+    })
+}
+
+/// As `llspv_to_llvm_bitcode`, but the result has LLVM's text.
+///
+/// # Safety
+/// `bytes` points to `size` bytes, and `options` to `option_count` strings. A pointer to none may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn llspv_to_llvm_text(
+    bytes: *const c_void,
+    size: usize,
+    options: *const *const c_char,
+    option_count: usize,
+) -> *mut Outcome {
+    // SAFETY: the caller vouches for the pointers.
+    guarded(|| unsafe {
+        let text = llspv::to_llvm_text(slice(bytes.cast(), size, "bytes")?, &parse(options, option_count)?);
+        Ok(Outcome::of_ir(text.map(String::into_bytes), UNNAMED))
+    })
+}
+
+/// Lists the specialization constants of a SPIR-V module. `llspv_result_spec_constants` gives them.
+///
+/// # Safety
+/// `bytes` points to `size` bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn llspv_spec_constants(bytes: *const c_void, size: usize) -> *mut Outcome {
+    // SAFETY: the caller vouches for the pointer.
+    guarded(|| {
+        Ok(Outcome::of_constants(llspv::spec_constants(unsafe { slice(bytes.cast(), size, "bytes")? }), UNNAMED))
     })
 }
 

@@ -10,11 +10,11 @@ use llspv::{Error, ErrorKind};
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub enum Status {
-    /// The result has a module.
+    /// The result has what was asked for.
     Ok = 0,
     /// An option or an argument is wrong.
     WrongCall = 1,
-    /// An input is not valid LLVM IR.
+    /// An input is not valid LLVM IR or SPIR-V.
     Invalid = 2,
     /// An input is valid, but has something that cannot be expressed for the target.
     Unsupported = 3,
@@ -26,10 +26,24 @@ pub enum Status {
     Internal = 6,
 }
 
-/// A module, or the reason that there is none. It never changes, and owns all that it hands out.
+/// A specialization constant of a SPIR-V module.
+#[repr(C)]
+pub struct SpecConstant {
+    /// Its `SpecId`.
+    pub id: u32,
+    /// The width of its type: 1 for a truth value.
+    pub bits: u32,
+    /// Whether its type is a float.
+    pub is_float: bool,
+}
+
+/// What was asked for, or the reason that there is none. It never changes, and owns all that it hands out.
 pub struct Outcome {
     status: Status,
     words: Vec<u32>,
+    /// With a NUL after it.
+    ir: Vec<u8>,
+    constants: Vec<SpecConstant>,
     message: CString,
     reflection: OnceLock<Option<CString>>,
 }
@@ -37,10 +51,33 @@ pub struct Outcome {
 impl Outcome {
     /// `path` is what to call the input, unless the error knows better.
     pub(crate) fn of(compiled: Result<Vec<u32>, Error>, path: &str) -> Self {
-        let error = match compiled {
-            Ok(words) => return Self { words, ..Self::without_module(Status::Ok, "") },
-            Err(error) => error,
-        };
+        match compiled {
+            Ok(words) => Self { words, ..Self::without_module(Status::Ok, "") },
+            Err(error) => Self::of_error(&error, path),
+        }
+    }
+
+    pub(crate) fn of_ir(translated: Result<Vec<u8>, Error>, path: &str) -> Self {
+        match translated {
+            Ok(mut ir) => {
+                ir.push(0);
+                Self { ir, ..Self::without_module(Status::Ok, "") }
+            }
+            Err(error) => Self::of_error(&error, path),
+        }
+    }
+
+    pub(crate) fn of_constants(listed: Result<Vec<llspv::SpecConstant>, Error>, path: &str) -> Self {
+        let describe = |it: llspv::SpecConstant| SpecConstant { id: it.id, bits: it.bits, is_float: it.is_float };
+        match listed {
+            Ok(all) => {
+                Self { constants: all.into_iter().map(describe).collect(), ..Self::without_module(Status::Ok, "") }
+            }
+            Err(error) => Self::of_error(&error, path),
+        }
+    }
+
+    fn of_error(error: &Error, path: &str) -> Self {
         let status = match error.kind() {
             ErrorKind::Invalid => Status::Invalid,
             ErrorKind::Forbidden => Status::Forbidden,
@@ -56,6 +93,8 @@ impl Outcome {
         Self {
             status,
             words: Vec::new(),
+            ir: Vec::new(),
+            constants: Vec::new(),
             message: CString::new(message.replace('\0', "\\00")).unwrap_or_default(),
             reflection: OnceLock::new(),
         }
@@ -78,6 +117,30 @@ pub extern "C" fn llspv_result_words(result: Option<&Outcome>) -> *const u32 {
 #[unsafe(no_mangle)]
 pub extern "C" fn llspv_result_word_count(result: Option<&Outcome>) -> usize {
     result.map_or(0, |result| result.words.len())
+}
+
+/// The LLVM IR that a translation gave, followed by a NUL that is not counted. Null for any other result.
+#[unsafe(no_mangle)]
+pub extern "C" fn llspv_result_ir(result: Option<&Outcome>) -> *const c_char {
+    result.filter(|result| !result.ir.is_empty()).map_or(std::ptr::null(), |result| result.ir.as_ptr().cast())
+}
+
+/// The number of bytes in that IR.
+#[unsafe(no_mangle)]
+pub extern "C" fn llspv_result_ir_size(result: Option<&Outcome>) -> usize {
+    result.map_or(0, |result| result.ir.len().saturating_sub(1))
+}
+
+/// What `llspv_spec_constants` found, in the order of the module. Null if there is none.
+#[unsafe(no_mangle)]
+pub extern "C" fn llspv_result_spec_constants(result: Option<&Outcome>) -> *const SpecConstant {
+    result.filter(|result| !result.constants.is_empty()).map_or(std::ptr::null(), |result| result.constants.as_ptr())
+}
+
+/// The number of those constants.
+#[unsafe(no_mangle)]
+pub extern "C" fn llspv_result_spec_constant_count(result: Option<&Outcome>) -> usize {
+    result.map_or(0, |result| result.constants.len())
 }
 
 /// Why the compilation failed, in UTF-8, as the command would print it. It is empty after a success, and never null.

@@ -71,6 +71,45 @@ static void reports_of_failures(void) {
     llspv_result_free(silent);
 }
 
+static void shaders_choose_their_target(void) {
+    const char *pixel = "target triple = \"spirv-unknown-vulkan1.3\"\n"
+                        "define void @main() \"hlsl.shader\"=\"pixel\" { ret void }";
+    llspv_result *chosen = compile(pixel, NULL), *refused = compile(pixel, "--target=opencl");
+    assert(strstr(llspv_result_reflection(chosen), "\"stage\": \"pixel\""));
+    assert(llspv_result_word_count(refused) == 0);
+    llspv_result_free(chosen);
+    llspv_result_free(refused);
+}
+
+static void reverse(void) {
+    const char *source = "declare i16 @__spirv_SpecConstant(i32, i16)\n"
+                         "define i16 @f() { %x = call i16 @__spirv_SpecConstant(i32 7, i16 1) ret i16 %x }";
+    const char *right = "--spec-const=7:i16:4242", *wrong = "--spec-const=8:i16:1";
+    llspv_result *module = compile(source, NULL);
+    const uint32_t *words = llspv_result_words(module);
+    size_t size = llspv_result_word_count(module) * sizeof *words;
+    assert(!llspv_result_ir(module) && llspv_result_ir_size(module) == 0 && !llspv_result_spec_constants(module));
+
+    llspv_result *listed = llspv_spec_constants(words, size);
+    const llspv_spec_constant *constant = llspv_result_spec_constants(listed);
+    assert(llspv_result_spec_constant_count(listed) == 1);
+    assert(constant->id == 7 && constant->bits == 16 && !constant->is_float);
+
+    llspv_result *text = llspv_to_llvm_text(words, size, &right, 1);
+    assert(strstr(llspv_result_ir(text), "ret i16 4242"));
+    assert(strlen(llspv_result_ir(text)) == llspv_result_ir_size(text));
+
+    llspv_result *bitcode = llspv_to_llvm_bitcode(words, size, &right, 1);
+    llspv_result *again = llspv_compile(llspv_result_ir(bitcode), llspv_result_ir_size(bitcode), NULL, 0);
+    assert(memcmp(llspv_result_ir(bitcode), "BC", 2) == 0 && has_word(again, 4242));
+
+    expect_failure(llspv_to_llvm_bitcode(words, size, &wrong, 1), LLSPV_STATUS_INVALID, "no specialization constant 8");
+    expect_failure(llspv_to_llvm_text(words, size - 4, NULL, 0), LLSPV_STATUS_INVALID, "error: ");
+    expect_failure(llspv_spec_constants(source, strlen(source)), LLSPV_STATUS_INVALID, "error: ");
+    llspv_result *all[] = {module, listed, text, bitcode, again};
+    for (size_t at = 0; at < sizeof all / sizeof *all; at++) llspv_result_free(all[at]);
+}
+
 /* Each thread compiles on its own, and all read one shared result. */
 static void *link_again(void *shared) {
     const llspv_result *first = (const llspv_result *)shared;
@@ -88,6 +127,8 @@ int main(int argc, char **argv) {
     assert(argc == 2 && strcmp(llspv_version(), argv[1]) == 0);
     failures();
     reports_of_failures();
+    shaders_choose_their_target();
+    reverse();
 
     llspv_result *linked = link_with("library.ll", LIBRARY, NULL);
     assert(llspv_result_status(linked) == LLSPV_STATUS_OK && *llspv_result_message(linked) == 0);

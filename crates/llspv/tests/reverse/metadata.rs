@@ -35,6 +35,8 @@ fn a_kernel_describes_its_arguments_and_its_modes() {
         ],
     );
     assert!(!ir.contains("kernel_arg_name") && !ir.contains("target(\""), "{ir}");
+    // `volatile` is now both a qualifier and a decoration, and may be written only once.
+    compile(ir, "");
 }
 
 #[test]
@@ -44,6 +46,13 @@ fn the_sources_own_names_and_types_come_back() {
         &ir,
         &[r#"!{!"real*", !"int*", !"Pair","#, r#"!{!"out", !"room", !"pair", !"flag", !"image", !"sampler"}"#],
     );
+}
+
+#[test]
+fn atomics_with_an_order_raise_the_version_of_the_language() {
+    let words = compile(clang("kernel void k(global int *p) { atomic_inc(p); }", &["-cl-std=CL1.2"]), "");
+    assert_has(&text(&words, "--spirv-target-env=CL1.2"), &["!{i32 3, i32 102000}", "!{i32 1, i32 2}"]);
+    assert_has(&text(&words, "--spirv-target-env=CL2.0"), &["!{i32 3, i32 200000}", "!{i32 2, i32 0}"]);
 }
 
 #[test]

@@ -83,6 +83,13 @@ fn an_extension_that_the_client_lacks_is_computed_without_its_builtin() {
 }
 
 #[test]
+fn an_undefined_image_is_still_an_image() {
+    let ir = "declare i32 @_Z15get_image_width14ocl_image2d_ro(ptr addrspace(1))
+              define i32 @f() { %w = call i32 @_Z15get_image_width14ocl_image2d_ro(ptr addrspace(1) undef) ret i32 %w }";
+    assert_has(&text(&compile(ir, ""), ""), &["get_image_width14ocl_image2d_ro(ptr addrspace(1) undef)"]);
+}
+
+#[test]
 fn a_builtin_is_not_taken_for_the_modules_own_function_of_that_name() {
     let ir = |linkage: &str| {
         format!(

@@ -138,7 +138,7 @@ impl OpenClEmitter<'_> {
             if !self.module.types.is_pointer(body.insts[param].ty) {
                 continue;
             }
-            if volatile {
+            if volatile && self.dialect.vendors.is_first(id, Decoration::Volatile) {
                 self.builder.decorate(id, Decoration::Volatile, ());
             }
             if restrict && !self.module.attributes_of(kernel).param(index).has(Attribute::NoAlias) {

@@ -59,7 +59,7 @@ pub fn infer_handles(program: &mut Program<'_>) -> Result<()> {
     }
     for function in module.globals.keys() {
         if let Some(body) = bodies[function].as_deref_mut() {
-            classes.retype_body(module.context(), body)?;
+            classes.retype_body(module.context(), body, &seeds)?;
         }
     }
     Ok(())
@@ -334,7 +334,12 @@ impl Classes {
         module.globals[function].value_type = module.types.function(types[0], &types[1..], variadic);
     }
 
-    fn retype_body(&mut self, module: &mut Context, body: &mut Body) -> Result<()> {
+    fn retype_body(
+        &mut self,
+        module: &mut Context,
+        body: &mut Body,
+        seeds: &SideTable<Global, Vec<Seed>>,
+    ) -> Result<()> {
         // All is planned first, because the flows follow from the old types.
         let mut plans = SideTable::<Inst, Plan>::default();
         for inst in body.params.iter().copied().chain(body.all_insts()) {
@@ -343,6 +348,11 @@ impl Classes {
             for (operand, flow) in self.flows(module, body, inst) {
                 operands.push(match flow {
                     Flow::Into(node) => self.handle(node),
+                    // A constant is in no class, so only the builtin's name says what it is.
+                    Flow::Builtin if module.is_undefined(operand) => {
+                        let mut named = builtin_called(module, op).into_iter().flat_map(|builtin| &seeds[builtin]);
+                        named.find(|seed| seed.position == operands.len()).map(|seed| seed.ty)
+                    }
                     Flow::Builtin => None,
                     Flow::Nowhere => Some(body.type_of(module, operand)),
                 });
