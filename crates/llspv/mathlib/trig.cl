@@ -51,6 +51,20 @@ SHARED real4 F(reduce_far_angle)(real x) {
     return (real4)(back ? -r : r, (words[0] >> 30) + back, 0);
 }
 
+#if WIDTH == 64
+// 53 digits of 2 / pi, for AMD's own reduction of x. They start at the first that matters to x, and so many segments
+// further on. For the largest arguments they are scaled, lest they be denormal.
+real F(two_over_pi_segment)(real x, int segment) {
+    int field = (high_word(x) & ~SIGN_BIT) >> EXPONENT_SHIFT;
+    int skipped = (segment & 31) * PRECISION + (field > 1077 ? field - 1077 : 0);
+    int first = (skipped >> 5) + 1, shift = skipped & 31;
+    uint middle = F(two_over_pi_word)(first + 1);
+    uint high = F(two_over_pi_word)(first) << shift | middle >> 1 >> (31 - shift);
+    uint low = middle << shift | F(two_over_pi_word)(first + 2) >> 1 >> (31 - shift);
+    return F(ldexp)(high * 0x1p21 + (low >> 11), (field >= 1968 ? 128 : 0) - PRECISION - skipped);
+}
+#endif
+
 // For finite x. Near arguments subtract pi / 2 in parts (Cody and Waite).
 INLINE Angle reduce_radians(real x) {
     if (!is_below(x, NEAR_LIMIT)) {

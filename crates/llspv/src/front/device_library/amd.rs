@@ -12,10 +12,11 @@ const TYPES: &[(&str, &str)] = &[
 ];
 const ROUNDED: [&str; 6] = ["add", "sub", "mul", "div", "fma", "sqrt"];
 
-/// The names that mean something else in [`math::ROWS`], or that ocml has for a faster form.
+/// The names that differ from those of [`math::ROWS`].
 #[rustfmt::skip]
 const OCML_RENAMED: &[(&str, &str)] = &[
-    ("nan", "nan_code"), ("pow_fast", "pow"), ("pown_fast", "pown"), ("powr_fast", "powr"), ("rootn_fast", "rootn"),
+    ("nan", "nan_code"), ("fmuladd", "mad"),
+    ("pow_fast", "pow"), ("pown_fast", "pown"), ("powr_fast", "powr"), ("rootn_fast", "rootn"),
 ];
 
 #[rustfmt::skip]

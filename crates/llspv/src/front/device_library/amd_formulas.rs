@@ -36,6 +36,7 @@ pub const INTRINSICS: &[Row] = &[
     row("fract", &[Scalar; 2], Formula(|ir, call| both_results(ir, call.callees, "fract", call.args, call.ty)[0])),
     row("frexp.mant", &[Scalar; 2], Formula(|ir, call| both_results(ir, call.callees, "frexp", call.args, Type::I32)[0])),
     row("frexp.exp", &[Truths, Scalar], Formula(binary_exponent)),
+    row("trig.preop", &[Is(Type::F64), Is(Type::F64), WORD], Library("two_over_pi_segment")),
     row("class", &[FLAG, Scalar, WORD], Formula(is_in_class)),
     row("fmed3", TERNARY, Formula(|ir, call| median(ir, call, [Cl::Fmin, Cl::Fmax]))),
     row("fmul.legacy", BINARY, Formula(legacy_product)),

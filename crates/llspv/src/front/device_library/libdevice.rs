@@ -28,6 +28,10 @@ const INSTRUCTIONS: &[(&str, &str)] = &[
     ("half2float", "cvt.f32.f16"), ("saturatef", "cvt.sat.f32.f32"),
     ("llrint", "cvt.rni.s64.f64"), ("llrintf", "cvt.rni.s64.f32"),
     ("rcp64h", "rcp.approx.ftz.f64"),
+    ("bswap16_impl", "prmt.b32 $0, $1, 0, 0x01;"), ("bswap32_impl", "prmt.b32 $0, $1, 0, 0x0123;"),
+    ("bswap64_impl", ".reg .b32 u; mov.b64 {t, u}, $1; prmt.b32 t, t, 0, 0x0123; prmt.b32 u, u, 0, 0x0123; mov.b64 $0, {u, t};"),
+    ("isGlobal_impl", "isspacep.global"), ("isShared_impl", "isspacep.shared"), ("isLocal_impl", "isspacep.local"),
+    ("isConstant_impl", "isspacep.const"), ("isGridConstant_impl", "mov.b32 $0, 0;"),
     ("associate_access_property_impl", "mov.b64 $0, $1;"),
 ];
 

@@ -29,11 +29,11 @@ use self::callees::{Callees, RESERVED_NAME};
 use self::ptx::{Assembly, Registers};
 use self::rows::{Call, Meaning};
 use crate::error::{Error, ErrorKind, Result};
-use crate::ir::analysis::{Effect, effect};
+use crate::ir::analysis::{Effect, FORMULA_ATTRIBUTE, effect};
 use crate::ir::import::note_features;
 use crate::ir::{
-    BinaryOp, Body, Context, Cursor, Entity, Flags, Global, GlobalKind, Inst, Instruction, Module, Op, Rewrite,
-    SideTable, Type, Value, remove_dead, rewrite,
+    AttributeList, BinaryOp, Body, Context, Cursor, Entity, Flags, Global, GlobalKind, Inst, Instruction, Module, Op,
+    Rewrite, SideTable, Type, Value, remove_dead, rewrite,
 };
 use crate::options::Options;
 use crate::program::Program;
@@ -63,15 +63,19 @@ pub fn expand(program: &mut Program<'_>, options: &Options) -> Result<()> {
             expander.meanings.insert(global, meaning);
         }
     }
+    let mut verdicts = FxHashMap::default();
     for body in program.loaded_bodies() {
-        expander.spoils_carry[body.function] = may_set_carry(&program.module, body);
+        expander.spoils_carry[body.function] = may_set_carry(&program.module, body, &mut verdicts);
     }
     for function in program.definitions() {
         program.with_body(function, |module, body| expander.body(module, body))?;
     }
     let copies = expander.callees.library.define_all(program, |_| Ok(Box::new(|_, _| Ok(()))))?;
+    let mut attributes = AttributeList::default();
+    attributes.function.add_string(FORMULA_ATTRIBUTE.as_bytes(), b"");
     for function in copies {
         let (module, body) = program.body_mut(function)?;
+        module.set_function_attributes(function, attributes.clone());
         note_features(module, body);
     }
     settle_additions(&mut program.module, options);
@@ -88,13 +92,15 @@ fn meaning(module: &Module, function: Global, options: &Options) -> Option<Meani
     FAMILIES.iter().find_map(|(prefix, meaning)| meaning(name.strip_prefix(prefix)?))
 }
 
-/// Whether a body sets PTX's carry, or calls a function that might.
-fn may_set_carry(module: &Module, body: &Body) -> bool {
+/// Whether a body sets PTX's carry, or calls a function that might. `verdicts` keeps the answer for each assembly.
+fn may_set_carry(module: &Module, body: &Body, verdicts: &mut FxHashMap<Value, bool>) -> bool {
     body.all_insts().any(|inst| {
         let Op::Call { callee, .. } = body.insts[inst].op else { return false };
         match module.as_global(callee) {
             Some(callee) => !module.globals[callee].is_declaration(),
-            None => Assembly::of(module, callee).is_none_or(|assembly| assembly.may_set_carry()),
+            None => *verdicts
+                .entry(callee)
+                .or_insert_with(|| Assembly::of(module, callee).is_none_or(|assembly| assembly.may_set_carry())),
         }
     })
 }

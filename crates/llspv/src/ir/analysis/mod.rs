@@ -17,4 +17,4 @@ pub use self::control::Control;
 pub use self::cooperation::{Cooperation, Group, Spread};
 pub use self::effects::{Effect, effect};
 pub use self::speculation::surely_used;
-pub use self::uniformity::Uniformity;
+pub use self::uniformity::{FORMULA_ATTRIBUTE, Uniformity};

@@ -16,6 +16,9 @@ use crate::ir::{
     Attribute, Block, Body, Const, ConstKind, Definition, Entity, Global, Inst, Module, Op, SideTable, Value,
 };
 
+/// Marks a function whose result depends on its arguments alone, so that one divergent call says nothing of another.
+pub const FORMULA_ATTRIBUTE: &str = "llspv-formula";
+
 /// A value, the condition under which a block runs, or a function's result.
 type Node = usize;
 
@@ -182,13 +185,16 @@ impl Graph<'_> {
             Op::Call { callee, args, .. } => {
                 let args = &body.pools.values[args];
                 let Some(callee) = self.module.as_global(callee) else { return self.edges[SOURCE].push(node) };
-                if let Some(theirs) = self.nodes[callee] {
+                if self.module.attributes_of(callee).function.string(FORMULA_ATTRIBUTE).is_some() {
+                    Spread::WithOperands
+                } else if let Some(theirs) = self.nodes[callee] {
                     for (&arg, &param) in args.iter().zip(self.params[callee]) {
                         self.flow(own, arg, theirs.inst(param));
                     }
                     return self.edges[theirs.result].push(node);
+                } else {
+                    (self.declared)(callee, args).spread
                 }
-                (self.declared)(callee, args).spread
             }
             Op::Return(Some(_)) => {
                 self.edges[node].push(own.result);

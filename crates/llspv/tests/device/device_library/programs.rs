@@ -2,10 +2,11 @@
 
 use llspv::{ErrorKind, Options, Pointers};
 use llspv_testkit::run::{Arg, Program, Range};
+use llspv_testkit::spirv_dis;
 
 use super::module;
 use crate::cuda::{Vendor, device_ir};
-use crate::harness::{on_each_device, on_intel, on_lavapipe, vulkan};
+use crate::harness::{compile, on_each_device, on_intel, on_lavapipe, vulkan};
 
 fn run(program: &Program, kernel: &str) -> [u32; 32] {
     let counting: [u32; 32] = std::array::from_fn(|at| at as u32);
@@ -34,6 +35,24 @@ fn assembly_reaches_memory_and_later_statements() {
     let unoptimized = device_ir(source, Vendor::Nvidia, &["-O0"]);
     on_intel(&unoptimized, check);
     check(&on_lavapipe(&unoptimized, &vulkan(Pointers::Logical)));
+}
+
+/// Both divisions call one function of the library, and only one of them differs between threads.
+#[test]
+fn a_loop_that_math_bounds_stays_uniform() {
+    let source = r#"extern "C" __global__ void k(float *out, int n) {
+        __shared__ float tile[32];
+        for (int turn = 0; turn < n / 3.0f; turn++) {
+            tile[threadIdx.x] = out[turn] / threadIdx.x;
+            __syncthreads();
+            out[n + threadIdx.x] += tile[31 - threadIdx.x];
+            __syncthreads();
+        }
+    }"#;
+    let assembly = spirv_dis(&compile(&device_ir(source, Vendor::Nvidia, &["-O2"]), &Options::default()));
+    assert!(assembly.contains("divide_fused"));
+    assert_eq!(assembly.matches("OpControlBarrier").count(), 2);
+    assert_eq!(assembly.matches(" Workgroup\n").count(), 1);
 }
 
 #[test]

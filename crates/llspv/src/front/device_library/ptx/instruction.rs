@@ -93,9 +93,20 @@ impl<'a> Instruction<'a> {
     }
 }
 
+/// What is left out on purpose, and the instructions that ask for it.
+#[rustfmt::skip]
+const LEFT_OUT: [(&str, &[&str]); 4] = [
+    ("it is for tensor cores", &["mma", "wmma", "wgmma", "tcgen05", "ldmatrix", "stmatrix", "movmatrix"]),
+    ("it is for textures and surfaces", &["tex", "tld4", "txq", "suld", "sust", "sured", "suq"]),
+    ("it is a barrier for a part of the block", &["mbarrier"]),
+    ("write control flow outside of the assembly", &["bra", "brx", "call", "ret"]),
+];
+
 #[cold]
 pub fn unknown(words: &[&str]) -> Error {
-    Error::unsupported(format!("the instruction `{}` in inline assembly is not supported", words.join(".")))
+    let reason =
+        LEFT_OUT.iter().find(|row| row.1.contains(&words[0])).map_or(String::new(), |row| format!("; {}", row.0));
+    Error::unsupported(format!("the instruction `{}` in inline assembly is not supported{reason}", words.join(".")))
 }
 
 /// Modifiers.

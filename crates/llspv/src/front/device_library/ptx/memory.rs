@@ -233,7 +233,7 @@ fn fence(ir: &mut Cursor<'_>, it: &mut Instruction<'_>) -> Results {
 
 fn convert_address(ir: &mut Cursor<'_>, it: &mut Instruction<'_>) -> Results {
     let kind = it.integer()?;
-    let is_shared = it.require(&SPACES)?;
+    let is_shared = !it.flag("param") && it.require(&SPACES)?;
     let to_generic = !it.flag("to");
     let atom = it.next_atom()?;
     let mut value = it.untyped(ir, atom, Type::I64)?;

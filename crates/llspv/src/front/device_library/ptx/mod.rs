@@ -47,6 +47,8 @@ pub fn expand(
     args: &[Value],
     ty: Type,
 ) -> Result<Option<Value>> {
+    // Many calls may share one long text.
+    ir.module.budget().spend_steps(Growth::Lowering, assembly.len() / 8)?;
     let (text, outputs) = assembly.bind(ir, registers, args, ty)?;
     run(ir, callees, registers, &text)?;
     let mut values = Vec::new();
@@ -96,10 +98,9 @@ fn run(ir: &mut Cursor<'_>, callees: &mut Callees, registers: &mut Registers, te
                 execute(ir, row, guard, Instruction::new(callees, registers, &words, &operands))?;
             }
         }
-        // Many calls may share one long text.
         ir.settle(Growth::Lowering)?;
     }
-    ir.module.budget().spend_steps(Growth::Lowering, text.len() / 8)
+    Ok(())
 }
 
 /// A name such as `add` has one row for floats, and another for integers.

@@ -24,6 +24,10 @@ impl Assembly {
         Some(Self { text: string(text), constraints: string(constraints) })
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.text.len() + self.constraints.len()
+    }
+
     pub fn may_set_carry(&self) -> bool {
         self.text.contains(".cc")
     }
