@@ -1,4 +1,4 @@
-//! Compiles the crate in `kernels/`, with its dependencies, to a SPIR-V module for each target.
+//! Compiles the crate in `kernels/`, with its dependencies, to a module for each target.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -25,9 +25,13 @@ fn build() -> Result<()> {
     paths.push(core_library()?);
     let contents = paths.iter().map(fs::read).collect::<std::io::Result<Vec<_>>>()?;
     let inputs: Vec<Input> = paths.iter().zip(&contents).map(|(path, bytes)| Input::new(path, bytes)).collect();
+    let mut options = Options::default();
+    options.kernels = KERNELS.map(String::from).into();
+    let web = llspv::wgsl(&inputs, &options).map_err(|error| error.report("the kernels"))?;
+    fs::write(out.join("webgpu.wgsl"), web.source)?;
+    fs::write(out.join("webgpu.json"), web.reflection)?;
     for (file, target) in MODULES {
-        let mut options = Options::default();
-        (options.target, options.kernels) = (target, KERNELS.map(String::from).into());
+        options.target = target;
         let words = llspv::link(&inputs, &options).map_err(|error| error.report("the kernels"))?;
         fs::write(out.join(file), words.iter().flat_map(|word| word.to_ne_bytes()).collect::<Vec<u8>>())?;
     }

@@ -10,6 +10,11 @@ use llspv_run::{Api, Arg, Device, Error, Range};
 pub const SIZE: [usize; 2] = [64, 32];
 const POINTS: usize = SIZE[0] * SIZE[1];
 
+/// The module for WebGPU, which the example `wgpu` launches.
+pub const WGSL: &str = include_str!(concat!(env!("OUT_DIR"), "/webgpu.wgsl"));
+/// Its reflection.
+pub const REFLECTION: &str = include_str!(concat!(env!("OUT_DIR"), "/webgpu.json"));
+
 /// What the kernels compute.
 #[derive(Debug, PartialEq)]
 pub struct Picture {

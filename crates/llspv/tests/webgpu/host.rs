@@ -1,6 +1,8 @@
 //! A host that knows only the WGSL and its reflection.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use bytemuck::Pod;
 use llspv::{Input, Options, Wgsl};
@@ -76,6 +78,7 @@ impl Program {
     #[track_caller]
     pub fn with(input: &[u8], options: &Options) -> Self {
         let Wgsl { source, reflection, .. } = llspv::wgsl(&[Input::new("", input)], options).unwrap();
+        leave_for_tint(&source);
         // naga has sub-groups, but knows neither line that asks for them.
         let text = source.replace("enable subgroups;\ndiagnostic(off, subgroup_uniformity);\n", "");
         let module = naga::front::wgsl::parse_str(&text);
@@ -178,6 +181,15 @@ fn without_stray_strides(words: &[u32]) -> Vec<u32> {
     let is_stray = |words: &[u32]| words[2] == Decoration::ArrayStride.0 && pointees.contains(&words[1]);
     let kept = module.instructions().filter(|it| it.op() != Op::Decorate || !is_stray(it.words()));
     words[..5].iter().chain(kept.flat_map(|it| it.words())).copied().collect()
+}
+
+/// `scripts/test-web` has Chrome's compiler read each module too.
+fn leave_for_tint(source: &str) {
+    thread_local!(static COUNT: Cell<u32> = const { Cell::new(0) });
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("wgsl");
+    let test = std::thread::current().name().unwrap().replace("::", "-");
+    std::fs::create_dir_all(&folder).unwrap();
+    std::fs::write(folder.join(format!("{test}-{}.wgsl", COUNT.replace(COUNT.get() + 1))), source).unwrap();
 }
 
 fn entry_point(kernel: &Json) -> &str {

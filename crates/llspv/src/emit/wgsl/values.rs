@@ -152,7 +152,7 @@ pub fn literal(ty: Type, bits: u64) -> Option<String> {
         }
         Type::F16 if bits == 0 => Some("0.0h".into()),
         Type::F16 => HALF_EXPONENTS.contains(&(bits >> 10 & 31)).then(|| {
-            let widened = (bits & 0x8000) << 16 | ((bits & 0x7fff) << 13) + ((127 - 15) << 23);
+            let widened = ((bits & 0x8000) << 16) + ((bits & 0x7fff) << 13) + ((127 - 15) << 23);
             format!("{:?}h", f64::from(f32::from_bits(widened as u32)))
         }),
         _ if bits > 0xffff => Some(format!("{bits:#x}u")),

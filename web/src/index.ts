@@ -1,0 +1,3 @@
+export * from "./compiler.js";
+export * from "./host.js";
+export type * from "./reflection.js";
