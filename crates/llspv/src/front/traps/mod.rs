@@ -12,7 +12,7 @@
 //!                                                                if load %state: call @llspv.print_failure(1, ids)
 //! ```
 
-mod idle_loop;
+pub mod idle_loop;
 mod messages;
 mod report;
 mod unwind;
@@ -84,14 +84,15 @@ pub fn propagate(program: &mut Program<'_>, options: &Options) -> Result<()> {
     let (kernels, exported): (Vec<Global>, Vec<Global>) =
         outer.iter().partition(|&&it| starts_kernel(&program.module, it));
     let kernels_with_barriers: Vec<Global> = kernels.into_iter().filter(|&it| collectives.are_made_by(it)).collect();
-    if !options.silent_failures {
+    // The threads of a CUDA block may be waiting for each other at barriers that its source does not have.
+    if !options.silent_failures || program.is_cuda {
         // Another module may call its function with only a part of the group, which could not even prepare for a vote.
         let serves_others = calls.reached_from(exported.into_iter().filter(|_| abilities.linkage));
         let voters = functions.iter().filter(|&&it| collectives.are_made_by(it) && !serves_others[it]);
         let voters: Vec<(Global, Exit)> = voters.filter_map(|&it| Some((it, exits[it]?))).collect();
         votes::add(program, &calls, collectives, &voters)?;
     }
-    if abilities.work_item_loops {
+    if abilities.work_item_loops && !program.is_cuda {
         for kernel in kernels_with_barriers {
             program.with_body(kernel, idle_loop::add)?;
         }

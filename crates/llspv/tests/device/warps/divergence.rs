@@ -157,13 +157,20 @@ fn masks_and_barriers_pair_operations_in_different_branches() {
             if (*(volatile unsigned *)&t >= 32) for (unsigned n = 1; n < 3; n++) { __syncthreads(); v += s[lane]; __syncthreads(); }
             return v;
         }
+        KERNEL(with_array) {
+            if (t >= 80) return 0;
+            unsigned own[8];
+            for (unsigned n = 0; n < 8; n++) own[n] = __nvvm_shfl_sync_bfly_i32(ALL, v, n, 31);
+            return own[v % 8];
+        }
         // The mask names lanes that wait at the barrier instead.
         KERNEL(careless) {
             if (lane < 10) v = __nvvm_vote_ballot_sync(ALL, true);
             __syncthreads();
             return v;
         }"#;
-    let cases: [Case; 4] = [
+    let cases: [Case; 5] = [
+        ("with_array", |t| if t.index < 80 { t.read(t.lane ^ (t.value() % 8)) } else { 0 }),
         ("in_turn", |t| t.read(t.lane ^ 1).next_multiple_of(2)),
         ("specialized", |t| if t.index < 32 { 0 } else { 3 * input(t.lane) }),
         ("crossed", |t| {
@@ -232,7 +239,7 @@ fn loops_that_wait_for_nobody_get_no_barrier() {
 }
 
 #[test]
-fn a_failure_between_rounds_is_reported() {
+fn a_failure_between_rounds_ends_the_block() {
     let source = r#"
         extern "C" __global__ void test(unsigned *out, unsigned failing) {
             unsigned t = threadIdx.x, v = t;
@@ -243,7 +250,8 @@ fn a_failure_between_rounds_is_reported() {
             __syncthreads();
             out[t] = v;
         }"#;
-    on_each_device(&device_ir(source, Vendor::Nvidia, &["-O2"]), |program| {
+    let input = device_ir(source, Vendor::Nvidia, &["-O2"]);
+    on_each_device(&input, |program| {
         let mut out = [0u32; 96];
         let mut launch = |failing: u32| {
             program.run("test", Range::new([96]).local([96]), [Arg::buffer(&mut out), Arg::value(failing)])
@@ -253,4 +261,11 @@ fn a_failure_between_rounds_is_reported() {
         launch(5).unwrap();
         assert_eq!(out, std::array::from_fn(|t| t as u32 + [0, 32, 192][t / 32]));
     });
+
+    let mut silent = vulkan(Pointers::Logical);
+    silent.silent_failures = true;
+    let mut out = [0u32; 96];
+    let arguments = [Arg::buffer(&mut out), Arg::value(70u32)];
+    on_lavapipe(&input, &silent).run("test", Range::new([96]).local([96]), arguments).unwrap();
+    assert_eq!(out, [0; 96]);
 }

@@ -4,7 +4,7 @@ use llspv::Pointers;
 
 use super::{Case, Model, RAGGED, Thread, check, source};
 use crate::cuda::{Vendor, device_ir};
-use crate::harness::{on_intel, on_lavapipe, vulkan};
+use crate::harness::{on_intel, on_lavapipe, on_opencl, vulkan};
 
 pub const KERNELS: &str = r#"
     KERNEL(shuffles) {
@@ -41,7 +41,7 @@ pub const CASES: &[Case] = &[
         let down = if t.lane + 6 < 32 { t.lane + 6 } else { t.lane };
         // A butterfly may read an earlier segment, but no later one.
         let across = if t.lane & 8 == 0 { t.lane } else { t.lane ^ 9 };
-        mix(&[t.lane & 24 | t.lane * 5 & 7, up, down, across, 2].map(|lane| t.read(lane)))
+        mix(&[t.lane & 24 | (t.lane * 5) & 7, up, down, across, 2].map(|lane| t.read(lane)))
     }),
     ("votes", |t| {
         let ballot = t.ballot(|lane, v| lane / 8 == t.lane / 8 && v & 1 == 1) as u32;
@@ -87,6 +87,27 @@ fn each_operation_is_right_in_short_warps_that_span_rows() {
     let input = device_ir(&source(KERNELS), Vendor::Nvidia, &["-O2"]);
     on_intel(&input, |program| check(program, RAGGED, 32, CASES));
     check(&on_lavapipe(&input, &vulkan(Pointers::Logical)), RAGGED, 32, CASES);
+}
+
+/// PoCL's first method loads `other` only in the branch, once it has been overwritten.
+#[test]
+fn a_loaded_value_outlasts_the_next_meetings() {
+    let kernels = r#"
+        extern "C" __global__ void late(unsigned *out, const unsigned *in) {
+            __shared__ unsigned s[64];
+            unsigned t = threadIdx.x;
+            s[t] = in[t];
+            __syncwarp();
+            unsigned other = s[t ^ 1];
+            __syncwarp();
+            s[t] = 0;
+            __syncwarp();
+            if (t % 8 == 3) out[t] = other + s[t ^ 2];
+        }"#;
+    let late: Case = ("late", |t| if t.lane % 8 == 3 { t.read(t.lane ^ 1) } else { 0 });
+    on_opencl(&device_ir(&source(kernels), Vendor::Nvidia, &["-O2"]), |program| {
+        check(program, [64, 1, 1], 32, &[late])
+    });
 }
 
 /// The forms that clang has no builtin for, or not on this processor.

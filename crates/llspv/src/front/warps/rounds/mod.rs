@@ -23,12 +23,14 @@
 //! | `regions`, `partners` | The blocks that run in rounds, which are all if a thread may wait for one that is further on |
 //! | `stops` | Where threads stop, and which stops come first so that a warp comes together again |
 //! | `scheduler`, `release` | The loop, and its choice among the lanes of a warp |
+//! | `variables` | A precaution for PoCL |
 
 mod partners;
 mod regions;
 mod release;
 mod scheduler;
 mod stops;
+mod variables;
 
 use self::scheduler::{Scheduler, SharedState};
 use super::Warps;
@@ -39,12 +41,13 @@ use crate::front::collectives::Collectives;
 use crate::ir::analysis::{CallGraph, Group, Uniformity};
 use crate::ir::ssa::repair_dominance_in_loops;
 use crate::ir::{Body, Cfg, Context, Features, Global, tidy_blocks};
+use crate::options::Options;
 use crate::program::Program;
 
 /// Inlines the second list of functions into the first.
 pub type Inline = fn(&mut Program<'_>, &[Global], &[Global]) -> Result<()>;
 
-pub fn lower(program: &mut Program<'_>, warps: &mut Warps, inline: Inline) -> Result<()> {
+pub fn lower(program: &mut Program<'_>, warps: &mut Warps, options: &Options, inline: Inline) -> Result<()> {
     if !program.is_cuda {
         return Ok(());
     }
@@ -69,6 +72,9 @@ pub fn lower(program: &mut Program<'_>, warps: &mut Warps, inline: Inline) -> Re
     let mut shared = SharedState::new(warps);
     for kernel in kernels {
         program.with_body(kernel, |module, body| lower_kernel(module, body, &uniformity, warps, &mut shared))?;
+        if options.abilities().work_item_loops {
+            program.with_body(kernel, variables::write_early)?;
+        }
     }
     Ok(())
 }
