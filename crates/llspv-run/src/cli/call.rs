@@ -32,7 +32,7 @@ pub struct Call {
     pub offset: Option<Vec<usize>>,
     pub grid: Option<Vec<usize>>,
     pub block: Option<Vec<usize>>,
-    pub shared_bytes: Option<usize>,
+    pub shared_bytes: Option<u32>,
     pub variables: Vec<(String, String)>,
     pub constants: Vec<(String, String)>,
     pub devices: Vec<String>,

@@ -46,6 +46,11 @@ fn prefix(api: Api) -> String {
     api.to_string().to_lowercase()
 }
 
+/// Whether `--device` or `--target` asks for this API by name.
+pub fn is_asked_for(call: &Call, api: Api) -> bool {
+    call.api() == Some(api) || call.devices.iter().any(|wanted| named_api(wanted) == Some(api))
+}
+
 /// The API of `vulkan` or `vulkan:1`.
 fn named_api(wanted: &str) -> Option<Api> {
     APIS.into_iter().find(|&api| wanted.split(':').next().is_some_and(|name| name.eq_ignore_ascii_case(&prefix(api))))

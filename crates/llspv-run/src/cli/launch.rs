@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 
 use llspv_run::{Arg, Image, Kernel, ParameterKind, Program, Range, Report};
+use llspv_spirv::interface::cuda::SHARED_BYTES;
 
 use crate::argument::{self, Argument};
 use crate::call::Call;
@@ -63,22 +64,26 @@ impl<'a> Launch<'a> {
     }
 }
 
-/// The dynamic shared memory of a kernel from CUDA is its last argument here, but none of the source's.
+/// The dynamic shared memory of a kernel from CUDA, and its size, are its last arguments here, but none of the source's.
 fn parse_arguments(call: &Call, kernel: &Kernel) -> std::result::Result<Vec<Argument>, String> {
     /// Local memory cannot be empty.
     const LEAST_BYTES: usize = 16;
-    let is_cuda = kernel.most_threads.is_some();
-    if call.shared_bytes.is_some() && !is_cuda {
-        return Err("`--shared` is for a kernel from CUDA or HIP; pass local memory as `local:BYTES`".into());
+    if kernel.most_threads.is_none() {
+        return match call.shared_bytes {
+            Some(_) => Err("`--shared` is for a kernel from CUDA or HIP; pass local memory as `local:BYTES`".into()),
+            None => argument::parse_all(kernel, &call.arguments),
+        };
     }
-    if !is_cuda || kernel.parameters.last().is_none_or(|last| last.kind != ParameterKind::Local) {
-        return argument::parse_all(kernel, &call.arguments);
-    }
-    let bytes = call.shared_bytes.ok_or("the kernel has dynamic shared memory; give its size with `--shared BYTES`")?;
     let mut as_in_source = kernel.clone();
-    as_in_source.parameters.pop();
+    let memory = as_in_source.parameters.pop_if(|last| last.kind == ParameterKind::Local);
+    let size = as_in_source.parameters.pop_if(|last| last.name.as_deref() == Some(SHARED_BYTES));
+    if memory.is_some() && call.shared_bytes.is_none() {
+        return Err("the kernel has dynamic shared memory; give its size with `--shared BYTES`".into());
+    }
+    let bytes = call.shared_bytes.unwrap_or(0);
     let mut arguments = argument::parse_all(&as_in_source, &call.arguments)?;
-    arguments.push(Argument::Local(bytes.max(LEAST_BYTES)));
+    arguments.extend(size.map(|_| Argument::Value(bytes.to_le_bytes().into())));
+    arguments.extend(memory.map(|_| Argument::Local(LEAST_BYTES.max(bytes as usize))));
     Ok(arguments)
 }
 

@@ -10,7 +10,7 @@ use llspv_spirv::{Capability, ExecutionModel, MAGIC, Module};
 use crate::call::Call;
 use crate::failure::{Failure, Result};
 use crate::number::Element;
-use crate::{argument, macros};
+use crate::{argument, devices, macros};
 
 /// How the options start that an OpenCL driver needs too: a module does not record them.
 const BUILD_OPTIONS: [&str; 5] = [
@@ -20,8 +20,6 @@ const BUILD_OPTIONS: [&str; 5] = [
     "-cl-fast-relaxed-math",
     "-cl-uniform-work-group-size",
 ];
-
-const KEEP_TYPES: &str = "--preserve-ocl-kernel-arg-type-metadata-through-string";
 
 pub struct Input<'a> {
     call: &'a Call,
@@ -36,7 +34,9 @@ impl<'a> Input<'a> {
         let is_module = bytes.starts_with(&MAGIC.to_le_bytes()) || bytes.starts_with(&MAGIC.to_be_bytes());
         let module = is_module.then(|| Module::from_bytes(&bytes)).transpose();
         let module = module.map_err(|cause| Failure::new(format!("{name}: {cause}")))?;
-        if let Some(option) = call.compiler.iter().find(|option| is_module && build_option(option).is_none()) {
+        // For Vulkan, an OpenCL module is compiled as IR is.
+        let module = module.filter(|module| api_of(module) == Api::Vulkan || !devices::is_asked_for(call, Api::Vulkan));
+        if let Some(option) = call.compiler.iter().find(|option| module.is_some() && build_option(option).is_none()) {
             let option = option.display();
             return Err(Failure::wrong_call(format!("`{option}` is no option for {name}, which is compiled already")));
         }
@@ -45,8 +45,7 @@ impl<'a> Input<'a> {
 
     /// The API that the file is compiled for, if it is.
     pub fn api(&self) -> Option<Api> {
-        let is_kernel = self.module.as_ref()?.capabilities().any(|capability| capability == Capability::Kernel);
-        Some(if is_kernel { Api::OpenCl } else { Api::Vulkan })
+        self.module.as_ref().map(api_of)
     }
 
     pub fn compile(&self, device: &Device) -> Result<Compiled> {
@@ -81,6 +80,9 @@ impl<'a> Input<'a> {
         if kernel.model != ExecutionModel::Kernel && self.module.is_none() && kernel.parameters.iter().any(lacks_type) {
             self.compile_with(vec!["-w".into()]).iter().for_each(|typed| merge(&mut kernel, typed));
         }
+        if kernel.most_threads.is_some() && names::source_name(&kernel.name).is_none() {
+            kernel.parameters.iter_mut().for_each(forget_guess);
+        }
         Ok(kernel)
     }
 
@@ -90,7 +92,8 @@ impl<'a> Input<'a> {
 
     fn compiler_arguments(&self, mut options: Vec<String>) -> Vec<OsString> {
         let Call { file, compiler, kernel, .. } = self.call;
-        options.push(KEEP_TYPES.into());
+        // Nothing is written, but the default output would be refused if it is the input.
+        options.push("--output=-".into());
         options.extend(kernel.iter().filter(|_| !self.is_source()).map(|name| format!("--kernel={name}")));
         [file.into()].into_iter().chain(options.into_iter().map(OsString::from)).chain(compiler.clone()).collect()
     }
@@ -130,6 +133,10 @@ impl Compiled {
     }
 }
 
+fn api_of(module: &Module) -> Api {
+    if module.capabilities().any(|capability| capability == Capability::Kernel) { Api::OpenCl } else { Api::Vulkan }
+}
+
 fn build_option(option: &OsString) -> Option<&str> {
     let is_for_driver = |text: &&str| BUILD_OPTIONS.iter().any(|start| text.starts_with(start));
     option.to_str().filter(|text| is_for_driver(text) && !text.contains("++"))
@@ -148,6 +155,14 @@ fn merge(kernel: &mut Kernel, other: &Compiled) {
         if known.type_name.is_none() || is_typedef {
             known.type_name.clone_from(&other.type_name);
         }
+    }
+}
+
+/// The buffers of an `extern "C"` kernel have only the types that it uses them with, and floats are copied as integers too.
+fn forget_guess(parameter: &mut Parameter) {
+    let element = parameter.type_name.as_deref().and_then(Element::from_name);
+    if parameter.kind == ParameterKind::Buffer && element.is_some_and(|element| !element.scalar.is_float()) {
+        parameter.type_name = None;
     }
 }
 

@@ -68,6 +68,7 @@ fn a_wrong_argument_is_refused_with_the_signature() {
     folder.fails("kernels.cl -k reverse -1 local:4", 2, "-1 does not fit u32");
     folder.fails("kernels.cl", 2, "choose one with `--kernel`\nnote: there is add(a: buffer of int, ");
     folder.fails("saxpy.cl 2 1 1 --no-such-option", 2, "--no-such-option");
+    assert_eq!(folder.run("saxpy.spv 2 1,2 ones:2 --device vulkan"), "y = [3.0, 5.0]\n");
     folder.fails("saxpy.spv 2 1 1 -DN=1", 2, "which is compiled already");
 }
 

@@ -1,5 +1,8 @@
 //! Files of CUDA and HIP. They get llspv's own header, whatever toolkit is installed.
 
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+
 use crate::{Folder, finish};
 
 const NO_TOOLKIT: &str = "--clang-arg=-nogpuinc";
@@ -82,4 +85,45 @@ fn warps_are_native_where_the_device_and_the_block_allow() {
         format!("reduce.cu {NO_TOOLKIT} 0 ones:100 100 --grid 1 --block 64 --shared 8 -d opencl --print-after spaces");
     let (printed, ir) = finish(&mut folder.command(&line), 0);
     assert!(printed == "total = [100.0]\n" && ir.contains("GroupNonUniformShuffle"), "{printed}{ir}");
+}
+
+#[test]
+fn a_toolkit_is_found_and_its_version_is_passed_on() {
+    let folder = Folder::new();
+    folder.write("k.cu", "");
+    folder.write("clang", "#!/bin/sh\necho \"$@\" >&2\nexit 1\n");
+    fs::set_permissions(folder.0.join("clang"), Permissions::from_mode(0o755)).unwrap();
+    for part in ["toolkit/bin", "toolkit/include"] {
+        fs::create_dir_all(folder.0.join(part)).unwrap();
+    }
+    for name in ["cuda.h", "cuda_runtime.h", "curand_mtgp32_kernel.h"] {
+        folder.write(&format!("toolkit/include/{name}"), "#define CUDA_VERSION 12040\n");
+    }
+    let arguments = |more: &str| {
+        let mut command = folder.command(&format!("k.cu --clang ./clang -d vulkan {more}"));
+        finish(command.env("CUDA_PATH", "toolkit"), 1).1
+    };
+    let given = arguments("");
+    assert!(given.contains("--cuda-path=toolkit -Xclang -target-sdk-version=12.4") && !given.contains("llspv_cuda.h"));
+    let given = arguments(&format!("{NO_TOOLKIT} --clang-arg=--offload-arch=sm_60"));
+    assert!(given.contains("llspv_cuda.h") && !given.contains("--cuda-path") && !given.contains("sm_80"), "{given}");
+}
+
+#[test]
+fn a_kernel_may_ask_for_the_size_of_its_shared_memory() {
+    let folder = Folder::new();
+    folder.write(
+        "last.cu",
+        r#"extern __shared__ float tile[];
+           __device__ __attribute__((noinline)) float &last() {
+               unsigned bytes;
+               asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
+               return tile[bytes / 4 - 1];
+           }
+           extern "C" __global__ void copy(unsigned *to, const unsigned *from) {
+               tile[9] = __uint_as_float(*from);
+               *to = __float_as_uint(last());
+           }"#,
+    );
+    folder.prints(&format!("last.cu {NO_TOOLKIT} f32:0 f32:2.5 --block 1 --shared 40"), "to = [2.5]");
 }

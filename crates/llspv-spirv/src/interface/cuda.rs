@@ -19,6 +19,9 @@ use crate::Op;
 /// What comes before a variable's name in that of the OpenCL kernel that copies it.
 pub const COPY_PREFIX: &str = "__llspv_copy_";
 
+/// The name of the `uint` parameter by which a kernel learns the size of its dynamic shared memory, if it asks for that.
+pub const SHARED_BYTES: &str = "__shared_bytes";
+
 const MOST_THREADS: &str = "llspv.most_threads.";
 const VARIABLE: &str = "llspv.variable.";
 const PLACE: &str = "llspv.place.";
@@ -62,9 +65,15 @@ pub fn place_note(name: &str, buffer: u32, offset: u32) -> String {
     format!("{PLACE}{buffer}.{offset}.{name}")
 }
 
-/// Also drops the kernels that copy variables, which are none of the program's own.
 pub(super) fn read(index: &Index<'_>, interface: &mut Interface) {
     let notes: Vec<String> = index.all(Op::String).filter_map(|string| text(string, 0)).collect();
+    apply_notes(&notes, interface);
+}
+
+/// Adds what such texts say to `interface`, and drops the kernels that copy variables, which are none of the program's own.
+///
+/// [`Interface::read`] does this for a module's strings. Any other text is passed over.
+pub fn apply_notes(notes: &[String], interface: &mut Interface) {
     let bounds: FxHashMap<&str, usize> = notes.iter().filter_map(|note| bound(note)).collect();
     let places: FxHashMap<&str, VariablePlace> = notes.iter().filter_map(|note| place(note)).collect();
     interface.host_variables = notes.iter().filter_map(|note| variable(note, &places)).collect();

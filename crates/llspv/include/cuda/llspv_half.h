@@ -41,7 +41,16 @@ template <> struct llspv_if_half<half> { typedef half type; };
   LLSPV_DEVICE half2 &operator op##=(half2 &a, half2 b) { return a = a op b; }
 LLSPV_HALF_OPERATOR(add, +) LLSPV_HALF_OPERATOR(sub, -) LLSPV_HALF_OPERATOR(mul, *) LLSPV_HALF_OPERATOR(div, /)
 
-LLSPV_DEVICE half __hfma(half a, half b, half c) { return (_Float16)__builtin_fmaf16(a.value, b.value, c.value); }
+LLSPV_DEVICE half __hfma(half a, half b, half c) {
+#ifdef __NVPTX__
+  // PoCL has no `fma` of `half`, and PTX's needs none.
+  unsigned short bits;
+  asm("fma.rn.f16 %0, %1, %2, %3;" : "=h"(bits) : "h"(__half_as_ushort(a)), "h"(__half_as_ushort(b)), "h"(__half_as_ushort(c)));
+  return __ushort_as_half(bits);
+#else
+  return (_Float16)__builtin_fmaf16(a.value, b.value, c.value);
+#endif
+}
 LLSPV_DEVICE half2 __hfma2(half2 a, half2 b, half2 c) { return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)}; }
 LLSPV_DEVICE half __hneg(half x) { return -x.value; }
 LLSPV_DEVICE half __habs(half x) { return fabsf(x); }

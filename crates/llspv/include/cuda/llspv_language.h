@@ -104,7 +104,7 @@ LLSPV_DEVICE void *memset(void *to, int byte, size_t bytes) { return __builtin_m
 extern "C" {
 __device__ int printf(const char *, ...);
 __device__ __attribute__((noreturn)) void __assert_fail(const char *, const char *, unsigned, const char *);
-// Clang's own <new> names these. A kernel that reaches one is refused.
+// Clang's own <new> names these. A kernel that reaches `malloc` is refused.
 __device__ void *malloc(size_t);
 __device__ void free(void *);
 }

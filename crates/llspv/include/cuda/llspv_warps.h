@@ -38,7 +38,12 @@ LLSPV_DEVICE void __syncwarp(unsigned = ~0u) {
   __builtin_amdgcn_wave_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
+#if __has_builtin(__builtin_amdgcn_ballot_w32)
 LLSPV_DEVICE unsigned __ballot(int condition) { return __builtin_amdgcn_ballot_w32(condition); }
+#else
+// 33 is LLVM's number for `!=`.
+LLSPV_DEVICE unsigned __ballot(int condition) { return __builtin_amdgcn_uicmp(condition, 0, 33); }
+#endif
 LLSPV_DEVICE unsigned __ballot_sync(unsigned mask, int condition) { return __ballot(condition) & mask; }
 LLSPV_DEVICE unsigned __activemask() { return __ballot(1); }
 LLSPV_DEVICE int __any(int condition) { return __ballot(condition) != 0; }

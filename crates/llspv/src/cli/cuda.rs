@@ -40,7 +40,7 @@ pub struct Language {
     variables: &'static [&'static str],
     compiler: &'static str,
     folders: &'static [&'static str],
-    /// The headers that clang cannot do without.
+    /// What clang cannot do without in one.
     required: &'static [&'static str],
 }
 
@@ -52,7 +52,7 @@ pub const CUDA: Language = Language {
     variables: &["CUDA_PATH", "CUDA_HOME"],
     compiler: "nvcc",
     folders: &["/usr/local/cuda", "/opt/cuda"],
-    required: &["cuda.h", "cuda_runtime.h", "curand_mtgp32_kernel.h"],
+    required: &["bin", "include/cuda.h", "include/cuda_runtime.h", "include/curand_mtgp32_kernel.h"],
 };
 
 pub const HIP: Language = Language {
@@ -63,7 +63,7 @@ pub const HIP: Language = Language {
     variables: &["HIP_PATH", "ROCM_PATH"],
     compiler: "hipcc",
     folders: &["/opt/rocm"],
-    required: &["hip/hip_runtime.h"],
+    required: &["include/hip/hip_runtime.h"],
 };
 
 impl Language {
@@ -71,7 +71,7 @@ impl Language {
     pub fn prepare(&self, command: &mut Command, arguments: &[OsString]) -> io::Result<Option<TempDir>> {
         let given = |option: &str| arguments.iter().rev().find_map(|argument| argument.to_str()?.strip_prefix(option));
         command.args(["-x", self.name, "--offload-device-only", "-nogpulib", "-emit-llvm", "-c", "-O2"]);
-        command.arg("-fno-discard-value-names").args(self.flags);
+        command.args(["-std=gnu++17", "-fno-discard-value-names"]).args(self.flags);
         if given("--offload-arch=").or(given("--cuda-gpu-arch=")).is_none() {
             command.arg(format!("--offload-arch={}", self.architecture));
         }
@@ -100,7 +100,7 @@ impl Language {
             }
         }
         candidates.extend(self.folders.iter().map(PathBuf::from));
-        let is_whole = |root: &PathBuf| self.required.iter().all(|name| root.join("include").join(name).is_file());
+        let is_whole = |root: &PathBuf| self.required.iter().all(|name| root.join(name).exists());
         candidates.into_iter().filter(|root| !root.as_os_str().is_empty()).find(is_whole)
     }
 }

@@ -75,6 +75,7 @@ fn needs_all_bodies(module: &Module, data: &GlobalData, rare: Features) -> bool 
 }
 
 /// Whether a module stands alone: it has a kernel, imports nothing, and offers no function's address to the host.
+/// CUDA's imports are all lowered or refused.
 fn is_whole_program(program: &Program<'_>) -> bool {
     let (module, mut search) = (&program.module, Search::default());
     program.loaded_bodies().for_each(|body| search.add_operands(body));
@@ -85,7 +86,7 @@ fn is_whole_program(program: &Program<'_>) -> bool {
     let definitions = program.definitions();
     definitions.iter().copied().any(is_kernel)
         && !definitions.into_iter().any(is_offered)
-        && !std::iter::from_fn(|| search.next(module)).any(|global| is_import(module, global))
+        && (program.is_cuda || !std::iter::from_fn(|| search.next(module)).any(|global| is_import(module, global)))
 }
 
 fn is_import(module: &Module, global: Global) -> bool {

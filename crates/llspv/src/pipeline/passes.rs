@@ -51,6 +51,7 @@ pub(super) static PASSES: &[Pass] = &[
     loaded("warp-calls", KERNELS, |s, p| warps::calls::lower(p, &mut s.warps, s.options)),
     loaded("rounds", KERNELS, |s, p| warps::rounds::lower(p, &mut s.warps, s.options, optimize::inline_demanded)),
     loaded("meetings", KERNELS, |s, p| warps::together::lower(p, &mut s.warps)),
+    loaded("cuda-inlining", OPENCL, |_, p| cuda::inlining::ask_for(p)),
     loaded("cuda-interface", KERNELS, |s, p| cuda::interface::describe(p, s.options)),
     program("annotations", OPENCL, |s, p| s.note_annotations(p)),
     program("handles", KERNELS, |_, p| builtins::infer_handles(p)),

@@ -119,9 +119,15 @@ impl Globals<'_> {
 fn home(data: &GlobalData) -> AddressSpace {
     match data.variable() {
         Some(_) if data.space == SHARED => AddressSpace::LOCAL,
+        Some(_) if is_empty_object(data) => AddressSpace::PRIVATE,
         Some(variable) if variable.externally_initialized || !variable.is_constant => AddressSpace::GLOBAL,
         _ => AddressSpace::PRIVATE,
     }
+}
+
+/// Unoptimized code passes the addresses of these objects, which nothing defines or reads.
+fn is_empty_object(data: &GlobalData) -> bool {
+    data.is_declaration() && matches!(&*data.name, b"threadIdx" | b"blockIdx" | b"blockDim" | b"gridDim")
 }
 
 struct Copier<'a> {
@@ -179,10 +185,11 @@ impl<'a> Copier<'a> {
 
     fn settle(&mut self, global: Global) {
         let data = &mut self.to.globals[global];
+        let is_empty_object = is_empty_object(data) && self.to.types.is_sized(data.value_type);
         let mut is_offered = data.is_declaration() || data.is_message();
         match &mut data.kind {
-            // Unoptimized code passes the address of `threadIdx`, which nothing defines or reads.
-            GlobalKind::Variable(variable) if data.linkage == Linkage::ExternWeak && variable.is_constant => {
+            GlobalKind::Variable(variable) if is_empty_object => {
+                variable.is_constant = true;
                 variable.initializer = Some(self.to.constants.zero(&self.to.types, data.value_type));
                 is_offered = false;
             }

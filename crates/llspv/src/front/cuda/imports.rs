@@ -25,7 +25,7 @@ const FEATURES: &[(&str, &[&str])] = &[
         "__ockl_image", "__nv_tex_surf_handler",
     ]),
     ("dynamic parallelism is not supported: a kernel cannot call CUDA's runtime", &["cuda", "__cuda", "hipLaunch"]),
-    ("a device has no heap", &["malloc", "free", "calloc", "realloc", "_Znw", "_Zna", "_Zdl", "_Zda", "__ockl_dm_"]),
+    ("a device has no heap", &["malloc", "calloc", "realloc", "_Znw", "_Zna", "__ockl_dm_"]),
     ("the blocks of a grid or a cluster cannot wait for each other", &[
         "nvvm.barrier.cluster", "nvvm.mapa", "nvvm.getctarank", "__ockl_grid_", "__ockl_multi_grid_",
     ]),

@@ -10,7 +10,7 @@
 //! ```
 
 use llspv_spirv::BuiltIn;
-use llspv_spirv::interface::cuda::{COPY_PREFIX, most_threads_note, variable_note};
+use llspv_spirv::interface::cuda::{COPY_PREFIX, SHARED_BYTES, most_threads_note, variable_note};
 
 use super::most_threads;
 use crate::error::Result;
@@ -142,7 +142,12 @@ fn describe_arguments(program: &mut Program<'_>, kernel: Global) {
     let name = module.globals[kernel].name.clone();
     let Some(signature) = builtins::signature(&name, &mut module.types) else { return };
     let types: Vec<Type> = body.params.iter().map(|&param| body.insts[param].ty).collect();
-    let written = types.iter().filter(|&&ty| module.types.space(ty) != Some(AddressSpace::LOCAL)).count();
+    let mut own_names = vec![&[][..]; types.len()];
+    body.source.param_names.iter().for_each(|(index, name)| own_names[*index as usize] = name);
+    let is_written = |&index: &usize| {
+        module.types.space(types[index]) != Some(AddressSpace::LOCAL) && own_names[index] != SHARED_BYTES.as_bytes()
+    };
+    let written = (0..types.len()).filter(is_written).count();
     // An empty struct is no parameter, and Numba makes several of an array.
     if signature.params.len() != written || module.attachment(kernel, "kernel_arg_type").is_some() {
         return;
@@ -152,6 +157,7 @@ fn describe_arguments(program: &mut Program<'_>, kernel: Global) {
         let param = signature.params.get(index).copied().unwrap_or_default();
         let is_buffer = ty == Type::PTR && module.attributes_of(kernel).param(index).pointee.is_none();
         let number = if is_buffer { param.pointee() } else { param.value() };
+        let number = number.or((index >= written).then_some(ty));
         let name = match number.and_then(|number| number_name(&module.types, number)) {
             Some(name) => [if param.unsigned { "u" } else { "" }, name, if is_buffer { "*" } else { "" }].concat(),
             None => String::new(),
@@ -161,6 +167,8 @@ fn describe_arguments(program: &mut Program<'_>, kernel: Global) {
         names.push(module.metadata.add_string(name.as_bytes()));
         spaces.push(module.metadata.nodes.push(Node::Const(space)));
     }
+    let own_names: Vec<Metadata> = own_names.iter().map(|name| module.metadata.add_string(name)).collect();
+    attach(module, kernel, "kernel_arg_name", &own_names);
     attach(module, kernel, "kernel_arg_type", &names);
     attach(module, kernel, "kernel_arg_addr_space", &spaces);
 }

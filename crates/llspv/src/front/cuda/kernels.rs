@@ -31,12 +31,12 @@ pub fn read_annotations(module: &mut Module) {
         // Each axis has a key of its own, and the attribute lists them.
         let Some(stem) = key.strip_suffix(['x', 'y', 'z']) else { continue };
         let name = format!("nvvm.{}", stem.trim_end_matches('_'));
-        let mut attributes = module.attributes[function.attributes].clone();
-        let numbers = match attributes.function.string(&name) {
+        let numbers = match module.attributes[function.attributes].function.string(&name) {
             Some(others) if others.split(|&byte| byte == b',').count() >= 3 => continue,
             Some(others) => format!("{},{number}", String::from_utf8_lossy(others)),
             None => number.to_string(),
         };
+        let mut attributes = module.attributes[function.attributes].clone();
         attributes.function.add_string(name.as_bytes(), numbers.as_bytes());
         function.attributes = module.attributes.push(attributes);
     }

@@ -171,8 +171,19 @@ const OCKL: &[(&str, Meaning)] = &[
     ("is_private_addr", IsIn(AddressSpace::PRIVATE)),
 ];
 
-const OTHERS: &[(&str, Meaning)] =
-    &[("__nvvm_reflect", Reflect), ("llvm.readcyclecounter", Clock), ("llvm.readsteadycounter", Clock)];
+#[rustfmt::skip]
+const OTHERS: &[(&str, Meaning)] = &[
+    ("__nvvm_reflect", Reflect),
+    ("llvm.readcyclecounter", Clock),
+    ("llvm.readsteadycounter", Clock),
+    // Every virtual destructor names `operator delete`. Nothing can have been allocated, since that is refused.
+    ("free", Nothing),
+    ("__ockl_dm_dealloc", Nothing),
+    ("_ZdlPv", Nothing),
+    ("_ZdlPvm", Nothing),
+    ("_ZdaPv", Nothing),
+    ("_ZdaPvm", Nothing),
+];
 
 /// These start as a row does, but are barriers for a part of the block, or halves of one.
 const NOT_MEANT: [&str; 2] = ["llvm.nvvm.barrier.sync.cnt", "llvm.amdgcn.s.barrier."];

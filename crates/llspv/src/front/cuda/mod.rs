@@ -11,6 +11,7 @@
 //! | `printf` | Both vendors' forms of it |
 //! | `interface` | What a host is told: variables, bounds and types |
 //! | `dynamic_shared` | `extern __shared__` |
+//! | `inlining` | What Intel's runtime must inline |
 //! | `queries` | Whether a pointer is in shared memory |
 //! | `imports` | The refusal of what is left |
 
@@ -19,6 +20,7 @@ mod declarations;
 pub mod dynamic_shared;
 pub mod flatten;
 pub mod imports;
+pub mod inlining;
 pub mod interface;
 pub mod kernels;
 mod meanings;

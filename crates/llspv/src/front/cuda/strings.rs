@@ -13,10 +13,13 @@ pub fn literal(module: &Module, body: &Body, pointer: Value) -> Option<Vec<u8>> 
 
 /// The same for a place in a variable, if that is a constant.
 pub fn text_at(module: &Module, global: Global, offset: u64) -> Option<Vec<u8>> {
+    Some(bytes_at(module, global, offset)?.split(|&byte| byte == 0).next()?.to_vec())
+}
+
+/// All that a constant has from a place on.
+pub fn bytes_at(module: &Module, global: Global, offset: u64) -> Option<&[u8]> {
     let variable = module.globals[global].variable().filter(|variable| variable.is_constant)?;
-    let bytes = bytes_of(module, variable.initializer?)?;
-    let text = bytes.get(usize::try_from(offset).ok()?..)?;
-    Some(text.split(|&byte| byte == 0).next()?.to_vec())
+    bytes_of(module, variable.initializer?)?.get(usize::try_from(offset).ok()?..)
 }
 
 /// The pointer that `pointer` is computed from, and how many bytes past that it points.

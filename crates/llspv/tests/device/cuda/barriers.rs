@@ -2,7 +2,8 @@
 
 use llspv_testkit::run::{Arg, Range};
 
-use super::on_every_route;
+use super::{Vendor, device_ir, on_every_route};
+use crate::harness::on_intel;
 
 #[test]
 fn threads_that_have_returned_are_not_waited_for_or_counted() {
@@ -58,4 +59,23 @@ fn the_last_block_sees_what_the_others_fenced() {
             assert_eq!((total, counts), ([128.0], [8, 0x8000_0005, 7]));
         }
     });
+}
+
+#[test]
+fn a_function_that_is_not_inlined_knows_its_thread_after_a_barrier() {
+    let source = r#"
+        __device__ __attribute__((noinline)) dim3 place() { return dim3(threadIdx.x, threadIdx.y, threadIdx.z); }
+        extern "C" __global__ void test(int *out) {
+            __shared__ int tile[64];
+            tile[place().x] = place().x;
+            for (int step = 1; step < 8; step *= 2) __syncthreads();
+            if (place().x % 8 == 3) out[place().x / 8] = tile[63 - place().x];
+        }"#;
+    for level in ["-O0", "-O2"] {
+        on_intel(&device_ir(source, Vendor::Nvidia, &[level]), |program| {
+            let mut out = [0; 8];
+            program.run("test", Range::blocks([1], [64]), [Arg::buffer(&mut out)]).unwrap();
+            assert_eq!(out, [60, 52, 44, 36, 28, 20, 12, 4]);
+        });
+    }
 }

@@ -13,13 +13,18 @@ fn annotations_mark_a_kernel_and_bound_its_blocks() {
         target triple = "nvptx64-nvidia-cuda"
         @table = internal addrspace(4) constant [2 x float] [float 1.5, float 2.5]
         @tile = external addrspace(3) global [0 x float]
+        @threadIdx = extern_weak addrspace(1) global i8
         declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+        define i32 @fetch_x(i8* %this) {
+          %x = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+          ret i32 %x
+        }
         declare i32 @llvm.nvvm.barrier0.popc(i32)
         declare float @llvm.nvvm.ldg.global.f.f32.p0f32(float*, i32)
         declare float @llvm.nvvm.atomic.load.add.f32.p0f32(float*, float)
         declare i32 @llvm.nvvm.atomic.load.inc.32.p0i32(i32*, i32)
         define void @test(float* %sum, i32* %counts) {
-          %id = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+          %id = call i32 @fetch_x(i8* addrspacecast (i8 addrspace(1)* @threadIdx to i8*))
           %table = addrspacecast [2 x float] addrspace(4)* @table to [2 x float]*
           %entry = getelementptr [2 x float], [2 x float]* %table, i32 0, i32 %id
           %value = call float @llvm.nvvm.ldg.global.f.f32.p0f32(float* %entry, i32 4)

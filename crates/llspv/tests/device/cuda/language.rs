@@ -51,7 +51,12 @@ fn one_function_reads_every_kind_of_memory() {
 fn a_pointer_knows_its_memory_and_keeps_it_in_a_struct() {
     let source = r#"
         struct Span { int *start; };
-        struct Shape { virtual __device__ int sides() const = 0; };
+        __device__ void operator delete(void *memory) noexcept { free(memory); }
+        __device__ void operator delete(void *memory, size_t) noexcept { free(memory); }
+        struct Shape {
+            virtual __device__ ~Shape() {}
+            virtual __device__ int sides() const = 0;
+        };
         struct Square : Shape { __device__ int sides() const override { return 4; } };
         struct Polygon : Shape {
             Span span;

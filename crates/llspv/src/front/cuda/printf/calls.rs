@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::super::strings::{base_and_offset, text_at};
+use super::super::strings::{base_and_offset, bytes_at};
 use crate::error::{Error, Result};
 use crate::front::traps::taken_addresses;
 use crate::ir::{Body, Global, Inst, Module, Op, SideTable, Type, Value};
@@ -67,11 +67,10 @@ pub fn appended<'a>(module: &Module, callee: Callee, args: &'a [Value]) -> &'a [
 }
 
 /// A string in a constant.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub struct Literal {
     pub global: Global,
     pub offset: u64,
-    pub text: Vec<u8>,
 }
 
 #[derive(Clone)]
@@ -172,7 +171,8 @@ impl<'a> Finder<'a> {
                 _ if module.is_undefined(base) => {}
                 _ => {
                     let global = module.as_global(base)?;
-                    found.push(Literal { global, offset, text: text_at(module, global, offset)? });
+                    bytes_at(module, global, offset)?;
+                    found.push(Literal { global, offset });
                 }
             }
         }

@@ -21,7 +21,7 @@ use super::{Declarations, strings};
 use crate::error::{Error, Result};
 use crate::front::{host, traps};
 use crate::ir::{
-    Access, Align, Body, CastOp, Context, Cursor, Inst, IntPredicate, Op, Rewrite, SideTable, Type, Value,
+    Access, Align, Body, CastOp, Context, Cursor, Growth, Inst, IntPredicate, Op, Rewrite, SideTable, Type, Value,
     rewrite_calls,
 };
 use crate::program::Program;
@@ -78,25 +78,26 @@ impl Printer {
     /// Gives the number of arguments, as CUDA's `printf` does.
     fn print_any(&mut self, ir: &mut Cursor<'_>, print: &Print, message: Value) -> Result<Value> {
         let reader = || Reader { arguments: &print.arguments, message, next: 0 };
-        if let [only] = &print.formats[..] {
-            return self.print(ir, &only.text, reader());
+        if let [only] = print.formats[..] {
+            return self.print(ir, only, reader());
         }
         let format = reader().format(ir);
         let mut count = ir.word(0);
-        for Literal { global, offset, text } in &print.formats {
-            let start = ir.module.address_of(*global).into();
+        for &literal in &print.formats {
+            let start = ir.module.address_of(literal.global).into();
             let start = ir.cast(CastOp::AddrSpace, start, Type::PTR);
-            let address = ir.byte_address(start, *offset as i64);
+            let address = ir.byte_address(start, literal.offset as i64);
             let is_chosen = ir.icmp(IntPredicate::Eq, format, address);
-            count = ir.when(is_chosen, &[count], |ir| Ok(vec![self.print(ir, text, reader())?]))?[0];
+            count = ir.when(is_chosen, &[count], |ir| Ok(vec![self.print(ir, literal, reader())?]))?[0];
         }
         Ok(count)
     }
 
-    fn print(&mut self, ir: &mut Cursor<'_>, text: &[u8], mut reader: Reader<'_>) -> Result<Value> {
+    fn print(&mut self, ir: &mut Cursor<'_>, format: Literal, mut reader: Reader<'_>) -> Result<Value> {
+        let text = strings::text_at(ir.module, format.global, format.offset).unwrap_or_default();
         let mut spelling = Vec::new();
         let mut args = Vec::new();
-        for piece in format::parse(text)? {
+        for piece in format::parse(&text)? {
             match piece {
                 Piece::Byte(byte) => spelling.push(byte),
                 Piece::Star => {
@@ -108,29 +109,23 @@ impl Printer {
                 }
                 Piece::Argument(kind) => {
                     let value = reader.next(ir, kind.ty());
-                    args.push(self.argument(ir, kind, value));
+                    let literal = strings::literal(ir.module, ir.body, value).filter(|_| kind == Kind::String);
+                    args.push(literal.map_or(Ok(value), |text| self.text(ir.module, text))?);
                 }
             }
         }
         let count = ir.word(args.len() as u32);
-        args.insert(0, self.text(ir.module, spelling));
+        args.insert(0, self.text(ir.module, spelling)?);
         self.declarations.call(ir, "printf", &args, Type::I32);
         Ok(count)
     }
 
-    fn argument(&mut self, ir: &mut Cursor<'_>, kind: Kind, value: Value) -> Value {
-        match kind {
-            Kind::String => {
-                strings::literal(ir.module, ir.body, value).map_or(value, |text| self.text(ir.module, text))
-            }
-            _ => value,
-        }
-    }
-
-    fn text(&mut self, module: &mut Context, mut text: Vec<u8>) -> Value {
+    /// Many calls may name one long text, and each pays for reading it.
+    fn text(&mut self, module: &mut Context, mut text: Vec<u8>) -> Result<Value> {
+        module.budget().spend_steps(Growth::Lowering, text.len())?;
         text.push(0);
         let name = format!("llspv.text.{}", self.texts.len());
-        *self.texts.entry(text).or_insert_with_key(|text| traps::constant_text(module, &name, text))
+        Ok(*self.texts.entry(text).or_insert_with_key(|text| traps::constant_text(module, &name, text)))
     }
 }
 
