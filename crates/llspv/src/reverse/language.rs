@@ -2,7 +2,6 @@
 
 use llspv_spirv::{AddressingModel, ExecutionMode, MemoryModel, SourceLanguage};
 
-use crate::front::builtins::stem;
 use crate::ir::{AddressSpace, Const, List, Metadata, Module, Type};
 use crate::options::BuiltinNames;
 
@@ -19,11 +18,7 @@ pub fn describe(module: &mut Module, builtins: BuiltinNames) {
         BuiltinNames::OpenCl2_0 => stated.or(Some(200_000)),
         BuiltinNames::Spirv => stated,
     };
-    if let Some(mut version) = version {
-        // Intel's runtime picks its library by the version, and that of 1.2 has no atomics on generic pointers.
-        if module.globals.iter().any(|(_, data)| stem(&data.name).is_some_and(|stem| stem.ends_with("_explicit"))) {
-            version = version.max(200_000);
-        }
+    if let Some(version) = version {
         // llvm-spirv takes a call for a builtin of OpenCL C only in a module that says it is in that language.
         set(module, "spirv.Source", [SourceLanguage::OpenCL_C.0, version]);
         set(module, "opencl.ocl.version", [version / 100_000, version / 1000 % 100]);

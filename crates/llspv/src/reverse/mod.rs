@@ -4,10 +4,11 @@
 //! | --- | --- |
 //! | `operations` | Turns each operation of SPIR-V into a call: by `intrinsics`, `opencl` or `spirv` |
 //! | `call`, `mangle`, `source_types` | Declare builtins under their mangled names |
-//! | `arguments`, `language` | The metadata of kernels, and of the module |
+//! | `arguments`, `language`, `auxiliary` | The metadata of kernels and of the module, and what the producer recorded |
 //! | `spaces` | Renumbers address spaces, and makes handles pointers |
 
 mod arguments;
+mod auxiliary;
 mod call;
 mod intrinsics;
 mod language;
@@ -59,6 +60,9 @@ fn translate(spirv: &[u8], options: &Options, format: Format) -> Result<Vec<u8>>
     let (module, bodies) = read::spirv::open(&binary, read_options, Builtins::Operations)?;
     let mut program = Program::new(module, Box::new(bodies))?;
     program.load_all()?;
+    if options.keep_auxiliary_data {
+        auxiliary::restore(&mut program.module, spirv)?;
+    }
     operations::to_calls(&mut program, options)?;
     arguments::describe(&mut program, &options.reverse);
     language::describe(&mut program.module, options.reverse.builtins);

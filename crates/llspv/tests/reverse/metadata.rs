@@ -49,10 +49,24 @@ fn the_sources_own_names_and_types_come_back() {
 }
 
 #[test]
-fn atomics_with_an_order_raise_the_version_of_the_language() {
-    let words = compile(clang("kernel void k(global int *p) { atomic_inc(p); }", &["-cl-std=CL1.2"]), "");
-    assert_has(&text(&words, "--spirv-target-env=CL1.2"), &["!{i32 3, i32 102000}", "!{i32 1, i32 2}"]);
-    assert_has(&text(&words, "--spirv-target-env=CL2.0"), &["!{i32 3, i32 200000}", "!{i32 2, i32 0}"]);
+fn recorded_attributes_and_metadata_are_restored_if_asked_for() {
+    const ASKED: &str = "--spirv-preserve-auxdata";
+    let ir = r#"@v = addrspace(1) global i32 0, !note !{!"far"} "bank"="two"
+                define internal void @inner() norecurse "size"="small" { ret void }
+                define spir_kernel void @k() "target-cpu"="gfx90a" !hint !{!"unroll", i32 -4, i1 true} {
+                  call void @inner()
+                  ret void
+                }"#;
+    let words = compile(ir, ASKED);
+    let restored = [
+        "\"bank\"=\"two\"",
+        "norecurse \"size\"=\"small\"",
+        "\"gfx90a\"",
+        "!{!\"unroll\", i32 -4, i1 true}",
+        "!{!\"far\"}",
+    ];
+    assert_has(&text(&words, ASKED), &restored);
+    assert!(!text(&words, "").contains("gfx90a"));
 }
 
 #[test]

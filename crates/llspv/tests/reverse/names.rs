@@ -75,6 +75,14 @@ fn opencl_1_2_has_its_own_atomics_with_fences_for_their_order() {
 }
 
 #[test]
+fn an_atomic_on_global_memory_needs_no_generic_pointer() {
+    let words = compile(clang("int f(global int *p) { return atomic_cmpxchg(p, 1, 2); }", &["-cl-std=CL1.2"]), "");
+    let ir = text(&words, "--spirv-target-env=CL2.0");
+    assert_has(&ir, &["exchange_strong_explicitPU3AS1VU7_AtomiciPii12memory_orderS4_12memory_scope("]);
+    assert!(!ir.contains("addrspace(4)"), "{ir}");
+}
+
+#[test]
 fn an_extension_that_the_client_lacks_is_computed_without_its_builtin() {
     let source = "int f(char4 a, int x) { return dot(a, a) + bitfield_extract_signed(x, 3, 4); }";
     let words = compile(clang(source, &["-cl-std=CL2.0"]), "");

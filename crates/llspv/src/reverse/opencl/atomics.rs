@@ -4,7 +4,7 @@ use llspv_spirv::{MemorySemantics as Semantics, Op as Opcode};
 
 use super::barriers::{old_fence, order, scope, semantics};
 use crate::ir::atomics::ORDERED_MEMORY;
-use crate::ir::{Type, Value};
+use crate::ir::{AddressSpace, Type, Value};
 use crate::options::BuiltinNames;
 use crate::reverse::call::Call;
 use crate::reverse::mangle::Qualifier;
@@ -70,7 +70,11 @@ pub fn lower(call: &mut Call<'_, '_>, opcode: Opcode) -> Option<Value> {
 impl Atomic<'_> {
     fn explicit(&self, call: &mut Call<'_, '_>, name: &str) -> Option<Value> {
         let cell = call.base(self.ty, self.unsigned);
-        let pointer = call.generic(self.pointer)?;
+        // Global and local memory keep their overloads of OpenCL C 3.0. Intel's runtime lacks the generic ones for a
+        // program in OpenCL C 1.2, and a device without that address space has no others.
+        let space = call.types().space(call.type_of(self.pointer));
+        let is_named = matches!(space, Some(AddressSpace::GLOBAL | AddressSpace::LOCAL));
+        let pointer = if is_named { self.pointer } else { call.generic(self.pointer)? };
         let mut args = vec![call.pointer_to(pointer, cell, Qualifier::Atomic)?];
         let mut expected_at = None;
         match (self.opcode, self.values) {
@@ -80,7 +84,7 @@ impl Atomic<'_> {
             }
             (_, &[desired, expected]) => {
                 let slot = *expected_at.insert(call.spill(expected));
-                let slot = call.generic(slot)?;
+                let slot = if is_named { slot } else { call.generic(slot)? };
                 args.extend([call.pointer_to(slot, cell, Qualifier::None)?, call.signed(desired)]);
             }
             (_, values) => args.extend(values.iter().map(|&value| call.with_sign(value, self.unsigned))),
