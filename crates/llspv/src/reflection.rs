@@ -6,8 +6,8 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use llspv_spirv::Module;
 use llspv_spirv::interface::{Constants, DISTINCT_BUFFERS_ID, Datum, Interface, Kernel, Need, Quantity, Resource};
-use llspv_spirv::{MemoryModel, Module, Op};
 use serde::Serialize;
 
 use crate::description::shaders::{Constant, Shader};
@@ -201,13 +201,6 @@ fn describe<'a>(interface: &'a Interface, kernels: &'a [Kernel]) -> Result<Refle
         distinct_buffers_id: interface.asks_for_distinct_buffers.then_some(DISTINCT_BUFFERS_ID),
         stages: None,
     })
-}
-
-/// Whether a module of ours is for Vulkan.
-pub(crate) fn is_for_vulkan(words: &[u32]) -> bool {
-    let Ok(module) = Module::from_words(words.to_vec()) else { return false };
-    let model = module.instructions().find(|instruction| instruction.op() == Op::MemoryModel);
-    model.is_some_and(|model| model.operands().get(1) != Some(&MemoryModel::OpenCL.0))
 }
 
 fn kernel<'a>(kernel: &'a Kernel, interface: &Interface) -> Result<ReflectedKernel<'a>> {

@@ -19,6 +19,8 @@ use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
+use llspv_spirv::{MemoryModel, Op};
+
 use crate::pipeline::{Output, Watch};
 use crate::{Input, Options};
 use arguments::{Command, Compilation};
@@ -102,6 +104,13 @@ fn run(command: Command) -> Result<(), Failure> {
     }
 }
 
+/// Whether a module of ours is for Vulkan.
+fn is_for_vulkan(words: &[u32]) -> bool {
+    let Ok(module) = llspv_spirv::Module::from_words(words.to_vec()) else { return false };
+    let model = module.instructions().find(|instruction| instruction.op() == Op::MemoryModel);
+    model.is_some_and(|model| model.operands().get(1) != Some(&MemoryModel::OpenCL.0))
+}
+
 fn print(text: &str) -> Result<(), Failure> {
     output::write_all(&[(&Stream::Standard, text.as_bytes())]).map_err(Failure::refusal)
 }
@@ -135,7 +144,7 @@ impl Compilation {
         };
         // Only now is it known which target the input has chosen.
         let has_wishes = self.reflection.is_some() || !self.watching.print_after.is_empty();
-        if has_wishes && !crate::reflection::is_for_vulkan(&words) {
+        if has_wishes && !is_for_vulkan(&words) {
             arguments::check_passes(&self.watching, crate::Target::OpenCl).map_err(Failure::wrong_call)?;
             if self.reflection.is_some() {
                 return Err(Failure::wrong_call(arguments::NO_REFLECTION));
