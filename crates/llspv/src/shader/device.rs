@@ -54,8 +54,8 @@ impl Device {
         let minor = options.target.vulkan_minor().ok_or_else(|| Error::internal("the target is not Vulkan"))?;
         let physical = options.pointers == Pointers::Physical;
         let is_web = options.target == Target::WebGpu;
-        if is_web && (physical || options.profile.is_some() || module.is_shader()) {
-            return Err(Error::forbidden("WebGPU takes only kernels, with logical pointers and no `--profile`"));
+        if is_web && (physical || options.profile.is_some()) {
+            return Err(Error::forbidden("WebGPU has neither physical pointers nor a `--profile`"));
         }
         if physical && minor < 2 {
             return Err(Error::forbidden("`--pointers physical` needs `--target vulkan1.2` or later"));

@@ -2,6 +2,7 @@
 
 mod barriers;
 mod control;
+mod cuda;
 mod features;
 mod host;
 mod images;

@@ -1,12 +1,10 @@
 //! Describes the interface in `NonSemantic.ClspvReflection` instructions, after the functions that they name.
 
-use llspv_spirv::interface::cuda::place_note;
 use llspv_spirv::{ClspvReflection as Note, Id, Operands};
 
 use super::VulkanEmitter;
 use crate::emit::{self, printable};
 use crate::error::Result;
-use crate::front::cuda;
 use crate::ir::{Global, Image, Module, Permission};
 use crate::limits;
 use crate::shader::builtins::Fact;
@@ -65,13 +63,8 @@ impl VulkanEmitter<'_> {
         self.builder.ext_inst(void, note, (before, &numbers[..], after))
     }
 
-    /// Says where the variables lie that a host may set. To a host, each page of a bank is a buffer.
     fn reflect_variables(&mut self) {
-        let data = &self.dialect.interface.data;
-        for &global in data.reached.iter().filter(|&&global| cuda::interface::is_offered(self.module, global)) {
-            let Some((bank, offset)) = data.places[global] else { continue };
-            let buffer = data.banks[..bank].iter().map(|bank| bank.pages()).sum::<u32>() + offset / limits::PAGE_BYTES;
-            let note = place_note(&self.module.globals[global].display_name(), buffer, offset % limits::PAGE_BYTES);
+        for note in self.dialect.interface.data.place_notes(self.module) {
             self.builder.string(printable(note.as_bytes()));
         }
     }

@@ -13,6 +13,7 @@ use super::limits::{Limit, Limits};
 use super::{Texture, Use, Writer};
 use crate::emit::printable;
 use crate::error::{Error, Result};
+use crate::front::cuda;
 use crate::shader::builtins::Fact;
 use crate::shader::interface::{Argument, Home, Kernel, Pushed, Set, Slot, ValuesHome};
 
@@ -61,6 +62,9 @@ impl Writer<'_> {
             interface.kernels.push(reflected);
             entry_points.push(entry_point);
         }
+        let mut notes = self.interface.data.place_notes(self.module);
+        notes.extend(cuda::interface::notes(self.module).map(|note| String::from_utf8_lossy(note).into_owned()));
+        host::cuda::apply_notes(&notes, &mut interface);
         Ok(Reflected { interface, entry_points, features: self.features(), limits: limits.raised })
     }
 

@@ -5,6 +5,8 @@
 //!
 //! Where the host binds no constants, their banks are tables: private arrays, which the module itself initializes.
 
+use llspv_spirv::interface::cuda::place_note;
+
 use super::{Set, Slot};
 use crate::error::{Error, Result};
 use crate::front::cuda;
@@ -105,6 +107,18 @@ impl Data {
         let Some(&global) = self.reached.iter().find(is_bound) else { return Ok(()) };
         let name = module.globals[global].display_name();
         Err(Error::unsupported(format!("a shader has no memory for `{name}`")).in_global(global))
+    }
+
+    /// The notes that say where the variables lie which a host may set. To a host, each page of a bank is a buffer.
+    pub fn place_notes(&self, module: &Module) -> Vec<String> {
+        let mut notes = Vec::new();
+        for &global in self.reached.iter().filter(|&&global| cuda::interface::is_offered(module, global)) {
+            let Some((bank, offset)) = self.places[global] else { continue };
+            let page = if self.banks[bank].is_whole { 0 } else { offset / limits::PAGE_BYTES };
+            let buffer = self.banks[..bank].iter().map(Bank::pages).sum::<u32>() + page;
+            notes.push(place_note(&module.globals[global].display_name(), buffer, offset - page * limits::PAGE_BYTES));
+        }
+        notes
     }
 
     /// Whether a bank is reached by its device address.
