@@ -7,7 +7,7 @@ use std::process::Command;
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 /// What builds and fuzzers write, and what is not the project's.
-const SKIPPED_FOLDERS: [&str; 5] = ["target", "corpus", "artifacts", ".git", ".tools"];
+const SKIPPED_FOLDERS: [&str; 6] = ["target", "node_modules", "corpus", "artifacts", ".git", ".tools"];
 
 #[derive(Default)]
 struct Page {

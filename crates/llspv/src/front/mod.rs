@@ -41,7 +41,9 @@ mod vtables;
 pub mod warps;
 
 pub use self::evaluate::{Expander, set_initializer};
-pub use self::open::{add_libraries, link, link_library, open};
+#[cfg(feature = "cli")]
+pub use self::open::link_library;
+pub use self::open::{add_libraries, link, open};
 use self::uses::Search;
 use crate::error::Result;
 use crate::ir::{AddressSpace, Features, Global, GlobalData, GlobalKind, Module};

@@ -23,6 +23,7 @@ pub fn add_libraries(files: &mut Files<'_>, kernels: &[String]) -> Result<()> {
 }
 
 /// Links all that the inputs offer.
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command writes libraries of IR"))]
 pub fn link_library(files: &Files<'_>, options: ReadOptions) -> Result<Program<'static>> {
     link::library(link::open(files, options, RULES)?)
 }

@@ -2,6 +2,7 @@
 
 mod passes;
 mod runner;
+mod target;
 #[cfg(test)]
 mod tests;
 mod watch;

@@ -2,10 +2,10 @@
 //! leave, and in a debug build verifies it.
 
 use super::passes::{PASSES, State, out_of_order, ready};
+use super::target::with_target;
 use super::watch::Watch;
 use crate::emit;
 use crate::error::{Error, Result};
-use crate::front::hlsl;
 use crate::ir::{Body, Cfg, Context, Features, Module, Verifier, print};
 use crate::options::{Options, Target};
 use crate::program::Program;
@@ -116,7 +116,7 @@ impl Output {
 }
 
 pub fn run(program: &mut Program<'_>, options: &Options, watch: &mut Watch<'_>) -> Result<Output> {
-    let options = &*hlsl::with_target(options, &program.module)?;
+    let options = &*with_target(options, &program.module)?;
     let compiled = State::new(program, options).and_then(|state| {
         let mut runner = Runner { state, watch, verifier: Verifier::default(), cfg: Cfg::default() };
         runner.all(program)?;

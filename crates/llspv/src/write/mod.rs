@@ -27,6 +27,7 @@ pub enum Format {
 }
 
 /// Writes a program as it was read or linked.
+#[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command writes libraries of IR"))]
 pub fn module(program: &mut Program<'_>, format: Format) -> Result<Vec<u8>> {
     prepare(program)?;
     prepared_module(program, format)

@@ -115,8 +115,9 @@ fn a_wrong_call_has_status_two() {
 #[test]
 fn the_reference_has_every_option_of_the_help() {
     let help = String::from_utf8(expect(&mut llspv(Path::new("."), &["--help"]), 0, "").stdout).unwrap();
+    let pages = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/reference");
     let reference =
-        fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/reference/command-line.md")).unwrap();
+        ["command-line.md", "reverse.md"].map(|page| fs::read_to_string(pages.join(page)).unwrap()).concat();
     let headings = help.lines().filter(|line| line.starts_with("  -"));
     let options: Vec<&str> = headings.filter_map(|line| line[line.find("--")?..].split([' ', '[']).next()).collect();
     assert!(options.contains(&"--spirv-ext"));

@@ -1,4 +1,4 @@
-//! Finds a module's shaders, and the version of Vulkan that they are for.
+//! Finds a module's shaders.
 //!
 //! Needs: a module as it was read. Leaves: each shader is an entry point, and the triple says that it has shaders.
 //!
@@ -7,13 +7,10 @@
 //!                     "hlsl.numthreads"="8,8,1"          with !reqd_work_group_size !{8, 8, 1}
 //! ```
 
-use std::borrow::Cow;
-
 use super::variables::define_provided;
 use crate::error::{Error, Result};
 use crate::front::globals;
 use crate::ir::{Attachment, Global, GlobalKind, Module, Node, Role, Stage, Type};
-use crate::options::{Options, Pointers, Target};
 
 const STAGE: &str = "hlsl.shader";
 
@@ -24,16 +21,6 @@ const OTHER_STAGES: [(&[&str], &str); 5] = [
     (&["hull", "domain"], "tessellation"),
     (&["geometry"], "geometry shading"),
     (&["node"], "work graphs"),
-];
-
-/// By the triple's operating system. With no version it is LLVM's default.
-const VERSIONS: [(&[u8], Target); 6] = [
-    (b"vulkan", Target::Vulkan1_2),
-    (b"vulkan1.0", Target::Vulkan1_1),
-    (b"vulkan1.1", Target::Vulkan1_1),
-    (b"vulkan1.2", Target::Vulkan1_2),
-    (b"vulkan1.3", Target::Vulkan1_3),
-    (b"vulkan1.4", Target::Vulkan1_4),
 ];
 
 /// Whether a function is marked as a shader, whatever the triple says.
@@ -115,32 +102,11 @@ fn require_size(module: &mut Module, entry_point: Global, size: [u32; 3]) {
     globals[entry_point].attachments.insert(0, Attachment { name, node });
 }
 
-/// `options`, with the target that `module` asks for unless they name one.
-pub fn with_target<'a>(options: &'a Options, module: &Module) -> Result<Cow<'a, Options>> {
+/// Linking may bring shaders and kernels together.
+pub fn refuse_mixture(module: &Module) -> Result<()> {
     let is_shader = module.is_shader();
-    // Linking may have brought them together.
     if module.globals.iter().any(|(global, data)| data.is_entry_point() && is_marked(module, global) != is_shader) {
         return Err(mixture());
     }
-    if is_shader && options.pointers == Pointers::Physical {
-        return Err(Error::forbidden("`--pointers physical` is for kernels: a shader declares its own descriptors"));
-    }
-    let target = match options.target {
-        Target::Auto if is_shader => version_of(&module.triple)?,
-        Target::Auto => Target::OpenCl,
-        Target::OpenCl | Target::WebGpu if is_shader => {
-            return Err(Error::forbidden("the input is a shader, which only Vulkan runs; leave out `--target`"));
-        }
-        _ => return Ok(Cow::Borrowed(options)),
-    };
-    Ok(Cow::Owned(Options { target, ..options.clone() }))
-}
-
-fn version_of(triple: &[u8]) -> Result<Target> {
-    let system = triple.split(|&byte| byte == b'-').find(|part| part.starts_with(b"vulkan")).unwrap_or_default();
-    let Some(&(_, target)) = VERSIONS.iter().find(|row| row.0 == system) else {
-        let system = String::from_utf8_lossy(system);
-        return Err(Error::unsupported(format!("the triple's `{system}` is not known; choose one with `--target`")));
-    };
-    Ok(target)
+    Ok(())
 }

@@ -23,4 +23,4 @@ pub mod subprograms;
 pub mod tokens;
 pub mod variables;
 
-pub use self::entry_points::{is_marked, recognize, with_target};
+pub use self::entry_points::{is_marked, recognize, refuse_mixture};

@@ -14,7 +14,7 @@ fn compile(functions: &str, options: &Options) -> Result<Vec<u32>> {
     let input = Input::new(text.as_bytes())?;
     let mut program = front::open(&input, ReadOptions { debug_info: true })?;
     program.load_all()?;
-    run(&mut program, options, &mut Watch::default())
+    run(&mut program, options, &mut Watch::default())?.into_words()
 }
 
 #[test]
