@@ -10,7 +10,8 @@
 //!                               or   %m = call i32 @_Z17__spirv_ocl_u_maxjj(i32 %a, i32 %b)
 //! ```
 
-use llspv_spirv::Op as Opcode;
+use llspv_spirv::{Op as Opcode, OpenClStd};
+use rustc_hash::FxHashMap;
 
 use super::call::{Call, Declarations};
 use super::mangle::Mangler;
@@ -21,8 +22,8 @@ use crate::front::constant_expressions;
 use crate::ir::operations::shape::Class;
 use crate::ir::operations::{Operation, Use};
 use crate::ir::{
-    Body, Cfg, Const, ConstKind, Context, Cursor, Entity, Features, Flags, Inst, Module, Op, Rewrite, Type, Value,
-    Verifier, remove_dead, rewrite,
+    Body, Cfg, Const, ConstKind, Context, Cursor, Entity, Features, Flags, Inst, List, Module, Op, Rewrite, Type,
+    Value, Verifier, remove_dead, rewrite,
 };
 use crate::options::{BuiltinNames, Options};
 use crate::program::Program;
@@ -36,7 +37,14 @@ pub fn to_calls(program: &mut Program<'_>, options: &Options) -> Result<()> {
     let mut bare = given.clone();
     bare.extensions.set("all", false);
     let declarations = Declarations::new(&program.module);
-    let mut pass = Pass { given, bare, declarations, mangler: Mangler::default(), state: State::default() };
+    let mut pass = Pass {
+        given,
+        bare,
+        declarations,
+        mangler: Mangler::default(),
+        overloads: FxHashMap::default(),
+        state: State::default(),
+    };
     for function in program.definitions() {
         program.with_body(function, |module, body| {
             if !keeps_variables {
@@ -73,7 +81,24 @@ struct Pass {
     bare: Options,
     declarations: Declarations,
     mangler: Mangler,
+    /// The call that each overload has become. Most operations repeat a few, whose names are then mangled once.
+    overloads: FxHashMap<Overload, Op>,
     state: State,
+}
+
+/// A function of OpenCL.std on numbers alone, with the types of its result and its operands.
+#[derive(PartialEq, Eq, Hash)]
+struct Overload(OpenClStd, [Type; 4]);
+
+impl Overload {
+    fn of(ir: &Cursor<'_>, function: OpenClStd, args: List<Value>, result: Type) -> Option<Self> {
+        let mut types = [result, Type::VOID, Type::VOID, Type::VOID];
+        for (position, &arg) in ir.body.pools.values[args].iter().enumerate() {
+            let ty = Some(ir.type_of(arg)).filter(|&ty| Class::Number.admits(&ir.module.types, ty))?;
+            *types.get_mut(position + 1)? = ty;
+        }
+        Some(Self(function, types))
+    }
 }
 
 /// What the walks over one body have met.
@@ -131,10 +156,41 @@ impl Pass {
             }
             op @ Op::BuiltIn(_) => self.lower(ir, op, &[], ty)?,
             op @ Op::Convert { value, .. } => self.lower(ir, op, &[value], ty)?,
-            op @ (Op::Math { args, .. } | Op::Spirv { args, .. }) => self.lower(ir, op, &ir.values(args), ty)?,
+            Op::Math { function, args, flags } => self.math(ir, function, args, flags, ty)?,
+            op @ Op::Spirv { args, .. } => {
+                let start = ir.body.order.mark();
+                let value = self.lower(ir, op, &ir.values(args), ty)?;
+                // A call is right whatever it passes, since its callee is declared to suit.
+                let pushed = &ir.body.order[ir.body.order.since(start)];
+                let is_call = matches!(*pushed, [only] if matches!(ir.inst(only).op, Op::Call { .. }));
+                self.state.needs_verifying |= !is_call || ir.type_of(value) != ty;
+                value
+            }
             _ => return Ok(Rewrite::Keep),
         };
         Ok(if ty == Type::VOID { Rewrite::Remove } else { Rewrite::Replace(value) })
+    }
+
+    fn math(
+        &mut self,
+        ir: &mut Cursor<'_>,
+        function: OpenClStd,
+        args: List<Value>,
+        flags: Flags,
+        ty: Type,
+    ) -> Result<Value> {
+        let overload = Overload::of(ir, function, args, ty);
+        if let Some(&Op::Call { callee, attributes, .. }) = overload.as_ref().and_then(|it| self.overloads.get(it)) {
+            return Ok(ir.push(Op::Call { callee, args, flags, attributes }, ty));
+        }
+        let operands = ir.values(args);
+        let value = self.lower(ir, Op::Math { function, args, flags }, &operands, ty)?;
+        if let (Some(overload), Some(call @ Op::Call { args: passed, .. })) = (overload, ir.body.op_of(value))
+            && ir.body.pools.values[passed] == *operands
+        {
+            self.overloads.insert(overload, call);
+        }
+        Ok(value)
     }
 
     /// The operands of a built-in variable are its axis, if it has three.
@@ -145,8 +201,7 @@ impl Pass {
             // A variable and a conversion are as pure as a copy.
             _ => (Operation::of_instruction(Opcode::CopyObject), Flags::empty()),
         };
-        self.state.needs_verifying |= matches!(op, Op::Spirv { .. });
-        let Self { given, bare, declarations, mangler, state } = self;
+        let Self { given, bare, declarations, mangler, state, .. } = self;
         let options = &given.reverse;
         let mut call = Call { ir, declarations, mangler, options, row, args, result, flags };
         let mut by_formula = |call: &mut Call<'_, '_>, options| {
