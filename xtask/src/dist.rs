@@ -15,6 +15,8 @@ pub fn build() -> Result<PathBuf> {
     cargo.args(["rustc", "--locked", "--profile=dist", "--package=llspv", "--bin=llspv", "--target-dir"]).arg(&target);
     // In `RUSTFLAGS` it would also reach the procedural macros, which must be shared libraries.
     cargo.args(["--", "-Ctarget-feature=+crt-static"]);
+    // As the build script asks.
+    cargo.args(cfg!(target_os = "linux").then_some("-Crelocation-model=static"));
     succeed(cargo.current_dir(root()))?;
 
     let llspv = target.join("dist/llspv").with_extension(std::env::consts::EXE_EXTENSION);
