@@ -94,6 +94,8 @@ fn atomics_on_64_bits_lose_nothing() {
            if (get_local_id(0) == 0) atom_add(totals + 2, own);
          }",
     ));
+    // A driver that sees through the loop's condition may move the work out of it, and then waits forever.
+    assert!(program.source.contains("!is_running"));
     let outcome = program.run("k", 1024, 32, &[buffer(&[0i64; 3]), buffer(&[0i64; 1024])]);
     assert_eq!(outcome.read::<i64>(0), [1024 * 0xc000_0000, -1023 << 31, (512 * 1023) << 30]);
     let mut tickets = outcome.read::<i64>(1);

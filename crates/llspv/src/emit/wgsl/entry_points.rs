@@ -31,6 +31,7 @@ const SUB_GROUP_COUNT: &str = "subgroup_count";
 const OPAQUE_TRUTH: &str = "is_running";
 
 /// WGSL takes only what `workgroupUniformLoad` gives as the same for all, and not every compiler has that for an atomic.
+/// Where local memory starts with old values, the first vote may be true, which costs only a round.
 const VOTE: &str = "
 var<workgroup> group_votes: atomic<u32>;
 var<workgroup> group_verdict: u32;

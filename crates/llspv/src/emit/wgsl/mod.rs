@@ -125,7 +125,7 @@ fn reached_from(kernel: Global, calls: &Calls, uses: &SideTable<Global, Vec<Use>
         all.extend(&uses[function]);
         pending.extend(calls.callees(function).iter().filter(|&&callee| seen.insert(callee)));
     }
-    all.sort();
+    all.sort_unstable();
     all.dedup();
     all
 }

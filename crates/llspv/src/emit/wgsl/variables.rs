@@ -218,7 +218,11 @@ impl Writer<'_> {
             Home::LocalArgument { spec_id, counts_bytes } => {
                 let count = self.overridden(spec_id, Type::I32, "1u")?;
                 let size = self.module.types.size(element);
-                let len = if counts_bytes { format!("({count} + {}u) / {size}u", size - 1) } else { count };
+                // naga 29 panics on an expression as the length.
+                let len = if counts_bytes { format!("{count}_by_{size}") } else { count.clone() };
+                if counts_bytes && self.is_new(&len) {
+                    _ = writeln!(self.declarations, "override {len}: u32 = ({count} + {}u) / {size}u;", size - 1);
+                }
                 format!("var<workgroup> {name}: array<{ty}, {len}>;")
             }
             Home::Workgroup { len, .. } => format!("var<workgroup> {name}: array<{ty}, {len}>;"),

@@ -75,13 +75,18 @@ pub fn is_nan(ir: &mut Cursor<'_>, value: Value) -> Value {
     ir.fcmp(FloatPredicate::Uno, value, value)
 }
 
-/// `value`, behind a selection that no driver can see through: its condition is the one `freeze` that stays, of `true`.
+/// A truth that no driver can see through: the one `freeze` that stays, of `true`.
+pub fn opaque_truth(ir: &mut Cursor<'_>) -> Value {
+    let truth = ir.int(Type::BOOL, 1);
+    ir.push(Op::Freeze(truth), Type::BOOL)
+}
+
+/// `value`, behind a selection on that truth, which the simplifier removes if `value` turns out to be a number.
 /// A driver that finds `value` undefined then takes the other arm, which is zero.
 pub fn hidden(ir: &mut Cursor<'_>, value: Value) -> Value {
-    let truth = ir.int(Type::BOOL, 1);
-    let opaque_truth = ir.push(Op::Freeze(truth), Type::BOOL);
+    let truth = opaque_truth(ir);
     let zero = ir.zero(ir.type_of(value));
-    ir.select(opaque_truth, value, zero)
+    ir.select(truth, value, zero)
 }
 
 /// The fields of a float of at most 64 bits.

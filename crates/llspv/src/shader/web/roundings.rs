@@ -14,9 +14,9 @@
 //! ```
 
 use crate::error::Result;
-use crate::ir::numbers::hidden;
+use crate::ir::numbers::{hidden, opaque_truth};
 use crate::ir::{
-    BinaryOp, Body, CastOp, Context, Cursor, Flags, Inst, Instruction, Op, Rewrite, SideTable, Type, Value, rewrite,
+    BinaryOp, Body, CastOp, Context, Cursor, Flags, Inst, Instruction, Op, Rewrite, SideTable, Value, rewrite,
 };
 use crate::shader::interface::{Home, Variables};
 
@@ -62,9 +62,8 @@ fn has_zero_lane(ir: &mut Cursor<'_>, value: Value) -> bool {
 
 /// A choice between two zeros would fold, and so would a product with a choice between 0 and 1.
 fn hidden_zero(ir: &mut Cursor<'_>, constant: Value) -> Value {
-    let truth = ir.int(Type::BOOL, 1);
-    let opaque_truth = ir.push(Op::Freeze(truth), Type::BOOL);
-    ir.select(opaque_truth, constant, 3.0)
+    let truth = opaque_truth(ir);
+    ir.select(truth, constant, 3.0)
 }
 
 fn is_strict(op: Op) -> bool {

@@ -15,15 +15,15 @@
 
 use crate::error::Result;
 use crate::ir::formula::*;
-use crate::ir::numbers::hidden;
+use crate::ir::numbers::opaque_truth;
 use crate::ir::{
-    Access, AddressSpace, Align, Body, CastOp, Cursor, GlobalData, GlobalKind, Inst, Instruction, Linkage, Module, Op,
-    Ordering, Rewrite, RmwOp, SyncScope, Type, Value, Variable, rewrite,
+    Access, AddressSpace, Align, Body, CastOp, Cursor, Global, GlobalData, GlobalKind, Inst, Instruction, Linkage,
+    Module, Op, Ordering, Rewrite, RmwOp, SyncScope, Type, Value, Variable, rewrite,
 };
 use crate::legalize::updated_by;
 use crate::program::Program;
 
-/// A power of two. Those of a work-group take from its local memory.
+/// A power of two.
 const LOCKS: u64 = 64;
 
 #[derive(Clone, Copy)]
@@ -45,20 +45,12 @@ fn site(module: &Module, body: &Body, inst: Inst) -> Option<Site> {
 
 pub fn lock(program: &mut Program<'_>) -> Result<()> {
     let module = &program.module;
-    let mut users = Vec::new();
-    let mut are_all_local = true;
-    for body in program.loaded_bodies() {
-        for Site { pointer, .. } in body.all_insts().filter_map(|inst| site(module, body, inst)) {
-            are_all_local &= module.types.space(body.type_of(module, pointer)) == Some(AddressSpace::LOCAL);
-            users.push(body.function);
-        }
-    }
-    users.dedup();
+    let has_sites = |body: &&Body| body.all_insts().any(|inst| site(module, body, inst).is_some());
+    let users: Vec<Global> = program.loaded_bodies().filter(has_sites).map(|body| body.function).collect();
     if users.is_empty() {
         return Ok(());
     }
-    // A generic pointer and a local one may lead to the same place, and must then lead to the same lock.
-    let locks = add_locks(&mut program.module, if are_all_local { AddressSpace::LOCAL } else { AddressSpace::GLOBAL });
+    let locks = add_locks(&mut program.module);
     for function in users {
         program.with_body(function, |cx, body| {
             rewrite(cx, body, |ir, inst| match site(ir.module, ir.body, inst) {
@@ -70,17 +62,12 @@ pub fn lock(program: &mut Program<'_>) -> Result<()> {
     Ok(())
 }
 
-/// WebGPU clears local memory itself.
-fn add_locks(module: &mut Module, space: AddressSpace) -> Value {
+/// They lie in a buffer even for local memory, which wgpu-native does not clear.
+fn add_locks(module: &mut Module) -> Value {
     let ty = module.types.array(Type::I32, LOCKS);
     let cx = module.context();
-    let initializer = Some(if space == AddressSpace::LOCAL { cx.undef(ty) } else { cx.zero(ty) });
-    let data = GlobalData::new(
-        b"llspv.locks",
-        space,
-        ty,
-        GlobalKind::Variable(Variable { initializer, ..Variable::default() }),
-    );
+    let kind = GlobalKind::Variable(Variable { initializer: Some(cx.zero(ty)), ..Variable::default() });
+    let data = GlobalData::new(b"llspv.locks", AddressSpace::GLOBAL, ty, kind);
     let global = cx.add_global(GlobalData { linkage: Linkage::Internal, ..data });
     cx.address_of(global).into()
 }
@@ -93,7 +80,7 @@ fn under_lock(ir: &mut Cursor<'_>, inst: Inst, site: Site, locks: Value) -> Resu
     let relaxed =
         Access { ordering: Some(Ordering::Monotonic), scope: SyncScope::Device, ..Access::aligned(Align::WORD) };
     let one = ir.word(1);
-    let opaque_zero = formula!(ir, xor(hidden(one), 1));
+    let opaque_zero = formula!(ir, to_word(not(opaque_truth())));
     let unknown = ir.undef(Type::I64);
     let old = ir.repeat(&[unknown], |ir, _| {
         let was_held = update(ir, RmwOp::Xchg, lock, one, relaxed);
