@@ -115,7 +115,7 @@ impl Reader<'_> {
         let modes = index.annotations(entry.function.word(), Op::ExecutionMode);
         let mut modes: Vec<_> = modes.filter_map(|mode| Some(ExecutionMode(*mode.operands().get(1)?))).collect();
         modes.retain(|&mode| mode != ExecutionMode::LocalSize);
-        modes.sort();
+        modes.sort_unstable();
         modes.dedup();
         let pushed = variables.iter().find(|variable| variable.class == StorageClass::PushConstant);
         Shader {

@@ -76,7 +76,7 @@ impl Slots {
 }
 
 fn sort_uniquely<T: Ord + Copy>(numbers: &mut Vec<T>) {
-    numbers.sort();
+    numbers.sort_unstable();
     numbers.dedup();
 }
 

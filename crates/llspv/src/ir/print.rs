@@ -171,7 +171,7 @@ impl<'a> Printer<'a> {
             _ => None,
         };
         let mut definitions: Vec<_> = types.all().filter_map(named).collect();
-        definitions.sort();
+        definitions.sort_unstable();
         definitions.into_iter().try_for_each(|(_, ty)| match types.kind(ty) {
             TypeKind::Struct { packed, .. } => writeln!(f, "{} = type {}", self.ty(ty), self.fields(ty, packed, 0)),
             _ => writeln!(f, "{} = type opaque", self.ty(ty)),

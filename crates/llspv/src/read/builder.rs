@@ -148,7 +148,7 @@ impl<'a> BodyBuilder<'a> {
             body.source.tokens.extend(call.map(|call| (call, body.resolve(token).as_inst())));
         }
         body.source.attachments.sort_by_key(|entry| entry.0);
-        body.source.param_names.sort();
+        body.source.param_names.sort_unstable();
         if self.has_forward_references {
             body.resolve_aliases();
             // A stand-in may have turned out to be a constant, whose features no instruction has noted.

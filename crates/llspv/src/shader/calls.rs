@@ -114,7 +114,7 @@ impl Calls {
             while let Some((original, own)) = pending.pop() {
                 let mut callees = self.graph.callees(original).to_vec();
                 callees.retain(|&callee| exclusive[callee]);
-                callees.sort();
+                callees.sort_unstable();
                 for callee in callees {
                     if let Entry::Vacant(entry) = stand_ins.entry(callee) {
                         let stand_in = if needs_copies(callee) { copy(program, callee, kernel)? } else { callee };

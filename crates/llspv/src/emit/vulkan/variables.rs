@@ -61,7 +61,7 @@ impl VulkanEmitter<'_> {
             }
         }
         for words in members.values_mut() {
-            words.sort();
+            words.sort_unstable();
             words.dedup();
         }
         Ok(())

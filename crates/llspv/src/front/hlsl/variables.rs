@@ -93,7 +93,7 @@ pub(super) fn replace_globals(
     if used.is_empty() {
         return Ok(());
     }
-    used.sort();
+    used.sort_unstable();
     used.dedup();
     let mut stand_ins = FxHashMap::default();
     rewrite(module, body, |ir, inst| {

@@ -319,7 +319,7 @@ impl Graph<'_> {
 
     /// A set grows five times at most, so this is linear in the edges.
     fn propagate(&mut self) {
-        self.edges.sort();
+        self.edges.sort_unstable();
         let spaces = &mut self.solution.spaces;
         let mut pending: Vec<Node> = (0..spaces.len()).filter(|&node| !spaces[node].is_empty()).collect();
         while let Some(from) = pending.pop() {
@@ -340,7 +340,7 @@ impl Graph<'_> {
         let spaces = &mut self.solution.spaces;
         let carrying = self.edges.iter().filter(|&&(from, _)| spaces[from].contains(Spaces::CONSTANT));
         let mut links: Vec<_> = carrying.flat_map(|&(from, to)| [(from, to), (to, from)]).collect();
-        links.sort();
+        links.sort_unstable();
         let is_mixed = |node: &Node| spaces[*node].contains(Spaces::CONSTANT) && spaces[*node] != Spaces::CONSTANT;
         let mut pending: Vec<Node> = (0..spaces.len()).filter(is_mixed).collect();
         while let Some(node) = pending.pop() {

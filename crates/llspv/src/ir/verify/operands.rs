@@ -285,6 +285,6 @@ fn switch(module: &Module, ty: Type, cases: &[Edge]) -> Result<(), Fault> {
     };
     require(cases.iter().all(is_case), "has a case that is no integer constant of the type it switches on")?;
     let mut values: Vec<Value> = cases.iter().map(|case| case.value).collect();
-    values.sort();
+    values.sort_unstable();
     require(values.windows(2).all(|pair| pair[0] != pair[1]), "has the same case twice")
 }

@@ -92,7 +92,7 @@ fn hints(types: &Types, uses: &Uses, mut steps: usize) -> Vec<Vec<Touch>> {
         }
         steps = steps.saturating_sub(links[slot].len());
     }
-    hints.iter_mut().for_each(|hints| hints.sort());
+    hints.iter_mut().for_each(|hints| hints.sort_unstable());
     hints
 }
 

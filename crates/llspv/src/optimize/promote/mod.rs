@@ -119,7 +119,7 @@ fn overlapping(pieces: &[Piece], start: u64, end: u64) -> &[Piece] {
 
 /// The pieces of the bytes that are stored to. `None` if the alloca must stay.
 fn cut(types: &Types, touches: &mut Vec<Touch>, variables: &mut Variables) -> Option<Vec<Piece>> {
-    touches.sort();
+    touches.sort_unstable();
     touches.dedup();
     if touches.iter().any(|touch| touch.kind == Kind::Composite) || !uses::keeps_handles_whole(types, touches) {
         return None;
@@ -127,7 +127,7 @@ fn cut(types: &Types, touches: &mut Vec<Touch>, variables: &mut Variables) -> Op
     let stores = || touches.iter().filter(|touch| touch.kind != Kind::Load);
     let handles = touches.iter().filter(|touch| types.handle(touch.ty).is_some());
     let mut cuts: Vec<u64> = stores().chain(handles).flat_map(|touch| [touch.offset, touch.end]).collect();
-    cuts.sort();
+    cuts.sort_unstable();
     let mut pieces = Vec::new();
     let mut at = 0;
     for store in stores() {

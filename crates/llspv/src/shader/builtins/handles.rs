@@ -201,7 +201,7 @@ impl Uses {
             }
         }
         found.images.sort_by_key(|image| image.0);
-        found.samplers.sort();
+        found.samplers.sort_unstable();
         if found.images.iter().any(|image| images::needs_normalized(image.1)) {
             self.normalized.extend(found.samplers.iter().filter(|it| matches!(it, Origin::Argument(_))));
         }

@@ -86,7 +86,7 @@ impl Shadows {
                 }
             }
             program.module.budget.spend_steps(Growth::Lowering, places.images.len())?;
-            places.images.sort();
+            places.images.sort_unstable();
             places.images.dedup();
             this.places[pointer] = Some(places).filter(|places| !places.images.is_empty());
         }

@@ -124,7 +124,7 @@ impl Survey {
             let mut found = origins.of(function, handle).to_vec();
             let kind = found.first().and_then(|_| Kind::of(module, body.type_of(module, handle)).ok());
             found.retain(|&resource| Some(declared.resources[resource as usize].kind) == kind);
-            found.sort();
+            found.sort_unstable();
             found
         };
         for call in self.calls.iter_mut().filter(|call| is_chosen(call.intrinsic.action)) {

@@ -73,7 +73,7 @@ impl Data {
             }
         }
         search.reached.retain(|&global| Some(global) != printf);
-        search.reached.sort();
+        search.reached.sort_unstable();
         search.reached.dedup();
         // Hosts relocate only within the one buffer of variables, which clvk lacks. Other data does without addresses.
         let needs_relocations = device.physical && search.has_stored_address;

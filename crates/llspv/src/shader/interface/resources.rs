@@ -71,7 +71,7 @@ impl Interface {
             })?;
         }
         for (kernel, mut words) in mirrored.into_iter().enumerate().filter(|(_, words)| !words.is_empty()) {
-            words.sort();
+            words.sort_unstable();
             words.dedup();
             program.with_body(self.kernels[kernel].function, |module, body| {
                 rewrite(module, body, |ir, _| {

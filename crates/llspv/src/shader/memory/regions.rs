@@ -241,7 +241,7 @@ impl Regions {
             Member { root: objects.root(object), depth: frame.map(|frame| calls.depth(frame)), frame, object }
         };
         let mut sorted: Vec<_> = objects.all.keys().map(key).collect();
-        sorted.sort();
+        sorted.sort_unstable();
         for merged in sorted.chunk_by(|one, other| one.root == other.root) {
             let root = merged[0].root;
             let mut end = 0;

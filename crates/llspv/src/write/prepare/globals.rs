@@ -14,7 +14,7 @@ pub fn separate_called_kernels(program: &mut Program<'_>) -> Result<()> {
     for body in program.loaded_bodies() {
         called.extend(body.all_insts().filter_map(|inst| body.named_callee(module, inst)).filter(is_kernel));
     }
-    called.sort();
+    called.sort_unstable();
     called.dedup();
     let mut copies = SideTable::<Global, Option<Global>>::default();
     for kernel in called {

@@ -135,7 +135,7 @@ impl Found {
     fn cache_controls(&mut self, ir: &mut Cursor<'_>, inst: Inst, list: Metadata) {
         let nodes = ir.module.metadata.tuple(list).iter().flatten();
         let mut controls: Vec<_> = nodes.filter_map(|&node| cache_control(ir.module, node)).collect();
-        controls.sort();
+        controls.sort_unstable();
         for group in controls.chunk_by(|a, b| a.0 == b.0) {
             let mut op = ir.inst(inst).op;
             let marks = group.iter().map(|control| control.1.clone()).collect();

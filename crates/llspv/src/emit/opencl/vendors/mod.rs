@@ -85,7 +85,7 @@ impl OpenClEmitter<'_> {
     }
 
     fn apply_marks(&mut self, id: Id, mut marks: Vec<Mark>) {
-        marks.sort();
+        marks.sort_unstable();
         marks.dedup();
         for (decoration, words) in marks {
             if decoration == Decoration::UserSemantic || self.dialect.vendors.is_first(id, decoration) {

@@ -79,7 +79,7 @@ pub fn group_copy(call: &mut Call<'_, '_>, args: &[Value]) -> Lowered {
     };
     let (target, source) = (named(target), named(source));
     let mut spaces = [call.space_of(target)?, call.space_of(source)?].map(AddressSpace::without_usm);
-    spaces.sort();
+    spaces.sort_unstable();
     require(spaces == [AddressSpace::GLOBAL, AddressSpace::LOCAL])?;
     if call.named_pointee().is_none() && !call.signature.params.iter().any(|param| param.base == Some(Type::VOID)) {
         return Err(Error::unsupported("the name of an asynchronous copy does not say what its elements are").into());
