@@ -66,7 +66,19 @@ pub fn check_compilation(input: &[u8]) -> Corpus {
         let is_for_vulkan = mode.environment != OPENCL.environment;
         _ = mode.check(input, if is_for_vulkan { &kernels } else { &[] });
     }
+    check_wgsl(input, kernels);
     Corpus::Keep
+}
+
+/// No validator reads the text, so this finds only faults.
+fn check_wgsl(input: &[u8], kernels: Vec<String>) {
+    let mut options = Options::default();
+    options.kernels = kernels;
+    if let Err(error) = llspv::wgsl(&[llspv::Input::new("", input)], &options)
+        && error.kind() == ErrorKind::Internal
+    {
+        findings::report(input, &format!("{error}\nfor WebGPU\n"));
+    }
 }
 
 /// Neither `-r` nor a compilation of its bitcode may meet a fault.

@@ -96,7 +96,12 @@ fn data_that_an_atomic_hands_over_is_refused() {
         *total += 1;
         atomic_store(lock, 0);
       }";
-    for source in [last_group_sums, lock] {
+    let chain = "kernel void k(global atomic_int *next, global int *out) {
+        int at = 0;
+        while (at >= 0) at = atomic_load(next + at);
+        atomic_store(next + get_global_id(0), -1);
+      }";
+    for source in [last_group_sums, lock, chain] {
         assert!(
             refusal(&opencl(source), &Options::default()).starts_with("WebGPU has only relaxed atomics and no fence")
         );

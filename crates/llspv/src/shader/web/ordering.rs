@@ -21,12 +21,15 @@ use crate::shader::barriers::Barrier;
 use crate::shader::calls::Calls;
 use crate::shader::interface::{Home, Qualifiers, Set, Variables};
 
-/// The variables of some atomics or reads, as far as it matters.
+/// The places of some atomics or reads, as far as it matters.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Among {
     #[default]
     None,
-    One(u32),
+    One {
+        variable: u32,
+        index: Value,
+    },
     Several,
 }
 
@@ -36,6 +39,14 @@ impl Among {
             (Self::None, _) => other,
             _ if other == Self::None || other == self => self,
             _ => Self::Several,
+        }
+    }
+
+    /// A place is no longer known once its index has another value.
+    fn unless(self, is_stale: impl Fn(Inst) -> bool) -> Self {
+        match self {
+            Self::One { index, .. } if index.as_inst().is_some_and(is_stale) => Self::Several,
+            _ => self,
         }
     }
 }
@@ -52,7 +63,11 @@ impl Signals {
         Self { local: self.local.with(other.local), global: self.global.with(other.global) }
     }
 
-    /// Atomics on one variable are taken to be on one place, whose own order is always kept.
+    fn unless(self, is_stale: impl Fn(Inst) -> bool + Copy) -> Self {
+        Self { local: self.local.unless(is_stale), global: self.global.unless(is_stale) }
+    }
+
+    /// The atomics on one place keep their order by themselves.
     fn may_guard(self, reads: Among) -> bool {
         let signals = self.local.with(self.global);
         signals != Among::None && reads != Among::None && signals.with(reads) == Among::Several
@@ -110,12 +125,12 @@ impl Survey<'_> {
                 if own.is_guarded || seen.may_guard(own.reads) {
                     guarded = guarded.or(Some(inst));
                 }
-                seen = seen.with(own.signals);
+                seen = seen.unless(|index| index == inst).with(own.signals);
                 if Barrier::holds_work_group(self.module, body, inst) {
                     seen.local = Among::None;
                 }
-                all.signals = all.signals.with(own.signals);
-                all.reads = all.reads.with(own.reads);
+                all.signals = all.signals.with(own.signals.unless(|_| true));
+                all.reads = all.reads.with(own.reads.unless(|_| true));
                 all.asks_for_order |= own.asks_for_order;
             }
             body.for_each_successor(block, |next| {
@@ -148,8 +163,8 @@ impl Survey<'_> {
 
     /// The effects of an atomic read.
     fn signal(&self, body: &Body, pointer: Value) -> Effects {
-        let Some(Op::Element { variable, .. }) = body.op_of(pointer) else { return Effects::default() };
-        let own = Among::One(variable);
+        let Some(Op::Element { variable, index }) = body.op_of(pointer) else { return Effects::default() };
+        let own = Among::One { variable, index };
         let signals = match self.variables.get(variable).home {
             Home::Workgroup { .. } | Home::LocalArgument { .. } => Signals { local: own, global: Among::None },
             Home::Buffer { slot, qualifiers }
