@@ -17,6 +17,8 @@ pub fn build() -> Result<PathBuf> {
     cargo.args(["--", "-Ctarget-feature=+crt-static"]);
     // As the build script asks.
     cargo.args(cfg!(target_os = "linux").then_some("-Crelocation-model=static"));
+    // There Rust links with lld, which can merge functions that are alike.
+    cargo.args(cfg!(all(target_os = "linux", target_arch = "x86_64")).then_some("-Clink-arg=-Wl,--icf=all"));
     succeed(cargo.current_dir(root()))?;
 
     let llspv = target.join("dist/llspv").with_extension(std::env::consts::EXE_EXTENSION);

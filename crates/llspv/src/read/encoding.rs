@@ -2,18 +2,16 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{UTF_16BE, UTF_16LE};
-
 /// Drops a byte-order mark, and turns UTF-16 into UTF-8. Other text is left as it is, since a name may hold any bytes.
 pub fn decode(bytes: &[u8]) -> Cow<'_, [u8]> {
     // With no mark, the zero bytes tell: a module starts with ASCII, and in UTF-8 it has none.
-    let encoding = match bytes {
-        [0xff, 0xfe, ..] | [1..0x80, 0, ..] => UTF_16LE,
-        [0xfe, 0xff, ..] | [0, 1..0x80, ..] => UTF_16BE,
+    let unit: fn([u8; 2]) -> u16 = match bytes {
+        [0xff, 0xfe, ..] | [1..0x80, 0, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] | [0, 1..0x80, ..] => u16::from_be_bytes,
         [0xef, 0xbb, 0xbf, text @ ..] | text => return text.into(),
     };
-    let (text, _) = encoding.decode_with_bom_removal(bytes);
-    text.into_owned().into_bytes().into()
+    let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+    String::from_utf16_lossy(units.strip_prefix(&[0xfeff]).unwrap_or(&units)).into_bytes().into()
 }
 
 #[cfg(test)]

@@ -23,7 +23,7 @@ fn in_format(format: DebugFormat) -> Options {
 #[track_caller]
 fn compile(input: &[u8], options: &Options) -> Vec<u32> {
     let words = llspv::compile(input, options).unwrap_or_else(|error| panic!("{}", error.report("the test's input")));
-    spirv_val(&words, if options.target == llspv::Target::OpenCl { "spv1.6" } else { "vulkan1.3" });
+    spirv_val(&words, if options.target == llspv::Target::default() { "spv1.6" } else { "vulkan1.3" });
     words
 }
 
