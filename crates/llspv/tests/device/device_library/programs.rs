@@ -51,7 +51,8 @@ fn a_loop_that_math_bounds_stays_uniform() {
     }"#;
     let assembly = spirv_dis(&compile(&device_ir(source, Vendor::Nvidia, &["-O2"]), &Options::default()));
     assert!(assembly.contains("divide_fused"));
-    assert_eq!(assembly.matches("OpControlBarrier").count(), 2);
+    // Two more are in the loop that never runs, for PoCL.
+    assert_eq!(assembly.matches("OpControlBarrier").count(), 4);
     assert_eq!(assembly.matches(" Workgroup\n").count(), 1);
 }
 
