@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use llspv::cli::Frontend;
 use llspv::{Input, Options, Target};
@@ -106,8 +105,7 @@ pub fn disassemble(py: Python<'_>, module: &[u8]) -> PyResult<String> {
 /// Runs the command, and gives its exit status.
 #[pyfunction]
 pub fn compiler_main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-    let code = py.detach(|| llspv::cli::main(arguments));
-    (0..u8::MAX).find(|&status| ExitCode::from(status) == code).unwrap_or(u8::MAX)
+    py.detach(|| llspv::cli::main(arguments))
 }
 
 pub fn read_module(bytes: &[u8]) -> Result<Module> {

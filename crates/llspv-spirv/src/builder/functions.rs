@@ -35,6 +35,34 @@ impl Builder {
         self.emit(Op::Function, Some(return_type), Some(id), (control, function_type));
     }
 
+    /// Has `edit` give a new control to each function that is defined so far, for a caller who learns of it late.
+    ///
+    /// ```
+    /// # use llspv_spirv::*;
+    /// # let mut b = Builder::new(Target::new(), AddressingModel::Physical64, MemoryModel::OpenCL);
+    /// # let (helper, void) = (b.id(), b.type_void());
+    /// # let signature = b.type_function(void, &[]);
+    /// b.function(helper, void, FunctionControl::Const, signature);
+    /// # b.block();
+    /// # b.effect(Op::Return, ());
+    /// b.function_end();
+    /// b.edit_function_controls(|id, control| if id == helper { control | FunctionControl::Inline } else { control });
+    /// assert!(disassemble(&b.finish()?)?.contains("OpFunction %void Inline|Const"));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn edit_function_controls(&mut self, mut edit: impl FnMut(Id, FunctionControl) -> FunctionControl) {
+        for at in 0..self.definitions.len() {
+            let (section, start) = self.definitions[at];
+            let words = section.map_or(&mut self.code.words, |section| &mut self.sections[section as usize]);
+            let Some([_, _, id, control]) = words[start..].first_chunk_mut() else { continue };
+            let Some(id) = Id::new(*id) else { continue };
+            let edited = edit(id, FunctionControl(*control));
+            if std::mem::replace(control, edited.0) != edited.0 {
+                self.require(edited);
+            }
+        }
+    }
+
     /// Starts a block whose label came from [`id`](Self::id).
     #[inline]
     pub fn label(&mut self, label: Id) {
@@ -136,8 +164,10 @@ impl Builder {
             Some(top) => {
                 insert_words(&mut self.code.words, top, &variables);
                 if self.open_functions.is_empty() {
+                    self.definitions.push((None, start));
                     return Ok(());
                 }
+                self.definitions.push((Some(Section::InnerFunctions), self.section(Section::InnerFunctions).len()));
                 Section::InnerFunctions
             }
             None if variables.is_empty() => Section::Declarations,

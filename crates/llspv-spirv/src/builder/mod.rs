@@ -70,6 +70,8 @@ pub struct Builder {
     known_forms: FxHashSet<forms::Form>,
     /// The result of each `OpFunction`.
     functions: Vec<Id>,
+    /// Where each definition that has ended starts: in the code, or else in its section.
+    definitions: Vec<(Option<Section>, usize)>,
     /// The innermost is last.
     open_functions: Vec<OpenFunction>,
     local_types: LocalTypes,
@@ -104,6 +106,7 @@ impl Builder {
             quick: [false; QUICK_OPCODES],
             known_forms: FxHashSet::with_capacity_and_hasher(FIRST_FORMS, FxBuildHasher),
             functions: Vec::with_capacity(FIRST_FUNCTIONS),
+            definitions: Vec::with_capacity(FIRST_FUNCTIONS),
             open_functions: Vec::new(),
             local_types: LocalTypes::default(),
             globals: FxHashMap::with_capacity_and_hasher(FIRST_GLOBALS, FxBuildHasher),
@@ -120,6 +123,16 @@ impl Builder {
         builder.require(if builder.is_kernel() { Capability::Kernel } else { Capability::Shader });
         builder.effect(Op::MemoryModel, (addressing_model, memory_model));
         builder
+    }
+
+    /// Makes room for so many more words in functions. Growing by steps would copy them, and touch twice the memory.
+    pub fn reserve_code(&mut self, words: usize) {
+        let code = &mut self.code.words;
+        if code.capacity() - code.len() < words {
+            // `Vec::reserve` would also copy the room that is not in use.
+            let old = std::mem::replace(code, Vec::with_capacity(code.len() + words));
+            code.extend(old);
+        }
     }
 
     /// A fresh id, for something that is used before [`emit`](Self::emit) defines it.

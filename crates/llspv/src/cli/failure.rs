@@ -4,9 +4,8 @@ use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe, catch_unwind};
 use std::{fmt, process};
 
+use crate::error::FAULT;
 use crate::{Error, ErrorKind};
-
-const FAULT: &str = "llspv has a fault; please report it, with this input";
 
 /// Why the command failed. It displays as the command would print it.
 #[derive(Clone)]
@@ -87,8 +86,6 @@ impl std::error::Error for Failure {}
 
 #[cfg(test)]
 mod tests {
-    use std::process::ExitCode;
-
     use super::*;
     use crate::ir::Body;
     use crate::read::{Input, ReadOptions};
@@ -97,7 +94,7 @@ mod tests {
     fn a_panic_in_the_command_is_a_fault() {
         let arguments = ["k.ll", "-o"];
         let one_too_many = (0..=arguments.len()).map(|position| arguments[position]);
-        assert_eq!(crate::cli::main(one_too_many), ExitCode::from(70));
+        assert_eq!(crate::cli::main(one_too_many), 70);
     }
 
     /// The test runs itself again, as the process that ends.

@@ -18,7 +18,6 @@ mod reverse;
 use std::ffi::{OsStr, OsString};
 use std::io::Write;
 use std::path::Path;
-use std::process::ExitCode;
 
 use llspv_spirv::{MemoryModel, Op};
 
@@ -30,19 +29,20 @@ use files::Stream;
 pub use frontend::Frontend;
 pub use output::survive_file_size_limit;
 
-/// Runs the command, which writes its output and its messages. It is public only for this package's own binary.
+/// Runs the command, which writes its output and its messages, and gives its exit status. It is public only for this
+/// package's own binary.
 #[doc(hidden)]
-pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
     if cfg!(panic = "abort") {
         failure::exit_at_panic();
     }
     let Err(failure) = catch_fault(|| run(arguments::parse(arguments).map_err(Failure::wrong_call)?)) else {
-        return ExitCode::SUCCESS;
+        return 0;
     };
     let advice = if failure.is_wrong_call() { "\nTry `llspv --help`." } else { "" };
     // With no standard error there is nowhere to say so, and the status still tells.
     let _ = writeln!(std::io::stderr(), "{failure}{advice}");
-    ExitCode::from(failure.exit_status())
+    failure.exit_status()
 }
 
 /// The arguments that the process was given. Under the name `clspv` they are those of `llspv clspv`.

@@ -98,6 +98,7 @@ impl<'a> Replacement<'a> {
     }
 
     fn grow(&mut self) -> io::Result<()> {
+        allocate(&self.file, self.head.len(), self.tail.len());
         write_at(&self.file, self.head.len(), self.tail)
     }
 
@@ -133,6 +134,20 @@ fn write_at(mut file: &File, offset: usize, bytes: &[u8]) -> io::Result<()> {
     file.seek(SeekFrom::Start(offset as u64))?;
     file.write_all(bytes)
 }
+
+/// A long write takes a third less time if its blocks are there.
+#[cfg(target_os = "linux")]
+fn allocate(file: &File, offset: usize, len: usize) {
+    use nix::fcntl::{FallocateFlags, fallocate};
+    const LONG: usize = 256 << 10;
+    if let (LONG.., Ok(offset), Ok(len)) = (len, offset.try_into(), len.try_into()) {
+        // Not every file system can, and the write tells whether there is room.
+        let _ = fallocate(file, FallocateFlags::empty(), offset, len);
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn allocate(_: &File, _: usize, _: usize) {}
 
 /// The limit also holds for a write within a file that is larger already.
 #[cfg(unix)]

@@ -100,6 +100,14 @@ impl<'a, D: Dialect> Emitter<'a, D> {
         }
     }
 
+    /// Makes room for the code of so many instructions of the IR.
+    pub fn reserve(&mut self, instructions: usize) {
+        const WORDS_PER_INSTRUCTION: usize = 5;
+        /// An estimate can be far too high, and must not be what runs out of memory.
+        const MOST_WORDS: usize = 8 << 20;
+        self.builder.reserve_code(instructions.saturating_mul(WORDS_PER_INSTRUCTION).min(MOST_WORDS));
+    }
+
     /// Forgets the last function's values and labels, and makes room for those of `body`.
     pub fn begin_body(&mut self, body: &Body) {
         self.values.reset(body.insts.len());

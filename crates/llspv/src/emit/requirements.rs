@@ -29,17 +29,19 @@ pub fn allowed_by(options: &Options) -> Target {
     // By default, all but a few are simply allowed, as they are already.
     let is_default = *extensions == Extensions::default();
     let may_change = |name: &str| !is_default || name.starts_with(ALTERA_PREFIX) || name == INTEGER_DOT;
-    let changing = Extension::all().iter().filter(|extension| may_change(extension.name()));
-    changing.fold(target, |target, &extension| match extension.name() {
-        name if extensions.spells(name) => target.prefer_extension(extension),
-        name if name.starts_with(ALTERA_PREFIX) => target.forbid_extension(extension),
-        name if extensions.names(name) && !has_spelled_twin(name) => target.prefer_extension(extension),
-        // It spares a module version 1.6, which Mesa's rusticl refuses.
-        name @ INTEGER_DOT if extensions.allows(name) => target.prefer_extension(extension),
-        name if extensions.allows(name) => target,
-        "SPV_KHR_non_semantic_info" if asks_for_non_semantic => target,
-        _ => target.forbid_extension(extension),
-    })
+    for &extension in Extension::all().iter().filter(|extension| may_change(extension.name())) {
+        target = match extension.name() {
+            name if extensions.spells(name) => target.prefer_extension(extension),
+            name if name.starts_with(ALTERA_PREFIX) => target.forbid_extension(extension),
+            name if extensions.names(name) && !has_spelled_twin(name) => target.prefer_extension(extension),
+            // It spares a module version 1.6, which Mesa's rusticl refuses.
+            name @ INTEGER_DOT if extensions.allows(name) => target.prefer_extension(extension),
+            name if extensions.allows(name) => continue,
+            "SPV_KHR_non_semantic_info" if asks_for_non_semantic => continue,
+            _ => target.forbid_extension(extension),
+        };
+    }
+    target
 }
 
 /// The builder's error, with the flag that would allow what it needed.

@@ -117,8 +117,9 @@ impl Error {
 
 impl std::error::Error for Error {}
 
+pub(crate) const FAULT: &str = "llspv has a fault; please report it, with this input";
+
 /// A runtime that compiles in its own process must outlive a fault of ours.
 pub(crate) fn without_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|_| Err(Error::internal("llspv has a fault; please report it, with this input")))
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Error::internal(FAULT)))
 }

@@ -34,17 +34,13 @@ fn in_instruction(module: &Module, body: &Body, inst: Inst, allows_assembly: boo
     op.for_each_operand(&body.pools, |operand| {
         if found.is_none() {
             found = match operand.as_const() {
-                Some(constant) if allows_assembly && is_assembly(module, constant) => None,
+                Some(constant) if allows_assembly && module.as_assembly(constant.into()).is_some() => None,
                 Some(constant) => in_constant(module, constant),
                 None => in_type(types, body.type_of(module, operand)),
             };
         }
     });
     found.or_else(|| in_type(types, body.insts[inst].ty))
-}
-
-fn is_assembly(module: &Module, constant: Const) -> bool {
-    matches!(module.constants.kind(constant), ConstKind::Foreign(ForeignConst::InlineAsm { .. }))
 }
 
 fn in_type(types: &Types, ty: Type) -> Option<String> {

@@ -46,6 +46,16 @@ macro_rules! entity {
 }
 pub(crate) use entity;
 
+/// As [`Vec::reserve`], which would also copy the room that is not in use. A buffer that was just cleared has only that.
+#[inline]
+pub fn make_room<T>(items: &mut Vec<T>, more: usize) {
+    if items.capacity() - items.len() < more {
+        let capacity = (items.len() + more).max(2 * items.capacity());
+        let old = std::mem::replace(items, Vec::with_capacity(capacity));
+        items.extend(old);
+    }
+}
+
 /// The vector that hands out the keys of an entity.
 #[derive(Clone, Debug)]
 pub struct Table<K, V> {
@@ -77,8 +87,12 @@ impl<K: Entity, V> Table<K, V> {
         self.items.len()
     }
 
+    pub fn capacity(&self) -> usize {
+        self.items.capacity()
+    }
+
     pub fn reserve(&mut self, more: usize) {
-        self.items.reserve(more);
+        make_room(&mut self.items, more);
     }
 
     #[inline]
@@ -93,6 +107,15 @@ impl<K: Entity, V> Table<K, V> {
 
     pub fn iter(&self) -> impl Iterator<Item = (K, &V)> {
         self.keys().zip(&self.items)
+    }
+
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
+        self.items.iter_mut()
+    }
+
+    /// Pushes an item for each next key, until there are `len`.
+    pub fn fill_to(&mut self, len: usize, item: impl FnMut(K) -> V) {
+        self.items.extend((self.items.len()..len).map(K::new).map(item));
     }
 
     pub fn clear(&mut self) {
@@ -140,9 +163,15 @@ impl<K: Entity, V: Clone> SideTable<K, V> {
         self.items.clear();
     }
 
+    /// Those that were written, and perhaps some defaults.
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
+        self.items.iter_mut()
+    }
+
     /// Forgets all facts and makes room for `len` keys.
     pub fn reset(&mut self, len: usize) {
         self.items.clear();
+        make_room(&mut self.items, len);
         self.items.resize(len, self.default.clone());
     }
 
@@ -281,7 +310,7 @@ impl<T: Copy> Pool<T> {
     }
 
     pub fn reserve(&mut self, more: usize) {
-        self.items.reserve(more);
+        make_room(&mut self.items, more);
     }
 
     /// Starts a list that [`Self::push`] fills and [`Self::since`] ends.

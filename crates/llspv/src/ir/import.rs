@@ -1,9 +1,10 @@
 //! Copies parts of one module into another: each type, constant, attribute list and node once, when it is first used.
 
+use super::renumber::{Renumbering, renumber};
 use super::{
     Attachment, Attributes, Body, CastOp, Const, ConstKind, Entity, Expr, Features, FieldValue, ForeignConst, Global,
-    GlobalData, GlobalKind, Handle, Image, Inst, List, Location, Metadata, MetadataName, Module, Node, Op, SideTable,
-    Type, TypeKind, Value,
+    GlobalData, GlobalKind, Handle, Image, Inst, List, Metadata, MetadataName, Module, Node, Op, SideTable, Type,
+    TypeKind,
 };
 
 /// What has been copied from one module.
@@ -167,13 +168,7 @@ impl Importer<'_> {
         constants.iter().map(|&constant| self.constant(constant)).collect()
     }
 
-    #[inline]
-    fn value(&mut self, value: Value) -> Value {
-        let Some(constant) = value.as_const() else { return value };
-        self.copies.constants[constant].unwrap_or_else(|| self.constant(constant)).into()
-    }
-
-    fn attributes(&mut self, attributes: Attributes) -> Attributes {
+    pub fn attributes(&mut self, attributes: Attributes) -> Attributes {
         if attributes == Attributes::NONE {
             return attributes;
         }
@@ -229,11 +224,6 @@ impl Importer<'_> {
         Attachment { name: self.name(name), node: self.node(node) }
     }
 
-    fn location(&mut self, location: Location) -> Location {
-        let inlined_at = location.inlined_at.map(|node| self.node(node));
-        Location { scope: self.node(location.scope), inlined_at, ..location }
-    }
-
     /// Adds the lists of `!name = !{...}` after those that there are.
     pub fn named_metadata(&mut self) {
         let from = &self.from.metadata;
@@ -286,35 +276,26 @@ impl Importer<'_> {
                 |constant| matches!(self.from.constants.kind(constant), ConstKind::Bits(_) | ConstKind::Null);
             record.value = record.value.filter(|value| value.as_const().is_none_or(is_plain));
         }
-        self.whole_body(body);
+        renumber(body, self);
+        body.source.attachments.iter_mut().for_each(|(_, attachment)| attachment.name = self.name(attachment.name));
+    }
+}
+
+impl Renumbering for Importer<'_> {
+    fn ty(&mut self, ty: Type) -> Type {
+        Importer::ty(self, ty)
     }
 
-    /// As [`Self::body`], but what the code no longer uses is copied too.
-    pub fn whole_body(&mut self, body: &mut Body) {
-        for inst in body.insts.keys() {
-            let data = &mut body.insts[inst];
-            data.ty = self.ty(data.ty);
-            data.op.map_operands(&mut body.pools, |value| self.value(value));
-            match &mut data.op {
-                Op::Alloca { allocated: ty, .. } | Op::Gep { source: ty, .. } | Op::View { pointee: ty, .. } => {
-                    *ty = self.ty(*ty);
-                }
-                Op::Call { attributes, .. } => *attributes = self.attributes(*attributes),
-                Op::Switch { cases, .. } => {
-                    body.pools.edges[*cases].iter_mut().for_each(|case| case.value = self.value(case.value));
-                }
-                _ => {}
-            }
-            if let Some(location) = body.source.locations[inst] {
-                body.source.locations[inst] = Some(self.location(location));
-            }
-        }
-        body.source.attachments.iter_mut().for_each(|entry| entry.1 = self.attachment(entry.1));
-        for record in &mut body.source.debug_records {
-            record.value = record.value.map(|value| self.value(value));
-            (record.variable, record.expression) = (self.node(record.variable), self.node(record.expression));
-            record.location = record.location.map(|location| self.location(location));
-        }
+    fn constant(&mut self, constant: Const) -> Const {
+        self.copies.constants[constant].unwrap_or_else(|| Importer::constant(self, constant))
+    }
+
+    fn attributes(&mut self, attributes: Attributes) -> Attributes {
+        Importer::attributes(self, attributes)
+    }
+
+    fn node(&mut self, node: Metadata) -> Metadata {
+        Importer::node(self, node)
     }
 }
 

@@ -31,6 +31,7 @@ mod op;
 pub mod operations;
 mod place;
 pub mod print;
+pub mod renumber;
 pub mod ssa;
 mod stages;
 mod tidy;

@@ -4,7 +4,7 @@ use super::entity::entity;
 use super::op::keywords;
 use super::{
     AddressSpace, Align, Attachment, AttributeList, Attributes, Budget, Const, ConstKind, Constants, Features,
-    Metadata, MetadataTable, Port, Stage, Table, Type, Types, Value,
+    ForeignConst, Metadata, MetadataTable, Port, Stage, Table, Type, Types, Value,
 };
 
 entity! {
@@ -223,6 +223,16 @@ impl Module {
     pub fn as_global(&self, value: Value) -> Option<Global> {
         match self.constants.kind(value.as_const()?) {
             ConstKind::Global(global) => Some(global),
+            _ => None,
+        }
+    }
+
+    /// The text and the constraints of the inline assembly that `value` is.
+    pub fn as_assembly(&self, value: Value) -> Option<[&[u8]; 2]> {
+        match self.constants.kind(value.as_const()?) {
+            ConstKind::Foreign(ForeignConst::InlineAsm { text, constraints, .. }) => {
+                Some([text, constraints].map(|string| self.constants.bytes(string)))
+            }
             _ => None,
         }
     }

@@ -80,10 +80,10 @@ impl<'a> Program<'a> {
 
     /// Needs: each thread on the board has opened the same input, and will run the same passes.
     pub fn take_seat(&mut self, seat: Seat<'a>) {
-        let Some(decoder) = &mut self.decoder else { return };
-        decoder.seat = seat;
-        if let Seat::Lead(board) = seat {
-            decoder.agenda = Agenda::new(board, definitions(&self.module).count());
+        let instructions = if matches!(seat, Seat::Lead(_)) { self.expected_instructions() } else { 0 };
+        if let Some(decoder) = &mut self.decoder {
+            decoder.seat = seat;
+            decoder.agenda = Agenda::new(instructions);
         }
     }
 
@@ -122,6 +122,16 @@ impl<'a> Program<'a> {
     /// The bodies that are in memory, in order.
     pub fn loaded_bodies(&self) -> impl Iterator<Item = &Body> {
         definitions(&self.module).filter_map(|function| self.bodies[function].as_deref())
+    }
+
+    /// About how many all bodies have, loaded or not.
+    pub fn expected_instructions(&self) -> usize {
+        let of_function = |function| match (&self.bodies[function], &self.decoder) {
+            (Some(body), _) => body.insts.len(),
+            (None, Some(decoder)) => decoder.reader.expected_instructions(function),
+            (None, None) => 0,
+        };
+        definitions(&self.module).map(of_function).sum()
     }
 
     /// The caller puts the body of each definition in `bodies`.

@@ -30,6 +30,9 @@ pub trait BodyReader {
     ///
     /// The function's type must be as it was read. Every index in the result is in range; the verifier checks the rest.
     fn read(&mut self, function: Global, module: &mut Module, body: &mut Body) -> Result<()>;
+
+    /// A guess from the body's size in the input, which is seldom too low.
+    fn expected_instructions(&self, function: Global) -> usize;
 }
 
 /// Bitcode, text or SPIR-V, told apart by content.

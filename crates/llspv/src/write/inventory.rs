@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result};
 use crate::ir::{
-    Attachment, Attributes, Body, Const, ConstKind, Entity, Expr, FieldValue, ForeignConst, Global, GlobalKind, Inst,
-    List, Metadata, Module, Node, Op, SideTable, Type, TypeKind, UNDEFINED_LANE, Value, print,
+    Attachment, Attributes, Body, Const, ConstKind, Entity, Expr, FieldValue, Global, GlobalKind, Inst, List, Metadata,
+    Module, Node, Op, SideTable, Type, TypeKind, UNDEFINED_LANE, Value, print,
 };
 use crate::program::Program;
 
@@ -149,7 +149,7 @@ impl Inventory {
         let signature = module.types.function(body.insts[call].ty, &params, false);
         self.signatures.insert((body.function, call), signature);
         self.types[signature] = true;
-        match callee.as_const().filter(|&callee| is_assembly(module, callee)) {
+        match callee.as_const().filter(|&callee| module.as_assembly(callee.into()).is_some()) {
             Some(assembly) => {
                 self.types[module.constants.ty(assembly)] = true;
                 self.assemblies.push((assembly, signature));
@@ -250,10 +250,6 @@ fn mask_constant(module: &mut Module, lanes: &[u32]) -> Const {
     let lanes: Vec<Const> = lanes.iter().map(lane).collect();
     let ty = types.vector(Type::I32, lanes.len() as u32);
     constants.aggregate(types, ty, &lanes)
-}
-
-fn is_assembly(module: &Module, constant: Const) -> bool {
-    matches!(module.constants.kind(constant), ConstKind::Foreign(ForeignConst::InlineAsm { .. }))
 }
 
 /// The node that an argument of type `metadata` is.

@@ -85,7 +85,7 @@ fn renumbered(number: u32) -> Decoration {
 
 impl OpenClEmitter<'_> {
     pub(super) fn note_float_arithmetic(&mut self, inst: Inst, op: BinaryOp, flags: Flags) {
-        self.dialect.contraction.note_arithmetic(op, flags);
+        self.dialect.reach.note_arithmetic(op, flags);
         if flags.intersects(Flags::FAST) {
             let mode = fast_math_mode(flags, self.dialect.hints.finer_math);
             if mode != FPFastMathMode::default() {

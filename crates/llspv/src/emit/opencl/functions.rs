@@ -118,7 +118,7 @@ impl OpenClEmitter<'_> {
             self.open_function(callee.id, function, &callee.signature, |e, _| e.builder.id())?;
             self.name_and_link(callee.id, function)?;
             self.builder.function_end();
-            self.dialect.contraction.note_import(callee.id);
+            self.dialect.reach.note_import(callee.id);
         } else {
             self.dialect.functions.requests.push_back(Request { function, id: callee.id, is_entry_point: false });
         }
@@ -133,8 +133,7 @@ impl OpenClEmitter<'_> {
         };
         self.begin_body(body);
         self.dialect.hints.begin_function(body);
-        self.dialect.contraction.begin_function(id, is_entry_point);
-        self.dialect.local_users.begin_function(id, is_entry_point);
+        self.dialect.reach.begin_function(id, is_entry_point);
         self.open_function(id, function, &signature, |e, index| e.result_id(body.params[index]))?;
         let is_exported_kernel = self.dialect.functions.exported_kernels[function];
         match self.module.globals[function].function() {
@@ -228,7 +227,7 @@ impl OpenClEmitter<'_> {
             )));
         }
         let Callee { id, signature } = self.callee(function)?;
-        self.dialect.contraction.note_call(id);
+        self.dialect.reach.note_call(id);
         self.builder.note_use(id);
         let fill = |e: &mut Self, words: &mut Vec<u32>| {
             for (&arg, pointee) in args.iter().zip(&signature.pointees) {
@@ -253,7 +252,7 @@ impl OpenClEmitter<'_> {
         }
         self.dialect.functions.has_indirect_call = true;
         self.dialect.functions.check_blocks_are_called_directly()?;
-        self.dialect.contraction.note_unknown_callee();
+        self.dialect.reach.note_unknown_callee();
         let params: Vec<Type> = args.iter().map(|&arg| body.type_of(self.module, arg)).collect();
         let pointee = self.module.types.function(body.insts[inst].ty, &params, false);
         let space = self.module.types.space(body.type_of(self.module, callee)).unwrap_or_default();

@@ -56,7 +56,7 @@ impl OpenClEmitter<'_> {
                 info.name().contains("Denorm") || info.name().contains("Mode") || info.name().contains("Preserve");
             let key = words.first().copied().filter(|_| per_float || mode == ExecutionMode::FPFastMathDefault);
             if mode == ExecutionMode::ContractionOff || mode == ExecutionMode::FPFastMathDefault {
-                self.dialect.contraction.note_stated_mode();
+                self.dialect.reach.note_stated_mode();
             }
             if written.insert((mode, key)) {
                 let opcode = if has_id_parameters(info) { Opcode::ExecutionModeId } else { Opcode::ExecutionMode };

@@ -6,7 +6,6 @@
 mod atomics;
 mod booleans;
 mod casts;
-mod contraction;
 mod decorations;
 mod exported_kernels;
 mod expressions;
@@ -15,10 +14,10 @@ mod globals;
 mod handles;
 mod kernels;
 mod language;
-mod local_users;
 mod loops;
 mod memory;
 mod pointers;
+mod reach;
 mod select;
 mod signatures;
 mod spaces;
@@ -38,8 +37,7 @@ pub struct OpenCl {
     functions: functions::Functions,
     pointers: pointers::Pointers,
     loops: loops::Loops,
-    contraction: contraction::Contraction,
-    local_users: local_users::LocalUsers,
+    reach: reach::Reach,
     hints: decorations::Hints,
     /// Whether any instruction of the current function has `!spirv.Decorations`, or a vendor's mark.
     has_marks: bool,
@@ -56,6 +54,7 @@ pub fn module(program: &mut Program<'_>, options: &Options, vendors: Vendors, lo
         true => program.help(&mut as_read)?,
         false => program.help(lower)?,
     }
+    let expected_instructions = program.expected_instructions();
     let (module, mut bodies) = program.parts();
     // Other threads may begin on these while the variables are written.
     for (global, data) in module.globals.iter() {
@@ -65,12 +64,13 @@ pub fn module(program: &mut Program<'_>, options: &Options, vendors: Vendors, lo
     }
     let builder = Builder::new(emit::allowed_by(options), addressing_model(module)?, MemoryModel::OpenCL);
     let mut e = Emitter::new(builder, module, options, OpenCl { vendors, ..OpenCl::default() });
+    e.reserve(expected_instructions);
     e.dialect.hints = decorations::Hints::wanted_by(&e);
     let has_language = e.stated_language();
     e.exported_variables()?;
     e.request_exported_functions()?;
     define_functions(&mut e, &mut bodies, lower)?;
-    e.forbid_contraction();
+    e.settle_by_reach();
     if !has_language {
         e.implied_language();
     }
@@ -81,9 +81,7 @@ pub fn module(program: &mut Program<'_>, options: &Options, vendors: Vendors, lo
     if !e.dialect.has_input_variable {
         e.builder.rely_on_noted_uses();
     }
-    let mut words = e.builder.finish().map_err(|error| emit::refusal(&error))?;
-    e.dialect.local_users.ask_for_inlining(&mut words);
-    Ok(words)
+    e.builder.finish().map_err(|error| emit::refusal(&error))
 }
 
 /// Takes each body to its final words before the next. Other threads may have read and lowered it ahead.

@@ -175,7 +175,7 @@ impl OpenClEmitter<'_> {
     fn constant_pointee(&mut self, constant: Const) -> Result<Option<Type>> {
         if let ConstKind::Global(_) | ConstKind::Expr(_) = self.module.constants.kind(constant) {
             self.constant(constant)?;
-            self.dialect.local_users.note_use(self.module, constant.into());
+            self.dialect.reach.note_pointer(self.module, constant.into());
         }
         Ok(self.dialect.pointers.constant_pointees[constant])
     }
@@ -307,7 +307,7 @@ impl OpenClEmitter<'_> {
         let size_type = self.module.types.size_type();
         let integer = self.ty(size_type)?;
         let mut address = |side: Value| {
-            self.dialect.local_users.note_use(self.module, side);
+            self.dialect.reach.note_pointer(self.module, side);
             self.id_of(side).map(|id| self.builder.convert_ptr_to_u(integer, id))
         };
         let operands = (address(sides[0])?, address(sides[1])?);

@@ -89,7 +89,7 @@ impl OpenClEmitter<'_> {
                 self.change_space(body, inst, value)?
             }
             Op::Cast { op: CastOp::PtrToInt, value, .. } => {
-                self.dialect.local_users.note_use(self.module, value);
+                self.dialect.reach.note_pointer(self.module, value);
                 self.select(body, inst)?;
             }
             Op::ICmp { predicate, lhs, rhs } if is_pointer(self, body.type_of(self.module, lhs)) => {

@@ -73,7 +73,9 @@ pub fn module(program: &mut Program<'_>, shader: Lowered, options: &Options) -> 
         notes: reflection::Notes::default(),
         numbers: FxHashMap::default(),
     };
+    let expected_instructions = program.expected_instructions();
     let mut e = Emitter::new(builder, &mut program.module, options, dialect);
+    e.reserve(expected_instructions);
     for &function in calls.order.iter().rev() {
         e.dialect.structure = std::mem::take(&mut structures[function]);
         let body = program.bodies[function].take().ok_or_else(|| Error::internal("a function has no body"))?;

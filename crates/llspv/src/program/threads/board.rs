@@ -14,8 +14,6 @@ use crate::read::Input;
 const TEXT_PER_BITCODE: usize = 2;
 /// What pays for a thread.
 const BYTES_PER_THREAD: usize = 192 << 10;
-/// What pays for waking one.
-const BYTES_PER_BATCH: usize = 4 << 10;
 /// More cannot help, since the lead has all emission to do.
 const MOST_HELPERS: usize = 2;
 
@@ -25,9 +23,10 @@ const MOST_AHEAD: usize = 100_000;
 const ROOM_TO_WAKE: usize = 10_000;
 /// What a body takes beside its instructions, counted as so many more.
 const EMPTY_BODY: usize = 256;
+/// In instructions.
+const LARGEST_SPARE: usize = 2048;
 
 pub struct Board {
-    bytes: usize,
     /// One for each helper.
     mirrors: Vec<Mirror>,
     state: Mutex<State>,
@@ -67,8 +66,15 @@ enum Job {
 pub struct Parcel {
     pub body: Body,
     pub budget: Budget,
-    /// The helper whose types and constants it names, unless they are the lead's.
-    pub helper: Option<usize>,
+    /// `None` if the lead has lowered it.
+    pub origin: Option<Origin>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Origin {
+    pub helper: usize,
+    /// Whether the body names the lead's types and constants by now, in place of the helper's.
+    pub is_renumbered: bool,
 }
 
 pub struct Task {
@@ -97,7 +103,6 @@ impl Board {
         let allowed = options.threads.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
         let helpers = MOST_HELPERS.min(worth.min(allowed) - 1);
         (helpers > 0).then(|| Self {
-            bytes,
             mirrors: (0..helpers).map(|_| Mirror::default()).collect(),
             state: Mutex::default(),
             has_task: Condvar::new(),
@@ -117,11 +122,6 @@ impl Board {
 
     pub(super) fn mirror(&self, helper: usize) -> &Mirror {
         &self.mirrors[helper]
-    }
-
-    /// How many functions are worth waking a helper for, if the input has so many.
-    pub(super) fn batch(&self, definitions: usize) -> usize {
-        BYTES_PER_BATCH.div_ceil((self.bytes / definitions.max(1)).max(1))
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {
@@ -220,6 +220,22 @@ impl Board {
         self.wake_lead(state);
     }
 
+    /// A parcel that is ready, unless the lead has it or is about to want it.
+    pub(super) fn take_back(&self, function: Global) -> Option<Task> {
+        let mut state = self.lock();
+        let is_next = matches!(&state.jobs[function], Job::Ready(parcel) if parcel.weight() == state.ahead);
+        match std::mem::replace(&mut state.jobs[function], Job::Begun) {
+            Job::Ready(parcel) if !is_next => {
+                state.ahead -= parcel.weight();
+                Some(Task { function, is_check: false, parcel })
+            }
+            job => {
+                state.jobs[function] = job;
+                None
+            }
+        }
+    }
+
     /// To return memory takes time too, which the lead is spared.
     pub(super) fn free_spares(&self) {
         let spares = std::mem::take(&mut self.lock().spares);
@@ -250,5 +266,11 @@ impl State {
 impl Parcel {
     fn weight(&self) -> usize {
         EMPTY_BODY + self.body.insts.len()
+    }
+
+    /// A parcel keeps the room of its largest body, and in time each would have had the largest of all. So only a small
+    /// one serves again.
+    pub fn into_spare(self: Box<Self>) -> Option<Box<Self>> {
+        (self.body.insts.capacity() <= LARGEST_SPARE).then_some(self)
     }
 }

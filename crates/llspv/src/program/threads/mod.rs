@@ -1,8 +1,9 @@
 //! Threads that decode, verify and lower bodies ahead of the one that takes them, the lead.
 //!
 //! Each of those steps interns types and constants, so each helper compiles the input for itself, exactly as the lead
-//! does, up to where bodies are wanted. From there on it works for the [`Board`], and the lead copies each finished body
-//! into its own module. Whenever the lead would have to wait, it works ahead too.
+//! does, up to where bodies are wanted. From there on it works for the [`Board`], and each finished body is renumbered for
+//! the lead's module. Both sides take work from the one that is behind: a helper renumbers the bodies that still wait, and
+//! a lead that would have to wait decodes.
 //!
 //! The lead takes bodies in the order that it would alone, and no output depends on the order of a module's tables. So
 //! the words are the same for any number of threads. So are errors: a helper that meets one gives the body back.
@@ -13,8 +14,8 @@ mod mirror;
 use std::collections::VecDeque;
 
 pub use self::board::Board;
-use self::board::{Parcel, Task, Turn};
-use self::mirror::Tracer;
+use self::board::{Origin, Parcel, Task, Turn};
+use self::mirror::{Extent, Mirror, Tracer};
 use super::{Decoder, Lower, Restart};
 use crate::error::{Error, Result, without_panic};
 use crate::ir::{Body, Budget, Global, Module};
@@ -33,27 +34,34 @@ pub enum Seat<'a> {
 pub(super) struct Agenda {
     /// The functions that it will want, and has not yet put on the board.
     announced: VecDeque<Global>,
-    /// So many of those are worth waking a helper for.
-    batch: usize,
+    /// The instructions that they are expected to have.
+    announced_instructions: usize,
+    /// A body with more is most of the input. Others could only watch the thread that has it.
+    most_instructions: usize,
     /// Memory for another body, on its way back to the board.
     spare: Option<Box<Parcel>>,
 }
 
 impl Agenda {
-    pub fn new(board: &Board, definitions: usize) -> Self {
-        Self { batch: board.batch(definitions), ..Self::default() }
+    /// For an input with about so many instructions.
+    pub fn new(instructions: usize) -> Self {
+        Self { most_instructions: instructions / 2, ..Self::default() }
     }
 }
 
 /// The lead.
 impl Decoder<'_> {
     pub(super) fn announce(&mut self, function: Global) {
-        if let Seat::Lead(board) = self.seat
-            && self.unread[function]
-        {
-            self.agenda.announced.push_back(function);
-            if self.agenda.announced.len() >= self.agenda.batch {
-                board.post(&mut self.agenda.announced);
+        /// What pays for waking a helper.
+        const INSTRUCTIONS_PER_BATCH: usize = 1000;
+        let Seat::Lead(board) = self.seat else { return };
+        let (agenda, instructions) = (&mut self.agenda, self.reader.expected_instructions(function));
+        if self.unread[function] && instructions <= agenda.most_instructions {
+            agenda.announced.push_back(function);
+            agenda.announced_instructions += instructions;
+            if agenda.announced_instructions >= INSTRUCTIONS_PER_BATCH {
+                agenda.announced_instructions = 0;
+                board.post(&mut agenda.announced);
             }
         }
     }
@@ -74,16 +82,21 @@ impl Decoder<'_> {
                 Turn::Ready(mut parcel) => {
                     let is_booked = module.budget.book(&parcel.budget);
                     std::mem::swap(body, &mut parcel.body);
-                    if let Some(helper) = parcel.helper {
-                        board.mirror(helper).import(body, module);
+                    if let Some(Origin { helper, is_renumbered }) = parcel.origin {
+                        let mirror = board.mirror(helper);
+                        mirror.copy_news(module);
+                        if !is_renumbered {
+                            mirror.renumber(body);
+                        }
+                        mirror.rename_attachments(body, module);
                     }
-                    self.agenda.spare = Some(parcel);
+                    self.agenda.spare = parcel.into_spare();
                     return Ok(is_booked);
                 }
                 Turn::Meanwhile(mut task) => {
                     // One thread may never come to this error, or may come to another first.
                     self.work_ahead(&mut task, module, lower).inspect_err(|_| self.restart = Some(Restart::Alone))?;
-                    task.parcel.helper = None;
+                    task.parcel.origin = None;
                     board.finish(task);
                 }
             }
@@ -114,21 +127,25 @@ impl Decoder<'_> {
     /// Does nothing on the lead. A helper works until the board closes or a task fails, and then ends by an error.
     pub(super) fn help(&mut self, module: &mut Module, lower: Lower<'_>) -> Result<()> {
         let Seat::Helper(board, number) = self.seat else { return Ok(()) };
-        let mut tracer = Tracer::new(module, board.mirror(number));
+        let mirror = board.mirror(number);
+        let mut tracer = Tracer::new(module, mirror);
+        let mut finished = VecDeque::new();
         while let Some(mut task) = board.wait_for_task() {
             let done = without_panic(|| {
                 if task.is_check {
                     return self.read(task.function, module, &mut task.parcel.body);
                 }
                 self.work_ahead(&mut task, module, lower)?;
-                task.parcel.helper = Some(number);
-                tracer.catch_up(module, &mut task.parcel.body)
+                task.parcel.origin = Some(Origin { helper: number, is_renumbered: false });
+                finished.push_back((task.function, tracer.catch_up(module, &mut task.parcel.body)?));
+                Ok(())
             });
             if done.is_err() {
                 board.give_back(task.function);
                 break;
             }
             board.finish(task);
+            renumber_waiting(board, mirror, &mut finished);
         }
         board.free_spares();
         Err(Error::internal("a helper has ended"))
@@ -148,5 +165,24 @@ impl Decoder<'_> {
             return Err(Error::internal("a body changes the globals, which it may do only in its turn"));
         }
         Ok(())
+    }
+}
+
+/// Renumbers those of a helper's `finished` bodies that the lead has made numbers for, and has not yet come to.
+fn renumber_waiting(board: &Board, mirror: &Mirror, finished: &mut VecDeque<(Global, Extent)>) {
+    while let Some((function, _)) = finished.pop_front_if(|&mut (_, extent)| mirror.has_numbers_for(extent)) {
+        let Some(mut task) = board.take_back(function) else { continue };
+        // The lead must hear of the task, whatever happens.
+        let done = without_panic(|| {
+            mirror.renumber(&mut task.parcel.body);
+            Ok(())
+        });
+        match (done, &mut task.parcel.origin) {
+            (Ok(()), Some(origin)) => {
+                origin.is_renumbered = true;
+                board.finish(task);
+            }
+            _ => board.give_back(function),
+        }
     }
 }

@@ -116,4 +116,8 @@ impl BodyReader for Reader<'_> {
         let result = function::read(definition, &self.info, &mut self.tables, &mut self.buffers, module, body);
         result.map_err(|error| error.in_global(function))
     }
+
+    fn expected_instructions(&self, function: Global) -> usize {
+        self.definitions[function].as_ref().map_or(0, function::Definition::expected_instructions)
+    }
 }

@@ -166,4 +166,8 @@ impl BodyReader for Bodies<'_> {
         body.reset(module, function);
         function::read(&mut self.0, module, body)
     }
+
+    fn expected_instructions(&self, function: Global) -> usize {
+        self.0.functions[function].code.instructions as usize
+    }
 }

@@ -51,14 +51,14 @@ pub fn read<'a>(
     module: &mut Module,
     body: &mut Body,
 ) -> Result<()> {
-    let Definition { part, params } =
+    let definition =
         parser.definitions[function].clone().ok_or_else(|| Error::internal("a function has no body to read"))?;
+    let (expected, Definition { part, params }) = (definition.expected_instructions(), definition);
     body.reset(module, function);
     scratch.locals.reset(part.len());
     scratch.early_uses.clear();
     let (offset, mut builder) = (part.start, BodyBuilder::new(module, body));
-    // An instruction takes some 50 bytes.
-    builder.reserve(part.len() / 32);
+    builder.reserve(expected);
     parser.tokens.enter(part);
     let mut this = FunctionParser { parser, scratch, builder, next_number: 0, offset };
     this.parameters(params)?;

@@ -73,6 +73,10 @@ impl BodyReader for Reader<'_> {
         function::read(&mut self.parser, &mut self.scratch, function, module, body)
             .map_err(|error| error.in_global(function))
     }
+
+    fn expected_instructions(&self, function: Global) -> usize {
+        self.parser.definitions[function].as_ref().map_or(0, Definition::expected_instructions)
+    }
 }
 
 /// Where a function's body lies, from its `{` on.
@@ -81,6 +85,13 @@ struct Definition {
     part: Range<u32>,
     /// Each parameter's name, if it has one.
     params: List<Option<Token>>,
+}
+
+impl Definition {
+    /// An instruction takes some 50 bytes.
+    fn expected_instructions(&self) -> usize {
+        self.part.len() / 32
+    }
 }
 
 /// The module's names, and the parsing of what may appear both inside and outside of a body.

@@ -2,7 +2,7 @@
 
 use super::registers::{Register, Registers};
 use crate::error::{Error, Result};
-use crate::ir::{ConstKind, Cursor, ForeignConst, Module, Type, Value};
+use crate::ir::{Cursor, Module, Type, Value};
 
 pub struct Assembly {
     text: String,
@@ -15,13 +15,8 @@ const CLASSES: [(&str, Type); 6] =
 
 impl Assembly {
     pub fn of(module: &Module, callee: Value) -> Option<Self> {
-        let ConstKind::Foreign(ForeignConst::InlineAsm { text, constraints, .. }) =
-            module.constants.kind(callee.as_const()?)
-        else {
-            return None;
-        };
-        let string = |bytes| String::from_utf8_lossy(module.constants.bytes(bytes)).into_owned();
-        Some(Self { text: string(text), constraints: string(constraints) })
+        let [text, constraints] = module.as_assembly(callee)?.map(|bytes| String::from_utf8_lossy(bytes).into_owned());
+        Some(Self { text, constraints })
     }
 
     pub(super) fn len(&self) -> usize {

@@ -19,7 +19,7 @@ use super::stream::{self, BlockInfo, Buffer, Entry, Span};
 use super::types::Typed;
 use super::values::Slot;
 use crate::error::{Error, Result};
-use crate::ir::{Block, Body, Entity, Foreign, Global, Inst, Location, Module, Op, Type};
+use crate::ir::{Block, Body, Entity, Foreign, Global, Inst, Location, Module, Op, Type, make_room};
 use crate::read::builder::BodyBuilder;
 
 /// The forms of `getelementptr`, `select`, `store` and `cmpxchg` that LLVM 3.7 no longer wrote.
@@ -39,6 +39,11 @@ pub struct Definition<'a> {
 impl<'a> Definition<'a> {
     pub fn new(span: Span<'a>, signature: u64, numbering: Numbering) -> Self {
         Self { span, signature, numbering, is_attached: false }
+    }
+
+    /// An instruction takes some 50 bits, or 30 if the code is unoptimized.
+    pub fn expected_instructions(&self) -> usize {
+        (self.span.bit_len() / 26) as usize
     }
 
     /// Reads the nodes that come before the instructions, and the function's attachments that follow them. A kernel's
@@ -109,10 +114,9 @@ pub(super) fn read(
     insts.clear();
     forwards.clear();
     debug_values.clear();
-    // An instruction takes some 50 bits.
-    let expected = definition.span.bit_len() as usize / 32;
-    insts.reserve(expected);
-    tables.values.reserve(expected);
+    let expected = definition.expected_instructions();
+    make_room(insts, expected);
+    make_room(&mut tables.values, expected);
     let first_local = tables.values.len();
     for (&param, &id) in body.params.iter().zip(tables.types.signature(definition.signature).iter().skip(1)) {
         tables.values.push(Slot::new(param, tables.types.get(id)?));

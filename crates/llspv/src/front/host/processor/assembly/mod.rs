@@ -10,7 +10,7 @@ mod x86;
 use self::registers::{Operand, Registers};
 use super::{Architecture, rows};
 use crate::front::cuda::Declarations;
-use crate::ir::{ConstKind, Cursor, ForeignConst, IntPredicate, Module, Type, Value};
+use crate::ir::{Cursor, IntPredicate, Module, Type, Value};
 
 /// Far more than a text has that makes no jump, and few enough that each use of one text may read it again.
 const MOST_BYTES: usize = 1 << 12;
@@ -38,15 +38,8 @@ struct Machine<'m, 'c> {
 
 impl Assembly {
     pub fn of(module: &Module, callee: Value) -> Option<Self> {
-        let ConstKind::Foreign(ForeignConst::InlineAsm { text, constraints, .. }) =
-            module.constants.kind(callee.as_const()?)
-        else {
-            return None;
-        };
-        let [text, constraints] = [text, constraints].map(|string| {
-            let bytes = module.constants.bytes(string);
-            String::from_utf8_lossy(&bytes[..bytes.len().min(MOST_BYTES)]).into_owned()
-        });
+        let cut = |bytes: &[u8]| String::from_utf8_lossy(&bytes[..bytes.len().min(MOST_BYTES)]).into_owned();
+        let [text, constraints] = module.as_assembly(callee)?.map(cut);
         Some(Self { text, constraints })
     }
 
