@@ -5,12 +5,12 @@
 
 #[cfg(not(all(target_os = "linux", target_env = "gnu", not(test))))]
 fn main() -> std::process::ExitCode {
-    run().into()
+    run(|| ()).into()
 }
 
-fn run() -> u8 {
+fn run(widen_heap: fn()) -> u8 {
     llspv::cli::survive_file_size_limit();
-    llspv::cli::main(llspv::cli::own_arguments())
+    llspv::cli::main_with(llspv::cli::own_arguments(), widen_heap)
 }
 
 /// Most of a small compilation is the start of its process, which this shortens.
@@ -28,8 +28,7 @@ mod glibc {
     #[unsafe(no_mangle)]
     extern "C" fn main() -> c_int {
         guard_standard_streams();
-        ask_for_huge_pages();
-        super::run().into()
+        super::run(ask_for_huge_pages).into()
     }
 
     /// No output file may get the number of a closed stream, and a write to a closed pipe must be an error.

@@ -12,7 +12,9 @@ pub(super) struct OpenFunction {
     pub id: Option<Id>,
     /// Where its `OpFunction` is in the code.
     start: usize,
-    /// Its `OpVariable`s, which wait here to be put at the top of its entry block.
+    /// Where the `OpVariable`s end that came first in its entry block, once one has been added.
+    top: Option<usize>,
+    /// Its other `OpVariable`s, which wait here to be put after those.
     variables: Vec<u32>,
     variable_count: usize,
 }
@@ -124,7 +126,13 @@ impl Builder {
     pub(super) fn note_in_function(&mut self, op: Op, start: usize, result: Option<Id>) -> Result<(), Fault> {
         if op == Op::Function {
             self.functions.extend(result);
-            self.open_functions.push(OpenFunction { id: result, start, variables: Vec::new(), variable_count: 0 });
+            self.open_functions.push(OpenFunction {
+                id: result,
+                start,
+                top: None,
+                variables: Vec::new(),
+                variable_count: 0,
+            });
         }
         match self.open_functions.pop_if(|_| op == Op::FunctionEnd) {
             Some(function) => self.close(function),
@@ -132,15 +140,21 @@ impl Builder {
         }
     }
 
-    /// Moves the variable at `start`, which ends the code, to those of the open function.
+    /// Moves the variable at `start`, which ends the code, to those of the open function, unless it is in its place.
     pub(super) fn move_local_variable(&mut self, start: usize) {
-        if let Some(function) = self.open_functions.last_mut() {
-            function.variables.extend_from_slice(&self.code.words[start..]);
-            function.variable_count += 1;
-            let count = function.variable_count;
-            self.check_limit(count, LOCAL_VARIABLES);
+        let code = &mut self.code.words;
+        let Some(function) = self.open_functions.last_mut() else { return code.truncate(start) };
+        if function.variable_count == 0 {
+            function.top = after_first_label(code, function.start);
         }
-        self.code.words.truncate(start);
+        if function.top == Some(start) {
+            function.top = Some(code.len());
+        } else {
+            function.variables.extend(code.drain(start..));
+        }
+        function.variable_count += 1;
+        let count = function.variable_count;
+        self.check_limit(count, LOCAL_VARIABLES);
     }
 
     pub(super) fn add_local_variable(&mut self, instruction: Instruction<'_>) -> Result<(), Fault> {
@@ -153,14 +167,9 @@ impl Builder {
         Ok(())
     }
 
-    fn close(&mut self, OpenFunction { start, variables, .. }: OpenFunction) -> Result<(), Fault> {
-        let mut end = start;
-        let entry_block = instructions(&self.code.words[start..]).find_map(|instruction| {
-            end += instruction.words().len();
-            (instruction.op() == Op::Label).then_some(end)
-        });
+    fn close(&mut self, OpenFunction { start, top, variables, .. }: OpenFunction) -> Result<(), Fault> {
         self.local_types.scanned = self.local_types.scanned.min(start);
-        let section = match entry_block {
+        let section = match top.or_else(|| after_first_label(&self.code.words, start)) {
             Some(top) => {
                 insert_words(&mut self.code.words, top, &variables);
                 if self.open_functions.is_empty() {
@@ -197,6 +206,15 @@ impl Builder {
         table.scanned = self.code.words.len();
         *table.by_id.get(value.word() as usize)?
     }
+}
+
+/// Where the first block goes on after its label, in the function at `start`.
+fn after_first_label(code: &[u32], start: usize) -> Option<usize> {
+    let mut end = start;
+    instructions(&code[start..]).find_map(|instruction| {
+        end += instruction.words().len();
+        (instruction.op() == Op::Label).then_some(end)
+    })
 }
 
 /// Inserts `new` at index `at`, moving what follows only once.

@@ -215,10 +215,10 @@ impl Builder {
         // Most globals are numbers, which name nothing.
         for global in globals().filter(|global| global.op() != Op::Constant) {
             let is_constant = global.op().info().is_some_and(|info| info.class() == Class::ConstantCreation);
-            if (is_constant || is_variable(global)) && global.operands().iter().any(|&word| graph.has_node(word)) {
+            if (is_constant || is_variable(global)) && self.names_node(&graph, global) {
                 let node = graph.add(global.result());
-                self.add_edges(&mut graph, node, global);
-                graph.has_constants |= is_constant && !graph.nodes[node as usize].edges.is_empty();
+                self.for_each_id(global, |word| graph.add_edge(node, word));
+                graph.has_constants |= is_constant;
             }
         }
         if self.noted_uses.are_all && !lists_all && !graph.has_constants {
@@ -245,18 +245,26 @@ impl Builder {
                 Op::Function => function = graph.add(instruction.result()),
                 Op::FunctionEnd => function = 0,
                 _ if possible_uses(instruction).iter().all(|&word| !graph.lacks_edge(function, word)) => {}
-                _ => self.add_edges(graph, function, instruction),
+                _ => self.for_each_id(instruction, |word| graph.add_edge(function, word)),
             }
         }
     }
 
-    /// Adds an edge for each id among the operands. Only the grammar can tell one from a literal of the same value.
-    fn add_edges(&self, graph: &mut Graph, user: u32, instruction: Instruction<'_>) {
+    fn names_node(&self, graph: &Graph, instruction: Instruction<'_>) -> bool {
+        let mut names_one = false;
+        if instruction.operands().iter().any(|&word| graph.has_node(word)) {
+            self.for_each_id(instruction, |word| names_one |= graph.has_node(word));
+        }
+        names_one
+    }
+
+    /// Visits the ids among the operands. Only the grammar can tell one from a literal of the same value.
+    fn for_each_id(&self, instruction: Instruction<'_>, mut visit_id: impl FnMut(u32)) {
         let Some(info) = instruction.op().info() else { return };
         let operands = instruction.operands();
         let mut visit = |kind: crate::grammar::OperandKind, place: Range<usize>| {
             if kind.category() == Category::Id {
-                graph.add_edge(user, operands[place.start]);
+                visit_id(operands[place.start]);
             }
         };
         // A malformed instruction has still had its whole operands visited, and validation is not the builder's job.

@@ -29,6 +29,7 @@ const QUICK_OPCODES: usize = 512;
 const FIXED_WORDS: usize = 8;
 /// What a small module has, so that its tables never grow.
 const FIRST_GLOBALS: usize = 112;
+const FIRST_CODE_WORDS: usize = 1024;
 const FIRST_FORMS: usize = 56;
 const FIRST_FUNCTIONS: usize = 32;
 const FIRST_WORDS: [(Section, usize); 4] =
@@ -95,8 +96,7 @@ impl Builder {
     /// `Shader`, `Kernel` or `Addresses`.
     pub fn new(target: Target, addressing_model: AddressingModel, memory_model: MemoryModel) -> Self {
         let mut builder = Self {
-            // Large enough for the allocator to map it apart, and so to grow it without a copy.
-            code: Encoder { words: Vec::with_capacity(1 << 15), ..Encoder::default() },
+            code: Encoder { words: Vec::with_capacity(FIRST_CODE_WORDS), ..Encoder::default() },
             sections: Default::default(),
             scratch: Vec::with_capacity(64),
             next_id: NonZeroU32::MIN,

@@ -27,6 +27,11 @@ impl Stream {
         }
     }
 
+    /// Only a regular file tells its length before it is read.
+    pub fn is_shorter_than(&self, bytes: u64) -> bool {
+        matches!(self, Self::File(path) if fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() < bytes))
+    }
+
     pub fn read(&self) -> Result<Vec<u8>, String> {
         let read = match self {
             Self::File(path) => fs::read(path),

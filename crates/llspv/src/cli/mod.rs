@@ -33,12 +33,23 @@ pub use output::survive_file_size_limit;
 /// package's own binary.
 #[doc(hidden)]
 pub fn main(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
+    main_with(arguments, || ())
+}
+
+/// As [`main`], but first calls `widen_heap` unless the job is sure to need little memory.
+#[doc(hidden)]
+pub fn main_with(arguments: impl IntoIterator<Item = impl Into<OsString>>, widen_heap: fn()) -> u8 {
     if cfg!(panic = "abort") {
         failure::exit_at_panic();
     }
-    let Err(failure) = catch_fault(|| run(arguments::parse(arguments).map_err(Failure::wrong_call)?)) else {
-        return 0;
-    };
+    let done = catch_fault(|| {
+        let command = arguments::parse(arguments).map_err(Failure::wrong_call)?;
+        if !is_small(&command) {
+            widen_heap();
+        }
+        run(command)
+    });
+    let Err(failure) = done else { return 0 };
     let advice = if failure.is_wrong_call() { "\nTry `llspv --help`." } else { "" };
     // With no standard error there is nowhere to say so, and the status still tells.
     let _ = writeln!(std::io::stderr(), "{failure}{advice}");
@@ -102,6 +113,16 @@ pub fn write_files(files: &[(&Path, &[u8])]) -> Result<(), Failure> {
     let streams: Vec<_> = files.iter().map(|file| Stream::File(file.0.into())).collect();
     let outputs: Vec<_> = streams.iter().zip(files).map(|(stream, file)| (stream, file.1)).collect();
     output::write_all(&outputs).map_err(Failure::refusal)
+}
+
+/// Whether it takes only some 300 KiB of memory.
+fn is_small(command: &Command) -> bool {
+    match command {
+        Command::Print(_) => true,
+        Command::Compile(compilation) => matches!(&compilation.inputs[..], [only] if only.is_shorter_than(16 << 10)),
+        Command::Reverse(reversal) => reversal.input.is_shorter_than(40 << 10),
+        Command::Clspv(_) | Command::Inspect(_) => false,
+    }
 }
 
 fn run(command: Command) -> Result<(), Failure> {

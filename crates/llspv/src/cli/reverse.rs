@@ -19,7 +19,7 @@ pub enum Job {
 
 pub struct Reversal {
     job: Job,
-    input: Stream,
+    pub input: Stream,
     output: Stream,
     as_text: bool,
     options: Options,
@@ -45,16 +45,15 @@ impl Reversal {
 
     pub fn write(&self) -> Result<(), Failure> {
         let spirv = self.input.read().map_err(Failure::refusal)?;
-        let written =
-            self.written(&spirv).map_err(|error| Failure::of_compiler(&error, &self.input.name("<stdin>")))?;
+        let written = self.written(spirv).map_err(|error| Failure::of_compiler(&error, &self.input.name("<stdin>")))?;
         output::write_all(&[(&self.output, &written)]).map_err(Failure::refusal)
     }
 
-    fn written(&self, spirv: &[u8]) -> Result<Vec<u8>, Error> {
+    fn written(&self, spirv: Vec<u8>) -> Result<Vec<u8>, Error> {
         Ok(match self.job {
-            Job::ListConstants => listing(&crate::spec_constants(spirv)?).into(),
-            Job::Translate if self.as_text => crate::to_llvm_text(spirv, &self.options)?.into(),
-            Job::Translate => crate::to_llvm_bitcode(spirv, &self.options)?,
+            Job::ListConstants => listing(&crate::spec_constants(&spirv)?).into(),
+            Job::Translate if self.as_text => crate::to_llvm_text(&spirv, &self.options)?.into(),
+            Job::Translate => crate::reverse::bitcode_of(spirv.into(), &self.options)?,
         })
     }
 }

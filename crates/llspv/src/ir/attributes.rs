@@ -118,6 +118,12 @@ impl AttributeSet {
         self.kinds &= !(1 << attribute as u8);
     }
 
+    /// Removes all kinds but these.
+    #[inline]
+    pub fn retain(&mut self, attributes: &[Attribute]) {
+        self.kinds &= attributes.iter().fold(0, |kinds, &attribute| kinds | 1 << attribute as u8);
+    }
+
     pub fn string(&self, key: &str) -> Option<&[u8]> {
         self.strings().find(|entry| entry.0 == key.as_bytes()).map(|entry| entry.1)
     }

@@ -208,6 +208,22 @@ impl Cursor<'_> {
         self.body.insts[inst].op = op;
     }
 
+    /// Has `inst` become its replacement, if that was made for it last, from `first_new` on. A body with no replaced
+    /// instruction is spared the search for uses. Needs: the pass remembers no such value.
+    pub fn in_place(&mut self, inst: Inst, first_new: Inst, rewrite: Rewrite) -> Rewrite {
+        let Rewrite::Replace(value) = rewrite else { return rewrite };
+        let Some(made) = value.as_inst().filter(|&made| made >= first_new) else { return rewrite };
+        let before = self.body.order.mark() - 1;
+        let Instruction { op, ty, .. } = self.inst(made);
+        let is_last = self.body.order[self.body.order.since(before)] == [made];
+        if !is_last || ty != self.inst(inst).ty || matches!(op, Op::Phi(_)) {
+            return rewrite;
+        }
+        self.body.order.truncate(before);
+        self.body.insts[inst].op = op;
+        Rewrite::Keep
+    }
+
     /// Pays for what has been pushed. A pass needs this only where one instruction may become very many.
     pub fn settle(&mut self, cause: Growth) -> Result<()> {
         self.module.budget().settle(cause, self.body)

@@ -43,11 +43,11 @@ enum Fate {
     Live,
 }
 
-/// Keeps the instructions that `must_stay`, and those that they use.
+/// Keeps the instructions that `must_stay`, and those that they use. Tells how many went.
 ///
 /// One sweep backward meets nearly every use before its definition. Only what a phi takes from a later block is revived.
 #[inline]
-pub fn remove_dead(body: &mut Body, must_stay: impl Fn(&Body, Inst) -> bool) {
+pub fn remove_dead(body: &mut Body, must_stay: impl Fn(&Body, Inst) -> bool) -> usize {
     let mut fates = vec![Fate::Open; body.insts.len()];
     let mut revived = Vec::new();
     let mut suspects = Vec::new();
@@ -69,6 +69,7 @@ pub fn remove_dead(body: &mut Body, must_stay: impl Fn(&Body, Inst) -> bool) {
     while let Some(inst) = revived.pop() {
         mark_operands(body, inst, &mut fates, &mut revived);
     }
+    let mut removed = 0;
     for block in suspects {
         let insts = &mut body.order[body.blocks[block]];
         let mut kept = 0;
@@ -76,8 +77,10 @@ pub fn remove_dead(body: &mut Body, must_stay: impl Fn(&Body, Inst) -> bool) {
             insts[kept] = insts[at];
             kept += usize::from(fates[insts[at].index()] == Fate::Live);
         }
+        removed += insts.len() - kept;
         body.blocks[block] = body.blocks[block].take(kept);
     }
+    removed
 }
 
 #[inline(always)]
@@ -114,7 +117,7 @@ mod tests {
         let ties = [tied];
         let is_live = live_instructions(&body, |inst| inst == root, |inst| if inst == used { &ties } else { &[] });
         assert_eq!(is_live, [true, false, true, true]);
-        remove_dead(&mut body, |_, inst| inst == root);
+        assert_eq!(remove_dead(&mut body, |_, inst| inst == root), 2);
         assert_eq!(body.block(block), [used, root]);
     }
 }

@@ -175,6 +175,13 @@ impl<K: Entity, V: Clone> SideTable<K, V> {
         self.items.resize(len, self.default.clone());
     }
 
+    /// Makes room for `len` keys, and keeps the facts.
+    pub fn cover(&mut self, len: usize) {
+        if len > self.items.len() {
+            self.items.resize(len, self.default.clone());
+        }
+    }
+
     #[cold]
     fn grow(&mut self, index: usize) {
         self.items.resize((index + 1).max(self.items.len() * 2).max(32), self.default.clone());

@@ -272,14 +272,19 @@ impl Module {
     }
 
     /// The bits of a constant number, or of each lane of a constant vector if all are alike.
-    #[inline]
+    #[inline(always)]
     pub fn uniform_bits(&self, value: Value) -> Option<u64> {
-        let (constants, constant) = (&self.constants, value.as_const()?);
-        let is_vector = || self.types.lanes(constants.ty(constant)).is_some();
+        let constant = value.as_const()?;
+        self.constants.as_bits(constant).or_else(|| self.bits_of_lanes(constant))
+    }
+
+    #[inline(never)]
+    fn bits_of_lanes(&self, constant: Const) -> Option<u64> {
+        let constants = &self.constants;
+        self.types.lanes(constants.ty(constant))?;
         match constants.kind(constant) {
-            ConstKind::Bits(bits) => Some(bits),
-            ConstKind::Null if is_vector() => Some(0),
-            ConstKind::Aggregate(lanes) if is_vector() => {
+            ConstKind::Null => Some(0),
+            ConstKind::Aggregate(lanes) => {
                 let (first, rest) = constants.list(lanes).split_first()?;
                 constants.as_bits(*first).filter(|_| rest.iter().all(|lane| lane == first))
             }

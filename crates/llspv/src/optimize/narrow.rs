@@ -17,7 +17,14 @@ pub fn narrow(module: &mut Context, body: &mut Body) -> bool {
     if !body.layout.iter().any(|&block| body.block(block).iter().any(|&inst| computes_wide(module, body, inst))) {
         return false;
     }
-    let involved: Vec<Inst> = body.all_insts().filter(|&inst| involves_wide(module, body, inst)).collect();
+    let mut involved = Vec::new();
+    for &block in &body.layout {
+        for &inst in body.block(block) {
+            if involves_wide(module, body, inst) {
+                involved.push(inst);
+            }
+        }
+    }
     let ranges = Ranges::new(module, body, &involved);
     let plan = Plan::new(module, body, &ranges, &involved);
     let mut narrower = Narrower { module, body, ranges, plan, converted: SideTable::default() };

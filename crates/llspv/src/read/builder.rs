@@ -47,13 +47,13 @@ impl<'a> BodyBuilder<'a> {
         }
     }
 
-    /// Makes room for about so many instructions. Room that is never touched costs nothing, while growing touches it
-    /// twice.
+    /// Makes room for about so many instructions. Growing would copy them, but a huge page is cleared whole, so room
+    /// to spare is not free either.
     pub fn reserve(&mut self, insts: usize) {
         self.body.insts.reserve(insts);
         self.body.order.reserve(2 * insts);
-        self.body.pools.values.reserve(insts);
-        self.body.pools.edges.reserve(insts / 8);
+        self.body.pools.values.reserve(insts / 2);
+        self.body.pools.edges.reserve(insts / 16);
     }
 
     #[inline]

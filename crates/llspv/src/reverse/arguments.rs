@@ -169,7 +169,7 @@ fn type_name(types: &Types, ty: Type, unsigned: bool) -> String {
         TypeKind::Struct { .. } | TypeKind::Opaque(_) => {
             struct_name(types, ty).map_or("struct".into(), |(keyword, name)| format!("{keyword} {name}"))
         }
-        TypeKind::Handle(handle) => HandleType::of(handle).map_or("void".into(), |known| known.name),
+        TypeKind::Handle(handle) => HandleType::of(handle).map_or("void".into(), |known| known.name()),
         _ => number_name(types, ty, unsigned).unwrap_or_else(|| "void".into()),
     }
 }

@@ -186,7 +186,7 @@ impl Writer<'_> {
 
     fn handle(&mut self, base: Base, handle: Handle) {
         if let Some(known) = HandleType::of(handle).filter(|_| self.language == Language::OpenCl) {
-            return self.shared(Part::Base(base), |it| it.source_name(&known.mangled));
+            return self.shared(Part::Base(base), |it| it.source_name(&known.mangled()));
         }
         let name = handle_struct(self.types, handle);
         let named = |it: &mut Self| it.shared(Part::Base(base), |it| it.source_name(&name));

@@ -19,6 +19,8 @@ mod source_types;
 mod spaces;
 mod spirv;
 
+use std::borrow::Cow;
+
 use crate::error::{Error, Result, without_panic};
 use crate::options::Options;
 use crate::program::Program;
@@ -31,6 +33,11 @@ use crate::write::{self, Format};
 /// [`Options::reverse`] says how builtins are named. Each specialization constant gets its value from
 /// [`Options::spec_constants`], or else its default. No input makes it print, panic or exit.
 pub fn to_llvm_bitcode(spirv: &[u8], options: &Options) -> Result<Vec<u8>, Error> {
+    bitcode_of(spirv.into(), options)
+}
+
+/// As [`to_llvm_bitcode`]. Bytes that are given away are freed early, so that their memory serves again.
+pub(crate) fn bitcode_of(spirv: Cow<'_, [u8]>, options: &Options) -> Result<Vec<u8>> {
     without_panic(|| translate(spirv, options, Format::Bitcode))
 }
 
@@ -48,20 +55,21 @@ pub fn to_llvm_bitcode(spirv: &[u8], options: &Options) -> Result<Vec<u8>, Error
 /// # Ok::<(), llspv::Error>(())
 /// ```
 pub fn to_llvm_text(spirv: &[u8], options: &Options) -> Result<String, Error> {
-    let text = without_panic(|| translate(spirv, options, Format::Text))?;
+    let text = without_panic(|| translate(spirv.into(), options, Format::Text))?;
     String::from_utf8(text).map_err(|_| Error::internal("a text is not UTF-8"))
 }
 
-fn translate(spirv: &[u8], options: &Options, format: Format) -> Result<Vec<u8>> {
-    let mut binary = Binary::new(spirv)?;
-    binary.specialize(&spec_constants::values(spirv, options)?);
+fn translate(spirv: Cow<'_, [u8]>, options: &Options, format: Format) -> Result<Vec<u8>> {
+    let mut binary = Binary::new(&spirv)?;
+    binary.specialize(&spec_constants::values(&spirv, options)?);
     binary.freeze();
+    let with_auxiliary_data = options.keep_auxiliary_data.then_some(spirv);
     let read_options = ReadOptions { debug_info: !options.strip_debug };
     let (module, bodies) = read::spirv::open(&binary, read_options, Builtins::Operations)?;
     let mut program = Program::new(module, Box::new(bodies))?;
     program.load_all()?;
-    if options.keep_auxiliary_data {
-        auxiliary::restore(&mut program.module, spirv)?;
+    if let Some(spirv) = with_auxiliary_data {
+        auxiliary::restore(&mut program.module, &spirv)?;
     }
     operations::to_calls(&mut program, options)?;
     arguments::describe(&mut program, &options.reverse);

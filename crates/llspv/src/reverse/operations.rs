@@ -23,7 +23,7 @@ use crate::ir::operations::shape::Class;
 use crate::ir::operations::{Operation, Use};
 use crate::ir::{
     Body, Cfg, Const, ConstKind, Context, Cursor, Entity, Features, Flags, Inst, List, Module, Op, Rewrite, Type,
-    Value, Verifier, remove_dead, rewrite,
+    Value, Verifier, remove_dead, rewrite_where,
 };
 use crate::options::{BuiltinNames, Options};
 use crate::program::Program;
@@ -106,17 +106,20 @@ impl Overload {
 struct State {
     is_first_walk: bool,
     needs_another_walk: bool,
+    /// How many instructions the first walk has left for their users.
+    absorbed: usize,
     /// The reader leaves the types of an instruction's operands unchecked, so what is built on them must be.
     needs_verifying: bool,
 }
 
 impl Pass {
     fn run(&mut self, module: &mut Context, body: &mut Body) -> Result<()> {
-        self.state = State { is_first_walk: true, needs_another_walk: true, needs_verifying: false };
+        self.state = State { is_first_walk: true, needs_another_walk: true, ..State::default() };
         while std::mem::take(&mut self.state.needs_another_walk) {
-            rewrite(module, body, |ir, inst| self.visit(ir, inst))?;
-            if std::mem::take(&mut self.state.is_first_walk) && self.state.needs_another_walk {
-                remove_dead(body, |body, inst| !self.is_absorbed(module, body, inst));
+            rewrite_where(module, body, may_change, |ir, inst| self.visit(ir, inst))?;
+            if std::mem::take(&mut self.state.is_first_walk) && self.state.absorbed > 0 {
+                let removed = remove_dead(body, |body, inst| !self.is_absorbed(module, body, inst));
+                self.state.needs_another_walk |= removed < self.state.absorbed;
             }
         }
         if self.state.needs_verifying || cfg!(debug_assertions) {
@@ -137,10 +140,10 @@ impl Pass {
 
     fn visit(&mut self, ir: &mut Cursor<'_>, inst: Inst) -> Result<Rewrite> {
         if self.state.is_first_walk && self.is_absorbed(ir.module, ir.body, inst) {
-            self.state.needs_another_walk = true;
+            self.state.absorbed += 1;
             return Ok(Rewrite::Keep);
         }
-        let ty = ir.inst(inst).ty;
+        let (ty, first_new) = (ir.inst(inst).ty, ir.body.insts.next_key());
         let value = match ir.inst(inst).op {
             Op::View { pointer, .. } => pointer,
             Op::ExtractElement { vector, index } => match ir.body.op_of(vector) {
@@ -168,7 +171,7 @@ impl Pass {
             }
             _ => return Ok(Rewrite::Keep),
         };
-        Ok(if ty == Type::VOID { Rewrite::Remove } else { Rewrite::Replace(value) })
+        Ok(if ty == Type::VOID { Rewrite::Remove } else { ir.in_place(inst, first_new, Rewrite::Replace(value)) })
     }
 
     fn math(
@@ -218,6 +221,14 @@ impl Pass {
         }
         let taken = || Error::unsupported("the module defines a function with the name of a builtin that it needs");
         value.or_else(|| spirv::lower(&mut call, op)).ok_or_else(taken)
+    }
+}
+
+fn may_change(_: &Module, body: &Body, inst: Inst) -> bool {
+    match body.insts[inst].op {
+        Op::View { .. } | Op::BuiltIn(_) | Op::Convert { .. } | Op::Math { .. } | Op::Spirv { .. } => true,
+        Op::ExtractElement { vector, .. } => matches!(body.op_of(body.resolve(vector)), Some(Op::BuiltIn(_))),
+        _ => false,
     }
 }
 

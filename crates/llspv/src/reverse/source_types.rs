@@ -46,11 +46,15 @@ pub fn struct_name(types: &Types, ty: Type) -> Option<(&str, &str)> {
 
 /// A handle that OpenCL C has.
 pub struct HandleType {
-    /// Such as `image2d_t`.
-    pub name: String,
-    /// Such as `ocl_image2d_ro`.
-    pub mangled: String,
+    form: Form,
     pub permission: Option<Permission>,
+}
+
+enum Form {
+    /// With its name and its mangled name.
+    Plain(&'static str, &'static str),
+    /// With its dimensions.
+    Image(Image, &'static str),
 }
 
 impl HandleType {
@@ -65,7 +69,7 @@ impl HandleType {
             Handle::Pipe(permission) => ("pipe", "ocl_pipe", Some(permission)),
             _ => return None,
         };
-        Some(Self { name: name.into(), mangled: mangled.into(), permission })
+        Some(Self { form: Form::Plain(name, mangled), permission })
     }
 
     fn of_image(image: Image) -> Option<Self> {
@@ -76,12 +80,34 @@ impl HandleType {
             Image::DIM_BUFFER => "1d_buffer",
             _ => return None,
         };
-        let mut stem = format!("image{dimensions}");
-        let parts = [(image.arrayed, "_array"), (image.multisampled, "_msaa"), (image.depth == 1, "_depth")];
-        stem.extend(parts.iter().filter(|part| part.0).map(|part| part.1));
-        let mangled = format!("ocl_{stem}{}", permission_suffix(image.permission));
-        Some(Self { name: stem + "_t", mangled, permission: Some(image.permission) })
+        Some(Self { form: Form::Image(image, dimensions), permission: Some(image.permission) })
     }
+
+    /// Such as `image2d_t`.
+    pub fn name(&self) -> String {
+        match self.form {
+            Form::Plain(name, _) => name.into(),
+            Form::Image(image, dimensions) => image_name("image", image, dimensions, "_t"),
+        }
+    }
+
+    /// Such as `ocl_image2d_ro`.
+    pub fn mangled(&self) -> String {
+        match self.form {
+            Form::Plain(_, mangled) => mangled.into(),
+            Form::Image(image, dimensions) => {
+                image_name("ocl_image", image, dimensions, permission_suffix(image.permission))
+            }
+        }
+    }
+}
+
+fn image_name(prefix: &str, image: Image, dimensions: &str, suffix: &str) -> String {
+    let kinds = [(image.arrayed, "_array"), (image.multisampled, "_msaa"), (image.depth == 1, "_depth")];
+    let kinds = kinds.into_iter().filter_map(|(applies, kind)| applies.then_some(kind));
+    let mut name = String::with_capacity(48);
+    name.extend([prefix, dimensions].into_iter().chain(kinds).chain([suffix]));
+    name
 }
 
 pub fn permission_suffix(permission: Permission) -> &'static str {

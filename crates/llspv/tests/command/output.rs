@@ -79,3 +79,31 @@ fn a_longer_file_is_cut_and_a_pipe_or_device_is_just_written() {
     assert_eq!(expect(&mut llspv(&folder, &["k.ll", "-o", "/dev/stdout"]), 0, "").stdout, module());
     expect(llspv(&folder, &REFLECT).args(["/dev/null", "-o", "/dev/null"]), 0, "");
 }
+
+#[test]
+fn a_closed_standard_stream_leaves_its_number_to_no_file() {
+    let folder = folder("closed-streams");
+    expect(llspv(&folder, &REFLECT).args(["open.json", "-o", "k.spv"]), 0, "");
+    let mut closed = Command::new("sh");
+    closed.current_dir(&folder).args(["-c", "exec \"$@\" >&- 2>&-", "sh", env!("CARGO_BIN_EXE_llspv")]);
+    expect(closed.args(REFLECT).args(["closed.json", "-o", "-"]), 0, "");
+    assert_eq!(fs::read(folder.join("closed.json")).unwrap(), fs::read(folder.join("open.json")).unwrap());
+}
+
+#[test]
+fn the_room_for_a_long_module_is_given_back() {
+    let folder = folder("long-output");
+    let stores: String =
+        (0..20_000).map(|number| format!("store volatile i32 {number}, ptr addrspace(1) %p\n")).collect();
+    let text = format!("define spir_kernel void @k(ptr addrspace(1) %p) {{\n{stores}ret void\n}}");
+    fs::write(folder.join("k.ll"), text).unwrap();
+    fs::write(folder.join("k.spv"), "old").unwrap();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    expect(llspv(&folder, &REFLECT).args(["-", "-o", "k.spv"]).stdout(Stdio::from(writer)), 1, "standard output");
+    assert_eq!(fs::read(folder.join("k.spv")).unwrap(), b"old");
+
+    expect(llspv(&folder, &REFLECT).args(["k.json", "-o", "k.spv"]), 0, "");
+    let piped = expect(llspv(&folder, &REFLECT).args(["k.json", "-o", "-"]), 0, "").stdout;
+    assert!(piped.len() > 256 << 10 && fs::read(folder.join("k.spv")).unwrap() == piped);
+}

@@ -40,7 +40,8 @@ impl Casts {
         }
     }
 
-    pub fn begin_function(&mut self) {
+    pub fn begin_function(&mut self, insts: usize) {
+        self.first.cover(insts);
         self.entry_keys = 0;
         self.forget_first();
         clear(&mut self.entry_others);

@@ -75,7 +75,7 @@ impl OpenClEmitter<'_> {
     pub(super) fn begin_pointers(&mut self, body: &Body, params: &[Option<Type>]) -> Result<()> {
         let pointers = &mut self.dialect.pointers;
         pointers.pointees.reset(body.insts.len());
-        pointers.casts.begin_function();
+        pointers.casts.begin_function(body.insts.len());
         pointers.phi_casts.clear();
         pointers.phi_cast_ids.clear();
         body.params.iter().zip(params).for_each(|(&param, &pointee)| pointers.pointees[param] = pointee);

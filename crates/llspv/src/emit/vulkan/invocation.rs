@@ -44,11 +44,16 @@ impl VulkanEmitter<'_> {
         size.is_due = size.variable.is_some() || kernel.all_insts().any(reads_size);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn count_sub_group_if_due(&mut self) {
-        if !std::mem::take(&mut self.dialect.sub_group_size.is_due) {
-            return;
+        if self.dialect.sub_group_size.is_due {
+            self.count_sub_group();
         }
+    }
+
+    #[cold]
+    fn count_sub_group(&mut self) {
+        self.dialect.sub_group_size.is_due = false;
         let variable = self.sub_group_size_variable();
         let builder = &mut self.builder;
         let word = builder.type_int(32, false);

@@ -197,7 +197,7 @@ impl Dialect for Vulkan {
         e.id_of(pointer)
     }
 
-    #[inline]
+    #[inline(always)]
     fn select(e: &mut VulkanEmitter<'_>, body: &Body, block: Block, inst: Inst) -> Result<()> {
         e.select_for_vulkan(body, block, inst)
     }

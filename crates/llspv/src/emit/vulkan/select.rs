@@ -4,17 +4,45 @@ use llspv_spirv::grammar::Class;
 use llspv_spirv::{GlslStd450, Id, LoopControl, MemoryAccess, Op as Opcode, StorageClass};
 
 use super::VulkanEmitter;
+use crate::emit::binary_opcode;
 use crate::error::{Error, Result};
-use crate::ir::{Access, BinaryOp, Block, Body, CastOp, FloatPredicate, Inst, Op, Type, Value, print};
+use crate::ir::{Access, BinaryOp, Block, Body, CastOp, FloatPredicate, Inst, Instruction, Op, Type, Value, print};
 use crate::shader::interface::{Home, Variable};
 use crate::shader::structurize::Construct;
 
 impl VulkanEmitter<'_> {
-    #[inline]
+    /// The most frequent operations are told apart right in the loop over all instructions.
+    #[inline(always)]
     pub(super) fn select_for_vulkan(&mut self, body: &Body, block: Block, inst: Inst) -> Result<()> {
+        self.count_sub_group_if_due();
+        let Instruction { ref op, ty, .. } = body.insts[inst];
+        match *op {
+            Op::Binary { op, lhs, rhs, .. } if ty == Type::I32 && op != BinaryOp::SRem => {
+                self.binary_inline(body, inst, binary_opcode(op), lhs, rhs)
+            }
+            Op::Element { variable, index } => self.element(body, inst, variable, index),
+            Op::Load { pointer, access } if self.is_plain(body, pointer, access, ty) => {
+                let pointer = self.id_of(pointer)?.word();
+                let [ty, result] = self.typed_result(body, inst)?;
+                self.builder.emit_words(Opcode::Load, [ty, result, pointer]);
+                Ok(())
+            }
+            Op::Store { pointer, value, access }
+                if self.is_plain(body, pointer, access, body.type_of(self.module, value)) =>
+            {
+                let value = self.id_of(value)?.word();
+                let pointer = self.id_of(pointer)?.word();
+                self.builder.emit_words(Opcode::Store, [pointer, value]);
+                Ok(())
+            }
+            _ => self.select_other(body, block, inst),
+        }
+    }
+
+    #[inline(never)]
+    fn select_other(&mut self, body: &Body, block: Block, inst: Inst) -> Result<()> {
         let values = &body.pools.values;
         self.dialect.floats.note(self.module, body, inst, self.dialect.device.is_shader);
-        self.count_sub_group_if_due();
         match body.insts[inst].op {
             Op::Binary { op: BinaryOp::SRem, lhs, rhs, .. } => self.remainder(body, inst, lhs, rhs),
             Op::Binary { op, flags, .. } if op.is_float() => {
@@ -48,19 +76,6 @@ impl VulkanEmitter<'_> {
                 Ok(())
             }
             Op::Freeze(value) if self.module.as_bits(value) == Some(1) => self.opaque_truth(body, inst),
-            Op::Element { variable, index } => self.element(body, inst, variable, index),
-            Op::Load { pointer, access } if self.is_plain(body, pointer, access, body.insts[inst].ty) => {
-                let pointer = self.id_of(pointer)?;
-                self.define(body, inst, Opcode::Load, pointer)
-            }
-            Op::Store { pointer, value, access }
-                if self.is_plain(body, pointer, access, body.type_of(self.module, value)) =>
-            {
-                let value = self.id_of(value)?;
-                let pointer = self.id_of(pointer)?;
-                self.builder.effect(Opcode::Store, (pointer, value));
-                Ok(())
-            }
             Op::Load { pointer, access } => {
                 let operands = (self.id_of(pointer)?, self.memory_operands(body, pointer, access, false));
                 let Some(narrow) = self.narrower_element(body, pointer, inst.into())? else {

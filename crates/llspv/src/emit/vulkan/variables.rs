@@ -93,7 +93,13 @@ impl VulkanEmitter<'_> {
             _ => (self.id_of(index)?, None),
         };
         let variable = self.variable(number)?;
-        self.define_as(ty, inst, Opcode::AccessChain, (variable, indices));
+        let result = self.result_id(inst);
+        match indices {
+            (index, None) => self.builder.emit_words(Opcode::AccessChain, [ty, result, variable, index].map(Id::word)),
+            (member, Some(index)) => {
+                self.builder.emit_words(Opcode::AccessChain, [ty, result, variable, member, index].map(Id::word));
+            }
+        }
         Ok(())
     }
 

@@ -158,9 +158,11 @@ impl Uses<'_> {
         }
         let Op::Load { pointer, .. } = cursor.inst(inst).op else { return Ok(Rewrite::Keep) };
         let Some(place) = self.place(cursor.module, pointer) else { return Ok(Rewrite::Keep) };
+        let first_new = cursor.body.insts.next_key();
         let whole = self.variables.read(cursor, place.global)?;
         let lane = lane_at(cursor.module, place, cursor.inst(inst).ty).flatten();
-        Ok(Rewrite::Replace(lane.map_or(whole, |lane| cursor.member(whole, lane))))
+        let value = lane.map_or(whole, |lane| cursor.member(whole, lane));
+        Ok(cursor.in_place(inst, first_new, Rewrite::Replace(value)))
     }
 }
 

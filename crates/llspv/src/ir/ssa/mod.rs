@@ -93,7 +93,8 @@ impl Variables {
             return Ok(false);
         }
         self.accesses.iter_mut().for_each(|access| access.rank = cfg.dominated(access.block).start);
-        self.accesses.sort_by_key(|access| (access.variable.index() as u64) << 32 | u64::from(access.rank));
+        sort_by_number(&mut self.accesses, cfg.reverse_postorder().len(), |access| access.rank as usize);
+        sort_by_number(&mut self.accesses, self.variables.len(), |access| access.variable.index());
         let dominance = Dominance::new(cfg, module.budget())?;
         let mut resolver = Resolver { module, body, cfg, dominance, made: Vec::new() };
         let mut sites = Sites::default();
@@ -129,6 +130,27 @@ impl Variables {
             (accesses, ty, lifetime)
         })
     }
+}
+
+/// A stable sort by counting. Each number is below `limit`.
+fn sort_by_number(accesses: &mut Vec<Access>, limit: usize, number: impl Fn(&Access) -> usize + Copy) {
+    if accesses.is_sorted_by_key(number) {
+        return;
+    }
+    let mut starts = vec![0u32; limit + 1];
+    for access in &*accesses {
+        starts[number(access) + 1] += 1;
+    }
+    for at in 1..limit {
+        starts[at] += starts[at - 1];
+    }
+    let mut sorted = accesses.clone();
+    for access in &*accesses {
+        let next = &mut starts[number(access)];
+        sorted[*next as usize] = *access;
+        *next += 1;
+    }
+    *accesses = sorted;
 }
 
 fn by_block(accesses: &[Access]) -> impl Iterator<Item = &[Access]> {

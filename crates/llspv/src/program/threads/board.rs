@@ -13,7 +13,7 @@ use crate::read::Input;
 /// So many bytes of text take about as long as one of bitcode. The other figures are of bitcode.
 const TEXT_PER_BITCODE: usize = 2;
 /// What pays for a thread.
-const BYTES_PER_THREAD: usize = 192 << 10;
+const BYTES_PER_THREAD: usize = 128 << 10;
 /// More cannot help, since the lead has all emission to do.
 const MOST_HELPERS: usize = 2;
 

@@ -133,7 +133,7 @@ impl ModuleReader<'_> {
                 _ => numbers.push(ids.word(&self.module, word, "the shape of a type")?),
             }
         }
-        let name = format!("spirv.{}", info.name().trim_start_matches("Type"));
+        let name = format!("spirv.{}", info.name().strip_prefix("Type").unwrap_or(info.name()));
         let handle = Handle::from_target(name.as_bytes(), &params, &numbers, &mut self.module.types);
         let has_own_form =
             matches!(instruction.op, Opcode::TypeImage | Opcode::TypePipe | Opcode::TypeCooperativeMatrixKHR);

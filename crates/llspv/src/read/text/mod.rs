@@ -90,7 +90,7 @@ struct Definition {
 impl Definition {
     /// An instruction takes some 50 bytes.
     fn expected_instructions(&self) -> usize {
-        self.part.len() / 32
+        self.part.len() / 40
     }
 }
 

@@ -18,8 +18,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::images::{self, Argument};
 use super::origins::Origins;
+use super::replacement;
 use super::resources::Resources;
-use super::{in_place, replacement};
 use crate::error::{Error, Result};
 use crate::ir::formula::*;
 use crate::ir::{
@@ -271,7 +271,7 @@ impl Uses {
             }
             _ => return Err(escapes()),
         };
-        Ok(in_place(ir, inst, first_new, replacement(Some(value), ty)))
+        Ok(ir.in_place(inst, first_new, replacement(Some(value), ty)))
     }
 
     fn access(

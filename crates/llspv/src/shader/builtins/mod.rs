@@ -151,7 +151,7 @@ impl Lowering<'_> {
             Op::Call { .. } => None,
             _ => is_event(ir.module, ty).then(|| ir.zero(ty)),
         };
-        Ok(in_place(ir, inst, first_new, replacement(value, ty)))
+        Ok(ir.in_place(inst, first_new, replacement(value, ty)))
     }
 
     fn function(
@@ -223,21 +223,6 @@ pub(super) fn replacement(value: Option<Value>, ty: Type) -> Rewrite {
         Some(_) if ty == Type::VOID => Rewrite::Remove,
         Some(value) => Rewrite::Replace(value),
     }
-}
-
-/// Has `inst` become its replacement, if that was made for it last, from `first_new` on. A body with no replaced
-/// instruction is spared the search for uses. Needs: the pass remembers no such value.
-fn in_place(ir: &mut Cursor<'_>, inst: Inst, first_new: Inst, rewrite: Rewrite) -> Rewrite {
-    let Rewrite::Replace(value) = rewrite else { return rewrite };
-    let Some(made) = value.as_inst().filter(|&made| made >= first_new) else { return rewrite };
-    let before = ir.body.order.mark() - 1;
-    let Instruction { op, ty, .. } = ir.inst(made);
-    if ir.body.order[ir.body.order.since(before)] != [made] || ty != ir.inst(inst).ty || matches!(op, Op::Phi(_)) {
-        return rewrite;
-    }
-    ir.body.order.truncate(before);
-    ir.body.insts[inst].op = op;
-    Rewrite::Keep
 }
 
 fn find<K: PartialEq, V: Copy>(rows: &[(K, V)], key: K) -> Option<V> {

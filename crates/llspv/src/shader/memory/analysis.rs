@@ -10,12 +10,13 @@ use rustc_hash::FxHashMap;
 
 use super::abi_types::AbiTypes;
 use super::declared;
+use super::flows::{Flows, Node};
 use super::sites::{Site, is_on_numbers};
 use super::targets::{Doubts, MOST_BUFFERS, MOST_LOCAL_ARGUMENTS, Object, ObjectData, Objects, Region, Targets};
 use crate::error::{Error, Result};
 use crate::ir::{
     AddressSpace, Body, CastOp, Const, ConstKind, Context, Definition, Flags, Global, Inst, Instruction, Module,
-    Offset, Op, SideTable, Table, Type, Value, entity,
+    Offset, Op, SideTable, Table, Type, Value,
 };
 use crate::limits;
 use crate::program::Program;
@@ -23,11 +24,6 @@ use crate::shader::Device;
 use crate::shader::barriers::Barrier;
 use crate::shader::calls::Calls;
 use crate::shader::interface::{Argument, Interface};
-
-entity! {
-    /// Stands for the values that are bound to have the same targets.
-    Node
-}
 
 /// Null, sentinels and the dangling pointers of empty slices lie no farther from 0.
 const NEAR_NULL: u64 = 1 << 16;
@@ -46,8 +42,7 @@ pub struct Analysis {
     functions: SideTable<Global, Function>,
     constants: FxHashMap<Const, KnownConstant>,
     targets: Table<Node, Targets>,
-    /// Where each node's targets flow, and the address space that filters them on the way.
-    flows: Table<Node, Vec<(Node, AddressSpace)>>,
+    flows: Flows,
     escapes: Vec<Node>,
     pending: Vec<Node>,
     /// The results of the steps that may leave a region.
@@ -113,7 +108,7 @@ impl Analysis {
             functions: SideTable::default(),
             constants: FxHashMap::default(),
             targets: Table::default(),
-            flows: Table::default(),
+            flows: Flows::default(),
             escapes: Vec::new(),
             pending: Vec::new(),
             is_step: SideTable::default(),
@@ -204,8 +199,8 @@ impl Analysis {
             return;
         }
         let mut sources = SideTable::<Node, Vec<Node>>::default();
-        for (node, flows) in self.flows.iter() {
-            flows.iter().for_each(|&(next, _)| sources[next].push(node));
+        for node in self.flows.nodes() {
+            self.flows.from(node).for_each(|(next, _)| sources[next].push(node));
         }
         let mut is_observed = SideTable::<Node, bool>::default();
         loop {
@@ -221,14 +216,14 @@ impl Analysis {
             if !self.targets[node].doubts.contains(Doubts::FAR) {
                 self.targets[node].doubts |= Doubts::FAR;
                 self.observed.push(node);
-                self.far.extend(self.flows[node].iter().map(|&(next, _)| next));
+                self.far.extend(self.flows.from(node).map(|(next, _)| next));
             }
         }
     }
 
     fn solve(&mut self) {
         while let Some(node) = self.pending.pop() {
-            for &(next, space) in &self.flows[node] {
+            for (next, space) in self.flows.from(node) {
                 let mut flowing = self.targets[node].within(space);
                 // What comes back from memory need not be this pointer.
                 if next == ESCAPED && flowing.doubts.contains(Doubts::FOREIGN) {
@@ -242,7 +237,7 @@ impl Analysis {
     }
 
     fn node(&mut self, targets: Targets) -> Node {
-        self.flows.push(Vec::new());
+        self.flows.add_node();
         let node = self.targets.push(targets);
         if targets != Targets::default() {
             self.pending.push(node);
@@ -255,7 +250,7 @@ impl Analysis {
     }
 
     fn flow(&mut self, from: Node, to: Node) {
-        self.flows[from].push((to, AddressSpace::GENERIC));
+        self.flows.add(from, to, AddressSpace::GENERIC);
     }
 
     fn function(&mut self, cx: &mut Scope<'_>, body: &Body, arguments: Option<&[Argument]>) -> Result<Function> {
@@ -387,7 +382,7 @@ impl Analysis {
                 self.targets[node].doubts = Doubts::NOWHERE | Doubts::RECOVERED;
                 self.pending.push(node);
                 self.far.push(node);
-                self.flows[ESCAPED].push((node, space));
+                self.flows.add(ESCAPED, node, space);
                 own.recovered.push(inst);
                 (own.nodes[inst], self.recovers_pointers) = (Some(node), true);
             }
@@ -441,7 +436,7 @@ impl Analysis {
     fn narrowed(&mut self, cx: &mut Scope<'_>, own: &Function, generic: Value, ty: Type) -> Node {
         let node = self.node(Targets::doubting(Doubts::NOWHERE));
         if let Some(generic) = self.operand(cx, own, generic) {
-            self.flows[generic].push((node, cx.module.types.space(ty).unwrap_or(AddressSpace::GENERIC)));
+            self.flows.add(generic, node, cx.module.types.space(ty).unwrap_or(AddressSpace::GENERIC));
         }
         node
     }

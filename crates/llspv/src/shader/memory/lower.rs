@@ -48,6 +48,10 @@ pub fn run(cx: &mut Lowering<'_>, module: &mut Context, body: &mut Body, calls: 
     let mut phi_constants = Some(this.note_phi_operands(module, body));
     let has_dependences = this.cx.checks.has_dependences();
     this.lowered.reset(body.insts.len());
+    // An access mostly becomes an index, an element and itself.
+    let added = 3 * this.cx.analysis.of(function).sites.len();
+    body.insts.reserve(added);
+    body.order.reserve(body.insts.len() + added);
     let first = body.all_insts().next();
     let concerns = |_: &Module, body: &Body, inst: Inst| {
         !is_on_numbers(&body.insts[inst].op) || has_dependences || Some(inst) == first

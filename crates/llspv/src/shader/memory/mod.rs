@@ -26,6 +26,7 @@ mod atomics;
 mod cells;
 mod checks;
 mod declared;
+mod flows;
 mod foreign;
 mod initializers;
 mod lower;

@@ -12,8 +12,10 @@ const OPERAND_WIDTH: u32 = 6;
 
 #[derive(Default)]
 pub struct Stream {
+    /// The first `len` are written. The others are room for the next word.
     bytes: Vec<u8>,
-    /// The bits that do not yet fill a word, and how many they are.
+    len: usize,
+    /// The bits that do not yet fill a byte, and how many they are.
     pending: u64,
     count: u32,
     /// Where the contents of each open block start.
@@ -22,26 +24,43 @@ pub struct Stream {
 
 impl Stream {
     pub fn starting_with(magic: &[u8], expected_bytes: usize) -> Self {
-        let mut bytes = Vec::with_capacity(expected_bytes);
-        bytes.extend_from_slice(magic);
-        Self { bytes, ..Self::default() }
+        let mut stream = Self { bytes: Vec::with_capacity(expected_bytes), ..Self::default() };
+        stream.append(magic);
+        stream
     }
 
     pub fn finish(mut self) -> Vec<u8> {
         self.align();
+        self.bytes.truncate(self.len);
         self.bytes
     }
 
-    /// `value` fits in `width`, which is at most 32.
+    /// `value` fits in `width`, which is at most 32. A whole word is stored each time, since no processor could predict
+    /// when one is full.
     #[inline(always)]
     fn fixed(&mut self, value: u64, width: u32) {
-        self.pending |= value << self.count;
-        self.count += width;
-        if self.count >= 32 {
-            self.bytes.extend_from_slice(&(self.pending as u32).to_le_bytes());
-            self.pending >>= 32;
-            self.count -= 32;
+        let (word, count) = (self.pending | value << self.count, self.count + width);
+        match self.bytes.get_mut(self.len..).and_then(|room| room.first_chunk_mut()) {
+            Some(room) => *room = word.to_le_bytes(),
+            None => self.grow_with(word),
         }
+        self.len += count as usize / 8;
+        (self.pending, self.count) = (word >> (count & !7), count % 8);
+    }
+
+    #[cold]
+    fn grow_with(&mut self, word: u64) {
+        const STEP: usize = 512;
+        self.bytes.truncate(self.len);
+        self.bytes.extend_from_slice(&word.to_le_bytes());
+        self.bytes.resize(self.len + STEP, 0);
+    }
+
+    /// Needs: no bits are pending.
+    fn append(&mut self, bytes: &[u8]) {
+        self.bytes.truncate(self.len);
+        self.bytes.extend_from_slice(bytes);
+        self.len += bytes.len();
     }
 
     /// In chunks of `width` bits, the highest of which says that another follows.
@@ -56,9 +75,8 @@ impl Stream {
     }
 
     fn align(&mut self) {
-        if self.count > 0 {
-            self.fixed(0, 32 - self.count);
-        }
+        let used = self.len as u32 % 4 * 8 + self.count;
+        self.fixed(0, (32 - used) % 32);
     }
 
     pub fn begin_block(&mut self, id: u64) {
@@ -67,42 +85,47 @@ impl Stream {
         self.variable(INNER_WIDTH.into(), 4);
         self.align();
         self.fixed(0, 32);
-        self.open.push(self.bytes.len());
+        self.open.push(self.len);
     }
 
     pub fn end_block(&mut self) {
         self.fixed(END_BLOCK, INNER_WIDTH);
         self.align();
         if let Some(start) = self.open.pop() {
-            let words = ((self.bytes.len() - start) / 4) as u32;
+            let words = ((self.len - start) / 4) as u32;
             self.bytes[start - 4..start].copy_from_slice(&words.to_le_bytes());
         }
     }
 
+    #[inline(never)]
     pub fn record(&mut self, code: u64, numbers: &[u64]) {
-        // Most records fit in a word or two, so the chunks gather in a register before they go to the stream.
-        let (mut bits, mut count) = (UNABBREVIATED, INNER_WIDTH);
-        for &number in [code, numbers.len() as u64].iter().chain(numbers) {
-            let chunks = short_operand(number);
-            if chunks.is_none() || count > 32 - 2 * OPERAND_WIDTH {
-                self.fixed(bits, count);
-                (bits, count) = (0, 0);
-            }
-            match chunks {
-                Some((chunks, width)) => (bits, count) = (bits | chunks << count, count + width),
-                None => self.variable(number, OPERAND_WIDTH),
-            }
-        }
-        self.fixed(bits, count);
+        self.head(code, numbers.len());
+        numbers.iter().for_each(|&number| self.operand(number));
     }
 
     /// A record whose numbers are followed by one for each character.
     pub fn record_with_text(&mut self, code: u64, numbers: &[u64], text: &[u8]) {
+        self.head(code, numbers.len() + text.len());
+        numbers.iter().for_each(|&number| self.variable(number, OPERAND_WIDTH));
+        text.iter().for_each(|&character| self.operand(character.into()));
+    }
+
+    #[inline(always)]
+    fn head(&mut self, code: u64, len: usize) {
+        if let (Some((code, code_width)), Some((len, len_width))) = (short_operand(code), short_operand(len as u64)) {
+            let bits = UNABBREVIATED | (code | len << code_width) << INNER_WIDTH;
+            return self.fixed(bits, INNER_WIDTH + code_width + len_width);
+        }
         self.fixed(UNABBREVIATED, INNER_WIDTH);
-        let head = [code, (numbers.len() + text.len()) as u64];
-        head.iter().chain(numbers).for_each(|&number| self.variable(number, OPERAND_WIDTH));
-        for (chunks, width) in text.iter().filter_map(|&character| short_operand(character.into())) {
-            self.fixed(chunks, width);
+        self.variable(code, OPERAND_WIDTH);
+        self.variable(len as u64, OPERAND_WIDTH);
+    }
+
+    #[inline(always)]
+    fn operand(&mut self, number: u64) {
+        match short_operand(number) {
+            Some((chunks, width)) => self.fixed(chunks, width),
+            None => self.variable(number, OPERAND_WIDTH),
         }
     }
 
@@ -122,8 +145,8 @@ impl Stream {
         self.fixed(FIRST_ABBREVIATION, INNER_WIDTH);
         self.variable(blob.len() as u64, 6);
         self.align();
-        self.bytes.extend_from_slice(blob);
-        self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
+        self.append(blob);
+        self.align();
     }
 }
 

@@ -112,11 +112,7 @@ fn forget_address(set: &mut AttributeSet) {
 }
 
 fn keep_only(set: &mut AttributeSet, allowed: &[Attribute]) {
-    for &attribute in Attribute::ALL {
-        if set.has(attribute) && !allowed.contains(&attribute) {
-            set.remove(attribute);
-        }
-    }
+    set.retain(allowed);
     for rivals in EXCLUSIVE {
         if let Some(first) = rivals.iter().position(|&each| set.has(each)) {
             rivals[first + 1..].iter().for_each(|&each| set.remove(each));

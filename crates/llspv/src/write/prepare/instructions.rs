@@ -44,9 +44,12 @@ pub fn rewrite_all(module: &mut Context, body: &mut Body, fitter: &mut Fitter) -
     })
 }
 
-fn may_change(_: &Module, body: &Body, inst: Inst) -> bool {
+fn may_change(module: &Module, body: &Body, inst: Inst) -> bool {
+    let is_handle = |value: Value| module.types.handle(body.type_of(module, value)).is_some();
     match body.insts[inst].op {
-        Op::Construct(_) | Op::Cast { .. } | Op::ICmp { .. } | Op::Call { .. } => true,
+        Op::Construct(_) | Op::Call { .. } => true,
+        Op::Cast { flags, value, .. } => !flags.is_empty() || is_handle(value) || is_handle(inst.into()),
+        Op::ICmp { lhs, .. } => is_handle(lhs),
         Op::Binary { flags, .. } => flags.contains(Flags::DISJOINT),
         Op::Gep { indices, .. } => indices.len() > 1,
         _ => false,

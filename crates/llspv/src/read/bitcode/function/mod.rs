@@ -41,9 +41,9 @@ impl<'a> Definition<'a> {
         Self { span, signature, numbering, is_attached: false }
     }
 
-    /// An instruction takes some 50 bits, or 30 if the code is unoptimized.
+    /// An instruction takes some 50 bits, or 43 if the code is unoptimized.
     pub fn expected_instructions(&self) -> usize {
-        (self.span.bit_len() / 26) as usize
+        (self.span.bit_len() / 38) as usize
     }
 
     /// Reads the nodes that come before the instructions, and the function's attachments that follow them. A kernel's
