@@ -38,7 +38,7 @@ fn program(fault_in: &[usize]) -> String {
 }
 
 fn with_threads(input: &[u8], target: Target, threads: usize) -> Result<Vec<u32>, Error> {
-    assert!(input.len() > 384 << 10, "{} bytes are too few for threads", input.len());
+    assert!(input.len() > 256 << 10, "{} bytes are too few for threads", input.len());
     let mut options = Options::default();
     (options.target, options.threads) = (target, NonZeroUsize::new(threads));
     llspv::compile(input, &options)

@@ -188,3 +188,22 @@ fn a_lanewise_selection_needs_no_later_version() {
     assert_eq!(b.version(), Version::V1_0);
     assert!(finish_valid(b).instructions().any(|instruction| instruction.op() == Op::Select));
 }
+
+#[test]
+fn variables_keep_their_order_at_the_top_and_controls_can_be_edited() {
+    let mut b = kernel_builder(Target::new());
+    let uint = b.type_int(32, false);
+    let (mut variables, mut inner) = (Vec::new(), None);
+    let outer = function(&mut b, |b| {
+        variables.extend([(); 2].map(|()| b.variable_of(uint, StorageClass::Function, None)));
+        b.load(uint, variables[0], ());
+        inner = Some(function(b, |b| _ = b.variable_of(uint, StorageClass::Function, None)));
+        variables.push(b.variable_of(uint, StorageClass::Function, None));
+    });
+    b.edit_function_controls(|id, _| if id == outer { FunctionControl::Inline } else { FunctionControl::DontInline });
+    let module = finish_valid(b);
+    let top: Vec<Id> = module.function(outer).skip(2).take(3).filter_map(Instruction::result).collect();
+    assert_eq!(top, variables);
+    let control = |id: Id| FunctionControl(module.function(id).next().unwrap().operands()[0]);
+    assert_eq!([outer, inner.unwrap()].map(control), [FunctionControl::Inline, FunctionControl::DontInline]);
+}

@@ -103,3 +103,17 @@ fn noted_uses_stand_in_for_the_search_until_other_variables_count() {
         assert_eq!(interfaces(b), [reached, vec![]]);
     }
 }
+
+/// The variable is not noted, so it is listed only if the code is searched.
+#[test]
+fn a_literal_that_equals_the_id_of_a_function_causes_no_search() {
+    let mut b = kernel_builder(Target::new());
+    let uint = b.type_int(32, false);
+    let input = b.built_in(BuiltIn::WorkDim, uint);
+    let main = entry_point(&mut b, "main", |b| _ = b.load(uint, input, ()));
+    let (side, pair) = (b.spec_constant(uint, main.word().into()), b.type_vector(uint, 2));
+    b.value(Op::SpecConstantComposite, pair, [side, side]);
+    b.rely_on_noted_uses();
+    let module = Module::from_words(b.finish().unwrap()).unwrap();
+    assert_eq!(module.entry_points().next().unwrap().interface, []);
+}

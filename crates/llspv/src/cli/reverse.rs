@@ -25,6 +25,11 @@ pub struct Reversal {
     options: Options,
 }
 
+/// Link-time optimization lays out functions in the order that it reaches them, and it starts from statics. So what `-r`
+/// runs lies together. Among the compiler's functions, mapping it into memory would be a third of a small job.
+#[used]
+static LAID_OUT_FIRST: fn(&Reversal) -> Result<(), Failure> = Reversal::write;
+
 impl Reversal {
     pub fn new(job: Job, settings: Settings, inputs: Vec<Stream>) -> Result<Self, &'static str> {
         let Ok([input]) = <[Stream; 1]>::try_from(inputs) else {

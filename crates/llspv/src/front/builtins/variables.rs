@@ -56,6 +56,7 @@ impl Variables {
         for (global, data) in module.globals.iter().filter(|(_, data)| data.variable().is_some()) {
             let name = data.name.strip_prefix(b"__spirv_BuiltIn").and_then(|name| str::from_utf8(name).ok());
             if let Some(variable) = name.and_then(BuiltIn::from_name) {
+                variables.cover(module.globals.len());
                 variables[global] = Some(variable);
             }
         }

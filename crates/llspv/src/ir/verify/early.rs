@@ -116,7 +116,7 @@ impl LateChecks {
             );
         }
         let reaches_end = |value: Inst, block: Block| cfg.dominates(self.homes[value.index()], block);
-        self.phis.begin_body();
+        self.phis.begin_body(body);
         for &block in &body.layout {
             for &phi in body.phis(block) {
                 passes &= self.phis.check(body, cfg, block, phi, &reaches_end).is_ok();

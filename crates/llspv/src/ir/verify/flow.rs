@@ -74,7 +74,7 @@ impl Flow {
             return Err(Error::invalid("the entry block is the target of a branch").at_inst(body.insts[jump].origin));
         }
         self.number_points(body, cfg);
-        self.phis.begin_body();
+        self.phis.begin_body(body);
         let (starts, reaches) = (&self.starts, &self.reaches);
         let reaches_end =
             |inst: Inst, block: Block| reaches[inst.index()].has(point(starts, cfg, block, body.blocks[block].len()));

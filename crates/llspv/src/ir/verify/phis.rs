@@ -14,10 +14,10 @@ pub struct Phis {
 }
 
 impl Phis {
-    pub fn begin_body(&mut self) {
+    pub fn begin_body(&mut self, body: &Body) {
         self.block = None;
-        self.successor.clear();
-        self.named.clear();
+        self.successor.reset(body.blocks.len());
+        self.named.reset(body.blocks.len());
     }
 
     /// `reaches_end` tells whether an instruction dominates the end of a block.

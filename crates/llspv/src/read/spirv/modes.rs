@@ -50,7 +50,7 @@ struct Found {
 
 impl ModuleReader<'_> {
     pub(super) fn execution_modes(&mut self, outline: &Outline<'_>, functions: &[Declared]) -> Result<()> {
-        let mut kernels = FxHashMap::<u32, Vec<Global>>::default();
+        let mut kernels = FxHashMap::<u32, Vec<Global>>::with_capacity_and_hasher(functions.len(), Default::default());
         for &Declared { global, code, entry } in functions {
             let Some(entry) = entry else { continue };
             kernels.entry(entry.id).or_default().push(global);

@@ -52,7 +52,8 @@ impl Writer<'_> {
                 self.number_and_types(OPAQUE, 0, &[])
             }
             TypeKind::Function { result, params, variadic } => {
-                self.number_and_types(FUNCTION, variadic.into(), &[&[result], types.list(params)].concat())
+                self.record.push(variadic.into());
+                self.number_and_types(FUNCTION, self.ty(result), types.list(params))
             }
             TypeKind::Handle(handle) => {
                 let (name, params, numbers) = handle.to_target(types);
