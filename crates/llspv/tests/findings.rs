@@ -232,3 +232,117 @@ fn an_argument_is_not_cast_to_an_address_space_unless_it_is_a_pointer() {
         assert_refused(&text, &Options::default(), "elsewhere");
     }
 }
+
+#[test]
+fn nothing_follows_an_abort_in_its_block() {
+    for inlining in ["alwaysinline", "noinline"] {
+        let text = format!(
+            "declare void @__spirv_AbortKHR(i32)
+             define internal i32 @checked(i32 %x) {inlining} {{
+               %is_bad = icmp eq i32 %x, 3
+               br i1 %is_bad, label %bad, label %good
+             bad:
+               call void @__spirv_AbortKHR(i32 %x)
+               br label %good
+             good:
+               %y = phi i32 [1, %bad], [%x, %0]
+               ret i32 %y
+             }}
+             define spir_kernel void @k(ptr addrspace(1) %out, i32 %n) {{
+               br label %loop
+             loop:
+               %i = phi i32 [0, %0], [%next, %loop]
+               %y = call i32 @checked(i32 %i)
+               store i32 %y, ptr addrspace(1) %out
+               %next = add i32 %i, 1
+               %goes_on = icmp ult i32 %next, %n
+               br i1 %goes_on, label %loop, label %end
+             end:
+               %z = call i32 @checked(i32 %n)
+               call void @__spirv_AbortKHR(i32 %z)
+               store i32 7, ptr addrspace(1) %out
+               ret void
+             }}"
+        );
+        let mut options = Options::default();
+        options.target = Target::Vulkan1_1;
+        let words = llspv::compile(text.as_bytes(), &options).unwrap();
+        spirv_val(&words, "vulkan1.1");
+        assert!(llspv_spirv::disassemble(&words).unwrap().matches("OpAbortKHR").count() >= 2);
+    }
+}
+
+#[test]
+fn a_clock_has_64_bits() {
+    for ty in ["i32", "<2 x i16>", "<2 x i64>"] {
+        let call = format!("{ty} @__spirv_ReadClockKHR(i32 1)");
+        let text =
+            format!("declare {ty} @__spirv_ReadClockKHR(i32)\ndefine {ty} @f() {{ %t = call {call} ret {ty} %t }}");
+        assert_refused(&text, &Options::default(), "ReadClockKHR");
+    }
+}
+
+#[test]
+fn an_exchange_is_ordered_at_least_as_its_failure_is() {
+    let text = "
+        declare i32 @__spirv_AtomicCompareExchange(ptr addrspace(1), i32, i32, i32, i32, i32)
+        define i32 @f(ptr addrspace(1) %p) {
+          %old = call i32 @__spirv_AtomicCompareExchange(ptr addrspace(1) %p, i32 1, i32 0, i32 514, i32 5, i32 6)
+          ret i32 %old
+        }";
+    let words = llspv::compile(text.as_bytes(), &Options::default()).unwrap();
+    spirv_val(&words, "spv1.6");
+    // Acquire, on the memory that work-items share.
+    assert!(llspv_spirv::disassemble(&words).unwrap().contains("%uint_770 %uint_770 %uint_5 %uint_6"));
+}
+
+#[test]
+fn a_default_for_fast_math_has_only_the_fine_flags() {
+    let mut options = Options::default();
+    options.extensions.set("SPV_KHR_float_controls2", true);
+    for flags in [0x10, 0x4_0000] {
+        let text = format!(
+            "define spir_kernel void @k() {{ ret void }}
+             !spirv.ExecutionMode = !{{!0}}
+             !0 = !{{ptr @k, i32 6028, float poison, i32 {flags}}}"
+        );
+        assert_refused(&text, &options, "FPFastMathDefault");
+    }
+}
+
+#[test]
+fn a_matrix_of_a_work_group_needs_its_size() {
+    let matrix = r#"target("spirv.CooperativeMatrixKHR", i32, 2, 8, 8, 2)"#;
+    let kernel = |size: &str| {
+        format!(
+            "declare {matrix} @__spirv_CompositeConstruct(i32)
+             declare void @__spirv_CooperativeMatrixStoreKHR(ptr addrspace(1), {matrix}, i32, i32)
+             define spir_kernel void @k(ptr addrspace(1) %out) {size} {{
+               %m = call {matrix} @__spirv_CompositeConstruct(i32 1)
+               call void @__spirv_CooperativeMatrixStoreKHR(ptr addrspace(1) %out, {matrix} %m, i32 0, i32 8)
+               ret void
+             }}"
+        )
+    };
+    for (target, environment) in [(Target::OpenCl, "spv1.6"), (Target::Vulkan1_3, "vulkan1.3")] {
+        let mut options = Options::default();
+        options.target = target;
+        assert_refused(&kernel(""), &options, "reqd_work_group_size");
+        let sized = kernel("!reqd_work_group_size !{i32 64, i32 1, i32 1}");
+        spirv_val(&llspv::compile(sized.as_bytes(), &options).unwrap(), environment);
+    }
+}
+
+#[test]
+fn a_sampler_that_is_an_integer_may_be_computed_with() {
+    let text = r#"
+        declare void @other(i64)
+        define spir_kernel void @k(i32 %sampler) !kernel_arg_base_type !{!"sampler_t"} !kernel_arg_type !{!"sampler_t"} {
+          %wide = zext i32 %sampler to i64
+          call void @other(i64 %wide)
+          ret void
+        }"#;
+    let words = llspv::compile(text.as_bytes(), &Options::default()).unwrap();
+    spirv_val(&words, "spv1.6");
+    assert!(llspv_spirv::disassemble(&words).unwrap().contains("OpTypeSampler"));
+}

@@ -19,7 +19,8 @@ impl<D: Dialect> Emitter<'_, D> {
 
     pub(super) fn terminator(&mut self, body: &Body, inst: Inst) -> Result<()> {
         match body.insts[inst].op {
-            _ if std::mem::take(&mut self.has_aborted) => {}
+            Op::Return(_) | Op::Unreachable if std::mem::take(&mut self.has_aborted) => {}
+            _ if self.has_aborted => return Err(self.not_legal(body, inst)),
             Op::Return(None) => self.builder.effect(Opcode::Return, ()),
             Op::Return(Some(value)) => {
                 let value = self.operand(body, value)?;

@@ -3,8 +3,12 @@
 use llspv_spirv::{Decoration, FPEncoding, Id, Op as Opcode};
 
 use super::{Dialect, Emitter};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ir::{Body, Handle, Inst, Type, Value};
+
+pub fn matrix_needs_size() -> Error {
+    Error::unsupported("where a cooperative matrix spans a work-group, each kernel needs a `reqd_work_group_size`")
+}
 
 impl<D: Dialect> Emitter<'_, D> {
     /// `OpAbortKHR` ends its block, so the terminator that follows it is left out.

@@ -47,3 +47,15 @@ pub fn scope(scope: SyncScope) -> Scope {
         SyncScope::System => Scope::CrossDevice,
     }
 }
+
+/// In SPIR-V a failed exchange cannot release, nor be ordered more strongly than one that succeeds.
+pub fn exchange_orderings(success: Ordering, failure: Ordering) -> (Ordering, Ordering) {
+    use Ordering::{AcqRel, Acquire, Monotonic, Release, SeqCst, Unordered};
+    match (success, failure) {
+        (_, SeqCst) => (SeqCst, SeqCst),
+        (_, Unordered | Monotonic | Release) => (success, Monotonic),
+        (Unordered | Monotonic, _) => (Acquire, Acquire),
+        (Release, _) => (AcqRel, Acquire),
+        _ => (success, Acquire),
+    }
+}

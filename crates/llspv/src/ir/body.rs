@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use llspv_spirv::Op as Opcode;
+
 use super::{
     Attachment, BinaryOp, Block, CastOp, DebugRecord, Definition, Entity, Features, Global, Inst, List, Location,
     Metadata, Module, Op, Pool, Pools, Settled, SideTable, Table, Type, Value,
@@ -321,6 +323,7 @@ impl Body {
                 Op::Unreachable => Features::UNREACHABLE,
                 Op::Load { access, .. } | Op::Store { access, .. } if access.ordering.is_some() => Features::ATOMIC,
                 Op::AtomicRmw { .. } | Op::CmpXchg { .. } | Op::Fence { .. } => Features::ATOMIC,
+                Op::Spirv { opcode: Opcode::AbortKHR | Opcode::Kill, .. } => Features::EXIT,
                 Op::Freeze(_) => Features::FREEZE,
                 Op::Switch { .. } => Features::SWITCH,
                 Op::ExtractValue { .. } => Features::AGGREGATE_VALUE,

@@ -43,6 +43,8 @@ bitflags::bitflags! {
         const FUNCTION_POINTER = 1 << 19;
         /// A cast between address space 0 and one that is not generic.
         const FLAT_CAST = 1 << 20;
+        /// An instruction of SPIR-V that ends the work-item.
+        const EXIT = 1 << 21;
         /// An `UNSUPPORTED` type that memory cannot even have room for.
         const UNKNOWN_LAYOUT = 1 << 30;
         /// A `select` between structs, arrays or handles.

@@ -15,7 +15,7 @@ use crate::legalize::{Intrinsics, Native, TypeLegalizer, allocas, atomics, bfloa
 use crate::options::{Options, Target};
 use crate::program::Program;
 use crate::program::library::Lower;
-use crate::shader::{self, Shader, barriers, emulate, structurize, web};
+use crate::shader::{self, Shader, barriers, emulate, exits, structurize, web};
 use crate::{emit, optimize};
 
 const OPENCL: Targets = Targets::OPENCL;
@@ -115,6 +115,7 @@ pub(super) static PASSES: &[Pass] = &[
     function("uniform-barriers", WEB, ALWAYS, |s, cx, body| web::rounds::unify_barriers(cx, body, ready(&mut s.shader)?.variables()?)),
     function("switch-trees", Targets::VULKAN_KERNELS.union(SHADERS), F::SWITCH, |_, cx, body| structurize::switches::make_trees(cx, body)),
     function("stage", SHADERS, ALWAYS, |s, cx, body| ready(&mut s.shader)?.fit_stage(cx, body)),
+    function("exits", Targets::VULKAN_KERNELS.union(SHADERS), F::EXIT, |_, cx, body| exits::end_blocks(cx, body)),
     function("structurize", VULKAN, ALWAYS, |s, cx, body| ready(&mut s.shader)?.structurize(cx, body)),
     program("emit", VULKAN, |s, p| s.emit_shader(p)),
 ];

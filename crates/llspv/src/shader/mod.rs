@@ -9,6 +9,7 @@ pub mod contraction;
 pub mod declared;
 mod device;
 pub mod emulate;
+pub mod exits;
 pub mod inlining;
 pub mod interface;
 mod memory;

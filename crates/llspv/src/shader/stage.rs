@@ -6,7 +6,6 @@
 //!
 //! ```text
 //! DemoteToHelperInvocation     =>     Kill          ; if nothing looks at a neighbour
-//! br %next                            ret
 //! ```
 
 use llspv_spirv::{BuiltIn, Op as Opcode, Scope};
@@ -14,7 +13,7 @@ use llspv_spirv::{BuiltIn, Op as Opcode, Scope};
 use super::Device;
 use super::interface::{Home, Interface};
 use crate::error::{Error, Result};
-use crate::ir::{Body, Cfg, Context, Inst, Module, Op, Port, Rewrite, Stage, Type, rewrite, tidy_blocks};
+use crate::ir::{Body, Context, Inst, Module, Op, Port, Rewrite, Stage, Type, rewrite};
 
 /// The instructions that take differences within a quad.
 #[rustfmt::skip]
@@ -48,7 +47,7 @@ pub fn fit(module: &mut Context, body: &mut Body, interface: &Interface, device:
     }
     let has_quads = || body.all_insts().any(|inst| is_one_of(body, inst, QUAD_OPERATIONS));
     if stage == Stage::Pixel && device.minor < 3 && !has_derivatives(body) && !has_quads() {
-        end_at_discards(module, body);
+        kill_at_discards(module, body)?;
     }
     Ok(())
 }
@@ -105,23 +104,11 @@ fn compute_opaque_truths(module: &mut Context, body: &mut Body, stage: Stage) ->
     })
 }
 
-fn end_at_discards(module: &Module, body: &mut Body) {
-    let mut has_changed = false;
-    for block in body.layout.clone() {
-        let is_discard = |&inst: &Inst| is_one_of(body, inst, &[Opcode::DemoteToHelperInvocation]);
-        let Some(at) = body.block(block).iter().position(is_discard) else { continue };
-        let mut insts = body.block(block)[..=at].to_vec();
-        let discard = &mut body.insts[insts[at]];
-        if let Op::Spirv { opcode, .. } = &mut discard.op {
-            *opcode = Opcode::Kill;
+fn kill_at_discards(module: &mut Context, body: &mut Body) -> Result<()> {
+    rewrite(module, body, |ir, inst| {
+        if let Op::Spirv { opcode: Opcode::DemoteToHelperInvocation, args } = ir.inst(inst).op {
+            ir.set_op(inst, Op::Spirv { opcode: Opcode::Kill, args });
         }
-        let origin = discard.origin;
-        insts.push(body.create(module, Op::Return(None), Type::VOID, Some(origin)));
-        body.set_block(block, &insts);
-        has_changed = true;
-    }
-    if has_changed {
-        let cfg = Cfg::of(body);
-        tidy_blocks(body, &cfg);
-    }
+        Ok(Rewrite::Keep)
+    })
 }

@@ -71,7 +71,7 @@ impl OpenClEmitter<'_> {
         let ir_type = body.type_of(self.module, desired);
         let ty = self.ty(ir_type)?;
         let id = self.cell(body, pointer, ir_type)?;
-        let (success, failure) = exchange_orderings(access.ordering.unwrap_or(Ordering::SeqCst), failure);
+        let (success, failure) = atomics::exchange_orderings(access.ordering.unwrap_or(Ordering::SeqCst), failure);
         let synchronization = self.synchronization(body, pointer, Access { ordering: Some(success), ..access });
         let unequal = self.semantics(self.space_of(body, pointer), failure);
         let (expected, desired) = (self.id_of(expected)?, self.id_of(desired)?);
@@ -86,17 +86,5 @@ impl OpenClEmitter<'_> {
         let scope = self.builder.constant_u32(atomics::scope(scope).0);
         let semantics = self.semantics(AddressSpace::GENERIC, ordering);
         self.builder.effect(Opcode::MemoryBarrier, (scope, semantics));
-    }
-}
-
-/// In SPIR-V a failed exchange cannot release, nor be ordered more strongly than one that succeeds.
-fn exchange_orderings(success: Ordering, failure: Ordering) -> (Ordering, Ordering) {
-    use Ordering::{AcqRel, Acquire, Monotonic, Release, SeqCst, Unordered};
-    match (success, failure) {
-        (_, SeqCst) => (SeqCst, SeqCst),
-        (_, Unordered | Monotonic | Release) => (success, Monotonic),
-        (Unordered | Monotonic, _) => (Acquire, Acquire),
-        (Release, _) => (AcqRel, Acquire),
-        _ => (success, Acquire),
     }
 }

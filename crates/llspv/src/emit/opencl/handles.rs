@@ -1,7 +1,7 @@
 //! The SPIR-V types of images, samplers and the other handles.
 
 use llspv_spirv::grammar::{Category, Class, Quantifier};
-use llspv_spirv::{AccessQualifier, Dim, Id, ImageFormat, Op as Opcode};
+use llspv_spirv::{AccessQualifier, Dim, Id, ImageFormat, Op as Opcode, Scope};
 
 use super::OpenClEmitter;
 use crate::error::{Error, Result};
@@ -28,6 +28,7 @@ impl OpenClEmitter<'_> {
                 return Err(Error::forbidden("a matrix of `bfloat` needs SPV_KHR_bfloat16 to be enabled by name"));
             }
             Handle::CooperativeMatrix { element, scope, rows, columns, usage } => {
+                self.dialect.has_work_group_matrix |= scope == Scope::Workgroup.0;
                 let element = self.ty(element)?;
                 self.matrix_type(element, [scope, rows, columns, usage])
             }

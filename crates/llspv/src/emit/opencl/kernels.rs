@@ -1,8 +1,11 @@
 //! Entry points: their execution modes, and what hosts can ask about their arguments.
 
-use llspv_spirv::{Decoration, ExecutionMode, ExecutionModel, FunctionParameterAttribute, Id, Op as Opcode};
+use llspv_spirv::{
+    Decoration, ExecutionMode, ExecutionModel, FPFastMathMode, FunctionParameterAttribute, Id, Op as Opcode,
+};
 
 use super::OpenClEmitter;
+use crate::emit::vendors::matrix_needs_size;
 use crate::emit::{Literal, entry_point_name, name_if_any, printable, symbol};
 use crate::error::{Error, Result};
 use crate::ir::{Attribute, Body, Global, Metadata, Type};
@@ -34,8 +37,19 @@ impl OpenClEmitter<'_> {
         modes.extend(MODES.iter().filter_map(|&(name, mode, count)| self.attached_mode(kernel, name, mode, count)));
         modes.extend(self.vector_hint(kernel));
         modes.extend(self.vendor_modes(kernel));
+        if !modes.iter().any(|mode| matches!(mode.0, ExecutionMode::LocalSize | ExecutionMode::LocalSizeId)) {
+            self.dialect.kernel_of_any_size.get_or_insert(kernel);
+        }
         self.execution_modes(id, modes)?;
         self.describe_arguments(body)
+    }
+
+    /// Needs: all functions are written.
+    pub(super) fn check_work_group_matrices(&self) -> Result<()> {
+        match self.dialect.kernel_of_any_size {
+            Some(kernel) if self.dialect.has_work_group_matrix => Err(matrix_needs_size().in_global(kernel)),
+            _ => Ok(()),
+        }
     }
 
     fn execution_modes(&mut self, id: Id, mut modes: Vec<Mode>) -> Result<()> {
@@ -86,6 +100,7 @@ impl OpenClEmitter<'_> {
                 && let Some((value, flags)) =
                     self.module.metadata.constant(*value).zip(self.module.metadata_number(*flags))
             {
+                check_default_fast_math(FPFastMathMode(flags as u32))?;
                 words = vec![
                     self.ty(self.module.constants.ty(value))?.word(),
                     self.builder.constant_u32(flags as u32).word(),
@@ -165,4 +180,14 @@ impl OpenClEmitter<'_> {
 
 pub fn has_id_parameters(info: llspv_spirv::grammar::Info) -> bool {
     info.operands().iter().any(|operand| operand.kind.category() == llspv_spirv::grammar::Category::Id)
+}
+
+fn check_default_fast_math(mode: FPFastMathMode) -> Result<()> {
+    use FPFastMathMode as M;
+    let has = |flags: M| mode.0 & flags.0 == flags.0;
+    if has(M::Fast) || has(M::AllowTransform) && !has(M::AllowContract | M::AllowReassoc) {
+        let rule = "cannot have `Fast`, nor `AllowTransform` without `AllowContract` and `AllowReassoc`";
+        return Err(Error::invalid(format!("the mode `FPFastMathDefault` {rule}")));
+    }
+    Ok(())
 }

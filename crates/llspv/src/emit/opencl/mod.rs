@@ -28,7 +28,7 @@ use llspv_spirv::{AddressingModel, Builder, Id, MemoryModel};
 pub use self::vendors::Vendors;
 use crate::emit::{self, Dialect, Emitter};
 use crate::error::{Error, Result};
-use crate::ir::{AddressSpace, Block, Body, Const, Handle, Inst, Module, Op, Type, Value};
+use crate::ir::{AddressSpace, Block, Body, Const, Global, Handle, Inst, Module, Op, Type, Value};
 use crate::options::Options;
 use crate::program::{BodySource, Lower, Program, as_read};
 
@@ -44,6 +44,9 @@ pub struct OpenCl {
     /// Whether any of its accesses has metadata that becomes a memory operand.
     has_access_hints: bool,
     has_input_variable: bool,
+    has_work_group_matrix: bool,
+    /// The first that requires no size of its work-groups.
+    kernel_of_any_size: Option<Global>,
     vendors: Vendors,
 }
 
@@ -70,6 +73,7 @@ pub fn module(program: &mut Program<'_>, options: &Options, vendors: Vendors, lo
     e.exported_variables()?;
     e.request_exported_functions()?;
     define_functions(&mut e, &mut bodies, lower)?;
+    e.check_work_group_matrices()?;
     e.settle_by_reach();
     if !has_language {
         e.implied_language();

@@ -15,7 +15,7 @@ mod variables;
 
 use llspv_spirv::{
     AddressingModel, Builder, BuiltIn, Capability, Decoration, Extension, FunctionControl, Id, MemoryModel,
-    Op as Opcode, SourceLanguage, Target, Version,
+    Op as Opcode, Scope, SourceLanguage, Target, Version,
 };
 use rustc_hash::FxHashMap;
 
@@ -178,6 +178,9 @@ impl Dialect for Vulkan {
 
     fn handle_type(e: &mut VulkanEmitter<'_>, handle: Handle) -> Result<Id> {
         if let Handle::CooperativeMatrix { element, scope, rows, columns, usage } = handle {
+            if scope == Scope::Workgroup.0 && e.dialect.interface.group_size_ids.is_some() {
+                return Err(emit::vendors::matrix_needs_size());
+            }
             let element = e.ty(element)?;
             return Ok(e.matrix_type(element, [scope, rows, columns, usage]));
         }

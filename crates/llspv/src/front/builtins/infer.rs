@@ -432,7 +432,7 @@ impl Plan {
                     *operand = cursor.module.intern(ty, cast).into();
                 }
                 // A phi's operand that is yet to be visited gets its cast where it is defined.
-                (None, Some(ty)) if !matches!(op, Op::Phi(_)) => *operand = cursor.bitcast(*operand, ty),
+                (None, Some(ty)) if !matches!(op, Op::Phi(_)) => *operand = respelled(cursor, *operand, ty),
                 _ => {}
             }
         }
@@ -450,5 +450,13 @@ impl Plan {
             }
             _ => Rewrite::Keep,
         }
+    }
+}
+
+/// A handle as the pointer or the integer that stood for it, or the reverse.
+fn respelled(cursor: &mut Cursor<'_>, value: Value, ty: Type) -> Value {
+    match cursor.module.types.int_bits(ty) {
+        Some(_) => cursor.cast(CastOp::PtrToInt, value, ty),
+        None => cursor.bitcast(value, ty),
     }
 }

@@ -66,6 +66,6 @@ pub(super) static ROWS: &[Operation] = &[
         None, Pure, ByItsPass,
     ),
 
-    instructions(&[Op::ReadClockKHR], plain(&[Any], Of(Lanes(&Int, 1, 2))), Observable, Lowered),
+    instructions(&[Op::ReadClockKHR], plain(&[Any], Of(Time)), Observable, Lowered),
     instructions(&[Op::AbortKHR], None, Observable, Native),
 ];

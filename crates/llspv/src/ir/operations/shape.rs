@@ -23,6 +23,8 @@ pub enum Class {
     Number,
     /// A number or a truth value.
     Data,
+    /// An `i64`, or its two words.
+    Time,
     Matrix,
     /// A cooperative matrix of the class, or the class itself.
     OrMatrix(&'static Class),
@@ -82,6 +84,7 @@ impl Class {
             Self::Int32 => types.int_bits(ty) == Some(32),
             Self::Number => Self::Int.admits(types, ty) || Self::Float.admits(types, ty),
             Self::Data => Self::Number.admits(types, ty) || types.scalar(ty) == Type::BOOL,
+            Self::Time => ty == Type::I64 || types.scalar(ty) == Type::I32 && types.lanes(ty) == Some(2),
             Self::Matrix => matches!(types.handle(ty), Some(Handle::CooperativeMatrix { .. })),
             Self::OrMatrix(class) => match types.handle(ty) {
                 Some(Handle::CooperativeMatrix { element, .. }) => class.admits(types, element),

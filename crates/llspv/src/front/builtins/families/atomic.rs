@@ -5,6 +5,7 @@ use llspv_spirv::{MemorySemantics, Op as Opcode};
 use super::{barrier, find};
 use crate::front::builtins::call::{Call, Lowered, Refusal, require};
 use crate::front::builtins::table::{ByType, Family, by_sign, by_type};
+use crate::ir::atomics::exchange_orderings;
 use crate::ir::operations::shape::Class;
 use crate::ir::{Access, AddressSpace, CastOp, FloatKind, IntPredicate, Op, Ordering, RmwOp, SyncScope, Type, Value};
 
@@ -129,7 +130,8 @@ pub fn instruction(call: &mut Call<'_, '_>, opcode: Opcode, args: &[Value]) -> L
         (Some(op), &[value]) if op.is_float() => has_float_extension(call, op, call.type_of(value)),
         (_, &[failure, _, _]) => {
             cell.failure = barrier::order_from_spirv(call, failure)?;
-            call.types().int_bits(call.result).is_some() && for_reading(cell.failure) == cell.failure
+            let orderings = (ordering, cell.failure);
+            call.types().int_bits(call.result).is_some() && exchange_orderings(ordering, cell.failure) == orderings
         }
         _ if opcode == Opcode::AtomicLoad => for_reading(ordering) == ordering,
         _ => !matches!(opcode, Opcode::AtomicStore | Opcode::AtomicFlagClear) || for_writing(ordering) == ordering,
