@@ -42,6 +42,12 @@ impl Site {
     #[inline(always)]
     pub fn at(module: &Module, body: &Body, inst: Inst) -> Option<Self> {
         match body.insts[inst].op {
+            Op::Load { pointer, access } if access.ordering.is_none() => {
+                Some(Self { inst, pointer, ty: body.insts[inst].ty, access, kind: SiteKind::Read })
+            }
+            Op::Store { pointer, value, access } if access.ordering.is_none() => {
+                Some(Self { inst, pointer, ty: body.type_of(module, value), access, kind: SiteKind::Write })
+            }
             Op::Load { .. } | Op::Store { .. } | Op::AtomicRmw { .. } | Op::CmpXchg { .. } | Op::Spirv { .. } => {
                 Self::describe(module, body, inst)
             }
