@@ -54,7 +54,7 @@ impl Sample {
             Slot::Exactly(crate::ir::Type::VOID) => "void".into(),
             Slot::Exactly(crate::ir::Type::BOOL) => "i1".into(),
             Slot::Exactly(crate::ir::Type::F32) => "float".into(),
-            Slot::Size | Slot::Of(Class::Lanes(Class::Int, 1, 2)) => "i64".into(),
+            Slot::Size | Slot::Of(Class::Time) => "i64".into(),
             Slot::Ballot => "<4 x i32>".into(),
             Slot::Object(Handle::Event) => "target(\"spirv.Event\")".into(),
             Slot::Object(Handle::Sampler) => "target(\"spirv.Sampler\")".into(),
