@@ -1,4 +1,5 @@
-; Each function that reaches a variable in local memory is to be inlined. An entry point and a mere neighbour are not.
+; Each function that reaches a variable in local memory is to be inlined, and a mere neighbour is not.
+; The entry point in front of an exported kernel has the same control as that.
 target triple = "spir64"
 
 @tile = internal addrspace(3) global i32 undef
@@ -19,7 +20,7 @@ define internal spir_func i32 @neighbour(i32 %x) noinline {
   ret i32 %double
 }
 
-define spir_kernel void @k(ptr addrspace(1) %out) {
+define spir_kernel void @k(ptr addrspace(1) %out) noinline {
   store i32 1, ptr addrspace(3) @tile
   %value = call spir_func i32 @calls_reader()
   store i32 %value, ptr addrspace(1) %out

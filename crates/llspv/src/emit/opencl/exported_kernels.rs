@@ -47,8 +47,7 @@ impl OpenClEmitter<'_> {
     pub(super) fn forward_entry_point(&mut self, id: Id, body: &Body, exported: Id, wanted: &Signature) -> Result<()> {
         let own = self.signature(body.function, Some(body))?;
         self.begin_body(body);
-        self.dialect.reach.begin_function(id, true);
-        self.dialect.reach.note_call(exported);
+        self.dialect.reach.add_forwarder(id, exported);
         self.open_function(id, body.function, &own, |e, index| e.result_id(body.params[index]))?;
         self.entry_point(id, body)?;
         self.name_params(body, true);

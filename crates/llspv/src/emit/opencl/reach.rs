@@ -28,7 +28,7 @@ bitflags::bitflags! {
 #[derive(Default)]
 struct Node {
     reached: Reached,
-    is_entry_point: bool,
+    keeps_control: bool,
     callers: Vec<usize>,
 }
 
@@ -57,10 +57,17 @@ impl Reach {
 
     pub fn begin_function(&mut self, function: Id, is_entry_point: bool) {
         self.current = self.node(function);
-        self.nodes[self.current].is_entry_point = is_entry_point;
+        self.nodes[self.current].keeps_control = is_entry_point;
         if is_entry_point {
             self.kernels.push((function, self.current));
         }
+    }
+
+    /// An entry point that only calls `exported`. Intel's runtime joins the two, and aborts if their controls conflict.
+    pub fn add_forwarder(&mut self, entry_point: Id, exported: Id) {
+        self.begin_function(entry_point, true);
+        self.nodes[self.current].keeps_control = false;
+        self.note_call(exported);
     }
 
     #[inline]
@@ -141,7 +148,7 @@ impl OpenClEmitter<'_> {
 
     fn ask_for_inlining(&mut self) {
         let Reach { nodes, numbers, .. } = &self.dialect.reach;
-        let needs_inlining = |node: &Node| node.reached.contains(Reached::LOCAL_VARIABLE) && !node.is_entry_point;
+        let needs_inlining = |node: &Node| node.reached.contains(Reached::LOCAL_VARIABLE) && !node.keeps_control;
         if !nodes.iter().any(needs_inlining) {
             return;
         }
